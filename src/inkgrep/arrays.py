@@ -1,0 +1,20 @@
+"""The arrays that pass between the rooms, with their axes and coordinate spaces."""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Grey: TypeAlias = NDArray[np.uint8]
+"""An image, (row, column), from 0 for black to 255 for white."""
+
+Ink: TypeAlias = NDArray[np.float32]
+"""An image, (row, column), with its paper near 0 and its ink near 1."""
+
+Points: TypeAlias = NDArray[np.float32]
+"""(..., 2): x and y in pixels of the upright page. The first pixel spans 0 to 1."""
+
+Floats: TypeAlias = NDArray[np.float32]
+Integers: TypeAlias = NDArray[np.int64]
+Bytes: TypeAlias = NDArray[np.uint8]
+Flags: TypeAlias = NDArray[np.bool_]

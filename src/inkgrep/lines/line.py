@@ -1,0 +1,54 @@
+"""A line of writing, and the one mapping between its strip and the page."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from inkgrep.arrays import Floats, Points
+
+MARGIN = 1.25
+"""Letters of room before and after the centre curve, so that a short estimate cuts off no ink."""
+
+
+@dataclass(frozen=True)
+class Line:
+    """A curve through the middle of the small letters, from their left to their right."""
+
+    centre: Points
+    size: float
+    """The width of an average letter, in page pixels."""
+
+    @cached_property
+    def _knots(self) -> tuple[Floats, Points, Points]:
+        """For each point, margins included: letters along the curve, position, and unit tangent."""
+        steps = np.diff(self.centre, axis=0)
+        steps /= np.maximum(np.hypot(*steps.T), 1e-6)[:, None]
+        reach = MARGIN * self.size
+        points = np.vstack(
+            [self.centre[0] - reach * steps[0], self.centre, self.centre[-1] + reach * steps[-1]]
+        )
+        padded = np.vstack([steps[[0, 0]], steps, steps[[-1, -1]]])
+        tangents = padded[:-1] + padded[1:]
+        tangents /= np.maximum(np.hypot(*tangents.T), 1e-6)[:, None]
+        along = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(points, axis=0).T))]) / self.size
+        return along.astype(np.float32), points, tangents
+
+    @property
+    def length(self) -> float:
+        """In letters, with both margins."""
+        return float(self._knots[0][-1])
+
+    def to_page(self, along: ArrayLike, below: ArrayLike) -> Points:
+        """The page points that lie `along` letters from the strip's start and `below` its middle."""
+        knots, points, tangents = self._knots
+        x, y, cos, sin = (
+            np.interp(along, knots, values).astype(np.float32) for values in (*points.T, *tangents.T)
+        )
+        down = np.asarray(below, np.float32) * np.float32(self.size)
+        return np.stack([x - sin * down, y + cos * down], axis=-1)
+
+    def turned(self) -> "Line":
+        """The same line, taken to be upside down."""
+        return Line(self.centre[::-1], self.size)

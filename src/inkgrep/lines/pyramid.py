@@ -1,0 +1,41 @@
+"""A page at halving resolutions, so that any scale is sampled cheaply and without aliasing."""
+
+import math
+
+import cv2
+import numpy as np
+
+from inkgrep.arrays import Grey, Points
+
+# Bilinear sampling skips no thin stroke up to about this many source pixels a sample.
+LONGEST_STEP = 1.7
+
+
+class Pyramid:
+    def __init__(self, page: Grey) -> None:
+        self.page = page
+        self._levels = [page]
+
+    def level(self, step: float) -> tuple[Grey, int]:
+        """The image to sample every `step` page pixels, and how many of them its own pixels span."""
+        depth = max(0, math.ceil(math.log2(step / LONGEST_STEP)))
+        depth = min(depth, int(math.log2(min(self.page.shape))))
+        while len(self._levels) <= depth:
+            last = self._levels[-1]
+            even = last[: last.shape[0] // 2 * 2, : last.shape[1] // 2 * 2]
+            self._levels.append(cv2.resize(even, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
+        return self._levels[depth], 2**depth
+
+    def shrunk(self, step: float) -> Grey:
+        """The whole page, with a pixel for every `step` of its own."""
+        image, span = self.level(step)
+        size = [max(1, round(side / step)) for side in self.page.shape[::-1]]
+        zoom = np.array([[step / span, 0, (step / span - 1) / 2], [0, step / span, (step / span - 1) / 2]])
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return cv2.warpAffine(image, zoom, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+
+    def sample(self, points: Points, step: float) -> Grey:
+        """The page's grey at `points`, which lie about `step` pixels apart."""
+        image, span = self.level(step)
+        where = points * np.float32(1 / span) - np.float32(0.5)
+        return cv2.remap(image, where, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)

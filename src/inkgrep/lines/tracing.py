@@ -1,0 +1,68 @@
+"""From outlines that a person drew to centre curves and sizes."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+from scipy.ndimage import gaussian_filter, gaussian_filter1d
+
+from inkgrep.arrays import Floats, Grey, Points
+from inkgrep.lines.line import Line
+from inkgrep.lines.strips import to_ink
+from inkgrep.scans.truth import TrueLine
+from inkgrep.text import fold
+
+# An outline is about this many letter widths thick, which sizes a page that has no text.
+THICKNESS = 2.7
+# A line of few letters says little about its size: the page's median counts as this many more.
+PRIOR_LETTERS = 5
+# Samples a letter while tracing, and the smoothing in letters along the line and across it.
+GRID, ALONG, ACROSS = 4, 2.5, 0.4
+
+
+def trace_lines(page: Grey, truth: Sequence[TrueLine]) -> list[Line]:
+    """The centre and size of each true line. Baselines give only the direction: some cut the letters."""
+    axes = [_axes(line) for line in truth]
+    lengths = np.array([np.ptp(line.outline @ axis[0]) + 1 for line, axis in zip(truth, axes, strict=True)])
+    letters = np.array([len(fold(line.text)) for line in truth])
+    if letters.any():
+        typical = np.median(np.repeat(lengths / np.maximum(letters, 1), letters))
+    else:
+        typical = np.median([cv2.contourArea(line.outline) for line in truth] / lengths) / THICKNESS
+    sizes = ((lengths + PRIOR_LETTERS * typical) / (letters + PRIOR_LETTERS)).clip(typical / 2, typical * 2.5)
+    sizes = np.where(letters > 0, sizes, typical).tolist()
+    return [
+        Line(_centre(page, line.outline, axis, size), size)
+        for line, axis, size in zip(truth, axes, sizes, strict=True)
+    ]
+
+
+def _axes(line: TrueLine) -> Floats:
+    """Unit vectors along the line and down from it."""
+    if len(line.baseline) > 1 and (line.baseline[-1] != line.baseline[0]).any():
+        dx, dy = line.baseline[-1] - line.baseline[0]
+        angle = np.arctan2(dy, dx)
+    else:
+        spread = cv2.moments(line.outline)
+        angle = np.arctan2(2 * spread["mu11"], spread["mu20"] - spread["mu02"]) / 2
+    return np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]], np.float32)
+
+
+def _centre(page: Grey, outline: Points, axes: Floats, size: float) -> Points:
+    step = size / GRID
+    turned = outline @ axes.T / step
+    origin = turned.min(axis=0)
+    width, height = np.ceil(np.ptp(turned, axis=0)).astype(int) + 2
+    # Sampled twice as finely as the grid and then averaged, so that thin strokes count in full.
+    to_grid = np.column_stack([axes / step, -origin]) * 2
+    fine = cv2.warpAffine(page, to_grid, (width * 2, height * 2), borderMode=cv2.BORDER_REPLICATE)
+    ink = cv2.resize((to_ink(fine) - 0.25).clip(0), (width, height), interpolation=cv2.INTER_AREA)
+    inside = cv2.fillPoly(np.zeros_like(ink), [np.rint(turned - origin).astype(np.int32)], (1,))
+    density = gaussian_filter((ink + 1e-3) * inside, (ACROSS * GRID, ALONG * GRID), mode="constant")
+    # The cube lets the dense band of small letters outweigh ascenders and descenders.
+    weight = density.astype(float) ** 3 + 1e-30
+    middle = np.arange(height) @ weight / weight.sum(axis=0)
+    middle = gaussian_filter1d(middle, GRID, mode="nearest")
+    along = np.linspace(0, width - 2 or 1, max(2, round(width / (3 * GRID)) + 1))
+    points = np.column_stack([along, np.interp(along, np.arange(width), middle) + 0.25])
+    return ((points + origin) * step @ axes).astype(np.float32)

@@ -1,0 +1,147 @@
+"""The one place that opens images: a file becomes upright pages, as a viewer would show them."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from threading import Lock
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from inkgrep.arrays import Grey
+from inkgrep.errors import ScanError
+
+if TYPE_CHECKING:
+    import pypdfium2
+
+MOST_PIXELS = 1_000_000_000
+"""Above what map scanners make. A larger page is refused before it is decoded."""
+
+Image.MAX_IMAGE_PIXELS = None  # MOST_PIXELS takes its place.
+FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "JPEG2000")
+
+# A PDF page with no scan in it is rendered at this resolution, and never to more pixels than this.
+PDF_DPI, PDF_PIXELS = 200, 25_000_000
+# PDFium may be used by one thread at a time only.
+_PDFIUM = Lock()
+
+
+class Scan(ABC):
+    """An open file of one page or several."""
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def picture(self, number: int, mode: str = "RGB") -> Image.Image:
+        """Page `number`, from 1, in mode "RGB" or "L"."""
+
+    def grey(self, number: int) -> Grey:
+        return np.asarray(self.picture(number, "L"))
+
+
+@contextmanager
+def open_scan(path: Path) -> Iterator[Scan]:
+    """Open `path`. Whatever its decoder raises, then or later, becomes a `ScanError`."""
+    try:
+        if path.stat().st_size == 0:
+            raise ScanError("the file is empty")
+        if path.suffix.lower() == ".pdf":
+            import pypdfium2
+
+            with _PDFIUM, closing(pypdfium2.PdfDocument(path)) as document:
+                yield _Pdf(document)
+        else:
+            with Image.open(path, formats=FORMATS) as image:
+                yield _Images(image)
+    except UnidentifiedImageError as error:
+        raise ScanError("not a JPEG, PNG, TIFF, WebP or JPEG 2000 image") from error
+    except ScanError:
+        raise
+    except Exception as error:  # Decoders raise errors of every class on damaged files.
+        raise ScanError(getattr(error, "strerror", None) or str(error) or type(error).__name__) from error
+
+
+def read_picture(path: Path, number: int = 1, mode: str = "RGB") -> Image.Image:
+    """One page of a file, with the file's name in any error."""
+    try:
+        with open_scan(path) as scan:
+            if not 1 <= number <= len(scan):
+                raise ScanError(f"there is no page {number}: it has {len(scan)}")
+            return scan.picture(number, mode)
+    except ScanError as error:
+        raise ScanError(f"{path}: {error}") from error
+
+
+def flatten(image: Image.Image, mode: str) -> Image.Image:
+    """`image` in mode "RGB" or "L", whatever its depth, with white behind anything transparent."""
+    if image.mode.startswith(("I", "F")):
+        # Deep scans often use only part of their range, and `convert` would clip it.
+        levels = np.asarray(image, np.float32)
+        image = Image.fromarray((levels.clip(0) * (255 / (levels.max() or 1))).round().astype(np.uint8))
+    elif image.mode == "LAB":
+        image = image.getchannel("L")
+    elif image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return image.convert(mode)
+
+
+def _refuse_if_huge(width: float, height: float) -> None:
+    if width * height > MOST_PIXELS:
+        raise ScanError(f"a page of {width:.0f} × {height:.0f} pixels is over the limit of {MOST_PIXELS:,}")
+
+
+class _Images(Scan):
+    def __init__(self, image: Image.Image) -> None:
+        self._image = image
+        # Further frames of other formats are previews or animation, and so are TIFF's reduced images.
+        self._frames = [0]
+        for frame in range(1, getattr(image, "n_frames", 1) if image.format == "TIFF" else 1):
+            image.seek(frame)
+            if not image.getexif().get(254, 0) & 1:  # NewSubfileType
+                self._frames.append(frame)
+
+    def __len__(self) -> int:
+        return len(self._frames)
+
+    def picture(self, number: int, mode: str = "RGB") -> Image.Image:
+        image = self._image
+        image.seek(self._frames[number - 1])
+        _refuse_if_huge(*image.size)
+        image.draft(mode, None)  # For grey, a JPEG's colour is then never decoded.
+        ImageOps.exif_transpose(image, in_place=True)
+        return flatten(image, mode)
+
+
+class _Pdf(Scan):
+    def __init__(self, document: "pypdfium2.PdfDocument") -> None:
+        self._document = document
+
+    def __len__(self) -> int:
+        return len(self._document)
+
+    def picture(self, number: int, mode: str = "RGB") -> Image.Image:
+        with closing(self._document[number - 1]) as page:
+            scale = self._scale(page)
+            _refuse_if_huge(*(side * scale for side in page.get_size()))
+            return flatten(page.render(scale, grayscale=mode == "L").to_pil(), mode)
+
+    @staticmethod
+    def _scale(page: "pypdfium2.PdfPage") -> float:
+        """Pixels a point: those of the sharpest scan on the page, since stated page sizes are often wrong."""
+        from pypdfium2.raw import FPDF_PAGEOBJ_IMAGE
+
+        area = math.prod(page.get_size())
+        scales = []
+        for image in page.get_objects([FPDF_PAGEOBJ_IMAGE]):
+            covered, holder = 1.0, image
+            while holder is not None:
+                a, b, c, d, _, _ = holder.get_matrix().get()
+                covered, holder = covered * abs(a * d - b * c), holder.container
+            if covered > area / 20:  # Smaller images are logos and stamps.
+                scales.append(math.sqrt(math.prod(image.get_px_size()) / covered))
+        # The renderer rounds sizes up, which would add a row of pixels to an exact scale.
+        return max(scales, default=min(PDF_DPI / 72, math.sqrt(PDF_PIXELS / area))) * (1 - 1e-6)

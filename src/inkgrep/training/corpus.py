@@ -1,0 +1,58 @@
+"""Labelled pages as shards: whole pages for the line finder, roomy strips for the encoder."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from inkgrep.arrays import Grey
+from inkgrep.lines.line import Line
+from inkgrep.lines.pyramid import Pyramid
+from inkgrep.lines.strips import straighten
+from inkgrep.lines.tracing import trace_lines
+from inkgrep.scans.files import SUFFIXES
+from inkgrep.scans.pages import read_picture
+from inkgrep.scans.truth import read_truth
+from inkgrep.text import spell
+from inkgrep.training.shards import Note, Shard
+
+HELD_OUT = frozenset({"berlioz", "celestine", "chavigny", "cremma20", "fondue-fr19"})
+"""Sets that no network learns from. They choose checkpoints, thresholds and calibration."""
+
+ROOMY_HEIGHT, ROOMY_LETTER_WIDTH = 76, 14.0
+"""Training strips are taller and finer than the encoder's, so that they can be warped first."""
+
+
+def page_note(group: str, lines: Sequence[Line], texts: Sequence[str], directed: bool = True) -> Note:
+    """`directed` says whether the centres are known to run from the left of the letters to their right."""
+    described = [
+        {"centre": line.centre.astype(float).round(1).tolist(), "size": line.size, "text": text}
+        for line, text in zip(lines, texts, strict=True)
+    ]
+    return {"set": group, "directed": directed, "lines": described}
+
+
+def lines_of(note: Note) -> list[Line]:
+    return [Line(np.array(line["centre"], np.float32), line["size"]) for line in note["lines"]]
+
+
+def labelled_pages(data: Path) -> Iterator[tuple[Grey, Note]]:
+    """The pages of each set below `data` that have a PAGE file of the same stem."""
+    for path in sorted(data.glob("*/*")):
+        if path.suffix.lower() in SUFFIXES and (truth := read_truth(path.with_suffix(".xml"))):
+            page = np.asarray(read_picture(path, mode="L"))
+            lines = trace_lines(page, truth)
+            runs = np.array([line.centre[-1] - line.centre[0] for line in lines])
+            level = bool((abs(runs[:, 1]) < abs(runs[:, 0]) / 2).all())
+            directed = level or all(len(line.baseline) > 1 for line in truth)
+            note = page_note(path.parent.name, lines, [line.text for line in truth], directed)
+            yield page, {**note, "path": str(path)}
+
+
+def transcribed_strips(pages: Shard) -> Iterator[tuple[Grey, Note]]:
+    for note in pages.notes:
+        pyramid = Pyramid(pages.image(note))
+        for line, described in zip(lines_of(note), note["lines"], strict=True):
+            if described["text"]:
+                strip = straighten(pyramid, line, ROOMY_HEIGHT, ROOMY_LETTER_WIDTH)
+                yield strip, {"set": note["set"], "script": "latin", "symbols": spell(described["text"])}

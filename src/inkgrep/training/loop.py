@@ -1,0 +1,133 @@
+"""The training loop that every network shares: timed, averaged and resumable."""
+
+import copy
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import Tensor, nn
+from torch.optim.swa_utils import get_ema_multi_avg_fn
+
+DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+CHECKPOINT_SECONDS = 180
+WARM_UP_STEPS = 150
+# The rate is level at first and falls to nothing over this last share of the time.
+COOL_DOWN = 0.65
+# The kept weights average the last thousand steps or so, which is better than any one of them.
+AVERAGING = 0.999
+
+
+class Lesson(Protocol):
+    """What one network has to learn."""
+
+    rate: float
+
+    def loss(self, network: nn.Module, rng: Generator) -> Tensor:
+        """On a new random batch."""
+
+    def examine(self, network: nn.Module) -> dict[str, float]:
+        """Figures on held-out data."""
+
+
+@dataclass(frozen=True)
+class Report:
+    step: int
+    minutes: float
+    loss: float
+    figures: dict[str, float]
+
+
+def run(network: nn.Module, images: Any) -> Tensor:
+    """`network` on images (batch, rows, columns), in bfloat16 where the hardware makes that faster."""
+    batch = torch.as_tensor(images, device=DEVICE)[:, None].contiguous(memory_format=torch.channels_last)
+    native = (
+        torch.cuda.is_bf16_supported() if DEVICE.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
+    )
+    with torch.autocast(DEVICE.type, torch.bfloat16, enabled=native):
+        output: Tensor = network(batch)
+    return output.float()
+
+
+def teach(
+    network: nn.Module, lesson: Lesson, checkpoint: Path, minutes: float, on_report: Callable[[Report], None]
+) -> None:
+    """Train until `minutes` have been spent in all, those already in `checkpoint` included."""
+    network.to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    average, optimiser = copy.deepcopy(network).eval(), _Optimiser(network)
+    parts: dict[str, Any] = {"network": network, "average": average, **optimiser.parts}
+    step, spent = 0, 0.0
+    if checkpoint.exists():
+        saved = torch.load(checkpoint, DEVICE, weights_only=True)
+        step, spent = saved["step"], saved["seconds"]
+        for name, part in parts.items():
+            part.load_state_dict(saved[name])
+    rng = np.random.default_rng(step)
+    kept, live = (
+        [t for t in net.state_dict().values() if t.is_floating_point()] for net in (average, network)
+    )
+    while spent < minutes * 60:
+        start, until, losses = time.monotonic() - spent, min(spent + CHECKPOINT_SECONDS, minutes * 60), []
+        while spent < until:
+            step += 1
+            loss = lesson.loss(network, rng)
+            share = min(step / WARM_UP_STEPS, 1, (1 - spent / (minutes * 60)) / COOL_DOWN)
+            optimiser.descend(loss, lesson.rate * share)
+            get_ema_multi_avg_fn(min(AVERAGING, step / (step + 20)))(kept, live, step)
+            losses.append(loss.item())
+            spent = time.monotonic() - start
+        state = {name: part.state_dict() for name, part in parts.items()}
+        torch.save({**state, "step": step, "seconds": spent}, unfinished := checkpoint.with_suffix(".part"))
+        unfinished.replace(checkpoint)
+        with torch.no_grad():
+            on_report(Report(step, spent / 60, float(np.mean(losses)), lesson.examine(average)))
+
+
+def learnt(checkpoint: Path) -> dict[str, Tensor]:
+    """The averaged weights of a checkpoint."""
+    weights: dict[str, Tensor] = torch.load(checkpoint, "cpu", weights_only=True)["average"]
+    return weights
+
+
+class _Optimiser:
+    """Muon for the hidden convolutions, where it needs far fewer steps, and AdamW for the rest."""
+
+    def __init__(self, network: nn.Module) -> None:
+        self._all = [weight for weight in network.parameters() if weight.requires_grad]
+        self._hidden = [
+            layer.weight
+            for layer in network.modules()
+            if isinstance(layer, nn.Conv2d)
+            and layer.weight.requires_grad
+            and layer.bias is None
+            and layer.in_channels > 1
+        ]
+        self._matrices = [self._matrix(weight.detach()) for weight in self._hidden]
+        rest = [weight for weight in self._all if not any(weight is hidden for hidden in self._hidden)]
+        self.parts: dict[str, torch.optim.Optimizer] = {
+            "muon": torch.optim.Muon(self._matrices, weight_decay=0.08, adjust_lr_fn="match_rms_adamw"),
+            "adam": torch.optim.AdamW(rest, betas=(0.9, 0.98), weight_decay=0.01),
+        }
+
+    @staticmethod
+    def _matrix(kernels: Tensor) -> Tensor:
+        """Muon takes only matrices. Channels-last kernels are one, without a copy."""
+        return kernels.permute(0, 2, 3, 1).view(len(kernels), -1)
+
+    def descend(self, loss: Tensor, rate: float) -> None:
+        gradients = torch.autograd.grad(loss, self._all)
+        for weight, gradient in zip(self._all, gradients, strict=True):
+            weight.grad = (
+                gradient.contiguous(memory_format=torch.channels_last) if weight.ndim == 4 else gradient
+            )
+        nn.utils.clip_grad_norm_(self._all, 2.0)
+        for matrix, weight in zip(self._matrices, self._hidden, strict=True):
+            assert weight.grad is not None
+            matrix.grad = self._matrix(weight.grad)
+        for optimiser in self.parts.values():
+            optimiser.param_groups[0]["lr"] = rate
+            optimiser.step()

@@ -1,0 +1,82 @@
+"""The networks. Only convolutions, so they run in int8 and on inputs of any size."""
+
+from torch import Tensor, nn
+
+from inkgrep.lines.strips import HEIGHT
+
+Pair = int | tuple[int, int]
+
+
+def unit(
+    inputs: int, outputs: int, kernel: tuple[int, int], stride: Pair = 1, dilation: int = 1
+) -> nn.Module:
+    """Convolution, normalisation and ReLU. The output is the input's size over the stride."""
+    strides = (stride, stride) if isinstance(stride, int) else stride
+    rows, columns = (((k - 1) * dilation + 2 - s) // 2 for k, s in zip(kernel, strides, strict=True))
+    convolution = nn.Conv2d(inputs, outputs, kernel, stride, (rows, columns), dilation, bias=False)
+    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+
+
+class Residual(nn.Module):
+    def __init__(self, channels: int, kernel: tuple[int, int], dilation: int = 1) -> None:
+        super().__init__()
+        self.branch = unit(channels, channels, kernel, dilation=dilation)
+
+    def forward(self, features: Tensor) -> Tensor:
+        change: Tensor = self.branch(features)
+        return features + change
+
+
+class FinderNet(nn.Module):
+    """A U-Net from a shrunk page, (batch, 1, rows, columns), to four maps at half its resolution.
+
+    The maps are the logit of a band along each line, the logarithm of the writing's size, and the x
+    and y of the direction from a letter's left to its right. Sides must be multiples of 16.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        square = (3, 3)
+        self.fine = nn.Sequential(unit(1, 16, (4, 4), 2), unit(16, 32, square, 2), Residual(32, square))
+        self.middle = nn.Sequential(unit(32, 64, square, 2), Residual(64, square))
+        self.coarse = nn.Sequential(
+            unit(64, 96, square, 2),
+            *(Residual(96, square, dilation) for dilation in (1, 2, 4)),
+            unit(96, 64, (1, 1)),
+            nn.Upsample(scale_factor=2),
+        )
+        self.up = nn.Sequential(Residual(64, square), unit(64, 32, (1, 1)), nn.Upsample(scale_factor=2))
+        self.head = nn.Sequential(
+            Residual(32, square), Residual(32, square), nn.Conv2d(32, 4 * 4, 1), nn.PixelShuffle(2)
+        )
+
+    def forward(self, page: Tensor) -> Tensor:
+        fine = self.fine(page)
+        middle = self.middle(fine)
+        maps: Tensor = self.head(fine + self.up(middle + self.coarse(middle)))
+        return maps
+
+
+class EncoderNet(nn.Module):
+    """From strips, (batch, 1, HEIGHT, columns), to symbol logits, (batch, symbols, 1, frames)."""
+
+    WIDTH = 256
+
+    def __init__(self, symbols: int) -> None:
+        super().__init__()
+        square, row = (3, 3), (1, 3)
+        self.strokes = nn.Sequential(
+            unit(1, 32, (4, 4), 2),
+            unit(32, 64, square, 2),
+            Residual(64, square),
+            unit(64, 96, square, (2, 1)),
+            Residual(96, square),
+            unit(96, self.WIDTH, (HEIGHT // 8, 1), (HEIGHT // 8, 1)),
+        )
+        self.shapes = nn.Sequential(*(Residual(self.WIDTH, row, dilation) for dilation in (1, 2, 1)))
+        self.context = nn.Sequential(*(Residual(self.WIDTH, row, dilation) for dilation in (4, 2, 8, 3, 1)))
+        self.letters = nn.Sequential(nn.Dropout2d(0.1), nn.Conv2d(self.WIDTH, symbols, 1))
+
+    def forward(self, strips: Tensor) -> Tensor:
+        logits: Tensor = self.letters(self.context(self.shapes(self.strokes(strips))))
+        return logits

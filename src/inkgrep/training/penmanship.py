@@ -1,0 +1,77 @@
+"""Type made to look written: no two letters alike, and another pen each time."""
+
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+from PIL import Image, ImageDraw
+
+from inkgrep.arrays import Grey, Ink
+from inkgrep.training.corpus import ROOMY_HEIGHT, ROOMY_LETTER_WIDTH
+from inkgrep.training.fonts import Font
+from inkgrep.training.noise import field, spread
+
+EM = 64
+"""Pixels. Words are drawn about twice as large as they end up, so that strokes can be reshaped."""
+
+
+def write(rng: Generator, words: Sequence[str], font: Font, unsteady: float, gap: float) -> Ink:
+    """`words` from left to right as a roomy strip without margins, `gap` letters apart.
+
+    `unsteady` runs from 0 for print to about 1 for a hurried hand.
+    """
+    face = font.at(EM)
+    widths = np.array([face.getlength(word) for word in words])
+    letter = widths.sum() / sum(map(len, words))
+    gaps = letter * gap * np.exp(rng.normal(0, 0.3 * unsteady, len(words)))
+    starts = EM / 2 + np.concatenate([[0], np.cumsum(widths + gaps)])
+    canvas = Image.new("L", (int(starts[-1] + EM / 2), EM * 5 // 2))
+    for word, start in zip(words, starts, strict=False):
+        place = (round(start), round(EM * 1.45 + rng.normal(0, 1.5 * unsteady)))
+        ImageDraw.Draw(canvas).text(place, word, 255, face, anchor="ls")
+    drawn = np.asarray(canvas)
+    if unsteady:
+        drawn = _waver(rng, drawn, letter, unsteady)
+        if rng.random() < 0.55:
+            drawn = _retrace(rng, drawn)
+    left, _, width, _ = cv2.boundingRect(drawn)
+    zoom = ROOMY_LETTER_WIDTH * len(" ".join(words)) / max(width, 1)
+    return _centred(drawn[:, left : left + max(width, 1)], zoom, zoom * spread(rng, 1.25) * 0.92)
+
+
+def _waver(rng: Generator, drawn: Grey, letter: float, unsteady: float) -> Grey:
+    height, width = drawn.shape
+    coarse = (height // 4, width // 4)
+    sway, bob = (field(rng, coarse, letter / 7) * 0.045 + field(rng, coarse, letter / 3) * 0.08 for _ in "xy")
+    rows = np.linspace(-1.25, 1.25, coarse[0], dtype=np.float32)[:, None] * EM / letter
+    sway += rows * field(rng, (1, coarse[1]), letter / 3) * 0.1  # Each letter has its own slant,
+    bob += rows * field(rng, (1, coarse[1]), letter / 3) * 0.12  # and its own height.
+    shift = cv2.resize(np.dstack([sway, bob]) * np.float32(letter * unsteady), (width, height))
+    return cv2.remap(drawn, shift, None, cv2.INTER_LINEAR | cv2.WARP_RELATIVE_MAP)
+
+
+def _retrace(rng: Generator, drawn: Grey) -> Grey:
+    """Follow the middle of each stroke with a nib of another size and shape."""
+    depth = cv2.distanceTransform((drawn > 70).astype(np.uint8), cv2.DIST_L2, 3)
+    spine = (depth > 0) & (depth >= cv2.dilate(depth, np.ones((3, 3))) - 0.96)
+    nib = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (int(rng.integers(1, 5)), int(rng.integers(1, 4))))
+    return cv2.dilate(spine.astype(np.uint8) * 255, nib)
+
+
+def _centred(drawn: Grey, zoom_x: float, zoom_y: float) -> Ink:
+    size = (max(1, round(drawn.shape[1] * zoom_x)), max(1, round(drawn.shape[0] * zoom_y)))
+    ink = cv2.resize(drawn, size, interpolation=cv2.INTER_AREA).astype(np.float32) / 255
+    weight = cv2.GaussianBlur(ink.sum(axis=1), (0, 0), 0.4 * ROOMY_LETTER_WIDTH).ravel() ** 3 + 1e-9
+    middle = float(np.average(np.arange(len(ink)), weights=weight))
+    shift = np.array([[1, 0, 0], [0, 1, round(ROOMY_HEIGHT / 2 - middle)]], np.float32)
+    return cv2.warpAffine(ink, shift, (size[0], ROOMY_HEIGHT))
+
+
+def on_paper(rng: Generator, ink: Ink) -> Grey:
+    """A scan of `ink`: uneven flow, stained paper, soft focus and grain."""
+    flow = 1 - rng.uniform(0, 0.25) * abs(field(rng, ink.shape, 12))
+    paper = rng.uniform(170, 250) + rng.uniform(0, 5) * field(rng, ink.shape, 60)
+    soft = cv2.GaussianBlur(ink.clip(0, 1) * flow, (0, 0), rng.uniform(0.3, 0.8))
+    grey = paper * (1 - rng.uniform(0.5, 1) * soft) + rng.uniform(0, 3) * field(rng, ink.shape, 2)
+    return grey.clip(0, 255).astype(np.uint8)

@@ -1,0 +1,115 @@
+"""Synthetic strips for the encoder and synthetic pages for the line finder."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from inkgrep.arrays import Grey, Ink
+from inkgrep.lines.line import MARGIN, Line
+from inkgrep.text import spell
+from inkgrep.training.corpus import ROOMY_LETTER_WIDTH, page_note
+from inkgrep.training.fonts import Font
+from inkgrep.training.noise import spread
+from inkgrep.training.penmanship import on_paper, write
+from inkgrep.training.phrases import RIGHT_TO_LEFT, phrase
+from inkgrep.training.shards import Note
+
+STYLE_SHARES = {
+    "written": 0.68,
+    "printed": 0.05,
+    "greek": 0.1,
+    "cyrillic": 0.04,
+    "arabic": 0.1,
+    "hebrew": 0.03,
+}
+
+
+@dataclass(frozen=True)
+class Hand:
+    """A synthetic writer."""
+
+    script: str
+    font: Font
+    unsteady: float
+    gap: float
+
+    @classmethod
+    def choose(cls, rng: Generator, fonts: dict[str, list[Font]]) -> "Hand":
+        style = str(rng.choice(list(STYLE_SHARES), p=list(STYLE_SHARES.values())))
+        script = "latin" if style in ("written", "printed") else style
+        unsteady = 0 if style == "printed" else rng.uniform(0.4, 1.4)
+        return cls(script, fonts[style][rng.integers(len(fonts[style]))], unsteady, 1.15 * spread(rng, 2.4))
+
+    def line(self, rng: Generator, letters: int) -> tuple[Ink, str]:
+        """A roomy strip without margins, and its symbols from left to right."""
+        words: list[str] = []
+        while not words:
+            words = [word for word in phrase(rng, self.script, letters) if set(word) <= self.font.characters]
+        order = -1 if self.script in RIGHT_TO_LEFT else 1
+        return write(rng, words[::order], self.font, self.unsteady, self.gap), spell(" ".join(words))[::order]
+
+
+def synthetic_strips(rng: Generator, fonts: dict[str, list[Font]], count: int) -> Iterator[tuple[Grey, Note]]:
+    margin = round(MARGIN * ROOMY_LETTER_WIDTH)
+    for _ in range(count):
+        hand = Hand.choose(rng, fonts)
+        ink, symbols = hand.line(rng, int(rng.integers(4, 50)))
+        ink = _cluttered(rng, np.pad(ink, ((0, 0), (margin, margin))))
+        yield on_paper(rng, ink), {"set": hand.font.path.stem, "script": hand.script, "symbols": symbols}
+
+
+def _cluttered(rng: Generator, ink: Ink) -> Ink:
+    """`ink` among neighbouring lines, with ruling, and with the other side showing through."""
+    height, width = ink.shape
+    clutter = np.zeros_like(ink)
+    if rng.random() < 0.55:
+        spacing = int(rng.uniform(2.1, 3.6) * ROOMY_LETTER_WIDTH)
+        clutter[:-spacing] += np.roll(ink[spacing:], rng.integers(width), axis=1)
+        clutter[spacing:] += np.roll(ink[:-spacing], rng.integers(width), axis=1)
+    if rng.random() < 0.15:
+        left, right = height // 2 + rng.integers(5, 14, 2)
+        cv2.line(clutter, (0, int(left)), (width, int(right)), (rng.uniform(0.2, 0.9),))
+    if rng.random() < 0.15:
+        behind = np.roll(ink[:, ::-1], rng.integers(-15, 15), axis=0)
+        clutter += cv2.GaussianBlur(behind, (0, 0), 1.2) * rng.uniform(0.1, 0.4)
+    return np.maximum(ink, clutter)
+
+
+def synthetic_pages(rng: Generator, fonts: dict[str, list[Font]], count: int) -> Iterator[tuple[Grey, Note]]:
+    """Layouts that the real pages lack: lists, wide gaps, mixed sizes and other scripts."""
+    for _ in range(count):
+        page = np.zeros((1100, 1100), np.float32)
+        lines: list[Line] = []
+        left, ruled = int(rng.integers(10, 150)), rng.random() < 0.4
+        while (width := min(int(rng.integers(90, 1100)), page.shape[1] - left - 10)) >= 90:
+            lines += _fill_column(rng, fonts, page, left, width)
+            gutter = int(rng.uniform(1.5 if ruled else 5, 9) * ROOMY_LETTER_WIDTH)
+            left += width + gutter
+            if ruled:
+                x = left - gutter // 2
+                cv2.line(page, (x, 0), (x, len(page)), (rng.uniform(0.3, 1),), int(rng.integers(1, 4)))
+        yield on_paper(rng, page), page_note("synthetic", lines, [""] * len(lines))
+
+
+def _fill_column(
+    rng: Generator, fonts: dict[str, list[Font]], page: Ink, left: int, width: int
+) -> list[Line]:
+    hand, lines = Hand.choose(rng, fonts), []
+    spacing, variety = rng.uniform(2.2, 5) * ROOMY_LETTER_WIDTH, rng.choice([1.1, 1.1, 1.7])
+    top = rng.uniform(0, 150)
+    while True:
+        zoom = spread(rng, variety)
+        ink, _ = hand.line(rng, max(1, int(width / zoom / ROOMY_LETTER_WIDTH * rng.uniform(0.5, 1))))
+        ink = cv2.resize(ink, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)[:, :width]
+        top += spacing * max(zoom, 1) / 2
+        place = page[int(top) : int(top) + len(ink), left : left + ink.shape[1]]
+        if place.shape != ink.shape:
+            return lines
+        np.maximum(place, ink, out=place)
+        middle = int(top) + len(ink) / 2
+        centre = np.array([[left, middle], [left + ink.shape[1], middle]], np.float32)
+        lines.append(Line(centre, ROOMY_LETTER_WIDTH * zoom))
+        top += spacing * max(zoom, 1) / 2

@@ -1,0 +1,53 @@
+"""The folder in which the shipped model is made: fonts, shards and checkpoints."""
+
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from multiprocessing import get_context
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from inkgrep.errors import ModelError
+from inkgrep.training.corpus import labelled_pages, transcribed_strips
+from inkgrep.training.fonts import fetch_fonts
+from inkgrep.training.shards import Shard
+from inkgrep.training.synthesis import synthetic_pages, synthetic_strips
+
+# Synthesis is split into parts, which run side by side and are each kept once they are whole.
+PARTS, STRIPS_A_PART, PAGES_A_PART = 2, 55_000, 150
+
+
+@dataclass(frozen=True)
+class Workshop:
+    folder: Path
+
+    def prepare(self, data: Path) -> None:
+        """Make whichever shards are missing, from the sets below `data` and from fonts."""
+        if not Shard.exists(self.folder / "real-pages"):
+            Shard.write(self.folder / "real-pages", labelled_pages(data))
+        if not Shard.exists(self.folder / "real-strips"):
+            Shard.write(self.folder / "real-strips", transcribed_strips(Shard(self.folder / "real-pages")))
+        fetch_fonts(self.folder / "fonts")
+        with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
+            list(pool.map(self._synthesise, range(PARTS)))
+
+    def _synthesise(self, part: int) -> None:
+        cv2.setNumThreads(1)
+        fonts = fetch_fonts(self.folder / "fonts")
+        for kind, make, count in (
+            ("pages", synthetic_pages, PAGES_A_PART),
+            ("strips", synthetic_strips, STRIPS_A_PART),
+        ):
+            if not Shard.exists(stem := self.folder / f"synthetic-{kind}-{part}"):
+                Shard.write(stem, make(np.random.default_rng([part, count]), fonts, count))
+
+    def shards(self, name: str) -> list[Shard]:
+        """The shards whose names start with `name`, such as "real-pages" or "synthetic-strips"."""
+        found = [Shard(path) for path in sorted(self.folder.glob(f"{name}*.json"))]
+        if not found:
+            raise ModelError(f"{self.folder} holds no {name}: run `inkgrep model prepare` first")
+        return found
+
+    def checkpoint(self, network: str) -> Path:
+        return self.folder / f"{network}.checkpoint"
