@@ -1,0 +1,38 @@
+"""The command line: arguments, progress and tables over the Python API.
+
+Commands import what they need when they run, so that `--help` answers at once.
+"""
+
+import sys
+
+import typer
+
+from inkgrep.cli import collection, demo, making, search
+from inkgrep.cli.terminal import ERROR, complain
+from inkgrep.errors import InkgrepError
+
+app = typer.Typer(
+    help="Ctrl-F for handwriting: index a folder of scans, then search it. Try `inkgrep demo`.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for command in (collection.index, search.search, collection.info, collection.remove, demo.demo):
+    app.command()(command)
+app.add_typer(making.app, name="model")
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")  # type: ignore[union-attr]
+    try:
+        app()
+    except InkgrepError as error:
+        complain(str(error))
+    except OSError as error:
+        complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except Exception:
+        # Python would exit with 1, which means "no hits".
+        sys.excepthook(*sys.exc_info())
+    sys.exit(ERROR)

@@ -1,0 +1,1 @@
+"""Hits and readings as files that other tools open."""

@@ -11,6 +11,13 @@ from inkgrep.arrays import Floats, Points
 MARGIN = 1.25
 """Letters of room before and after the centre curve, so that a short estimate cuts off no ink."""
 
+LETTER_WIDTH = 11.0
+FRAME_WIDTH = 4
+"""Strip pixels. At under three frames a letter, double letters and accents still have room."""
+FRAMES_A_LETTER = LETTER_WIDTH / FRAME_WIDTH
+FRAMES_A_CODE = 2
+"""An appearance code stands for this many frames, and a strip holds a whole number of codes."""
+
 
 @dataclass(frozen=True)
 class Line:
@@ -48,7 +55,3 @@ class Line:
         )
         down = np.asarray(below, np.float32) * np.float32(self.size)
         return np.stack([x - sin * down, y + cos * down], axis=-1)
-
-    def turned(self) -> "Line":
-        """The same line, taken to be upside down."""
-        return Line(self.centre[::-1], self.size)

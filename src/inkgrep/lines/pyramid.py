@@ -15,6 +15,9 @@ class Pyramid:
     def __init__(self, page: Grey) -> None:
         self.page = page
         self._levels = [page]
+        stride = max(1, min(page.shape) // 48)
+        self.paper = float(np.quantile(page[::stride, ::stride], 0.75))
+        """The grey that is taken to lie beyond the page's edges."""
 
     def level(self, step: float) -> tuple[Grey, int]:
         """The image to sample every `step` page pixels, and how many of them its own pixels span."""
@@ -38,4 +41,4 @@ class Pyramid:
         """The page's grey at `points`, which lie about `step` pixels apart."""
         image, span = self.level(step)
         where = points * np.float32(1 / span) - np.float32(0.5)
-        return cv2.remap(image, where, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+        return cv2.remap(image, where, None, cv2.INTER_LINEAR, borderValue=(self.paper,))

@@ -6,29 +6,30 @@ import cv2
 import numpy as np
 
 from inkgrep.arrays import Grey, Ink
-from inkgrep.lines.line import Line
+from inkgrep.lines.line import FRAME_WIDTH, FRAMES_A_CODE, LETTER_WIDTH, Line
 from inkgrep.lines.pyramid import Pyramid
 
 HEIGHT = 40
-LETTER_WIDTH = 11.0
-FRAME_WIDTH = 4
-"""Strip pixels. At under three frames a letter, double letters and accents still have room."""
+WIDEST = 32_000
+"""What OpenCV can sample at once: a line of nearly 3,000 letters."""
 
 # Less contrast than this many grey levels is the paper's own grain, and is not stretched to ink.
 FAINTEST = 24
 
 
 def straighten(page: Pyramid, line: Line, height: int = HEIGHT, letter_width: float = LETTER_WIDTH) -> Grey:
-    """The strip of `line`, a whole number of frames wide."""
-    width = math.ceil(line.length * letter_width / FRAME_WIDTH) * FRAME_WIDTH
+    """The strip of `line`, a whole number of codes wide."""
+    unit = FRAME_WIDTH * FRAMES_A_CODE
+    width = min(math.ceil(line.length * letter_width / unit) * unit, WIDEST)
     along = (np.arange(width) + 0.5) / letter_width
     below = (np.arange(height)[:, None] + 0.5 - height / 2) / letter_width
     return page.sample(line.to_page(along, below), line.size / letter_width)
 
 
-def to_ink(image: Grey) -> Ink:
-    """`image` with its own paper at 0 and its own ink at 1."""
-    darker = cv2.calcHist([image], [0], None, [256], [0, 256]).ravel().cumsum()
+def to_ink(image: Grey, headroom: int = 0) -> Ink:
+    """`image` with its own paper at 0 and its own ink at 1, judged without the rows of `headroom`."""
+    judged = image[headroom : len(image) - headroom]
+    darker = cv2.calcHist([judged], [0], None, [256], [0, 256]).ravel().cumsum()
     ink, paper = np.searchsorted(darker, darker[-1] * np.array([0.015, 0.65]))
     levels = (paper - np.arange(256)) / max(paper - ink, FAINTEST)
     return cv2.LUT(image, levels.clip(-0.25, 1.25).astype(np.float32))

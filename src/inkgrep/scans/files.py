@@ -2,10 +2,11 @@
 
 import hashlib
 import os
+import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator
+from fnmatch import fnmatchcase
 from pathlib import Path
-
-from natsort import natsorted, ns
 
 SUFFIXES = frozenset(
     {
@@ -28,13 +29,34 @@ SUFFIXES = frozenset(
 FOREIGN_SUFFIXES = frozenset({".heic", ".heif", ".avif", ".bmp", ".gif", ".djvu", ".jxl"})
 
 
-def find_scans(paths: Iterable[Path], on_error: Callable[[OSError], None]) -> list[Path]:
-    """The files among `paths` and the scans below its folders, once each, sorted as people count."""
+def find_scans(paths: Iterable[Path]) -> tuple[list[Path], dict[Path, str]]:
+    """The files among `paths` and the scans below its folders, once each, sorted as people count.
+
+    Also the folders that could not be listed, each with the cause.
+    """
     found: dict[Path, None] = {}
     visited: set[Path] = set()
+    errors: list[OSError] = []
     for path in paths:
-        found.update(dict.fromkeys(_walk(path, visited, on_error) if path.is_dir() else [path]))
-    return natsorted(found, alg=ns.PATH | ns.IGNORECASE)
+        found.update(dict.fromkeys(_walk(path, visited, errors.append) if path.is_dir() else [path]))
+    closed = {Path(error.filename): str(error.strerror) for error in errors}
+    return sorted(found, key=lambda path: counting_order(path.as_posix())), closed
+
+
+def matches_glob(path: Path, glob: str) -> bool:
+    """Whether `glob` fits the end of the path or of a folder above it, whatever the case. * crosses folders."""
+    if glob.startswith((".", "~")):
+        glob = str(Path(glob).expanduser().resolve())
+    text, pattern = (unicodedata.normalize("NFC", Path(part).as_posix()).casefold() for part in (path, glob))
+    # A name that holds [ or ] is found as it stands, too.
+    return f"/{pattern.strip('/')}/" in f"/{text}/" or any(
+        fnmatchcase(text, f"{above}{pattern}{below}") for above in ("", "*/") for below in ("", "/*")
+    )
+
+
+def counting_order(path: str) -> str:
+    """A sort key that puts 2 before 10, and keeps each folder's files together."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(20), path.casefold()).replace("/", "\0")
 
 
 def _walk(root: Path, visited: set[Path], on_error: Callable[[OSError], None]) -> Iterator[Path]:

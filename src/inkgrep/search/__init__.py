@@ -1,0 +1,1 @@
+"""From a query to calibrated spots among the stored frames."""

@@ -5,7 +5,8 @@ import numpy as np
 from numpy.random import Generator
 
 from inkgrep.arrays import Floats, Grey, Ink
-from inkgrep.lines.strips import FRAME_WIDTH, HEIGHT, LETTER_WIDTH, to_ink
+from inkgrep.lines.line import FRAME_WIDTH, LETTER_WIDTH
+from inkgrep.lines.strips import HEIGHT, to_ink
 from inkgrep.training.corpus import ROOMY_HEIGHT, ROOMY_LETTER_WIDTH
 from inkgrep.training.noise import field, spread
 

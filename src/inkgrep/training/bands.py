@@ -42,9 +42,11 @@ class BandsLesson:
         )
         self._shares = shares / shares.sum()
 
+    def crops(self, rng: Generator, count: int) -> list[tuple[Ink, Floats]]:
+        return [crop(rng, *self._pages[i]) for i in rng.choice(len(self._pages), count, p=self._shares)]
+
     def loss(self, network: nn.Module, rng: Generator) -> Tensor:
-        pages = [self._pages[i] for i in rng.choice(len(self._pages), BATCH, p=self._shares)]
-        band, size, direction = _losses(network, [crop(rng, *page) for page in pages])
+        band, size, direction = _losses(network, self.crops(rng, BATCH))
         return band + 0.5 * size + 0.3 * direction
 
     def examine(self, network: nn.Module) -> dict[str, float]:

@@ -12,7 +12,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from inkgrep.arrays import Ink
-from inkgrep.lines.strips import FRAME_WIDTH, HEIGHT
+from inkgrep.lines.line import FRAME_WIDTH
+from inkgrep.lines.strips import HEIGHT
 from inkgrep.text import fold
 from inkgrep.training.augment import distorted, natural_width, plain
 from inkgrep.training.corpus import HELD_OUT
@@ -61,7 +62,37 @@ class Curriculum:
             }
         # The blank comes first and Latin next, so that the shipped head is the first rows of this one.
         latin = self.scripts["latin"]
-        self.symbols = ["", *sorted(latin), *sorted(set().union(*self.scripts.values()) - latin)]
+        self.latin = ["", *sorted(latin)]
+        self.symbols = [*self.latin, *sorted(set().union(*self.scripts.values()) - latin)]
+        self.numbers = {symbol: number for number, symbol in enumerate(self.symbols)}
+        # A row competes only among its own script's symbols, or Cyrillic "о" would take from Latin "o".
+        self.barred = {
+            script: torch.tensor([-30.0 * (s not in own and s != "") for s in self.symbols], device=DEVICE)
+            for script, own in self.scripts.items()
+        }
+        self._real = Pool(self.real)
+        self._synthetic = {script: Pool(strips) for script, strips in self.synthetic.items()}
+
+    def choose_scripts(self, rng: Generator, count: int, others: float = OTHER_SCRIPTS) -> list[str]:
+        """Scripts for `count` rows, of which the share `others` is not Latin."""
+        sizes = {script: len(strips) for script, strips in self.synthetic.items() if script != "latin"}
+        shares = [1 - others, *(others * size / sum(sizes.values()) for size in sizes.values())]
+        return [str(script) for script in rng.choice(["latin", *sizes], count, p=shares)]
+
+    def row(self, rng: Generator, script: str, pool: Pool | None = None) -> tuple[Ink, str]:
+        """Distorted lines packed into a row, and their symbols. They come from `pool`, or from any in `script`."""
+        row, texts, used, misfits = np.zeros((HEIGHT, ROW_WIDTH), np.float32), [], 0, 0
+        while misfits < 8:
+            real = script == "latin" and rng.random() > SYNTHETIC
+            shard, note = (pool or (self._real if real else self._synthetic[script])).draw(rng)
+            width = natural_width(note["shape"][1], spread(rng, 1.35))
+            if used + width > ROW_WIDTH or width < 1.5 * FRAME_WIDTH * len(note["symbols"]):
+                misfits += 1
+                continue
+            row[:, used : used + width] = distorted(rng, shard.image(note), width)
+            texts.append("".join(s for s in note["symbols"] if s in self.scripts[script]))
+            used += width + FRAME_WIDTH * int(rng.choice([0, 0, 1, 3, 10]))
+        return np.roll(row, rng.integers(max(1, ROW_WIDTH - used)), axis=1), " ".join(" ".join(texts).split())
 
 
 class LettersLesson:
@@ -69,44 +100,17 @@ class LettersLesson:
 
     def __init__(self, curriculum: Curriculum) -> None:
         self._curriculum = curriculum
-        self._numbers = {symbol: number for number, symbol in enumerate(curriculum.symbols)}
-        self._real = Pool(curriculum.real)
-        self._synthetic = {script: Pool(strips) for script, strips in curriculum.synthetic.items()}
-        # A row competes only among its own script's symbols, or Cyrillic "о" would take from Latin "o".
-        self._barred = {
-            script: torch.tensor(
-                [-30.0 * (s not in own and s != "") for s in curriculum.symbols], device=DEVICE
-            )
-            for script, own in curriculum.scripts.items()
-        }
 
     def loss(self, network: nn.Module, rng: Generator) -> Tensor:
-        others = {
-            script: len(strips) for script, strips in self._curriculum.synthetic.items() if script != "latin"
-        }
-        shares = [1 - OTHER_SCRIPTS, *(OTHER_SCRIPTS * n / sum(others.values()) for n in others.values())]
-        scripts = rng.choice(["latin", *others], ROWS, p=shares)
-        rows, texts = zip(*(self._row(rng, script) for script in scripts), strict=True)
+        scripts = self._curriculum.choose_scripts(rng, ROWS)
+        rows, texts = zip(*(self._curriculum.row(rng, script) for script in scripts), strict=True)
         logits = run(network, np.stack(rows))[:, :, 0].permute(2, 0, 1)
-        logits = logits + torch.stack([self._barred[script] for script in scripts])
-        targets = torch.tensor([self._numbers[symbol] for symbol in "".join(texts)], device=DEVICE)
-        frames, lengths = [len(logits)] * ROWS, [len(text) for text in texts]
-        loss = functional.ctc_loss(logits.log_softmax(-1), targets, frames, lengths, 0, "sum", True)  # type: ignore[arg-type]
-        return loss / len(targets)
-
-    def _row(self, rng: Generator, script: str) -> tuple[Ink, str]:
-        row, texts, used, misfits = np.zeros((HEIGHT, ROW_WIDTH), np.float32), [], 0, 0
-        while misfits < 8:
-            real = script == "latin" and rng.random() > SYNTHETIC
-            shard, note = (self._real if real else self._synthetic[script]).draw(rng)
-            width = natural_width(note["shape"][1], spread(rng, 1.35))
-            if used + width > ROW_WIDTH or width < 1.5 * FRAME_WIDTH * len(note["symbols"]):
-                misfits += 1
-                continue
-            row[:, used : used + width] = distorted(rng, shard.image(note), width)
-            texts.append("".join(s for s in note["symbols"] if s in self._curriculum.scripts[script]))
-            used += width + FRAME_WIDTH * int(rng.choice([0, 0, 1, 3, 10]))
-        return np.roll(row, rng.integers(max(1, ROW_WIDTH - used)), axis=1), " ".join(" ".join(texts).split())
+        logits = logits + torch.stack([self._curriculum.barred[script] for script in scripts])
+        targets = torch.tensor([self._curriculum.numbers[symbol] for symbol in "".join(texts)], device=DEVICE)
+        frames, lengths = torch.full([ROWS], len(logits)), torch.tensor([len(text) for text in texts])
+        return functional.ctc_loss(logits.log_softmax(-1), targets, frames, lengths, 0, "sum", True) / len(
+            targets
+        )
 
     def examine(self, network: nn.Module) -> dict[str, float]:
         """The share of letters read wrong in each held-out set, case and accents aside."""
@@ -116,7 +120,9 @@ class LettersLesson:
             strip = plain(shard.image(note))
             # A few widths only: the CPU library keeps a compiled kernel for each.
             strip = np.pad(strip, ((0, 0), (0, -strip.shape[1] % 256)))
-            best = (run(network, strip[None])[0, :, 0].T + self._barred["latin"]).argmax(-1).tolist()
+            best = (
+                (run(network, strip[None])[0, :, 0].T + self._curriculum.barred["latin"]).argmax(-1).tolist()
+            )
             read = fold("".join(self._curriculum.symbols[number] for number, _ in groupby(best))).strip()
             for group in (note["set"], "all"):
                 wrong[group] += Levenshtein.distance(read, fold(note["symbols"]))

@@ -13,6 +13,9 @@ from numpy.random import Generator
 from torch import Tensor, nn
 from torch.optim.swa_utils import get_ema_multi_avg_fn
 
+from inkgrep.arrays import Ink
+from inkgrep.saving import write_safely
+
 DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 CHECKPOINT_SECONDS = 180
 WARM_UP_STEPS = 150
@@ -41,15 +44,29 @@ class Report:
     loss: float
     figures: dict[str, float]
 
+    def __str__(self) -> str:
+        figures = ", ".join(
+            f"{name} {value:.3f}" for name, value in {"loss": self.loss, **self.figures}.items()
+        )
+        return f"{self.minutes:.1f} min, step {self.step}: {figures}"
 
-def run(network: nn.Module, images: Any) -> Tensor:
-    """`network` on images (batch, rows, columns), in bfloat16 where the hardware makes that faster."""
-    batch = torch.as_tensor(images, device=DEVICE)[:, None].contiguous(memory_format=torch.channels_last)
+
+def fast_arithmetic() -> torch.autocast:
+    """bfloat16, where the hardware makes that faster."""
     native = (
         torch.cuda.is_bf16_supported() if DEVICE.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
     )
-    with torch.autocast(DEVICE.type, torch.bfloat16, enabled=native):
-        output: Tensor = network(batch)
+    return torch.autocast(DEVICE.type, torch.bfloat16, enabled=native)
+
+
+def as_batch(images: Ink) -> Tensor:
+    """From (batch, rows, columns) to what a network takes."""
+    return torch.as_tensor(images, device=DEVICE)[:, None].contiguous(memory_format=torch.channels_last)
+
+
+def run(network: nn.Module, images: Ink) -> Tensor:
+    with fast_arithmetic():
+        output: Tensor = network(as_batch(images))
     return output.float()
 
 
@@ -81,8 +98,8 @@ def teach(
             losses.append(loss.item())
             spent = time.monotonic() - start
         state = {name: part.state_dict() for name, part in parts.items()}
-        torch.save({**state, "step": step, "seconds": spent}, unfinished := checkpoint.with_suffix(".part"))
-        unfinished.replace(checkpoint)
+        with write_safely(checkpoint) as file:
+            torch.save({**state, "step": step, "seconds": spent}, file)
         with torch.no_grad():
             on_report(Report(step, spent / 60, float(np.mean(losses)), lesson.examine(average)))
 

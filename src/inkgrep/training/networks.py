@@ -1,7 +1,9 @@
 """The networks. Only convolutions, so they run in int8 and on inputs of any size."""
 
+import torch
 from torch import Tensor, nn
 
+from inkgrep.lines.line import FRAMES_A_CODE
 from inkgrep.lines.strips import HEIGHT
 
 Pair = int | tuple[int, int]
@@ -61,6 +63,7 @@ class EncoderNet(nn.Module):
     """From strips, (batch, 1, HEIGHT, columns), to symbol logits, (batch, symbols, 1, frames)."""
 
     WIDTH = 256
+    FEATURES = 3 * WIDTH
 
     def __init__(self, symbols: int) -> None:
         super().__init__()
@@ -80,3 +83,44 @@ class EncoderNet(nn.Module):
     def forward(self, strips: Tensor) -> Tensor:
         logits: Tensor = self.letters(self.context(self.shapes(self.strokes(strips))))
         return logits
+
+    def features(self, strips: Tensor) -> tuple[Tensor, Tensor]:
+        """What the other heads are given, which is each frame at three depths; and the logits."""
+        strokes = self.strokes(strips)
+        shapes = self.shapes(strokes)
+        context = self.context(shapes)
+        return torch.cat([strokes, shapes, context], dim=1), self.letters(context)
+
+
+class AppearanceNet(nn.Module):
+    """The heads on the trunk's features: a unit code for every two frames, and PHOC rates from it."""
+
+    CODE_SIZE = 24
+    # Codes have length 1, so sharp rates need large weights, which a gain reaches sooner than steps do.
+    PHOC_GAIN = 8.0
+
+    def __init__(self, letters: int) -> None:
+        super().__init__()
+        self.mix = nn.Sequential(unit(EncoderNet.FEATURES, 256, (1, 1)), unit(256, 128, (1, 1)))
+        self.code = nn.Conv2d(128, self.CODE_SIZE, (1, 4), (1, FRAMES_A_CODE), (0, 1))
+        self.phoc = nn.Linear(self.CODE_SIZE, letters)
+
+    def forward(self, features: Tensor) -> Tensor:
+        return nn.functional.normalize(self.code(self.mix(features)), dim=1)
+
+    def rates(self, codes: Tensor) -> Tensor:
+        """Each letter's rate before the ReLU, for codes (..., dimension)."""
+        rates: Tensor = self.PHOC_GAIN * self.phoc(codes)
+        return rates
+
+
+class WholeEncoder(nn.Module):
+    """What is shipped: from one strip to (1, frame, symbol) logits and (1, code, dimension) codes."""
+
+    def __init__(self, symbols: int, letters: int) -> None:
+        super().__init__()
+        self.trunk, self.appearance = EncoderNet(symbols), AppearanceNet(letters)
+
+    def forward(self, strip: Tensor) -> tuple[Tensor, Tensor]:
+        features, logits = self.trunk.features(strip)
+        return logits.flatten(2).transpose(1, 2), self.appearance(features).flatten(2).transpose(1, 2)

@@ -1,0 +1,162 @@
+"""The search command."""
+
+import functools
+import json
+import sys
+import time
+from contextlib import ExitStack
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import inkgrep
+from inkgrep.cli.terminal import (
+    DEFAULT_INDEX,
+    ERROR,
+    INCOMPLETE,
+    IndexOption,
+    complain,
+    counted,
+    page_name,
+    printable,
+    progress_bar,
+    say,
+)
+from inkgrep.errors import InkgrepError, QueryError, ScanError
+
+if TYPE_CHECKING:
+    from inkgrep import Hit, Hits
+    from inkgrep.search.sweep import Progress
+
+TABLE_ROWS, SHEET_HITS = 20, 1000
+
+
+class Format(StrEnum):
+    table = "table"
+    jsonl = "jsonl"
+    csv = "csv"
+
+
+class Method(StrEnum):
+    letters = "letters"
+    phoc = "phoc"
+    siamese = "siamese"
+
+
+def search(
+    query: Annotated[str | None, typer.Argument(metavar="QUERY", show_default=False)] = None,
+    folder: IndexOption = DEFAULT_INDEX,
+    queries: Annotated[Path | None, typer.Option(metavar="FILE", help="Run each line of FILE.")] = None,
+    limit: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help=f"Hits a query. [table: {TABLE_ROWS}]")
+    ] = None,
+    min_score: Annotated[
+        float | None,
+        typer.Option(min=0, max=1, metavar="P", help="The lowest probability shown. [default: 0.2]"),
+    ] = None,
+    output: Annotated[Format, typer.Option("--format")] = Format.table,
+    within: Annotated[str | None, typer.Option("--in", metavar="GLOB", help="Only scans that match.")] = None,
+    sheet: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write the hits' pictures as HTML.")
+    ] = None,
+    method: Annotated[Method | None, typer.Option(help="Use one method alone.")] = None,
+) -> None:
+    """Find words, patterns and look-alike pictures. Exits 0 with hits, 1 with none and 2 on an error.
+
+    \b
+    orders               that word, whatever its case and accents
+    '"fort cumberland"'  a phrase
+    '*burg'  'sm?th'     * is any letters, ? any one
+    '/m[ae][iy]er/'      a regular expression for a whole word
+    meyer~               other spellings too
+    'a b'  'a OR b'      pages with both, or with either
+    'a -b'  'a NEAR b'   pages without b; both in neighbouring lines
+    like:PATH@x,y,w,h    what looks like that part of a picture
+    """
+    from inkgrep.export import table
+    from inkgrep.index import MIN_SCORE
+    from inkgrep.search.query import read_queries
+
+    if (query is None) == (queries is None):
+        raise QueryError("give either a QUERY or --queries FILE")
+    asked = read_queries(queries) if queries else {0: query or ""}
+    index = inkgrep.Index(folder)
+    index.snapshot()
+    min_score = MIN_SCORE if min_score is None else min_score
+    rows = limit or (TABLE_ROWS if output is Format.table else None)
+    pictured: list[Hit] = []
+    found = failed = False
+    if output is Format.csv:
+        table.write_header(sys.stdout)
+    for line, text in asked.items():
+        try:
+            with ExitStack() as stack:
+                hits = index.search(
+                    text,
+                    limit=limit or (rows and (SHEET_HITS if sheet else rows)),
+                    min_score=min_score,
+                    within=within,
+                    method=method and method.value,  # type: ignore[arg-type]
+                    on_progress=_late_progress(stack),
+                )
+        except (QueryError, ScanError) as error:
+            complain(f"{queries}, line {line}: {error}" if queries else str(error))
+            failed = True
+            continue
+        found |= bool(hits)
+        if output is Format.table:
+            _show_table(text, hits, rows or TABLE_ROWS, min_score, titled=queries is not None)
+        elif output is Format.csv:
+            table.write_hits(sys.stdout, hits)
+        else:
+            sys.stdout.writelines(json.dumps(hit.as_record(), ensure_ascii=False) + "\n" for hit in hits)
+        if sheet:
+            pictured += hits[: limit or SHEET_HITS]
+            if not limit and (hits.more or len(hits) > SHEET_HITS):
+                say(f"The sheet holds the best {SHEET_HITS:,} hits for {text}. --limit N gives more.")
+    if sheet and (found or not failed):
+        write_sheet(sheet, query or str(queries), pictured)
+    raise typer.Exit(ERROR if failed else 0 if found else INCOMPLETE)
+
+
+def _late_progress(stack: ExitStack) -> "Progress":
+    """A bar that appears only once a search has taken long enough to need one."""
+    start = time.monotonic()
+    bar = functools.cache(lambda: stack.enter_context(progress_bar("Searching")))
+    return lambda done, total: bar()(done, total, "") if time.monotonic() - start > 1 else None
+
+
+def _show_table(query: str, hits: "Hits", rows: int, min_score: float, titled: bool) -> None:
+    if titled:
+        print(typer.style(printable(query), bold=True) if sys.stdout.isatty() else printable(query))
+    shown = hits[:rows]
+    places = [f"{page_name(hit.page, hit.page_number)}@{','.join(map(str, hit.box))}" for hit in shown]
+    for hit, place in zip(shown, places, strict=True):
+        before, word, after = hit.context_parts()
+        word = typer.style(word, "yellow", bold=True) if sys.stdout.isatty() else f"[{word}]"
+        place = typer.style(place.ljust(max(map(len, places))), dim=True)
+        typer.echo(f"{hit.score:4.0%}  {place}  {before}{word}{after}")
+    if not hits:
+        say(
+            f"No hits for {query}"
+            + (
+                f" at {min_score:.0%} or more. --min-score 0.02 shows fainter ones."
+                if min_score > 0.02
+                else "."
+            )
+        )
+    elif hits.more or len(hits) > rows:
+        say(f"These are the best {counted(rows, 'hit')}, and there are more. --limit N shows them.")
+
+
+def write_sheet(path: Path, title: str, hits: "list[Hit]") -> None:
+    from inkgrep.export.sheet import MARK, contact_sheet
+    from inkgrep.saving import write_safely
+
+    if path.exists() and path.stat().st_size and MARK.encode() not in path.read_bytes():
+        raise InkgrepError(f"{path} is there already and is not a contact sheet: choose another name")
+    with write_safely(path) as file:
+        file.write(contact_sheet(title, hits).encode(errors="backslashreplace"))
+    say(f"Wrote {path}.")

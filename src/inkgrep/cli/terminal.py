@@ -1,0 +1,73 @@
+"""What the commands share: the index option, messages and progress. Only results go to stdout."""
+
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, TypeAlias
+
+import typer
+
+from inkgrep.errors import InkgrepError
+
+INCOMPLETE, ERROR = 1, 2
+"""Exit codes: no hits or some files skipped; and anything that went wrong."""
+
+DEFAULT_INDEX = Path("index.inkgrep")
+IndexOption: TypeAlias = Annotated[
+    Path, typer.Option("--index", metavar="DIR", envvar="INKGREP_INDEX", help="The index's folder.")
+]
+
+
+def say(message: str) -> None:
+    print(printable(message), file=sys.stderr)
+
+
+def complain(message: str) -> None:
+    say(f"inkgrep: {message}")
+
+
+def printable(text: str) -> str:
+    """Without the control characters by which a file's name could command the terminal."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "?", text)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def page_name(path: Path, number: int = 1) -> str:
+    """As like: takes it, and relative to the working folder if it lies below."""
+    short = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+    return printable(str(short)) + (f"#{number}" if number > 1 else "")
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[float, float, str], None]]:
+    """A function that shows how much is done of how much, and a remark. Only a terminal sees it."""
+    if not sys.stderr.isatty():
+        yield lambda done, total, remark: None
+        return
+    from rich import console, progress
+
+    columns = (
+        "{task.description}",
+        progress.BarColumn(),
+        "{task.fields[remark]}",
+        progress.TimeRemainingColumn(),
+    )
+    with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(title, total=None, remark="")
+        yield lambda done, total, remark: bar.update(task, completed=done, total=total, remark=remark)
+
+
+@contextmanager
+def needing(extra: str) -> Iterator[None]:
+    """Around the imports of a command that a plain install cannot run."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise InkgrepError(
+            f"this needs {error.name}, which comes with the {extra} extra: in inkgrep's folder, run pip install '.[{extra}]'"
+        ) from error

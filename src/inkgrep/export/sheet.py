@@ -1,0 +1,55 @@
+"""A contact sheet: highlighted crops in one HTML file that needs nothing else."""
+
+import base64
+import io
+from collections.abc import Sequence
+from html import escape
+
+from inkgrep.errors import ScanError
+from inkgrep.hit import Hit
+
+MARK = '<meta name="generator" content="inkgrep">'
+# Pictures have twice the pixels at which they are shown, for sharp screens and for print.
+PICTURE_SIZE = (1400, 150)
+STYLE = """<style>
+.inkgrep { display: grid; gap: 18px; grid-template-columns: repeat(auto-fill, minmax(min(100%, 520px), 1fr)) }
+.inkgrep figure { margin: 0; break-inside: avoid; font: 14px/1.45 system-ui, sans-serif }
+.inkgrep img { display: block; max-width: 100%; max-height: 75px; margin-bottom: 4px; border-radius: 3px }
+.inkgrep small { display: block; opacity: .7; overflow-wrap: anywhere }
+.inkgrep mark { background: #ffde6e }
+</style>"""
+
+
+def contact_sheet(title: str, hits: Sequence[Hit], remarks: Sequence[str] = ()) -> str:
+    return (
+        f'<!doctype html>\n<html lang="en"><meta charset="utf-8">{MARK}'
+        f'<meta name="viewport" content="width=device-width"><title>{escape(title)}</title>\n'
+        '<body style="margin: 2em; font-family: system-ui, sans-serif">'
+        f"<h1>{escape(title)}</h1><p>{len(hits)} hit{'s' * (len(hits) != 1)}</p>\n{figures(hits, remarks)}\n"
+    )
+
+
+def figures(hits: Sequence[Hit], remarks: Sequence[str] = ()) -> str:
+    """The hits in their own order, each with its remark if there are any."""
+    # Cut page by page, so that each scan is decoded once.
+    pictures = {hit: _picture(hit) for hit in sorted(hits, key=lambda hit: (hit.page, hit.page_number))}
+    notes = remarks or [""] * len(hits)
+    body = "\n".join(_figure(hit, pictures[hit], note) for hit, note in zip(hits, notes, strict=True))
+    return f'{STYLE}<div class="inkgrep">\n{body}\n</div>'
+
+
+def _picture(hit: Hit) -> str:
+    try:
+        picture = hit.crop(context=True)
+    except ScanError as error:
+        return f"<em>{escape(str(error))}</em>"
+    picture.thumbnail(PICTURE_SIZE)
+    picture.save(file := io.BytesIO(), "JPEG", quality=80)
+    return f'<img alt="{escape(hit.text)}" src="data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}">'
+
+
+def _figure(hit: Hit, picture: str, remark: str) -> str:
+    before, word, after = map(escape, hit.context_parts())
+    source = escape(f"{hit.score:.0%} · {hit.query} · {hit.page}, page {hit.page_number}")
+    note = f"<p>{escape(remark)}</p>" if remark else ""
+    return f"<figure>{picture}<figcaption>{before}<mark>{word}</mark>{after}<small>{source}</small>{note}</figcaption></figure>"

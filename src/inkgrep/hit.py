@@ -1,0 +1,68 @@
+"""A hit: one place in the scans that fits a query."""
+
+import io
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from inkgrep.reading.transcript import Box
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+
+@dataclass(frozen=True)
+class Hit:
+    """Boxes are (x, y, width, height), in pixels of the page as an image viewer shows it."""
+
+    query: str
+    page: Path
+    """The scan."""
+    page_number: int
+    """Within the scan, from 1."""
+    page_size: tuple[int, int]
+    box: Box
+    """Of the whole word or words; of their first part, if they run over a line's end."""
+    match_box: Box
+    """Of the matched letters."""
+    continued: tuple[Box, ...]
+    """The rest of a match that runs on: a box for each further line."""
+    text: str
+    """The best reading of the word, which need not be the query."""
+    context: str
+    """The best reading of its line."""
+    score: float
+    """The probability that the hit is right."""
+    text_span: tuple[int, int] = field(repr=False)
+    """Where the word stands in `context`."""
+    context_box: Box = field(repr=False)
+    """Of the word with its neighbours in the line."""
+    turns: int = field(repr=False)
+    """Quarter turns to the left that make the writing upright."""
+    page_id: int = field(repr=False, compare=False)
+    """The index's number for the page, until it is read again."""
+
+    def as_record(self) -> dict[str, Any]:
+        """The fields of a JSONL line."""
+        names = "query page page_number page_size box match_box continued text context score"
+        return {name: getattr(self, name) for name in names.split()} | {"page": str(self.page)}
+
+    def context_parts(self) -> tuple[str, str, str]:
+        """What stands before the word in its line, the word, and what stands after it."""
+        start, end = self.text_span
+        return self.context[:start], self.context[start:end], self.context[end:]
+
+    def crop(self, context: bool = False) -> "Image":
+        """The word, cut from the scan and upright. With `context`, it is highlighted among its neighbours."""
+        from inkgrep.scans.crops import cut, recent_picture
+
+        page = recent_picture(self.page, self.page_number, self.page_size)
+        return (
+            cut(page, self.context_box, self.turns, self.match_box)
+            if context
+            else cut(page, self.box, self.turns)
+        )
+
+    def _repr_png_(self) -> bytes:
+        self.crop(context=True).save(file := io.BytesIO(), "PNG")
+        return file.getvalue()

@@ -1,0 +1,138 @@
+"""The index: the one object that joins scans, readings and searches."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+
+from inkgrep.errors import QueryError, ScanError
+from inkgrep.hit import Hit
+from inkgrep.model import Model
+from inkgrep.scans.files import find_scans, matches_glob
+from inkgrep.search.query import Example, Query, parse
+from inkgrep.store.catalogue import Catalogue
+from inkgrep.store.overview import Overview
+from inkgrep.store.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+    from inkgrep.hits import Hits
+    from inkgrep.indexing.crew import Workers
+    from inkgrep.indexing.update import Summary
+    from inkgrep.lines.layouts import Layout
+    from inkgrep.search.engine import Method
+    from inkgrep.search.sweep import Progress
+
+PathLike: TypeAlias = str | os.PathLike[str]
+Picture: TypeAlias = "Hit | Example | Image | Path"
+
+MIN_SCORE = 0.2
+"""The default threshold. A wrong hit costs a glance, and a missed one may cost the ancestor."""
+
+
+class Index:
+    """A searchable collection of scans, kept in a folder. It can be searched while it grows."""
+
+    def __init__(self, folder: PathLike) -> None:
+        self.catalogue = Catalogue(Path(folder).expanduser())
+        self._snapshot: Snapshot | None = None
+
+    def __repr__(self) -> str:
+        return f"Index({str(self.catalogue.folder)!r})"
+
+    def add(
+        self,
+        *paths: PathLike,
+        layout: "Layout | None" = None,
+        model: Model | None = None,
+        workers: "Workers | None" = None,
+        on_progress: "Callable[[Summary], None] | None" = None,
+    ) -> "Summary":
+        """Read the new and changed scans among files and folders. The summary names those that were skipped."""
+        from inkgrep.indexing.crew import Workers
+        from inkgrep.indexing.update import Update
+        from inkgrep.store.writer import writing
+
+        scans, closed = find_scans(_existing(paths))
+        with writing(self.catalogue, create=True) as writer:
+            current = self.catalogue.setting("model")
+            model = self.catalogue.model(current) if current else writer.keep_model(model or Model())
+            update = Update(writer, model, on_progress)
+            update.summary.skipped |= closed
+            return update.run(scans, layout, workers or Workers())
+
+    def search(
+        self,
+        query: "str | Picture" = "",
+        *,
+        like: Sequence[Picture] = (),
+        unlike: Sequence[Picture] = (),
+        limit: int | None = None,
+        min_score: float = MIN_SCORE,
+        within: str | None = None,
+        method: "Method | None" = None,
+        on_progress: "Progress | None" = None,
+    ) -> "Hits":
+        """Find a query, or places that look like pictures. `within` is a glob that the scans must match."""
+        from inkgrep.hits import Hits
+        from inkgrep.search.engine import Search
+        from inkgrep.search.examples import select_example
+        from inkgrep.search.results import Results
+
+        if not 0 <= min_score <= 1 or (limit is not None and limit < 1):
+            raise QueryError("the lowest score must be from 0 to 1, and the limit at least 1")
+        terms = _terms(query, like, unlike)
+        everything = self.snapshot()
+        snapshot = everything if within is None else everything.only(self._matching(within))
+        search = Search(
+            snapshot, lambda e: select_example(e, self.catalogue, everything), method, on_progress
+        )
+        spots = search.run(terms, min_score, limit)
+        label = query if isinstance(query, str) else ""
+        return Hits(Results(label, spots, limit, self.catalogue, everything, within))
+
+    def remove(self, *paths: PathLike) -> list[Path]:
+        """Take files, and all below folders, out of the index. The scans stay. Returns the files."""
+        from inkgrep.store.writer import writing
+
+        with writing(self.catalogue) as writer:
+            files = self.catalogue.files_below(map(Path, paths))
+            writer.forget(files)
+        return [self.catalogue.real_path(file) for file in files]
+
+    def info(self) -> Overview:
+        """What the index holds, and which pages and files deserve distrust."""
+        return Overview.of(self.catalogue, self.snapshot())
+
+    def snapshot(self) -> Snapshot:
+        """The readings as they are committed now."""
+        self._snapshot = Snapshot.take(self.catalogue, self._snapshot)
+        return self._snapshot
+
+    def _matching(self, glob: str) -> np.ndarray:
+        ids = [page.id for page in self.catalogue.pages() if matches_glob(page.path, glob)]
+        if not ids:
+            raise QueryError(f"no indexed scan matches {glob!r}")
+        return np.array(ids)
+
+
+def _existing(paths: Iterable[PathLike]) -> list[Path]:
+    found = [Path(path).expanduser() for path in paths]
+    if missing := [str(path) for path in found if not path.exists()]:
+        raise ScanError(f"there is no such file or folder: {', '.join(missing)}")
+    return found
+
+
+def _terms(query: "str | Picture", like: Sequence[Picture], unlike: Sequence[Picture]) -> Query:
+    if not isinstance(query, str):
+        query, like = "", [query, *like]
+    return parse(query, tuple(map(_example, like)), tuple(map(_example, unlike)))
+
+
+def _example(picture: Picture) -> Example:
+    if isinstance(picture, Hit):
+        return Example(picture.page, picture.match_box, picture.page_number)
+    return picture if isinstance(picture, Example) else Example(picture)

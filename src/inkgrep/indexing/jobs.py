@@ -1,0 +1,69 @@
+"""The unit of work: a few pages of one file, read in any process on any machine."""
+
+import faulthandler
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from inkgrep.errors import ScanError
+from inkgrep.lines.layouts import Layout
+from inkgrep.model import Model
+from inkgrep.reading.readings import Readings
+
+PAGES_A_JOB = 4
+
+
+@dataclass(frozen=True)
+class Job:
+    path: Path
+    hash: str
+    numbers: tuple[int, ...]
+    """Those beyond the file's last page are passed over: at first nobody knows how many it has."""
+    model: Model
+    layout: Layout
+
+
+@dataclass
+class Outcome:
+    count: int = 0
+    """Of all the pages in the file; 0 if it did not open."""
+    readings: dict[int, Readings] = field(default_factory=dict)
+    errors: list[str] = field(default_factory=list)
+
+
+def run_job(job: Job, patience: float | None = None) -> Outcome:
+    """With `patience`, the process ends itself after that many seconds: only so can a hung decoder be left."""
+    if patience is None:
+        return _read(job)
+    with Path(os.devnull).open("w") as nowhere:
+        faulthandler.dump_traceback_later(patience, file=nowhere, exit=True)
+        try:
+            return _read(job)
+        finally:
+            faulthandler.cancel_dump_traceback_later()
+
+
+def _read(job: Job) -> Outcome:
+    # Only workers pay for loading the decoders and the networks.
+    from inkgrep.lines.pyramid import Pyramid
+    from inkgrep.reading.reader import reader_of
+    from inkgrep.scans.pages import open_scan
+
+    reader, outcome = reader_of(job.model), Outcome()
+    for number in job.numbers:
+        if number > outcome.count > 0:
+            break
+        try:
+            with open_scan(job.path) as scan:
+                outcome.count = len(scan)
+                grey = scan.grey(number)
+            page = Pyramid(grey)
+            outcome.readings[number] = reader.read(
+                page, job.layout.lines(page, job.path, number, reader.finder)
+            )
+        except (ScanError, MemoryError) as error:
+            cause = str(error) if isinstance(error, ScanError) else "there is not enough memory to read it"
+            outcome.errors.append(f"page {number}: {cause}" if outcome.count > 1 else cause)
+            if not outcome.count:
+                break
+    return outcome

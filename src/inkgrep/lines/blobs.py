@@ -1,0 +1,145 @@
+"""From the finder's bands to centre curves: part blobs that hold two lines, and join those of one."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from inkgrep.arrays import Flags, Floats, Integers
+from inkgrep.lines.line import Line
+from inkgrep.lines.maps import BEST_SIZE, STRIDE, Maps
+
+# Band logits. A blob is cut at the first; one that holds two lines is cut again at the next.
+LEVELS = (-0.7, 0.2, 1.0, 1.8, 2.6)
+# A blob that never rises to this logit is a stain.
+LOWEST_PEAK = 0.0
+# The rest is in letter widths. A centre curve has a point about every KNOT of them.
+KNOT = 3.0
+SHORTEST = 0.6
+# A single band's pixels stray from its centre by a quarter of a letter, those of two by a whole one.
+MOST_STRAY = 0.6
+# Blobs are one line if their ends are this close along the line and across it.
+WIDEST_GAP, MOST_OFFSET = 2.0, 0.6
+# How far the page's direction overrules that of a line, whose own counts 1 when the network is sure.
+CONFORMITY = 0.75
+
+
+@dataclass(frozen=True)
+class _Blob:
+    """In map pixels."""
+
+    points: Floats
+    weights: Floats
+    size: float
+    axis: Floats
+    """The unit vector from left to right."""
+
+
+def blob_lines(maps: Maps) -> list[Line]:
+    inside = maps.band > LEVELS[0]
+    if not inside.any():
+        return []
+    usual = maps.direction[:, inside].mean(axis=1)
+    usual = _usual_direction(usual)
+    blobs = list(_blobs(maps, inside, (0, 0), 0, usual))
+    centres = [_centre(blob)[0] for blob in blobs]
+    lines = []
+    for chain in _chains(blobs, centres):
+        whole = _joined([blobs[i] for i in chain])
+        centre = centres[chain[0]] if len(chain) == 1 else _centre(whole)[0]
+        if np.hypot(*(centre[-1] - centre[0])) >= SHORTEST * whole.size:
+            lines.append(Line(centre * np.float32(maps.step), whole.size * maps.step))
+    return lines
+
+
+def _usual_direction(mean: Floats) -> Floats:
+    """The page's direction: upright, unless the network is clear that it is not."""
+    leaning = mean + np.array([0.25, 0], np.float32)
+    return leaning / max(float(np.hypot(*leaning)), 1e-6)
+
+
+def _blobs(maps: Maps, inside: Flags, origin: tuple[int, int], level: int, usual: Floats) -> Iterator[_Blob]:
+    count, labels, boxes, _ = cv2.connectedComponentsWithStats(inside.view(np.uint8))
+    for label in range(1, count):
+        left, top, width, height, _ = boxes[label].tolist()
+        own = labels[top : top + height, left : left + width] == label
+        top, left = top + origin[0], left + origin[1]
+        rows, columns = np.nonzero(own)
+        if maps.band[rows + top, columns + left].max() < LOWEST_PEAK:
+            continue
+        blob = _measured(maps, rows + top, columns + left, usual)
+        if level + 1 < len(LEVELS) and _centre(blob)[1] > MOST_STRAY:
+            core = own & (maps.band[top : top + height, left : left + width] > LEVELS[level + 1])
+            if parts := list(_blobs(maps, core, (top, left), level + 1, usual)):
+                yield from parts
+                continue
+        yield blob
+
+
+def _measured(maps: Maps, rows: Integers, columns: Integers, usual: Floats) -> _Blob:
+    points = np.column_stack([columns, rows]).astype(np.float32) + 0.5
+    weights = 1 / (1 + np.exp(-maps.band[rows, columns]))
+    shares = weights / weights.sum()
+    size = BEST_SIZE / STRIDE * float(np.exp(maps.log_size[rows, columns] @ shares))
+    direction = maps.direction[:, rows, columns] @ shares + CONFORMITY * usual
+    offsets = points - shares @ points
+    (xx, xy), (_, yy) = (offsets.T * shares) @ offsets
+    # A long blob shows its own axis; a short one is too round, and takes the network's word.
+    is_long = np.hypot(xx - yy, 2 * xy) > 0.5 * size**2
+    angle = np.arctan2(2 * xy, xx - yy) / 2 if is_long else np.arctan2(direction[1], direction[0])
+    axis = np.array([np.cos(angle), np.sin(angle)], np.float32)
+    return _Blob(points, weights, size, axis if axis @ direction >= 0 else -axis)
+
+
+def _centre(blob: _Blob) -> tuple[Floats, float]:
+    """The blob's centre curve, and how many letter widths its pixels stray from it at worst."""
+    axes = np.array([blob.axis, [-blob.axis[1], blob.axis[0]]])
+    along, across = axes @ blob.points.T
+    start, end = along.min() - 0.5, along.max() + 0.5
+    knots = np.linspace(start, end, max(1, round((end - start) / blob.size / KNOT)) + 1, dtype=np.float32)
+    nearness = (
+        np.exp(-(((along - knots[:, None]) / (0.7 * KNOT * blob.size)) ** 2).clip(max=50)) * blob.weights
+    )
+    nearness /= nearness.sum(axis=1, keepdims=True)
+    middle = nearness @ across
+    stray = np.sqrt((nearness @ (across - np.interp(along, knots, middle)) ** 2).max()) / blob.size
+    return np.column_stack([knots, middle]) @ axes, float(stray)
+
+
+def _chains(blobs: list[_Blob], centres: list[Floats]) -> Iterator[list[int]]:
+    """Runs of blobs that continue one another, each from left to right."""
+    if not blobs:
+        return
+    axes, sizes = np.array([blob.axis for blob in blobs]), np.array([blob.size for blob in blobs])
+    starts, ends = (np.array([centre[end] for centre in centres]) for end in (0, -1))
+    dx, dy = ((starts[None] - ends[:, None]) / sizes[:, None, None]).transpose(2, 0, 1)
+    gap, offset = dx * axes[:, :1] + dy * axes[:, 1:], abs(dy * axes[:, :1] - dx * axes[:, 1:])
+    fits = (gap > -SHORTEST) & (gap < WIDEST_GAP) & (offset < MOST_OFFSET) & (axes @ axes.T > 0.9)
+    fits &= abs(np.log(sizes / sizes[:, None])) < 0.4
+    # Each link must lead onward, so that no chain can close on itself.
+    heading = starts @ axes.T
+    fits &= (heading.T > heading.diagonal()[:, None]) & (heading < heading.diagonal())
+    following: dict[int, int] = {}
+    followers: set[int] = set()
+    for left, right in sorted(np.argwhere(fits).tolist(), key=lambda pair: gap[*pair] + 2 * offset[*pair]):
+        if left not in following and right not in followers:
+            following[left] = right
+            followers.add(right)
+    for first in range(len(blobs)):
+        if first not in followers:
+            chain = [first]
+            while chain[-1] in following:
+                chain.append(following[chain[-1]])
+            yield chain
+
+
+def _joined(blobs: list[_Blob]) -> _Blob:
+    masses = [len(blob.points) for blob in blobs]
+    axis = np.average([blob.axis for blob in blobs], axis=0, weights=masses).astype(np.float32)
+    return _Blob(
+        np.concatenate([blob.points for blob in blobs]),
+        np.concatenate([blob.weights for blob in blobs]),
+        float(np.average([blob.size for blob in blobs], weights=masses)),
+        axis / np.hypot(*axis),
+    )

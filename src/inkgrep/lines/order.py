@@ -1,0 +1,49 @@
+"""Reading order: down each column, and columns from left to right."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from inkgrep.arrays import Floats
+from inkgrep.lines.line import Line
+
+# Lines must share more than this many letter widths to be in one column.
+LEAST_OVERLAP = 0.5
+# Sorting a block takes memory by the square of its lines, so a page with more is cut in two first.
+LARGEST_BLOCK = 1500
+
+
+def upright_axes(lines: Sequence[Line]) -> Floats:
+    """Unit vectors along the page's writing and down from it, which undo any skew or turn."""
+    runs = np.array([line.centre[-1] - line.centre[0] for line in lines])
+    lengths = np.hypot(*runs.T)
+    # The mean of the lines that roughly agree with most others, so that marginal notes do not count.
+    x, y = runs[runs @ runs.sum(axis=0) >= 0.8 * lengths * np.hypot(*runs.sum(axis=0))].sum(axis=0)
+    angle = np.arctan2(y, x)
+    return np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]], np.float32)
+
+
+def in_reading_order(lines: Sequence[Line]) -> list[Line]:
+    """Breuel's two rules: a line precedes those below it, and those to its right unless one parts them."""
+    if not lines:
+        return []
+    axes = upright_axes(lines)
+    curves = [line.centre @ axes.T for line in lines]
+    left, right, y = np.array([(c[:, 0].min(), c[:, 0].max(), c[:, 1].mean()) for c in curves]).T
+    if len(lines) > LARGEST_BLOCK:
+        halves = np.array_split(np.argsort(left), 2)
+        return [line for half in halves for line in in_reading_order([lines[i] for i in half])]
+    slack = LEAST_OVERLAP * np.median([line.size for line in lines])
+    overlaps = np.minimum(right, right[:, None]) - np.maximum(left, left[:, None]) > slack
+    above = overlaps & (y[:, None] < y)
+    parted = above.astype(np.float32) @ above.astype(np.float32) > 0
+    before = above | (~overlaps & (left[:, None] < left) & ~parted & ~parted.T)
+    # A topological sort that bears cycles: always the line that waits for fewest others, then the highest.
+    waiting = before.sum(axis=0) + np.argsort(np.argsort(y)) / len(y)
+    ordered = []
+    for _ in lines:
+        chosen = int(waiting.argmin())
+        ordered.append(lines[chosen])
+        waiting -= before[chosen]
+        waiting[chosen] = np.inf
+    return ordered

@@ -1,0 +1,77 @@
+"""What was read on a run of pages, as flat arrays that can be stored, mapped and scanned as they are."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inkgrep.arrays import Bytes, Integers, Points
+from inkgrep.lines.line import FRAMES_A_CODE, Line
+from inkgrep.reading.frames import Entries
+
+PAGE = np.dtype([("width", "<i4"), ("height", "<i4"), ("lines", "<i4"), ("confidence", "<f4")])
+LINE = np.dtype([("size", "<f4"), ("points", "<i4"), ("frames", "<i4"), ("entries", "<i4")])
+
+REACH_UNIT = 0.17
+"""Letter widths to a step of `Readings.reaches`."""
+CODE_SCALE = 127
+"""The length of a stored code."""
+
+
+@dataclass(frozen=True)
+class Readings:
+    pages: NDArray[Any]
+    """A PAGE record each. Its confidence is the mean probability of the letters of its best reading."""
+    lines: NDArray[Any]
+    """A LINE record each, page after page in reading order. It counts its rows in the arrays below."""
+    points: Points
+    """The lines' centre curves."""
+    entries: Entries
+    """The letters of each frame. A line's last frame is always a gap."""
+    reaches: Bytes
+    """For each frame, how far the line's own ink reaches up (high four bits) and down. 0 with no ink."""
+    codes: NDArray[np.int8]
+    """(code, dimension): the appearance of every FRAMES_A_CODE frames."""
+
+    @classmethod
+    def join(cls, parts: Sequence["Readings"]) -> "Readings":
+        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
+
+    @cached_property
+    def first_lines(self) -> Integers:
+        """Where each page starts among the lines, and where the last one ends."""
+        return _starts(self.pages["lines"])
+
+    @cached_property
+    def first_points(self) -> Integers:
+        return _starts(self.lines["points"])
+
+    @cached_property
+    def first_frames(self) -> Integers:
+        return _starts(self.lines["frames"])
+
+    @cached_property
+    def first_entries(self) -> Integers:
+        return _starts(self.lines["entries"])
+
+    def page(self, page: int) -> "Readings":
+        lines = self.first_lines[page : page + 2]
+        return Readings(
+            self.pages[page : page + 1],
+            self.lines[slice(*lines)],
+            self.points[slice(*self.first_points[lines])],
+            self.entries[slice(*self.first_entries[lines])],
+            self.reaches[slice(*self.first_frames[lines])],
+            self.codes[slice(*self.first_frames[lines] // FRAMES_A_CODE)],
+        )
+
+    def line(self, line: int) -> Line:
+        centre = self.points[self.first_points[line] : self.first_points[line + 1]]
+        return Line(centre, float(self.lines["size"][line]))
+
+
+def _starts(counts: NDArray[Any]) -> Integers:
+    return np.concatenate([[0], counts.cumsum(dtype=np.int64)])

@@ -1,0 +1,114 @@
+"""One line's best reading, and where its words lie on the page."""
+
+from bisect import bisect_left, bisect_right
+from functools import cached_property
+from itertools import groupby
+from typing import TypeAlias
+
+import numpy as np
+
+from inkgrep.arrays import Floats
+from inkgrep.lines.line import FRAMES_A_LETTER
+from inkgrep.reading.alphabet import GAP, Alphabet
+from inkgrep.reading.frames import Entries, best_symbols
+from inkgrep.reading.readings import REACH_UNIT, Readings
+from inkgrep.text import compose
+
+Box: TypeAlias = tuple[int, int, int, int]
+"""x, y, width and height, in pixels of the page as an image viewer shows it."""
+
+# The encoder marks a letter in about one frame. Its ink lies within this many more of the mark.
+INK_REACH = 5
+# Of a letter with no neighbour, the half that is taken to lie on either side of its mark, in frames.
+HALF_LETTER = 2.0
+# In letter widths: boxes clear the ink by PADDING, and are never thinner than small letters.
+PADDING, HALF_BODY = 0.15, 0.45
+
+
+class Transcript:
+    """Spans are a first and a last frame, counted from the start of the line."""
+
+    def __init__(self, readings: Readings, line: int, alphabet: Alphabet) -> None:
+        self.line = readings.line(line)
+        self.entries: Entries = readings.entries[
+            readings.first_entries[line] : readings.first_entries[line + 1]
+        ]
+        self._reaches: list[int] = readings.reaches[slice(*readings.first_frames[line : line + 2])].tolist()
+        symbols, self.doubts = best_symbols(self.entries)
+        starts = np.flatnonzero((symbols > 0) & (symbols != np.concatenate([[0], symbols[:-1]])))
+        letters = alphabet.letter_of[symbols]
+        self._starts: list[int] = starts.tolist()
+        self._spelling = [alphabet.symbols[symbol] for symbol in symbols[starts].tolist()]
+        self._is_mark: list[bool] = (letters[starts] < GAP).tolist()
+        self.gaps: list[int] = np.flatnonzero(letters == GAP).tolist()
+        self.marks: list[int] = np.flatnonzero(letters > GAP).tolist()
+        """The frames whose best letter is a letter or a digit."""
+
+    def __len__(self) -> int:
+        return len(self._reaches)
+
+    @cached_property
+    def text(self) -> str:
+        return self.spelt(0, len(self))
+
+    def spelt(self, first: int, last: int) -> str:
+        """The best reading of a span, with any accents that follow its last letter."""
+        start, end = bisect_left(self._starts, first), bisect_right(self._starts, last)
+        while end < len(self._starts) and self._is_mark[end]:
+            end += 1
+        return " ".join(compose("".join(self._spelling[start:end])).split())
+
+    def around(self, first: int, last: int) -> tuple[str, str, str]:
+        """The line's text in three parts, of which the middle one is the span's."""
+        middle, before = self.spelt(first, last), self.spelt(0, first - 1)
+        start = max(self.text.find(middle, len(before)), 0)
+        return self.text[:start], middle, self.text[start + len(middle) :]
+
+    def words(self) -> list[tuple[int, int]]:
+        """The span of each word of the best reading, from its first letter to its last."""
+        runs = (list(marks) for _, marks in groupby(self.marks, lambda mark: bisect_left(self.gaps, mark)))
+        return [(marks[0], marks[-1]) for marks in runs]
+
+    def word(self, first: int, last: int) -> tuple[int, int]:
+        """A span widened to the first and last letters of the words that it touches."""
+        before, after = self._between(self.gaps, first, last)
+        inside = self.marks[bisect_right(self.marks, before) : bisect_left(self.marks, after)]
+        return min([first, *inside[:1]]), max([last, *inside[-1:]])
+
+    def _between(self, frames: list[int], first: int, last: int) -> tuple[int, int]:
+        """The nearest of `frames` outside the span on each side, or else the frames beyond the line."""
+        before, after = bisect_left(frames, first), bisect_right(frames, last)
+        return frames[before - 1] if before else -1, frames[after] if after < len(frames) else len(self)
+
+    def ink(self, first: int, last: int) -> tuple[float, float]:
+        """The edges, in frames, of the ink of a span of whole words."""
+        gaps, marks = self._between(self.gaps, first, last), self._between(self.marks, first, last)
+        start = max(first - INK_REACH, gaps[0] + 1, (marks[0] + first + 1) // 2 if marks[0] >= 0 else 0)
+        end = min(
+            last + INK_REACH, gaps[1] - 1, (marks[1] + last) // 2 if marks[1] < len(self) else len(self)
+        )
+        inked = [frame for frame in range(start, end + 1) if self._reaches[frame]] or [first, last]
+        padding = PADDING * FRAMES_A_LETTER
+        return min(inked[0], first) - padding, max(inked[-1], last) + 1 + padding
+
+    def letters(self, first: int, last: int) -> tuple[float, float]:
+        """The edges, in frames, of some letters within a word: halfway to their neighbours."""
+        # A mark in the very next frame is more of the same letter.
+        before, after = self._between(self.marks, first - 1, last + 1)
+        return first + 0.5 - min((first - before) / 2, HALF_LETTER), last + 0.5 + min(
+            (after - last) / 2, HALF_LETTER
+        )
+
+    def corners(self, start: float, end: float) -> Floats:
+        """(corner, 2): points on the page that enclose the line's ink between two edges."""
+        reaches = self._reaches[max(0, int(start)) : int(end) + 1] or [0]
+        up = max(HALF_BODY, REACH_UNIT * (max(reaches) >> 4)) + PADDING
+        down = max(HALF_BODY, REACH_UNIT * max(reach & 15 for reach in reaches)) + PADDING
+        along = np.array([start, (start + end) / 2, end]) / FRAMES_A_LETTER
+        return self.line.to_page(along, [[-up], [down]]).reshape(-1, 2)
+
+    def box(self, start: float, end: float, page_size: tuple[int, int]) -> Box:
+        xs, ys = self.corners(start, end).T.tolist()
+        width, height = page_size
+        left, top = min(max(round(min(xs)), 0), width - 1), min(max(round(min(ys)), 0), height - 1)
+        return left, top, max(min(round(max(xs)), width) - left, 1), max(min(round(max(ys)), height) - top, 1)

@@ -1,0 +1,109 @@
+"""From an example to its selection: out of the index if its page is there, and otherwise by reading it."""
+
+import functools
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from inkgrep.arrays import Grey
+from inkgrep.errors import QueryError, ScanError
+from inkgrep.model import Model
+from inkgrep.reading.readings import Readings
+from inkgrep.reading.transcript import Box
+from inkgrep.scans.files import content_hash
+from inkgrep.search.query import Example
+from inkgrep.search.selection import Selection, select
+from inkgrep.store.catalogue import Catalogue
+from inkgrep.store.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+# A picture without a box must be of a word or a few: at most this many times as wide as high, and not a page.
+LONGEST_CROP, LARGEST_CROP = 60, 4_000_000
+
+
+def select_example(example: Example, catalogue: Catalogue, snapshot: Snapshot) -> Selection:
+    if example.box is not None:
+        page = _stored(example, catalogue, snapshot) or _read_page(example, snapshot.model)
+        box = _on_page(example.box, *page.pages[["width", "height"]][0].tolist())
+        if selection := select(page, box, snapshot.alphabet):
+            return selection
+    # The picture is all there is, or shows a sign that the line finder did not take for writing.
+    grey = _grey(example.image, example.page_number)
+    if example.box is not None:
+        x, y, width, height = _on_page(example.box, *grey.shape[::-1])
+        grey = grey[y : y + height, x : x + width]
+    return _select_crop(grey, snapshot)
+
+
+def _on_page(box: Box, width: int, height: int) -> Box:
+    left, top = max(box[0], 0), max(box[1], 0)
+    right, bottom = min(box[0] + box[2], width), min(box[1] + box[3], height)
+    if right <= left or bottom <= top:
+        raise QueryError(
+            f"the box {','.join(map(str, box))} covers nothing of the page, which is {width} × {height}"
+        )
+    return left, top, right - left, bottom - top
+
+
+def _stored(example: Example, catalogue: Catalogue, snapshot: Snapshot) -> Readings | None:
+    """The page as the index holds it, be it under this path or as an equal file elsewhere."""
+    if not isinstance(example.image, str | Path):
+        return None
+    path = Path(example.image)
+    if path.is_file():
+        pages = catalogue.pages(
+            "hash = ? AND number = ?", _hash(path, path.stat().st_mtime_ns), example.page_number
+        )
+    else:
+        pages = catalogue.pages("path = ? AND number = ?", catalogue.stored_path(path), example.page_number)
+    place = snapshot.find_page(pages[0].id) if pages else None
+    return place and snapshot.readings[place[0]].page(place[1])
+
+
+@functools.lru_cache(maxsize=64)
+def _hash(path: Path, modified: int) -> str:
+    try:
+        return content_hash(path)
+    except OSError as error:
+        raise ScanError(f"{path}: {error.strerror}") from error
+
+
+def _grey(image: "Path | str | Image", number: int) -> Grey:
+    from PIL.ImageOps import exif_transpose
+
+    from inkgrep.scans.pages import flatten, read_picture
+
+    if isinstance(image, str | Path):
+        return np.asarray(read_picture(Path(image), number, "L"))
+    return np.asarray(flatten(exif_transpose(image), "L"))
+
+
+def _read_page(example: Example, model: Model) -> Readings:
+    from inkgrep.lines.pyramid import Pyramid
+    from inkgrep.reading.reader import reader_of
+
+    page, reader = Pyramid(_grey(example.image, example.page_number)), reader_of(model)
+    return reader.read(page, reader.finder.find(page))
+
+
+def _select_crop(grey: Grey, snapshot: Snapshot) -> Selection:
+    from inkgrep.lines.pyramid import Pyramid
+    from inkgrep.lines.strips import FAINTEST
+    from inkgrep.reading.reader import reader_of
+
+    height, width = grey.shape
+    if grey.size > LARGEST_CROP or width > LONGEST_CROP * height:
+        raise QueryError(
+            f"a picture of {width} × {height} is more than a few words: give a box, as in like:PATH@x,y,w,h"
+        )
+    if min(grey.shape) < 4 or np.ptp(grey) < FAINTEST:
+        raise QueryError("the example shows no writing")
+    crop, reader = Pyramid(grey), reader_of(snapshot.model)
+    selection = select(
+        reader.read(crop, [reader.finder.find_one(crop)]), (0, 0, width, height), snapshot.alphabet
+    )
+    assert selection  # The line runs through the whole picture.
+    return selection

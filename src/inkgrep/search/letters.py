@@ -1,0 +1,63 @@
+"""Searching the letter probabilities with an automaton."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inkgrep.model import Model
+from inkgrep.search.automaton import Automaton
+from inkgrep.search.calibration import Evidence, features, probability
+from inkgrep.search.spots import distinct, make_spots
+from inkgrep.search.sweep import Batch, Progress, sweep
+from inkgrep.search.viterbi import MATCH, find_matches
+from inkgrep.store.snapshot import Snapshot
+
+
+def widest_budget(length: int) -> float:
+    """The cost beyond which nothing is a hit, whatever the threshold: about a third of the letters misread."""
+    return min(7.0 + 2.5 * length, 40.0)
+
+
+def budget(model: Model, automaton: Automaton, min_score: float) -> float:
+    """The highest cost at which a match could still score `min_score`."""
+    costs = np.arange(0, widest_budget(automaton.length) + 0.25, 0.25)
+    scores = [
+        probability(model, _kind(automaton), _features(costs, doubt, automaton.length))
+        for doubt in (0, automaton.length)
+    ]
+    return float(costs[np.max(scores, axis=0) >= min_score].max(initial=0))
+
+
+def matches_in(
+    snapshot: Snapshot,
+    batches: Sequence[Batch],
+    automaton: Automaton,
+    most: float,
+    on_progress: Progress | None = None,
+) -> NDArray[Any]:
+    """The cheapest match of each occurrence that costs at `most`, as MATCH records of addresses."""
+
+    def scan(batch: Batch) -> NDArray[Any]:
+        found = find_matches(batch.readings, batch.runs, automaton, snapshot.alphabet, most)
+        found = found[distinct(found["first"], found["last"], -found["cost"])]
+        found["first"], found["last"] = batch.addresses(found["first"]), batch.addresses(found["last"])
+        return found
+
+    return np.concatenate([np.empty(0, MATCH), *sweep(scan, batches, on_progress)])
+
+
+def letter_evidence(matches: NDArray[Any], automaton: Automaton) -> Evidence:
+    spots = make_spots(matches["first"], matches["last"], 1, automaton.open_start, automaton.open_end)
+    return Evidence(_kind(automaton), spots, _features(matches["cost"], matches["doubt"], automaton.length))
+
+
+def _kind(automaton: Automaton) -> str:
+    return "part" if automaton.open_start or automaton.open_end else "word"
+
+
+def _features(cost: NDArray[Any], doubt: Any, length: int) -> NDArray[np.float64]:
+    # Past this length, a match is no surer for being longer.
+    length = min(length, 14)
+    return features(cost, cost / length, np.log1p(cost), 1 / length, np.minimum(doubt / length, 1))

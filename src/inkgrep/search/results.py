@@ -1,0 +1,101 @@
+"""From spots to hits: ranked at once, but each described only when someone looks at it."""
+
+import json
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from inkgrep.hit import Hit
+from inkgrep.lines.line import FRAMES_A_LETTER
+from inkgrep.scans.files import matches_glob
+from inkgrep.search.spots import Spots
+from inkgrep.store.catalogue import Catalogue
+from inkgrep.store.snapshot import Snapshot
+
+# A word's picture in its line shows at least this many letters, and this many on each side.
+CONTEXT_LETTERS, LEAST_CONTEXT = 34, 3
+
+
+class Results:
+    """The hits of one query, best first."""
+
+    def __init__(
+        self,
+        query: str,
+        spots: Spots,
+        limit: int | None,
+        catalogue: Catalogue,
+        snapshot: Snapshot,
+        within: str | None,
+    ) -> None:
+        self._query, self._snapshot = query, snapshot
+        if limit is not None and len(spots) > limit + 1:
+            spots = spots[spots["score"] >= -np.partition(-spots["score"], limit)[limit]]
+        self._spots = spots
+        self._firsts, self._lasts = snapshot.locate(spots["first"]), snapshot.locate(spots["last"])
+        ids = json.dumps(np.unique(self._firsts.page_id).tolist())
+        pages = catalogue.pages("id IN (SELECT value FROM json_each(?))", ids)
+        self.pages = [page for page in pages if within is None or matches_glob(page.path, within)]
+        # Equal files share one reading, and each gets its own hit.
+        page_ids = np.array([page.id for page in self.pages], np.int64)
+        by_id = np.argsort(page_ids, kind="stable")
+        start, end = (page_ids[by_id].searchsorted(self._firsts.page_id, side) for side in ("left", "right"))  # type: ignore[call-overload]
+        spot = np.repeat(np.arange(len(spots)), end - start)
+        page = by_id[start[spot] + np.arange(len(spot)) - spot.searchsorted(spot)]
+        order = np.lexsort((spots["first"][spot], page, -spots["score"][spot]))
+        self.more = limit is not None and len(order) > limit
+        self._spot, self.page_of = spot[order[:limit]], page[order[:limit]]
+        self.scores = spots["score"][self._spot]
+
+    def in_page_order(self) -> Sequence[int]:
+        """The ranks of the hits as one would meet them on leafing through the scans."""
+        ranks: list[int] = np.lexsort((self._spots["first"][self._spot], self.page_of)).tolist()
+        return ranks
+
+    def hit(self, rank: int) -> Hit:
+        k, page = self._spot[rank], self.pages[self.page_of[rank]]
+        _, _, score, open_start, open_end = self._spots[k].tolist()
+        segment = int(self._firsts.segment[k])
+        size = self._snapshot.readings[segment].pages[self._firsts.page[k]].tolist()[:2]
+        lines = [
+            self._snapshot.transcript(segment, n)
+            for n in range(self._firsts.line[k], self._lasts.line[k] + 1)
+        ]
+        matched = [[line.marks[0], line.marks[-1]] if line.marks else [0, len(line) - 1] for line in lines]
+        matched[0][0], matched[-1][1] = int(self._firsts.frame[k]), int(self._lasts.frame[k])
+        matched = [sorted(span) for span in matched]
+        words = [list(span) for span in matched]
+        if open_start:
+            words[0][0] = lines[0].word(*matched[0])[0]
+        if open_end:
+            words[-1][1] = lines[-1].word(*matched[-1])[1]
+        edges = [line.ink(*span) for line, span in zip(lines, words, strict=True)]
+        boxes = [line.box(*span, size) for line, span in zip(lines, edges, strict=True)]
+
+        line, (start, end) = lines[0], edges[0]
+        inner = line.letters(*matched[0])
+        inner = (
+            inner[0] if matched[0][0] > words[0][0] else start,
+            inner[1] if matched[0][1] < words[0][1] else end,
+        )
+        before, text, _ = line.around(*words[0])
+        room = max(CONTEXT_LETTERS * FRAMES_A_LETTER - (end - start), 2 * LEAST_CONTEXT * FRAMES_A_LETTER)
+        left = min(start, max(0, min(start - room / 2, len(line) - (end - start) - room)))
+        run = line.line.centre[-1] - line.line.centre[0]
+        return Hit(
+            query=self._query,
+            page=page.path,
+            page_number=page.number,
+            page_size=size,
+            box=boxes[0],
+            match_box=boxes[0] if inner == edges[0] else line.box(*inner, size),
+            continued=tuple(boxes[1:]),
+            text=" ".join(line.spelt(*span) for line, span in zip(lines, words, strict=True)),
+            context=" ".join(line.text for line in lines),
+            score=score,
+            text_span=(len(before), len(before) + len(text)),
+            context_box=line.box(left, max(end, min(left + end - start + room, len(line))), size),
+            turns=round(math.atan2(run[1], run[0]) / (math.pi / 2)) % 4,
+            page_id=page.id,
+        )

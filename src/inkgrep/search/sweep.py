@@ -1,0 +1,72 @@
+"""Going through a snapshot on all cores, a batch of pages at a time."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import TypeAlias, TypeVar
+
+import numpy as np
+
+from inkgrep.arrays import Integers
+from inkgrep.reading.readings import Readings
+from inkgrep.store.snapshot import SEGMENT_SHIFT, Snapshot
+
+Progress: TypeAlias = Callable[[int, int], None]
+"""Is told the batches done and the batches in all. It may raise, to stop the search."""
+
+# Some tens of milliseconds of work: enough to hide the cost of a call, and soon stopped.
+PAGES_A_BATCH = 256
+_THREADS = ThreadPoolExecutor(os.cpu_count(), "inkgrep-search")
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Batch:
+    readings: Readings
+    base: int
+    """The address of the readings' first frame."""
+    runs: Integers
+    """(run, 2): ranges of lines, each within one page."""
+
+    def addresses(self, frames: Integers) -> Integers:
+        return self.base + frames
+
+
+def whole_pages(snapshot: Snapshot, segment: int) -> Iterator[Batch]:
+    """Every live page of a segment as one run."""
+    readings = snapshot.readings[segment]
+    pages = np.flatnonzero(snapshot.live[segment] & (readings.pages["lines"] > 0))
+    for start in range(0, len(pages), PAGES_A_BATCH):
+        runs = readings.first_lines[pages[start : start + PAGES_A_BATCH, None] + [0, 1]]
+        yield Batch(readings, segment << SEGMENT_SHIFT, runs)
+
+
+def everything(snapshot: Snapshot) -> list[Batch]:
+    return [batch for segment in range(len(snapshot.readings)) for batch in whole_pages(snapshot, segment)]
+
+
+def around(snapshot: Snapshot, addresses: Integers) -> list[Batch]:
+    """The lines that hold some frames, each line a run."""
+    places = snapshot.locate(addresses)
+    return [
+        Batch(snapshot.readings[segment], segment << SEGMENT_SHIFT, lines[:, None] + [0, 1])
+        for segment in np.unique(places.segment).tolist()
+        for lines in np.array_split(np.unique(places.line[places.segment == segment]), 2)
+    ]
+
+
+def sweep(
+    work: Callable[[Batch], T], batches: Sequence[Batch], on_progress: Progress | None = None
+) -> list[T]:
+    futures = [_THREADS.submit(work, batch) for batch in batches]
+    try:
+        results = []
+        for future in futures:
+            results.append(future.result())
+            if on_progress:
+                on_progress(len(results), len(futures))
+        return results
+    finally:
+        for future in futures:
+            future.cancel()

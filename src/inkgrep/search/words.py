@@ -1,0 +1,114 @@
+"""Automata for words, phrases, wildcards and other spellings."""
+
+import re
+import unicodedata
+
+from inkgrep.errors import QueryError
+from inkgrep.reading.alphabet import GAP, Alphabet
+from inkgrep.search.automaton import Automaton, Builder, Piece
+from inkgrep.text import fold
+
+# Old hands write these alike, so each finds the other at a small cost in nats.
+TWINS, TWIN_COST = {"u": "v", "v": "u", "i": "j", "j": "i"}, 1.0
+
+# How names were spelt by ear. Letters in one group stand in for one another at the group's cost.
+SOUNDS = {"iyj": 0.4, "ae": 0.6, "aeiouy": 1.2, "ckq": 0.5, "csz": 0.5, "fvw": 0.7, "dt": 0.6, "bp": 0.8, "gk": 1.0, "gj": 1.0, "mn": 1.2, "sx": 1.0}  # fmt: skip
+DIGRAPHS = {
+    "f": ("ph", "pf"),
+    "t": ("dt", "th"),
+    "k": ("ck", "ch"),
+    "z": ("tz",),
+    "x": ("ks", "cs"),
+    "o": ("au", "eau"),
+}
+# Letters that come and go, a letter doubled or not, and any other edit.
+QUIET, QUIET_COST, DOUBLE_COST, EDIT_COST = "ehs", 1.0, 0.5, 3.0
+
+
+def letter_number(letter: str, alphabet: Alphabet) -> int:
+    """The number of a folded letter. Whatever is no letter or digit is a gap."""
+    if not letter.isalnum():
+        return GAP
+    if letter not in alphabet.numbers:
+        script = unicodedata.name(letter, "this").split()[0].title().replace("Cjk", "CJK")
+        unknown = f"the letter {letter!r}" if script == "Latin" else f"{script} script ({letter!r})"
+        raise QueryError(
+            f"this index's model cannot read {unknown}: put ? in its place, or search by picture with like:"
+            if script == "Latin"
+            else f"this index's model cannot read {unknown}: search by picture with like:"
+        )
+    return alphabet.numbers[letter]
+
+
+def literal(builder: Builder, letter: str) -> Piece:
+    """A folded letter, or a gap."""
+    number = letter_number(letter, builder.alphabet)
+    if number == GAP:
+        return builder.gap()
+    twin = builder.alphabet.numbers.get(TWINS.get(letter, letter), number)
+    return builder.letter({twin: TWIN_COST, number: 0.0}, number)
+
+
+def plain(text: str) -> str:
+    """Folded words and wildcards, with single spaces for all that parts them."""
+    words = " ".join(re.findall(r"(?:[^\W_]|[*?])+", fold(text)))
+    if not words:
+        raise QueryError(f"{text!r} has no letters or digits to search for")
+    return re.sub(r"\*+", "*", words)
+
+
+def words_automaton(text: str, alphabet: Alphabet, variants: bool = False) -> Automaton:
+    words, builder = plain(text), Builder(alphabet)
+    if words == "*":
+        return builder.finish(builder.repeated(builder.any_letter()))
+    inner = words.strip("*")
+    # A * that is a word by itself needs that word, so it cannot simply leave the end open.
+    open_start, open_end = words[0] == "*" and inner[0] != " ", words[-1] == "*" and inner[-1] != " "
+    pieces = []
+    for unit in re.findall(_UNITS if variants else ".", words[open_start : len(words) - open_end]):
+        if unit == "*":
+            pieces.append(builder.optional(builder.repeated(builder.any_letter())))
+        elif unit == "?":
+            pieces.append(builder.any_letter())
+        elif variants and unit != " ":
+            pieces += [_sound(builder, unit), _stray(builder)]
+        else:
+            pieces.append(literal(builder, unit))
+    if variants and not open_start:
+        pieces.insert(0, _stray(builder))
+    return builder.finish(builder.sequence(pieces), open_start, open_end)
+
+
+_LETTERS_OF = {digraph: letter for letter, digraphs in DIGRAPHS.items() for digraph in digraphs}
+_UNITS = re.compile(
+    "|".join([*sorted(_LETTERS_OF, key=len, reverse=True), *(c * 2 for c in "abcdefgklmnoprstz"), "."])
+)
+
+
+def _sound(builder: Builder, unit: str) -> Piece:
+    """A letter, a double letter or a digraph, in any of the ways in which it might be spelt."""
+    letter, numbers = _LETTERS_OF.get(unit, unit[0]), builder.alphabet.numbers
+    alike = {letter_number(letter, builder.alphabet): 0.0}
+    for group, cost in sorted(SOUNDS.items(), key=lambda sound: sound[1]):
+        if letter in group:
+            alike = {numbers[other]: cost for other in group if other in numbers} | alike
+    base = DOUBLE_COST * (len(unit) > 1)
+    anything = dict.fromkeys(range(GAP + 1, len(numbers)), EDIT_COST)
+    ways = [builder.letter(anything | {number: cost + base for number, cost in alike.items()})]
+    for spelling in {unit, letter * 2, *DIGRAPHS.get(letter, ())}:
+        if all(part in numbers for part in spelling):
+            way = builder.sequence(literal(builder, part) for part in spelling)
+            extra = DOUBLE_COST * (spelling != unit)
+            ways.append(Piece({state: extra for state in way.firsts}, way.lasts))
+    choice = builder.choice(ways)
+    return Piece(choice.firsts, choice.lasts, QUIET_COST if unit in QUIET else EDIT_COST, len(unit))
+
+
+def _stray(builder: Builder) -> Piece:
+    """Perhaps one letter more."""
+    costs = {
+        n: QUIET_COST if letter in QUIET else EDIT_COST
+        for letter, n in builder.alphabet.numbers.items()
+        if n > GAP
+    }
+    return builder.optional(builder.letter(costs))

@@ -1,0 +1,99 @@
+"""Stretches of single hands as the frozen trunk sees them, with the place of every letter."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import Tensor
+
+from inkgrep.arrays import Floats
+from inkgrep.lines.line import FRAME_WIDTH
+from inkgrep.text import fold, is_mark
+from inkgrep.training.alignment import align, edges
+from inkgrep.training.letters import ROW_WIDTH, Curriculum, Pool
+from inkgrep.training.loop import DEVICE, as_batch, fast_arithmetic
+from inkgrep.training.networks import EncoderNet
+
+ROW_FRAMES = ROW_WIDTH // FRAME_WIDTH
+ROWS_A_HAND = 30
+# Of the hands, the share in other scripts and the share of the Latin ones that are fonts.
+OTHER_SCRIPTS, FONTS = 0.22, 0.15
+# Real writing upside down is a script that the trunk has never seen, and whose letters are known.
+FLIPPED = 0.35
+
+
+@dataclass(frozen=True)
+class Hands:
+    features: Tensor
+    """(frame, feature), row after row."""
+    text: str
+    """Folded, with a line break after each row."""
+    edges: Floats
+    """(letter of the text, 2), in frames."""
+    hands: list[tuple[str, range]]
+    """Each hand's script, and its part of the text."""
+
+    @classmethod
+    @torch.no_grad()
+    def gather(cls, trunk: EncoderNet, curriculum: Curriculum, rng: Generator, count: int) -> "Hands":
+        trunk.eval().to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
+        kept = torch.empty(
+            (count, ROWS_A_HAND, ROW_FRAMES, EncoderNet.FEATURES), dtype=torch.bfloat16, device=DEVICE
+        )
+        text, places, hands = "", [], []
+        for hand, (script, pool, is_flipped) in enumerate(_choose(curriculum, rng, count)):
+            start = len(text)
+            for number in range(ROWS_A_HAND):
+                row, symbols = curriculum.row(rng, script, pool)
+                with fast_arithmetic():
+                    features, logits = trunk.features(as_batch(row[None]))
+                    if is_flipped:
+                        features, _ = trunk.features(as_batch(row[None, ::-1].copy()))
+                kept[hand, number] = features[0, :, 0].T
+                if any(shown := [not is_mark(symbol) for symbol in symbols]):
+                    costs = -(logits[0, :, 0].T + curriculum.barred[script]).log_softmax(-1)
+                    middles = align(
+                        costs.contiguous().cpu().numpy(), np.array([curriculum.numbers[s] for s in symbols])
+                    )
+                    places.append(
+                        np.pad(edges(middles[shown]), ((0, 1), (0, 0)))
+                        + (hand * ROWS_A_HAND + number) * ROW_FRAMES
+                    )
+                    text += "".join(letter if letter.isalnum() else " " for letter in fold(symbols)) + "\n"
+            hands.append(("flipped" if is_flipped else script, range(start, len(text))))
+        return cls(kept.flatten(0, 2), text, np.concatenate(places), hands)
+
+    def places(self, parts: Sequence[range], length: int) -> dict[str, list[int]]:
+        """Where each n-gram starts within `parts` of the text. A gap may stand at either end of one."""
+        starts = defaultdict(list)
+        for part in parts:
+            for start in part:
+                gram = self.text[start : start + length]
+                if "\n" not in gram and " " not in gram[1:-1] and (gram.strip() or length == 1):
+                    starts[gram].append(start)
+        return starts
+
+    def widths(self, least: int = 25) -> dict[str, float]:
+        """The median width in frames of each common Latin n-gram of up to three letters: its best window."""
+        latin = [part for script, part in self.hands if script == "latin"]
+        return {
+            gram: round(float(np.median(self.edges[np.add(starts, n - 1), 1] - self.edges[starts, 0])), 2)
+            for n in (1, 2, 3)
+            for gram, starts in sorted(self.places(latin, n).items())
+            if len(starts) >= least
+        }
+
+
+def _choose(curriculum: Curriculum, rng: Generator, count: int) -> Iterator[tuple[str, Pool, bool]]:
+    """For each hand a script, its lines, and whether they are to be turned upside down."""
+    for script in curriculum.choose_scripts(rng, count, OTHER_SCRIPTS):
+        is_real = script == "latin" and rng.random() > FONTS
+        strips = curriculum.real if is_real else curriculum.synthetic[script]
+        name = Pool(strips).draw(rng)[1]["set"]
+        own = [strip for strip in strips if strip[1]["set"] == name]
+        # Lines that follow one another in a set are nearly always by one writer.
+        start = rng.integers(max(1, len(own) - 4 * ROWS_A_HAND))
+        yield script, Pool(own[start : start + 4 * ROWS_A_HAND]), is_real and rng.random() < FLIPPED
