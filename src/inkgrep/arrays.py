@@ -18,3 +18,9 @@ Floats: TypeAlias = NDArray[np.float32]
 Integers: TypeAlias = NDArray[np.int64]
 Bytes: TypeAlias = NDArray[np.uint8]
 Flags: TypeAlias = NDArray[np.bool_]
+
+
+def spans(starts: Integers, lengths: NDArray[np.integer]) -> Integers:
+    """The numbers of many ranges, one after another."""
+    numbers: Integers = np.arange(lengths.sum()) + np.repeat(starts - (lengths.cumsum() - lengths), lengths)
+    return numbers

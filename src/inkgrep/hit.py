@@ -39,8 +39,8 @@ class Hit:
     """Of the word with its neighbours in the line."""
     turns: int = field(repr=False)
     """Quarter turns to the left that make the writing upright."""
-    page_id: int = field(repr=False, compare=False)
-    """The index's number for the page, until it is read again."""
+    page_key: str = field(repr=False)
+    """A lasting name for the page, which `like:` takes in place of a path."""
 
     def as_record(self) -> dict[str, Any]:
         """The fields of a JSONL line."""

@@ -1,12 +1,17 @@
 """The answer to a search."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import overload
 
 from inkgrep.hit import Hit
 from inkgrep.search.results import Results
+from inkgrep.store.catalogue import Page
+from inkgrep.text import fold
 
 SHOWN_IN_NOTEBOOKS = 20
+# The hits that vote on a reading, and the weight that is kept back for a reading that none of them has.
+VOTERS, UNSEEN = 30, 0.25
 
 
 class Hits(Sequence[Hit]):
@@ -29,6 +34,20 @@ class Hits(Sequence[Hit]):
     def __getitem__(self, rank: int | slice) -> Hit | list[Hit]:
         ranks = range(len(self))[rank]
         return self._results.hit(ranks) if isinstance(ranks, int) else [self._results.hit(k) for k in ranks]
+
+    @property
+    def pages(self) -> list[Page]:
+        """The page of each hit. Unlike the hits themselves, these cost nothing to make."""
+        return [self._results.pages[number] for number in self._results.page_of.tolist()]
+
+    def readings(self) -> list[tuple[str, float]]:
+        """What the matched ink may say, with probabilities: a vote of the best hits, each by how legible it is."""
+        votes: Counter[str] = Counter()
+        for rank, score in enumerate(self.scores[:VOTERS].tolist()):
+            text, legibility = self._results.letters(rank)
+            if letters := "".join(filter(str.isalnum, fold(text))):
+                votes[letters] += score * legibility
+        return [(letters, weight / (votes.total() + UNSEEN)) for letters, weight in votes.most_common(5)]
 
     def in_page_order(self) -> Sequence[int]:
         """The hits' ranks, in the order in which one would meet them on leafing through the scans."""

@@ -1,15 +1,16 @@
 """The index: the one object that joins scans, readings and searches."""
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from inkgrep.errors import QueryError, ScanError
+from inkgrep.errors import QueryError
 from inkgrep.hit import Hit
 from inkgrep.model import Model
+from inkgrep.notebook import Notebook
 from inkgrep.scans.files import find_scans, matches_glob
 from inkgrep.search.query import Example, Query, parse
 from inkgrep.store.catalogue import Catalogue
@@ -19,10 +20,13 @@ from inkgrep.store.snapshot import Snapshot
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+    from inkgrep.crew import Workers
+    from inkgrep.export.runs import Exported, Format
     from inkgrep.hits import Hits
-    from inkgrep.indexing.crew import Workers
+    from inkgrep.indexing.repair import Damage
     from inkgrep.indexing.update import Summary
     from inkgrep.lines.layouts import Layout
+    from inkgrep.reading.transcript import Box
     from inkgrep.search.engine import Method
     from inkgrep.search.sweep import Progress
 
@@ -38,6 +42,8 @@ class Index:
 
     def __init__(self, folder: PathLike) -> None:
         self.catalogue = Catalogue(Path(folder).expanduser())
+        self.notes = Notebook(self)
+        """Readers' verdicts on hits, and the hits that they saved."""
         self._snapshot: Snapshot | None = None
 
     def __repr__(self) -> str:
@@ -52,11 +58,11 @@ class Index:
         on_progress: "Callable[[Summary], None] | None" = None,
     ) -> "Summary":
         """Read the new and changed scans among files and folders. The summary names those that were skipped."""
-        from inkgrep.indexing.crew import Workers
+        from inkgrep.crew import Workers
         from inkgrep.indexing.update import Update
         from inkgrep.store.writer import writing
 
-        scans, closed = find_scans(_existing(paths))
+        scans, closed = find_scans(Path(path).expanduser() for path in paths)
         with writing(self.catalogue, create=True) as writer:
             current = self.catalogue.setting("model")
             model = self.catalogue.model(current) if current else writer.keep_model(model or Model())
@@ -75,8 +81,12 @@ class Index:
         within: str | None = None,
         method: "Method | None" = None,
         on_progress: "Progress | None" = None,
+        open_example: Callable[[Example], Example] = lambda example: example,
     ) -> "Hits":
-        """Find a query, or places that look like pictures. `within` is a glob that the scans must match."""
+        """Find a query, or places that look like pictures. `within` is a glob that the scans must match.
+
+        `open_example` sees each example before any file is opened, and may replace or refuse it.
+        """
         from inkgrep.hits import Hits
         from inkgrep.search.engine import Search
         from inkgrep.search.examples import select_example
@@ -84,15 +94,38 @@ class Index:
 
         if not 0 <= min_score <= 1 or (limit is not None and limit < 1):
             raise QueryError("the lowest score must be from 0 to 1, and the limit at least 1")
-        terms = _terms(query, like, unlike)
+        label, terms = _terms(query, like, unlike)
         everything = self.snapshot()
         snapshot = everything if within is None else everything.only(self._matching(within))
         search = Search(
-            snapshot, lambda e: select_example(e, self.catalogue, everything), method, on_progress
+            snapshot,
+            lambda e: select_example(open_example(e), self.catalogue, everything),
+            method,
+            on_progress,
         )
         spots = search.run(terms, min_score, limit)
-        label = query if isinstance(query, str) else ""
         return Hits(Results(label, spots, limit, self.catalogue, everything, within))
+
+    def snap(self, example: Example) -> "Box":
+        """The box that a search by `example` really looks for: whole words, or a window on its line."""
+        from inkgrep.search.examples import select_example
+
+        chosen = select_example(example, self.catalogue, self.snapshot())
+        box = chosen.transcript.box(chosen.first, chosen.last + 1, chosen.page.size(0))
+        return box if chosen.is_on_page or example.box is None else example.box
+
+    def check(self, repair: bool = False) -> "Damage":
+        """Look for damaged segments. With `repair`, read their pages again."""
+        from inkgrep.indexing.repair import find_damage, mend
+
+        damage = find_damage(self.catalogue)
+        return mend(self.catalogue, damage) if repair and damage.segments else damage
+
+    def export(self, out: PathLike, format: "Format", on_progress: "Progress | None" = None) -> "Exported":
+        """Write the best readings to the folder `out` as "page", "alto", "text" or "pdf"."""
+        from inkgrep.export.runs import export_readings
+
+        return export_readings(self.catalogue, self.snapshot(), Path(out), format, on_progress)
 
     def remove(self, *paths: PathLike) -> list[Path]:
         """Take files, and all below folders, out of the index. The scans stay. Returns the files."""
@@ -119,17 +152,16 @@ class Index:
         return np.array(ids)
 
 
-def _existing(paths: Iterable[PathLike]) -> list[Path]:
-    found = [Path(path).expanduser() for path in paths]
-    if missing := [str(path) for path in found if not path.exists()]:
-        raise ScanError(f"there is no such file or folder: {', '.join(missing)}")
-    return found
-
-
-def _terms(query: "str | Picture", like: Sequence[Picture], unlike: Sequence[Picture]) -> Query:
+def _terms(query: "str | Picture", like: Sequence[Picture], unlike: Sequence[Picture]) -> tuple[str, Query]:
+    """The whole query as text, or "" if it cannot be written down; and its terms."""
     if not isinstance(query, str):
         query, like = "", [query, *like]
-    return parse(query, tuple(map(_example, like)), tuple(map(_example, unlike)))
+    wanted, unwanted = tuple(map(_example, like)), tuple(map(_example, unlike))
+    written = [
+        (sign, example.written()) for sign, group in (("", wanted), ("-", unwanted)) for example in group
+    ]
+    label = " ".join([query] * bool(query) + [f"{sign}{text}" for sign, text in written])
+    return label if all(text for _, text in written) else "", parse(query, wanted, unwanted)
 
 
 def _example(picture: Picture) -> Example:

@@ -32,7 +32,10 @@ _PLAIN = {
     **dict.fromkeys("’‘ʼ´`", "'"),
     **dict.fromkeys("“”„«»", '"'),
     **dict.fromkeys("‐‑–—¬⸗", "-"),
-    **{"ẜ": "s", "ı": "i", "ẞ": _PARTS["ß"], "\u00ad": ""},
+    "ẜ": "s",
+    "ı": "i",
+    "ẞ": _PARTS["ß"],
+    "\u00ad": "",
 }
 _PLAIN_TABLE = str.maketrans(_PLAIN)
 _PARTS_TABLE = str.maketrans(_PARTS)

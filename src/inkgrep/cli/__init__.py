@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from inkgrep.cli import collection, demo, making, search
+from inkgrep.cli import collection, demo, exports, making, search, serve
 from inkgrep.cli.terminal import ERROR, complain
 from inkgrep.errors import InkgrepError
 
@@ -18,7 +18,17 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (collection.index, search.search, collection.info, collection.remove, demo.demo):
+for command in (
+    collection.index,
+    search.search,
+    serve.serve,
+    collection.info,
+    collection.remove,
+    collection.check,
+    exports.lines,
+    exports.export,
+    demo.demo,
+):
     app.command()(command)
 app.add_typer(making.app, name="model")
 

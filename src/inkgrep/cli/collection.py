@@ -1,22 +1,26 @@
-"""The commands that look after a collection: index, info and remove."""
+"""The commands that look after a collection: index, info, remove and check."""
 
 import time
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import inkgrep
+from inkgrep.cli.layouts import LineMethod, layout_for
 from inkgrep.cli.terminal import (
     DEFAULT_INDEX,
     INCOMPLETE,
     IndexOption,
-    complain,
+    PathsArgument,
     counted,
+    needing,
     page_name,
     printable,
     progress_bar,
+    report_skipped,
     say,
 )
 from inkgrep.errors import ScanError
@@ -25,32 +29,49 @@ LISTED = 20
 
 
 def index(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Scans, PDFs, and folders of them.")],
+    paths: PathsArgument,
     folder: IndexOption = DEFAULT_INDEX,
+    lines: Annotated[LineMethod | None, typer.Option(help="How to find lines. [default: learned]")] = None,
+    use_lines: Annotated[
+        bool, typer.Option("--use-lines", help="Take lines from PAGE or ALTO files.")
+    ] = False,
     words: Annotated[
         bool, typer.Option("--words", help="Each picture is one word, already cut out.")
     ] = False,
     jobs: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Processes. [default: one a core]")
     ] = None,
+    scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Read on a Dask cluster.")] = None,
 ) -> None:
     """Read scans into the index. Run again, it reads only what is new or changed."""
-    from inkgrep.lines.layouts import OneWord
+    from inkgrep.crew import cluster
+    from inkgrep.lines.layouts import Marked, OneWord
+    from inkgrep.scans.files import NONE_FOUND
 
+    if (lines is not None) + use_lines + words > 1:
+        raise typer.BadParameter("give only one of --lines, --use-lines and --words")
     start = time.monotonic()
-    with progress_bar("Reading") as show:
+    layout = (
+        layout_for(lines, paths, True) if lines else Marked() if use_lines else OneWord() if words else None
+    )
+    with (
+        needing("cluster") if scheduler else nullcontext(),
+        cluster(scheduler) if scheduler else nullcontext(inkgrep.Workers(jobs)) as workers,
+        progress_bar("Reading") as show,
+    ):
         summary = inkgrep.Index(folder).add(
             *paths,
-            layout=OneWord() if words else None,
-            workers=inkgrep.Workers(jobs),
+            layout=layout,
+            workers=workers,
             on_progress=lambda s: show(
                 s.files_done, s.files, f"{s.files_done}/{s.files} files, {s.pages} pages"
             ),
         )
-    for path, cause in summary.skipped.items():
-        complain(f"skipped {page_name(path)}: {cause}")
+    report_skipped(summary.skipped)
     if not summary.files and not summary.skipped:
-        raise ScanError("found no JPEG, PNG, TIFF, WebP, JPEG 2000 or PDF files there")
+        raise ScanError(NONE_FOUND)
+    if use_lines and (unmarked := summary.layouts["learned"]):
+        say(f"{counted(unmarked, 'file')} had no PAGE or ALTO file, so inkgrep found the lines itself.")
     say(
         f"Read {counted(summary.pages, 'page')} into {folder} in {time.monotonic() - start:.1f} s."
         f" Of {counted(summary.files, 'file')}, {summary.unchanged:,} unchanged and {len(summary.skipped):,} skipped."
@@ -95,3 +116,23 @@ def remove(
 ) -> None:
     """Take scans out of the index. The scans themselves are not touched."""
     say(f"Removed {counted(len(inkgrep.Index(folder).remove(*paths)), 'file')} from {folder}.")
+
+
+def check(
+    folder: IndexOption = DEFAULT_INDEX,
+    repair: Annotated[
+        bool, typer.Option("--repair", help="Read the pages of damaged segments again.")
+    ] = False,
+) -> None:
+    """Verify every stored reading against its checksum. Exits 1 if damage remains."""
+    damage = inkgrep.Index(folder).check(repair)
+    for segment, scans in damage.segments.items():
+        say(
+            f"{segment} is damaged or missing. It held pages of {counted(len(scans), 'file')}, such as {page_name(scans[0])}."
+        )
+    report_skipped(damage.skipped)
+    if not damage.segments:
+        say(f"{folder} is sound.")
+    else:
+        say("Their pages were read again." if repair else "`inkgrep check --repair` reads those pages again.")
+    raise typer.Exit(INCOMPLETE if damage.skipped or (damage.segments and not repair) else 0)

@@ -12,7 +12,7 @@ from inkgrep.cli.search import search
 from inkgrep.cli.terminal import say
 
 SAMPLES = Path(inkgrep.__file__).with_name("samples")
-QUERIES = ("harbour", '"captain marlow"', "*burg", "meyer~", "/18[0-9][0-9]/")
+QUERIES = ("harbour", '"fair wind"', "*burg", "meyer~", "/184[0-9]/", "smith NEAR 1851")
 
 
 def demo(

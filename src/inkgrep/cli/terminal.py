@@ -18,6 +18,9 @@ DEFAULT_INDEX = Path("index.inkgrep")
 IndexOption: TypeAlias = Annotated[
     Path, typer.Option("--index", metavar="DIR", envvar="INKGREP_INDEX", help="The index's folder.")
 ]
+PathsArgument: TypeAlias = Annotated[
+    list[Path], typer.Argument(metavar="PATH...", help="Scans, PDFs, and folders of them.")
+]
 
 
 def say(message: str) -> None:
@@ -43,11 +46,16 @@ def page_name(path: Path, number: int = 1) -> str:
     return printable(str(short)) + (f"#{number}" if number > 1 else "")
 
 
+def report_skipped(skipped: dict[Path, str]) -> None:
+    for path, cause in skipped.items():
+        complain(f"skipped {page_name(path)}: {cause}")
+
+
 @contextmanager
-def progress_bar(title: str) -> Iterator[Callable[[float, float, str], None]]:
+def progress_bar(title: str) -> Iterator[Callable[..., None]]:
     """A function that shows how much is done of how much, and a remark. Only a terminal sees it."""
     if not sys.stderr.isatty():
-        yield lambda done, total, remark: None
+        yield lambda done, total, remark="": None
         return
     from rich import console, progress
 
@@ -59,7 +67,7 @@ def progress_bar(title: str) -> Iterator[Callable[[float, float, str], None]]:
     )
     with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
         task = bar.add_task(title, total=None, remark="")
-        yield lambda done, total, remark: bar.update(task, completed=done, total=total, remark=remark)
+        yield lambda done, total, remark="": bar.update(task, completed=done, total=total, remark=remark)
 
 
 @contextmanager

@@ -2,8 +2,9 @@
 
 import base64
 import io
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from html import escape
+from pathlib import Path
 
 from inkgrep.errors import ScanError
 from inkgrep.hit import Hit
@@ -20,21 +21,25 @@ STYLE = """<style>
 </style>"""
 
 
-def contact_sheet(title: str, hits: Sequence[Hit], remarks: Sequence[str] = ()) -> str:
+def contact_sheet(
+    title: str, hits: Sequence[Hit], remarks: Sequence[str] = (), name: Callable[[Path], str] = str
+) -> str:
     return (
         f'<!doctype html>\n<html lang="en"><meta charset="utf-8">{MARK}'
         f'<meta name="viewport" content="width=device-width"><title>{escape(title)}</title>\n'
         '<body style="margin: 2em; font-family: system-ui, sans-serif">'
-        f"<h1>{escape(title)}</h1><p>{len(hits)} hit{'s' * (len(hits) != 1)}</p>\n{figures(hits, remarks)}\n"
+        f"<h1>{escape(title)}</h1><p>{len(hits)} hit{'s' * (len(hits) != 1)}</p>\n{figures(hits, remarks, name)}\n"
     )
 
 
-def figures(hits: Sequence[Hit], remarks: Sequence[str] = ()) -> str:
+def figures(hits: Sequence[Hit], remarks: Sequence[str] = (), name: Callable[[Path], str] = str) -> str:
     """The hits in their own order, each with its remark if there are any."""
     # Cut page by page, so that each scan is decoded once.
     pictures = {hit: _picture(hit) for hit in sorted(hits, key=lambda hit: (hit.page, hit.page_number))}
     notes = remarks or [""] * len(hits)
-    body = "\n".join(_figure(hit, pictures[hit], note) for hit, note in zip(hits, notes, strict=True))
+    body = "\n".join(
+        _figure(hit, pictures[hit], note, name(hit.page)) for hit, note in zip(hits, notes, strict=True)
+    )
     return f'{STYLE}<div class="inkgrep">\n{body}\n</div>'
 
 
@@ -48,8 +53,8 @@ def _picture(hit: Hit) -> str:
     return f'<img alt="{escape(hit.text)}" src="data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}">'
 
 
-def _figure(hit: Hit, picture: str, remark: str) -> str:
+def _figure(hit: Hit, picture: str, remark: str, scan: str) -> str:
     before, word, after = map(escape, hit.context_parts())
-    source = escape(f"{hit.score:.0%} · {hit.query} · {hit.page}, page {hit.page_number}")
+    source = escape(f"{hit.score:.0%} · {hit.query} · {scan}, page {hit.page_number}")
     note = f"<p>{escape(remark)}</p>" if remark else ""
     return f"<figure>{picture}<figcaption>{before}<mark>{word}</mark>{after}<small>{source}</small>{note}</figcaption></figure>"

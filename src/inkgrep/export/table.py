@@ -1,7 +1,8 @@
 """Hits as CSV."""
 
 import csv
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from pathlib import Path
 from typing import TextIO
 
 from inkgrep.hit import Hit
@@ -19,13 +20,13 @@ def write_header(file: TextIO) -> None:
     write_row(file, HEADER.split())
 
 
-def write_hits(file: TextIO, hits: Iterable[Hit]) -> None:
+def write_hits(file: TextIO, hits: Iterable[Hit], name: Callable[[Path], str] = str) -> None:
     for hit in hits:
         write_row(
             file,
             (
                 hit.query,
-                str(hit.page),
+                name(hit.page),
                 hit.page_number,
                 hit.score,
                 hit.text,

@@ -1,7 +1,5 @@
 """The unit of work: a few pages of one file, read in any process on any machine."""
 
-import faulthandler
-import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -31,19 +29,7 @@ class Outcome:
     errors: list[str] = field(default_factory=list)
 
 
-def run_job(job: Job, patience: float | None = None) -> Outcome:
-    """With `patience`, the process ends itself after that many seconds: only so can a hung decoder be left."""
-    if patience is None:
-        return _read(job)
-    with Path(os.devnull).open("w") as nowhere:
-        faulthandler.dump_traceback_later(patience, file=nowhere, exit=True)
-        try:
-            return _read(job)
-        finally:
-            faulthandler.cancel_dump_traceback_later()
-
-
-def _read(job: Job) -> Outcome:
+def read_pages(job: Job) -> Outcome:
     # Only workers pay for loading the decoders and the networks.
     from inkgrep.lines.pyramid import Pyramid
     from inkgrep.reading.reader import reader_of
@@ -57,7 +43,7 @@ def _read(job: Job) -> Outcome:
             with open_scan(job.path) as scan:
                 outcome.count = len(scan)
                 grey = scan.grey(number)
-            page = Pyramid(grey)
+            page = Pyramid.of_scan(grey)
             outcome.readings[number] = reader.read(
                 page, job.layout.lines(page, job.path, number, reader.finder)
             )

@@ -1,13 +1,14 @@
 """One run of indexing: decide what each file needs, and commit the readings as they come."""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from inkgrep.indexing.crew import Crew, Workers
-from inkgrep.indexing.jobs import PAGES_A_JOB, Job, Outcome
+from inkgrep.crew import CRASH, Crew, Workers
+from inkgrep.indexing.jobs import PAGES_A_JOB, Job, Outcome, read_pages
 from inkgrep.lines.layouts import Layout, Learned
 from inkgrep.model import Model
 from inkgrep.scans.files import content_hash
@@ -27,6 +28,8 @@ class Summary:
     """Files that needed no reading."""
     pages: int = 0
     """Pages that were read in this run."""
+    layouts: Counter[str] = field(default_factory=Counter)
+    """How many files were offered to each kind of layout."""
     skipped: dict[Path, str] = field(default_factory=dict)
     """Each file that could not be read, in whole or in part, with the cause."""
 
@@ -57,9 +60,9 @@ class Update:
         self.summary.files += len(scans)
         self._on_progress(self.summary)
         try:
-            with closing(Crew(workers)) as crew:
+            with closing(Crew(workers, read_pages)) as crew:
                 for job, outcome in crew.run(job for scan in scans for job in self._plan(scan, layout)):
-                    crew.urgent += self._take(job, outcome)
+                    crew.urgent += self._take(job, outcome or Outcome(errors=[CRASH]))
         except KeyboardInterrupt:
             self._commit()
             raise
@@ -74,6 +77,7 @@ class Update:
             self._finish(FileRecord(scan, None), [error.strerror or str(error)])
             return
         assert file.hash
+        self.summary.layouts[stamp.split()[0]] += 1
         if file.hash in self._open:
             self._open[file.hash].files.append(file)
             return

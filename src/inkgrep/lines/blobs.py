@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from inkgrep.arrays import Flags, Floats, Integers
-from inkgrep.lines.line import Line
+from inkgrep.lines.line import MARGIN, Line
 from inkgrep.lines.maps import BEST_SIZE, STRIDE, Maps
 
 # Band logits. A blob is cut at the first; one that holds two lines is cut again at the next.
@@ -17,10 +17,14 @@ LOWEST_PEAK = 0.0
 # The rest is in letter widths. A centre curve has a point about every KNOT of them.
 KNOT = 3.0
 SHORTEST = 0.6
+# A blob shorter than SPLINTER is no line if it is this near to a point of a longer one.
+SPLINTER, SPLINTER_REACH = 2.0, 2.0
 # A single band's pixels stray from its centre by a quarter of a letter, those of two by a whole one.
 MOST_STRAY = 0.6
 # Blobs are one line if their ends are this close along the line and across it.
 WIDEST_GAP, MOST_OFFSET = 2.0, 0.6
+# Within a column they may be this far apart, as at a drawn-out letter or a blank in a form.
+WIDEST_HOLE, HIGHEST_STEP = 25.0, 1.5
 # How far the page's direction overrules that of a line, whose own counts 1 when the network is sure.
 CONFORMITY = 0.75
 
@@ -36,7 +40,7 @@ class _Blob:
     """The unit vector from left to right."""
 
 
-def blob_lines(maps: Maps) -> list[Line]:
+def blob_lines(maps: Maps, widest_gap: float = WIDEST_GAP) -> list[Line]:
     inside = maps.band > LEVELS[0]
     if not inside.any():
         return []
@@ -45,12 +49,21 @@ def blob_lines(maps: Maps) -> list[Line]:
     blobs = list(_blobs(maps, inside, (0, 0), 0, usual))
     centres = [_centre(blob)[0] for blob in blobs]
     lines = []
-    for chain in _chains(blobs, centres):
+    for chain in _chains(blobs, centres, inside, widest_gap):
         whole = _joined([blobs[i] for i in chain])
         centre = centres[chain[0]] if len(chain) == 1 else _centre(whole)[0]
         if np.hypot(*(centre[-1] - centre[0])) >= SHORTEST * whole.size:
             lines.append(Line(centre * np.float32(maps.step), whole.size * maps.step))
-    return lines
+    return [line for line in lines if not _is_splinter(line, lines)]
+
+
+def _is_splinter(line: Line, lines: list[Line]) -> bool:
+    """Whether it is just a flourish of a longer line."""
+    if line.length - 2 * MARGIN > SPLINTER:
+        return False
+    middle = line.centre.mean(axis=0)
+    longer = (other for other in lines if other.length > 2 * line.length)
+    return any(np.hypot(*(other.centre - middle).T).min() < SPLINTER_REACH * other.size for other in longer)
 
 
 def _usual_direction(mean: Floats) -> Floats:
@@ -107,7 +120,9 @@ def _centre(blob: _Blob) -> tuple[Floats, float]:
     return np.column_stack([knots, middle]) @ axes, float(stray)
 
 
-def _chains(blobs: list[_Blob], centres: list[Floats]) -> Iterator[list[int]]:
+def _chains(
+    blobs: list[_Blob], centres: list[Floats], inside: Flags, widest_gap: float
+) -> Iterator[list[int]]:
     """Runs of blobs that continue one another, each from left to right."""
     if not blobs:
         return
@@ -115,11 +130,14 @@ def _chains(blobs: list[_Blob], centres: list[Floats]) -> Iterator[list[int]]:
     starts, ends = (np.array([centre[end] for centre in centres]) for end in (0, -1))
     dx, dy = ((starts[None] - ends[:, None]) / sizes[:, None, None]).transpose(2, 0, 1)
     gap, offset = dx * axes[:, :1] + dy * axes[:, 1:], abs(dy * axes[:, :1] - dx * axes[:, 1:])
-    fits = (gap > -SHORTEST) & (gap < WIDEST_GAP) & (offset < MOST_OFFSET) & (axes @ axes.T > 0.9)
-    fits &= abs(np.log(sizes / sizes[:, None])) < 0.4
+    unlike = abs(np.log(sizes / sizes[:, None]))
+    could = (gap > -SHORTEST) & (axes @ axes.T > 0.9) & (unlike < 0.6)
+    fits = could & (gap < widest_gap) & (offset < MOST_OFFSET) & (unlike < 0.4)
+    for left, right in np.argwhere(could & ~fits & (gap < WIDEST_HOLE) & (offset < HIGHEST_STEP)).tolist():
+        fits[left, right] = _is_within_text(inside, ends[left], starts[right], axes[left] * sizes[left])
     # Each link must lead onward, so that no chain can close on itself.
     heading = starts @ axes.T
-    fits &= (heading.T > heading.diagonal()[:, None]) & (heading < heading.diagonal())
+    fits &= (heading.diagonal()[:, None] < heading.T) & (heading < heading.diagonal())
     following: dict[int, int] = {}
     followers: set[int] = set()
     for left, right in sorted(np.argwhere(fits).tolist(), key=lambda pair: gap[*pair] + 2 * offset[*pair]):
@@ -132,6 +150,14 @@ def _chains(blobs: list[_Blob], centres: list[Floats]) -> Iterator[list[int]]:
             while chain[-1] in following:
                 chain.append(following[chain[-1]])
             yield chain
+
+
+def _is_within_text(inside: Flags, start: Floats, end: Floats, letter: Floats) -> bool:
+    """Whether other lines run past a gap both above and below it, as they do not past a gutter."""
+    across = np.linspace(start, end, 9)[:, None, None]
+    reach = np.outer([1, -1], np.linspace(1.3, 5, 16))[..., None] * [-letter[1], letter[0]]
+    x, y = np.moveaxis((across + reach).astype(int).clip(0, np.subtract(inside.shape[::-1], 1)), -1, 0)
+    return bool(inside[y, x].any(axis=2).all())
 
 
 def _joined(blobs: list[_Blob]) -> _Blob:

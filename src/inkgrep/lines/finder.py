@@ -1,6 +1,7 @@
 """The learned line finder: look at the shrunk page, and look again if the writing's size calls for it."""
 
 import math
+from collections.abc import Sequence
 from pathlib import Path
 
 import cv2
@@ -31,6 +32,8 @@ class Finder:
 
     def find(self, page: Pyramid) -> list[Line]:
         """The page's lines, in reading order."""
+        if min(page.size) < BEST_SIZE:
+            return []
         step = max(math.sqrt(page.page.size / FIRST_PIXELS), 1.0)
         for look in range(MOST_LOOKS):
             maps = self._look(page, step)
@@ -61,6 +64,23 @@ class Finder:
             rows = np.arange(len(weight)) + 0.5
             middle = min(max(np.average(rows, weights=weight.sum(axis=1)) * maps.step - height, 0), height)
         return Line(np.array([[0, middle], [width, middle]], np.float32), size)
+
+    def resized(self, page: Pyramid, lines: Sequence[Line]) -> list[Line]:
+        """Lines from elsewhere, with the size that the encoder is used to: the one measured here."""
+        for _ in range(2 if lines else 0):
+            maps = self._look(
+                page, max(float(np.median([line.size for line in lines])) / BEST_SIZE, SHORTEST_STEP)
+            )
+            places = (
+                (line.evenly(1) / maps.step).astype(int).clip(0, np.subtract(maps.band.shape[::-1], 1))
+                for line in lines
+            )
+            sizes = [
+                BEST_SIZE * maps.step / STRIDE * math.exp(np.median(maps.log_size[p[:, 1], p[:, 0]]))
+                for p in places
+            ]
+            lines = [Line(line.centre, size) for line, size in zip(lines, sizes, strict=True)]
+        return list(lines)
 
     def _look(self, page: Pyramid, step: float) -> Maps:
         ink = strokes(page.shrunk(step))

@@ -1,8 +1,11 @@
 """The ways to get a page's lines. Each can be sent to another process."""
 
-from dataclasses import dataclass
+import hashlib
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
+
+from inkgrep.scans.files import content_hash
 
 if TYPE_CHECKING:
     from inkgrep.lines.finder import Finder
@@ -38,3 +41,51 @@ class OneWord:
 
     def lines(self, page: "Pyramid", scan: Path, number: int, finder: "Finder") -> list["Line"]:
         return [finder.find_one(page)]
+
+
+def layout_of(stamp: str) -> Layout:
+    """To read a page again as it was read. UTLS's network is not kept, so its pages get the finder's lines."""
+    return {"word": OneWord(), "marked": Marked()}.get(stamp.split()[0], Learned())  # type: ignore[return-value]
+
+
+@dataclass(frozen=True)
+class Marked:
+    """The lines of the PAGE or ALTO file beside each scan. A page that has none gets the finder's."""
+
+    def stamp(self, scan: Path) -> str:
+        from inkgrep.scans.truth import truth_files
+
+        stamps = []
+        while files := truth_files(scan, len(stamps) + 1):
+            stamps.append(content_hash(files[0]))
+        return (
+            f"marked {hashlib.sha256(''.join(stamps).encode()).hexdigest()}"
+            if stamps
+            else Learned().stamp(scan)
+        )
+
+    def lines(self, page: "Pyramid", scan: Path, number: int, finder: "Finder") -> list["Line"]:
+        from inkgrep.lines.tracing import trace_lines
+        from inkgrep.scans.truth import read_truth, truth_files
+
+        if not (files := truth_files(scan, number)):
+            return finder.find(page)
+        return finder.resized(page, trace_lines(page.page, read_truth(files[0], page.size)))
+
+
+@dataclass(frozen=True)
+class Unsupervised:
+    """UTLS, with a network that `inkgrep.training.utls.learn_layout` has trained on the user's own pages."""
+
+    network: bytes = field(repr=False)
+    for_reading: bool = True
+    """Whether the finder then measures the writing's size, as the encoder needs. It moves no line."""
+
+    def stamp(self, scan: Path) -> str:
+        return "unsupervised"
+
+    def lines(self, page: "Pyramid", scan: Path, number: int, finder: "Finder") -> list["Line"]:
+        from inkgrep.lines.unsupervised import segment
+
+        lines = segment(page, self.network).lines
+        return finder.resized(page, lines) if self.for_reading else lines

@@ -15,8 +15,6 @@ LETTER_WIDTH = 11.0
 FRAME_WIDTH = 4
 """Strip pixels. At under three frames a letter, double letters and accents still have room."""
 FRAMES_A_LETTER = LETTER_WIDTH / FRAME_WIDTH
-FRAMES_A_CODE = 2
-"""An appearance code stands for this many frames, and a strip holds a whole number of codes."""
 
 
 @dataclass(frozen=True)
@@ -55,3 +53,12 @@ class Line:
         )
         down = np.asarray(below, np.float32) * np.float32(self.size)
         return np.stack([x - sin * down, y + cos * down], axis=-1)
+
+    def evenly(self, step: float, below: float = 0) -> Points:
+        """Points about `step` letters apart from one end of the writing to the other."""
+        count = max(2, round((self.length - 2 * MARGIN) / step) + 1)
+        return self.to_page(np.linspace(MARGIN, self.length - MARGIN, count), below)
+
+    def turned(self) -> "Line":
+        """The same line, taken to be upside down."""
+        return Line(self.centre[::-1], self.size)

@@ -9,6 +9,8 @@ from inkgrep.lines.line import Line
 
 # Lines must share more than this many letter widths to be in one column.
 LEAST_OVERLAP = 0.5
+# Lines that are more than this many letter widths apart in height are not in one row.
+STEP = 1.5
 # Sorting a block takes memory by the square of its lines, so a page with more is cut in two first.
 LARGEST_BLOCK = 1500
 
@@ -33,11 +35,20 @@ def in_reading_order(lines: Sequence[Line]) -> list[Line]:
     if len(lines) > LARGEST_BLOCK:
         halves = np.array_split(np.argsort(left), 2)
         return [line for half in halves for line in in_reading_order([lines[i] for i in half])]
-    slack = LEAST_OVERLAP * np.median([line.size for line in lines])
-    overlaps = np.minimum(right, right[:, None]) - np.maximum(left, left[:, None]) > slack
+    size = np.median([line.size for line in lines])
+    overlaps = np.minimum(right, right[:, None]) - np.maximum(left, left[:, None]) > LEAST_OVERLAP * size
     above = overlaps & (y[:, None] < y)
     parted = above.astype(np.float32) @ above.astype(np.float32) > 0
     before = above | (~overlaps & (left[:, None] < left) & ~parted & ~parted.T)
+    # Two lines that lead into the same one, as a letter's date and greeting do, go from top to bottom.
+    following = np.where(above.any(axis=1), np.where(above, y, np.inf).argmin(axis=1), -1 - np.arange(len(y)))
+    stepped = (
+        (following == following[:, None])
+        & (abs(y - y[:, None]) > STEP * size)
+        & ~above.any(axis=0)
+        & ~above.any(axis=0)[:, None]
+    )
+    before = np.where(stepped, y[:, None] < y, before)
     # A topological sort that bears cycles: always the line that waits for fewest others, then the highest.
     waiting = before.sum(axis=0) + np.argsort(np.argsort(y)) / len(y)
     ordered = []

@@ -9,15 +9,30 @@ from inkgrep.arrays import Grey, Points
 
 # Bilinear sampling skips no thin stroke up to about this many source pixels a sample.
 LONGEST_STEP = 1.7
+# Strokes are the small things that stand out from their ground. Seen at about this many pixels, a negative
+# has this many times more light ones than dark ones.
+TONE_PIXELS, NEGATIVE = 120_000, 2.5
 
 
 class Pyramid:
     def __init__(self, page: Grey) -> None:
         self.page = page
+        self.size: tuple[int, int] = (page.shape[1], page.shape[0])
         self._levels = [page]
         stride = max(1, min(page.shape) // 48)
         self.paper = float(np.quantile(page[::stride, ::stride], 0.75))
         """The grey that is taken to lie beyond the page's edges."""
+
+    @classmethod
+    def of_scan(cls, grey: Grey) -> "Pyramid":
+        """With dark ink on light paper, even if the scan is a microfilm's negative."""
+        page = cls(grey)
+        small, _ = page.level(math.sqrt(grey.size / TONE_PIXELS) + 1e-9)
+        ground = cv2.medianBlur(small, 5 if min(small.shape) < 100 else 11)
+        lighter, darker = (
+            cv2.norm(cv2.subtract(a, b), cv2.NORM_L2SQR) for a, b in ((small, ground), (ground, small))
+        )
+        return cls(255 - grey) if lighter > NEGATIVE * darker + small.size else page
 
     def level(self, step: float) -> tuple[Grey, int]:
         """The image to sample every `step` page pixels, and how many of them its own pixels span."""

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from inkgrep.arrays import Grey, Ink
-from inkgrep.lines.line import FRAME_WIDTH, FRAMES_A_CODE, LETTER_WIDTH, Line
+from inkgrep.lines.line import FRAME_WIDTH, LETTER_WIDTH, Line
 from inkgrep.lines.pyramid import Pyramid
 
 HEIGHT = 40
@@ -18,8 +18,8 @@ FAINTEST = 24
 
 
 def straighten(page: Pyramid, line: Line, height: int = HEIGHT, letter_width: float = LETTER_WIDTH) -> Grey:
-    """The strip of `line`, a whole number of codes wide."""
-    unit = FRAME_WIDTH * FRAMES_A_CODE
+    """The strip of `line`, an even number of frames wide: rough searches take them in pairs."""
+    unit = 2 * FRAME_WIDTH
     width = min(math.ceil(line.length * letter_width / unit) * unit, WIDEST)
     along = (np.arange(width) + 0.5) / letter_width
     below = (np.arange(height)[:, None] + 0.5 - height / 2) / letter_width

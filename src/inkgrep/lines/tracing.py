@@ -1,6 +1,7 @@
 """From outlines that a person drew to centre curves and sizes."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -16,25 +17,45 @@ from inkgrep.text import fold
 THICKNESS = 2.7
 # A line of few letters says little about its size: the page's median counts as this many more.
 PRIOR_LETTERS = 5
+# Pixels. No letter can be narrower.
+SMALLEST = 3.0
 # Samples a letter while tracing, and the smoothing in letters along the line and across it.
 GRID, ALONG, ACROSS = 4, 2.5, 0.4
 
 
 def trace_lines(page: Grey, truth: Sequence[TrueLine]) -> list[Line]:
     """The centre and size of each true line. Baselines give only the direction: some cut the letters."""
+    if not truth:
+        return []
+    truth = [line if len(line.outline) else _outlined(line, truth, len(page)) for line in truth]
     axes = [_axes(line) for line in truth]
     lengths = np.array([np.ptp(line.outline @ axis[0]) + 1 for line, axis in zip(truth, axes, strict=True)])
     letters = np.array([len(fold(line.text)) for line in truth])
     if letters.any():
         typical = np.median(np.repeat(lengths / np.maximum(letters, 1), letters))
     else:
-        typical = np.median([cv2.contourArea(line.outline) for line in truth] / lengths) / THICKNESS
+        typical = (
+            np.median([cv2.contourArea(cv2.convexHull(line.outline)) for line in truth] / lengths) / THICKNESS
+        )
     sizes = ((lengths + PRIOR_LETTERS * typical) / (letters + PRIOR_LETTERS)).clip(typical / 2, typical * 2.5)
-    sizes = np.where(letters > 0, sizes, typical).tolist()
+    sizes = np.where(letters > 0, sizes, typical).clip(SMALLEST).tolist()
     return [
         Line(_centre(page, line.outline, axis, size), size)
         for line, axis, size in zip(truth, axes, sizes, strict=True)
     ]
+
+
+def _outlined(line: TrueLine, truth: Sequence[TrueLine], page_height: int) -> TrueLine:
+    """A line that has only a baseline, with an outline as high as the way to the next line."""
+    down = _axes(line)[1]
+    drops = [
+        abs((other.baseline.mean(0) - line.baseline.mean(0)) @ down) for other in truth if len(other.baseline)
+    ]
+    spacing = min((drop for drop in drops if drop > page_height / 150), default=page_height / 30)
+    height = np.float32(min(spacing, page_height / 10)) * down
+    return replace(
+        line, outline=np.vstack([line.baseline - 0.7 * height, line.baseline[::-1] + 0.2 * height])
+    )
 
 
 def _axes(line: TrueLine) -> Floats:
@@ -43,8 +64,12 @@ def _axes(line: TrueLine) -> Floats:
         dx, dy = line.baseline[-1] - line.baseline[0]
         angle = np.arctan2(dy, dx)
     else:
-        spread = cv2.moments(line.outline)
+        spread = cv2.moments(cv2.convexHull(line.outline))  # The hull bears outlines that cross themselves.
         angle = np.arctan2(2 * spread["mu11"], spread["mu20"] - spread["mu02"]) / 2
+        if (spread["mu20"] - spread["mu02"]) ** 2 + 4 * spread["mu11"] ** 2 < 0.6 * (
+            spread["mu20"] + spread["mu02"]
+        ) ** 2:
+            angle = 0  # A short word may be higher than wide.
     return np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]], np.float32)
 
 

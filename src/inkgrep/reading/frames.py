@@ -20,7 +20,7 @@ Entries: TypeAlias = NDArray[np.uint16]
 FIRST, LEVEL_SHIFT, LEVEL_MASK, SYMBOL_MASK = 1 << 15, 10, 31, 1023
 COST_UNIT, DOUBT_UNIT = 0.25, 0.06
 """Nats to a level."""
-DEAREST = 7.0
+DEAREST = 6.25
 """A letter that costs more is left out of its frame."""
 
 # The signs with which scribes mark a word that goes on in the next line.
@@ -75,10 +75,12 @@ def best_symbols(entries: Entries) -> tuple[Entries, Floats]:
     return first & SYMBOL_MASK, (first >> LEVEL_SHIFT & LEVEL_MASK) * np.float32(DOUBT_UNIT)
 
 
-def letter_costs(entries: Entries, alphabet: Alphabet) -> Floats:
-    """(frame, letter): the costs of whole frames, infinite for the letters that were left out."""
-    is_first = entries >= FIRST
-    costs = np.full((is_first.sum(), len(alphabet.letters)), np.inf, np.float32)
-    levels = np.where(is_first, 0, entries >> LEVEL_SHIFT & LEVEL_MASK)
-    costs[is_first.cumsum() - 1, alphabet.letter_of[entries & SYMBOL_MASK]] = levels * COST_UNIT
+def letter_costs(entries: Entries, alphabet: Alphabet, count: int | None = None) -> Floats:
+    """(frame, letter): the costs of the first `count` letters or of all, infinite where they were left out."""
+    is_first, letters = entries >= FIRST, alphabet.letter_of.take(entries & SYMBOL_MASK)
+    costs = np.full((is_first.sum(), count or len(alphabet.letters)), np.inf, np.float32)
+    kept = np.flatnonzero(letters < costs.shape[1])
+    costs[is_first.cumsum()[kept] - 1, letters[kept]] = (
+        ~is_first[kept] * (entries[kept] >> LEVEL_SHIFT & LEVEL_MASK) * COST_UNIT
+    )
     return costs

@@ -1,10 +1,11 @@
 """The pyramidal histogram of characters: which letters lie in which half, third, ... of a window.
 
-The PHOC head gives each code a rate for each letter. A region holds a letter with the probability
-1 - exp(-its summed rate), so prefix sums of the rates give any window's PHOC.
+The PHOC head turns the stored letter probabilities into a rate for each frame and letter. A region holds
+a letter with the probability 1 - exp(-its summed rate), so prefix sums give any window's PHOC.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,24 @@ BY_STRING, BY_EXAMPLE = (1, 2, 3), (2, 3, 4, 5)
 
 LEAST_RATE = 0.01
 """Is added to each region's rate, so that no letter is ever impossible."""
+
+
+@dataclass(frozen=True)
+class PhocHead:
+    """A letter of probability p in a frame adds gain × p ** temper to the rates there, spread by a bell curve."""
+
+    gain: float
+    temper: float
+    spread: float
+    """In frames."""
+
+    def rates(self) -> Floats:
+        """For each eighth of a nat by which a letter falls short of certain."""
+        return (self.gain * np.exp(-self.temper * np.arange(128) / 8)).astype(np.float32)
+
+    def bell(self) -> Floats:
+        weights = np.exp(-0.5 * (np.arange(-3, 4) / self.spread) ** 2)
+        return (weights / weights.sum()).astype(np.float32)  # type: ignore[no-any-return]
 
 
 def regions(levels: Sequence[int]) -> Floats:

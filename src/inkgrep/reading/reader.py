@@ -2,25 +2,38 @@
 
 import functools
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from inkgrep.arrays import Bytes, Ink
+from inkgrep.arrays import Bytes, Floats, Ink
 from inkgrep.lines.finder import Finder
 from inkgrep.lines.line import FRAME_WIDTH, LETTER_WIDTH, Line
+from inkgrep.lines.order import in_reading_order
 from inkgrep.lines.pyramid import Pyramid
 from inkgrep.lines.strips import HEIGHT, straighten, to_ink
 from inkgrep.model import Model
 from inkgrep.reading.alphabet import GAP, Alphabet
+from inkgrep.reading.codes import pack_codes
 from inkgrep.reading.frames import best_symbols, pack_frames
-from inkgrep.reading.readings import CODE_SCALE, LINE, PAGE, REACH_UNIT, Readings
+from inkgrep.reading.readings import LINE, PAGE, REACH_UNIT, Readings
 from inkgrep.runtime import Network
 
 # Rows above and below the encoder's strip in which long ascenders and descenders are still followed.
 HEADROOM = 8
 # Anything darker is a stroke, and a stroke that comes within CORE rows of the middle is the line's own.
 STROKE, CORE = 0.35, 4
+# A line that is less sure than DOUBTFUL may be upside down, and is if that makes it FAR_BETTER and sure.
+# A doubtful page is turned whole if most of its PROBES longest lines are.
+DOUBTFUL, FAR_BETTER, PROBES, FEWEST_SYMBOLS = 0.77, 0.1, 3, 7
+
+
+class Encoded(NamedTuple):
+    line: Line
+    strip: Ink
+    logits: Floats
+    codes: Floats
 
 
 class Reader:
@@ -31,25 +44,55 @@ class Reader:
         self._code_size: int = model.facts["code_size"]
 
     def read(self, page: Pyramid, lines: Sequence[Line]) -> Readings:
-        height, width = page.page.shape
         if not lines:
-            nothing = (LINE, (np.float32, 2), np.uint16, np.uint8, (np.int8, self._code_size))
-            return Readings(np.array([(width, height, 0, 0)], PAGE), *(np.empty(0, kind) for kind in nothing))
-        strips = [to_ink(straighten(page, line, HEIGHT + 2 * HEADROOM), HEADROOM) for line in lines]
-        logits, codes = zip(*(self._encoder(strip[HEADROOM:-HEADROOM]) for strip in strips), strict=True)
+            nothing = (LINE, (np.float32, 2), np.uint16, np.uint8, (np.uint8, self._code_size // 2))
+            return Readings(np.array([(*page.size, 0, 0)], PAGE), *(np.empty(0, kind) for kind in nothing))
+        lines, strips, logits, codes = zip(*self.upright(page, lines), strict=True)
         frames = np.array([len(line) for line in logits])
         entries, counts = pack_frames(np.concatenate(logits), frames, self._alphabet)
         symbols, doubts = best_symbols(entries)
         sureness = np.exp(-doubts[self._alphabet.letter_of[symbols] > GAP])
         sizes, points = [line.size for line in lines], [len(line.centre) for line in lines]
         return Readings(
-            np.array([(width, height, len(lines), sureness.mean() if len(sureness) else 0)], PAGE),
+            np.array([(*page.size, len(lines), sureness.mean() if len(sureness) else 0)], PAGE),
             np.array(list(zip(sizes, points, frames, counts, strict=True)), LINE),
             np.concatenate([line.centre for line in lines], dtype=np.float32),
             entries,
             np.concatenate([_reaches(strip) for strip in strips]),
-            np.rint(np.concatenate(codes) * CODE_SCALE).astype(np.int8),
+            pack_codes(np.concatenate(codes)),
         )
+
+    def upright(self, page: Pyramid, lines: Sequence[Line]) -> list[Encoded]:
+        """The lines, each turned over if it reads far better that way. The finder sees only a page's habit."""
+        encoded = [self._encode(page, line) for line in lines]
+        sureness = np.array([_sureness(each.logits) for each in encoded])
+        if not (tellable := np.flatnonzero(np.isfinite(sureness))).size:
+            return encoded
+        usual = np.median(sureness[tellable])
+        if usual < DOUBTFUL:
+            probes = sorted(tellable, key=lambda k: -lines[k].length)[:PROBES]
+            turned = np.array([_sureness(self._encode(page, lines[k].turned()).logits) for k in probes])
+            if (turned > np.maximum(sureness[probes] + FAR_BETTER, DOUBTFUL)).mean() > 0.5:
+                return [
+                    self._encode(page, line) for line in in_reading_order([line.turned() for line in lines])
+                ]
+        for k in np.flatnonzero(sureness < min(DOUBTFUL, usual - FAR_BETTER / 2)):
+            other = self._encode(page, lines[k].turned())
+            if _sureness(other.logits) > max(sureness[k] + FAR_BETTER, DOUBTFUL):
+                encoded[k] = other
+        return encoded
+
+    def _encode(self, page: Pyramid, line: Line) -> Encoded:
+        strip = to_ink(straighten(page, line, HEIGHT + 2 * HEADROOM), HEADROOM)
+        return Encoded(line, strip, *self._encoder(strip[HEADROOM:-HEADROOM]))
+
+
+def _sureness(logits: Floats) -> float:
+    """The mean probability of a line's symbols, spaces aside. NaN if it has too few to tell."""
+    written = logits[logits.argmax(axis=1) > GAP]
+    if len(written) < FEWEST_SYMBOLS:
+        return np.nan
+    return float((1 / np.exp(written - written.max(axis=1, keepdims=True)).sum(axis=1)).mean())
 
 
 @functools.lru_cache(maxsize=2)
@@ -61,7 +104,12 @@ def reader_of(model: Model) -> Reader:
 def _reaches(strip: Ink) -> Bytes:
     """For each frame, how far the strokes that touch the line's middle go up and down."""
     middle = len(strip) // 2
-    count, strokes = cv2.connectedComponents((strip > STROKE).view(np.uint8))
+    is_ink = strip > STROKE
+    # What runs from the very top to the very bottom is ruling or a black border, even if it wavers.
+    is_ink &= cv2.dilate(is_ink.view(np.uint8), np.ones((1, 3), np.uint8)).sum(
+        axis=0, dtype=np.uint8
+    ) < 0.95 * len(strip)
+    count, strokes = cv2.connectedComponents(is_ink.view(np.uint8))
     is_own = np.zeros(count, np.uint8)
     is_own[strokes[middle - CORE : middle + CORE]] = 1
     is_own[0] = 0

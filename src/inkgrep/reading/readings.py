@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inkgrep.arrays import Bytes, Integers, Points
-from inkgrep.lines.line import FRAMES_A_CODE, Line
+from inkgrep.lines.line import Line
 from inkgrep.reading.frames import Entries
 
 PAGE = np.dtype([("width", "<i4"), ("height", "<i4"), ("lines", "<i4"), ("confidence", "<f4")])
@@ -17,8 +17,6 @@ LINE = np.dtype([("size", "<f4"), ("points", "<i4"), ("frames", "<i4"), ("entrie
 
 REACH_UNIT = 0.17
 """Letter widths to a step of `Readings.reaches`."""
-CODE_SCALE = 127
-"""The length of a stored code."""
 
 
 @dataclass(frozen=True)
@@ -33,8 +31,8 @@ class Readings:
     """The letters of each frame. A line's last frame is always a gap."""
     reaches: Bytes
     """For each frame, how far the line's own ink reaches up (high four bits) and down. 0 with no ink."""
-    codes: NDArray[np.int8]
-    """(code, dimension): the appearance of every FRAMES_A_CODE frames."""
+    codes: Bytes
+    """Each frame's packed appearance code."""
 
     @classmethod
     def join(cls, parts: Sequence["Readings"]) -> "Readings":
@@ -65,8 +63,11 @@ class Readings:
             self.points[slice(*self.first_points[lines])],
             self.entries[slice(*self.first_entries[lines])],
             self.reaches[slice(*self.first_frames[lines])],
-            self.codes[slice(*self.first_frames[lines] // FRAMES_A_CODE)],
+            self.codes[slice(*self.first_frames[lines])],
         )
+
+    def size(self, page: int) -> tuple[int, int]:
+        return int(self.pages["width"][page]), int(self.pages["height"][page])
 
     def line(self, line: int) -> Line:
         centre = self.points[self.first_points[line] : self.first_points[line + 1]]

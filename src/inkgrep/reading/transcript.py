@@ -1,18 +1,20 @@
 """One line's best reading, and where its words lie on the page."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 from typing import TypeAlias
 
 import numpy as np
 
-from inkgrep.arrays import Floats
+from inkgrep.arrays import Floats, Integers
 from inkgrep.lines.line import FRAMES_A_LETTER
-from inkgrep.reading.alphabet import GAP, Alphabet
+from inkgrep.reading.alphabet import BLANK, GAP, Alphabet
 from inkgrep.reading.frames import Entries, best_symbols
 from inkgrep.reading.readings import REACH_UNIT, Readings
-from inkgrep.text import compose
+from inkgrep.text import compose, fold, is_mark, spell
 
 Box: TypeAlias = tuple[int, int, int, int]
 """x, y, width and height, in pixels of the page as an image viewer shows it."""
@@ -25,21 +27,72 @@ HALF_LETTER = 2.0
 PADDING, HALF_BODY = 0.15, 0.45
 
 
+@dataclass(frozen=True)
+class Word:
+    """What stands between two spaces of a best reading, with its stops."""
+
+    text: str
+    box: Box
+    frame: tuple[tuple[float, float], ...]
+    """Three points on the page: the start of its baseline, the end of it, and the top of its start."""
+    confidence: float
+    """The mean probability of its symbols."""
+
+
+@dataclass(frozen=True)
+class Correction:
+    """What a reader says that the frames from `first` to `last` of a line spell."""
+
+    first: int
+    last: int
+    text: str
+
+    @property
+    def symbols(self) -> list[str]:
+        """Its characters, with ligatures in two, between the spaces that part it from its neighbours."""
+        return list(f" {spell(self.text)} ")
+
+    @property
+    def frames(self) -> Integers:
+        """For each symbol. Several share a frame if the text is longer than the writing, as when it expands it."""
+        inset = min(1, (self.last - self.first) // 2)
+        inner = np.linspace(self.first + inset, self.last - inset, len(self.symbols) - 2)
+        return np.rint([self.first, *inner, self.last]).astype(np.int64)
+
+    def letters(self, alphabet: Alphabet) -> list[int]:
+        folded = (fold(symbol) for symbol in self.symbols)
+        return [
+            GAP if letter and not letter.isalnum() else alphabet.numbers.get(letter, BLANK)
+            for letter in folded
+        ]
+
+
 class Transcript:
     """Spans are a first and a last frame, counted from the start of the line."""
 
-    def __init__(self, readings: Readings, line: int, alphabet: Alphabet) -> None:
+    def __init__(
+        self, readings: Readings, line: int, alphabet: Alphabet, corrections: Sequence[Correction] = ()
+    ) -> None:
         self.line = readings.line(line)
         self.entries: Entries = readings.entries[
             readings.first_entries[line] : readings.first_entries[line + 1]
         ]
         self._reaches: list[int] = readings.reaches[slice(*readings.first_frames[line : line + 2])].tolist()
         symbols, self.doubts = best_symbols(self.entries)
-        starts = np.flatnonzero((symbols > 0) & (symbols != np.concatenate([[0], symbols[:-1]])))
         letters = alphabet.letter_of[symbols]
-        self._starts: list[int] = starts.tolist()
-        self._spelling = [alphabet.symbols[symbol] for symbol in symbols[starts].tolist()]
-        self._is_mark: list[bool] = (letters[starts] < GAP).tolist()
+        self._starts: list[int] = np.flatnonzero(
+            (symbols > 0) & (symbols != np.concatenate([[0], symbols[:-1]]))
+        ).tolist()
+        self._spelling = [alphabet.symbols[symbol] for symbol in symbols[self._starts].tolist()]
+        for correction in corrections:
+            own = slice(
+                bisect_left(self._starts, correction.first), bisect_right(self._starts, correction.last)
+            )
+            self._starts[own], self._spelling[own] = correction.frames.tolist(), correction.symbols
+            letters[correction.first : correction.last + 1] = self.doubts[
+                correction.first : correction.last + 1
+            ] = 0
+            letters[correction.frames] = correction.letters(alphabet)
         self.gaps: list[int] = np.flatnonzero(letters == GAP).tolist()
         self.marks: list[int] = np.flatnonzero(letters > GAP).tolist()
         """The frames whose best letter is a letter or a digit."""
@@ -54,7 +107,7 @@ class Transcript:
     def spelt(self, first: int, last: int) -> str:
         """The best reading of a span, with any accents that follow its last letter."""
         start, end = bisect_left(self._starts, first), bisect_right(self._starts, last)
-        while end < len(self._starts) and self._is_mark[end]:
+        while end < len(self._starts) and is_mark(self._spelling[end][0]):
             end += 1
         return " ".join(compose("".join(self._spelling[start:end])).split())
 
@@ -68,6 +121,26 @@ class Transcript:
         """The span of each word of the best reading, from its first letter to its last."""
         runs = (list(marks) for _, marks in groupby(self.marks, lambda mark: bisect_left(self.gaps, mark)))
         return [(marks[0], marks[-1]) for marks in runs]
+
+    def tokens(self, page_size: tuple[int, int]) -> list[Word]:
+        """The best reading as exports give it."""
+        tokens = []
+        for is_space, group in groupby(
+            zip(self._starts, self._spelling, strict=True), lambda pair: pair[1] == " "
+        ):
+            frames = [frame for frame, _ in group]
+            if not is_space and (text := self.spelt(frames[0], frames[-1])):
+                start, end = self.ink(frames[0], frames[-1])
+                corners = self.line.to_page(
+                    np.array([start, end, start]) / FRAMES_A_LETTER, [HALF_BODY, HALF_BODY, -1.3]
+                )
+                confidence = float(np.exp(-self.doubts[frames]).mean())
+                tokens.append(
+                    Word(
+                        text, self.box(start, end, page_size), tuple(map(tuple, corners.tolist())), confidence
+                    )
+                )
+        return tokens
 
     def word(self, first: int, last: int) -> tuple[int, int]:
         """A span widened to the first and last letters of the words that it touches."""

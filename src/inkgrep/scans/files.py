@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
 
+from inkgrep.errors import ScanError
+
 SUFFIXES = frozenset(
     {
         ".jpg",
@@ -27,6 +29,7 @@ SUFFIXES = frozenset(
 )
 # Pictures that inkgrep has no decoder for. They are named as skipped, never passed over in silence.
 FOREIGN_SUFFIXES = frozenset({".heic", ".heif", ".avif", ".bmp", ".gif", ".djvu", ".jxl"})
+NONE_FOUND = "found no JPEG, PNG, TIFF, WebP, JPEG 2000 or PDF files there"
 
 
 def find_scans(paths: Iterable[Path]) -> tuple[list[Path], dict[Path, str]]:
@@ -38,6 +41,8 @@ def find_scans(paths: Iterable[Path]) -> tuple[list[Path], dict[Path, str]]:
     visited: set[Path] = set()
     errors: list[OSError] = []
     for path in paths:
+        if not path.exists():
+            raise ScanError(f"there is no such file or folder: {path}")
         found.update(dict.fromkeys(_walk(path, visited, errors.append) if path.is_dir() else [path]))
     closed = {Path(error.filename): str(error.strerror) for error in errors}
     return sorted(found, key=lambda path: counting_order(path.as_posix())), closed
@@ -49,7 +54,7 @@ def matches_glob(path: Path, glob: str) -> bool:
         glob = str(Path(glob).expanduser().resolve())
     text, pattern = (unicodedata.normalize("NFC", Path(part).as_posix()).casefold() for part in (path, glob))
     # A name that holds [ or ] is found as it stands, too.
-    return f"/{pattern.strip('/')}/" in f"/{text}/" or any(
+    return f"/{pattern}/".replace("//", "/", int(pattern.endswith("/"))) in f"/{text}/" or any(
         fnmatchcase(text, f"{above}{pattern}{below}") for above in ("", "*/") for below in ("", "/*")
     )
 

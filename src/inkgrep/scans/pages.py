@@ -1,5 +1,6 @@
 """The one place that opens images: a file becomes upright pages, as a viewer would show them."""
 
+import io
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
@@ -13,6 +14,7 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from inkgrep.arrays import Grey
 from inkgrep.errors import ScanError
+from inkgrep.scans.files import FOREIGN_SUFFIXES
 
 if TYPE_CHECKING:
     import pypdfium2
@@ -22,6 +24,7 @@ MOST_PIXELS = 1_000_000_000
 
 Image.MAX_IMAGE_PIXELS = None  # MOST_PIXELS takes its place.
 FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "JPEG2000")
+NO_IMAGE = "not a JPEG, PNG, TIFF, WebP or JPEG 2000 image"
 
 # A PDF page with no scan in it is rendered at this resolution, and never to more pixels than this.
 PDF_DPI, PDF_PIXELS = 200, 25_000_000
@@ -37,7 +40,7 @@ class Scan(ABC):
 
     @abstractmethod
     def picture(self, number: int, mode: str = "RGB") -> Image.Image:
-        """Page `number`, from 1, in mode "RGB" or "L"."""
+        """Page `number`, from 1, as `flatten` gives it."""
 
     def grey(self, number: int) -> Grey:
         return np.asarray(self.picture(number, "L"))
@@ -49,6 +52,10 @@ def open_scan(path: Path) -> Iterator[Scan]:
     try:
         if path.stat().st_size == 0:
             raise ScanError("the file is empty")
+        if path.suffix.lower() in FOREIGN_SUFFIXES:
+            raise ScanError(
+                f"inkgrep cannot read {path.suffix[1:].upper()} pictures: convert it to JPEG, PNG or TIFF"
+            )
         if path.suffix.lower() == ".pdf":
             import pypdfium2
 
@@ -58,11 +65,25 @@ def open_scan(path: Path) -> Iterator[Scan]:
             with Image.open(path, formats=FORMATS) as image:
                 yield _Images(image)
     except UnidentifiedImageError as error:
-        raise ScanError("not a JPEG, PNG, TIFF, WebP or JPEG 2000 image") from error
+        raise ScanError(NO_IMAGE) from error
     except ScanError:
         raise
     except Exception as error:  # Decoders raise errors of every class on damaged files.
-        raise ScanError(getattr(error, "strerror", None) or str(error) or type(error).__name__) from error
+        cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
+        raise ScanError(
+            "the PDF is encrypted: save a copy without its password" if "password" in cause else cause
+        ) from error
+
+
+def decode_picture(data: bytes, most_pixels: int) -> Image.Image:
+    """A small grey picture from the bytes of an image file."""
+    try:
+        with Image.open(io.BytesIO(data), formats=FORMATS) as image:
+            if image.width * image.height <= most_pixels:
+                return _Images(image).picture(1, "L")
+    except Exception as error:  # Decoders raise errors of every class on damaged files.
+        raise ScanError(NO_IMAGE) from error
+    raise ScanError(f"the picture has more than {most_pixels:,} pixels: crop it to a word or a few")
 
 
 def read_picture(path: Path, number: int = 1, mode: str = "RGB") -> Image.Image:
@@ -77,7 +98,8 @@ def read_picture(path: Path, number: int = 1, mode: str = "RGB") -> Image.Image:
 
 
 def flatten(image: Image.Image, mode: str) -> Image.Image:
-    """`image` in mode "RGB" or "L", whatever its depth, with white behind anything transparent."""
+    """`image` in 8 bits, with white behind anything transparent: in `mode`, "RGB" or "L", unless it is grey."""
+    mode = "L" if Image.getmodebase(image.mode) == "L" and image.mode not in ("P", "PA") else mode
     if image.mode.startswith(("I", "F")):
         # Deep scans often use only part of their range, and `convert` would clip it.
         levels = np.asarray(image, np.float32)

@@ -1,4 +1,4 @@
-"""Ground truth: the outlines and text of a page's lines, from PAGE or ALTO."""
+"""Ground truth: the outlines and text of a page's lines, from PAGE (2010 to 2019) or ALTO (2 to 4)."""
 
 import re
 from dataclasses import dataclass
@@ -10,33 +10,120 @@ from lxml import etree
 from inkgrep.arrays import Points
 from inkgrep.errors import ScanError
 
+# A stated page size may differ from the image's shape by this share, as when either was rounded.
+SHAPE_TOLERANCE = 0.02
+
 
 @dataclass(frozen=True)
 class TrueLine:
-    """A line as a person marked it. The baseline and the text may be empty."""
+    """A line as a person marked it, in pixels of the image. It has an outline, a baseline, or both."""
 
     outline: Points
     baseline: Points
     text: str
 
 
-def read_truth(path: Path) -> list[TrueLine]:
-    """The outlined lines of a PAGE file, in its order."""
-    try:
-        root = etree.fromstring(path.read_bytes(), etree.XMLParser(resolve_entities=False))
-    except (OSError, etree.XMLSyntaxError) as error:
-        raise ScanError(f"{path}: {error}") from error
-    lines = (
-        TrueLine(
-            _points(line.find("{*}Coords")),
-            _points(line.find("{*}Baseline")),
-            " ".join((line.findtext("{*}TextEquiv/{*}Unicode") or "").split()),
-        )
-        for line in root.iter("{*}TextLine")
+def page_stem(scan: Path, number: int, is_only_page: bool) -> str:
+    """The name, without its ending, of a file that describes one page of `scan`."""
+    return scan.stem if is_only_page else f"{scan.stem}-p{number:04}"
+
+
+def truth_files(scan: Path, number: int) -> list[Path]:
+    """The XML files that may describe a page: beside the scan, or in page/ or alto/ below it."""
+    stems = [page_stem(scan, number, False), *([scan.stem, scan.name] if number == 1 else [])]
+    paths = (
+        scan.parent / sub / f"{stem}.{x}"
+        for stem in stems
+        for sub in ("", "page", "alto")
+        for x in ("xml", "XML")
     )
-    return [line for line in lines if len(line.outline) > 2]
+    return [path for path in paths if path.is_file()]
 
 
-def _points(element: etree._Element | None) -> Points:
-    numbers = re.findall(r"-?[\d.]+", "" if element is None else element.get("points", ""))
-    return np.array(numbers, np.float32).reshape(-1, 2)
+def read_truth(path: Path, image_size: tuple[int, int]) -> list[TrueLine]:
+    """The lines of a file in its reading order, scaled to the image and kept within it."""
+    try:
+        parser = etree.XMLParser(resolve_entities=False, load_dtd=False, no_network=True)
+        root = etree.fromstring(path.read_bytes(), parser)
+        pages = root.findall(".//{*}Page")
+        if etree.QName(root).localname not in ("alto", "PcGts") or not pages:
+            raise ValueError("it is neither PAGE nor ALTO")
+        if len(pages) > 1:
+            raise ValueError(f"it describes {len(pages)} pages, and there must be a file for each")
+        is_alto = etree.QName(root).localname == "alto"
+        scale = _scale(root, pages[0], is_alto, image_size)
+        lines = [_alto_line(line) if is_alto else _page_line(line) for line in _in_order(pages[0])]
+    except (OSError, ValueError, etree.XMLSyntaxError) as error:
+        raise ScanError(f"{path}: {error}") from error
+
+    def placed(points: Points, fewest: int) -> Points:
+        inside: Points = (points * scale).clip(0, image_size).astype(np.float32)
+        is_shape = len(inside) >= fewest and (np.ptp(inside, axis=0) >= 1).sum() >= fewest - 1
+        return inside if is_shape else inside[:0]
+
+    placed_lines = (TrueLine(placed(o, 3), placed(b, 2), " ".join(text.split())) for o, b, text in lines)
+    return [line for line in placed_lines if len(line.outline) or len(line.baseline)]
+
+
+def _scale(root: etree._Element, page: etree._Element, is_alto: bool, image_size: tuple[int, int]) -> Points:
+    """Image pixels to a unit of the file. The stated page size gives that, whatever the unit."""
+    width, height = (
+        float(page.get(name) or 0)
+        for name in (("WIDTH", "HEIGHT") if is_alto else ("imageWidth", "imageHeight"))
+    )
+    if not (width > 0 and height > 0):
+        unit = (root.findtext(".//{*}MeasurementUnit") or "pixel").strip()
+        if unit != "pixel":
+            raise ValueError(f"it measures in {unit} and states no page size, so its lines cannot be placed")
+        return np.ones(2, np.float32)
+    scale = np.array(image_size, np.float32) / np.array([width, height], np.float32)
+    if abs(scale[0] / scale[1] - 1) > SHAPE_TOLERANCE:
+        raise ValueError(
+            f"its page is {width:g} × {height:g}, which is not the shape of the image, {image_size[0]} × {image_size[1]}:"
+            " one of them has been cropped or turned"
+        )
+    return scale
+
+
+def _in_order(page: etree._Element) -> list[etree._Element]:
+    """PAGE may list its regions in another order than they are read in."""
+    references = sorted(page.iter("{*}RegionRefIndexed"), key=lambda ref: int(ref.get("index", 0)))
+    ranks = {reference.get("regionRef"): rank for rank, reference in enumerate(references)}
+
+    def rank(line: etree._Element) -> int:
+        return next((ranks[up.get("id")] for up in line.iterancestors() if up.get("id") in ranks), len(ranks))
+
+    return sorted(page.iter("{*}TextLine"), key=rank)
+
+
+def _numbers(text: str | None) -> list[str]:
+    return re.findall(r"-?\d*\.?\d+(?:[eE][-+]?\d+)?", text or "")
+
+
+def _points(text: str | None) -> Points:
+    numbers = _numbers(text)
+    return np.array(numbers[: len(numbers) // 2 * 2], np.float32).reshape(-1, 2)
+
+
+def _page_line(line: etree._Element) -> tuple[Points, Points, str]:
+    def points(name: str) -> Points:
+        # PAGE 2010 has an element for each point, and later versions one attribute for all.
+        old = " ".join(
+            f"{point.get('x')},{point.get('y')}" for point in line.iterfind(f"{{*}}{name}/{{*}}Point")
+        )
+        return _points(
+            next((element.get("points") for element in line.iterfind(f"{{*}}{name}")), None) or old
+        )
+
+    words = (word.findtext("{*}TextEquiv/{*}Unicode") or "" for word in line.iterfind("{*}Word"))
+    return points("Coords"), points("Baseline"), line.findtext("{*}TextEquiv/{*}Unicode") or " ".join(words)
+
+
+def _alto_line(line: etree._Element) -> tuple[Points, Points, str]:
+    outline = _points(next((polygon.get("POINTS") for polygon in line.iterfind("{*}Shape/{*}Polygon")), None))
+    if len(outline) < 3:
+        x, y, width, height = (float(line.get(name) or 0) for name in ("HPOS", "VPOS", "WIDTH", "HEIGHT"))
+        outline = np.array([[x, y], [x + width, y], [x + width, y + height], [x, y + height]], np.float32)
+    text = " ".join(word.get("CONTENT", "") for word in line.iterfind("{*}String"))
+    # Before ALTO 4.2 a baseline is one height, which makes no point and is passed over.
+    return outline, _points(line.get("BASELINE")), text + "-" * (line.find("{*}HYP") is not None)

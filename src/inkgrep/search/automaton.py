@@ -31,6 +31,21 @@ class Automaton:
     """Whether a match may start inside a word."""
     open_end: bool
 
+    def arcs(self) -> list[dict[int, float]]:
+        """For each state, the cost of going on to each of its targets."""
+        parts = map(slice, self.first_arcs[:-1], self.first_arcs[1:])
+        return [
+            dict(zip(self.targets[own].tolist(), self.arc_costs[own].tolist(), strict=True)) for own in parts
+        ]
+
+    @property
+    def is_chain(self) -> bool:
+        """Whether it has no branches, but for those that cost something."""
+        return all(
+            sum(not cost and target != state for target, cost in own.items()) <= 1
+            for state, own in enumerate(self.arcs())
+        )
+
 
 @dataclass(frozen=True)
 class Piece:

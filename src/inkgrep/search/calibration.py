@@ -22,7 +22,7 @@ class Evidence:
     """(spot, feature)."""
 
     def weighed(self, model: Model) -> Spots:
-        return scaled(self.spots, probability(model, self.kind, self.features))
+        return scaled(self.spots, probability(model, self.kind, self.features) if len(self.spots) else 1)
 
 
 def features(*columns: Any) -> NDArray[np.float64]:

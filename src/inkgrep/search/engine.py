@@ -1,23 +1,25 @@
 """One search: score each term of a query, and combine the terms' probabilities."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from inkgrep.errors import QueryError
+from inkgrep.reading.selection import Selection
 from inkgrep.search import letters, phoc
 from inkgrep.search.automaton import Automaton
+from inkgrep.search.candidates import batches_of, text_rounds, unsignposted
 from inkgrep.search.nearness import best_nearby
 from inkgrep.search.pictures import picture_evidence, shapes_of
 from inkgrep.search.query import Either, Example, Near, Query, Regex, Term, Words
 from inkgrep.search.regex import regex_automaton
-from inkgrep.search.selection import Selection
 from inkgrep.search.spots import Spots, best_overlap, scaled, union
-from inkgrep.search.sweep import Progress, everything
-from inkgrep.search.words import words_automaton
+from inkgrep.search.sweep import Batch, Progress, everything
+from inkgrep.search.verdicts import certainty, corrected_pages, judged
+from inkgrep.search.words import VARIANT_BUDGET, words_automaton
 from inkgrep.store.snapshot import Snapshot
 
 Method: TypeAlias = Literal["letters", "phoc", "siamese"]
@@ -26,6 +28,8 @@ Method: TypeAlias = Literal["letters", "phoc", "siamese"]
 TELLING = 0.05
 # Another spelling scores at most this share of what the spelling that was asked for would.
 VARIANT = 0.8
+# Candidates are scored round after round, until one brings no hit that is this much better than needed.
+WORTH_A_ROUND = 0.02
 # A search by picture weighs at least this many places, and more while the last of them is still a hit.
 SHORTLIST = 500
 
@@ -42,53 +46,76 @@ class Search:
         if query.like:
             spots = self._pictures(query, min_score, limit)
         elif len(query.wanted) == 1 and not query.unwanted:
-            spots = self._term(query.wanted[0], min_score)
+            spots = self._term(query.wanted[0], min_score, limit and limit + len(self.snapshot.verdicts))
         else:
             spots = self._by_page(query, min(min_score, TELLING))
+        spots = judged(self.snapshot, query, spots)
         return spots[(spots["score"] >= min_score) & (spots["score"] > 0)]
 
-    def _term(self, term: Term, floor: float) -> Spots:
+    def _term(self, term: Term, floor: float, limit: int | None = None) -> Spots:
         if isinstance(term, Either):
-            return union([self._term(choice, floor) for choice in term.terms])
+            return union([self._term(choice, floor, limit) for choice in term.terms])
         if isinstance(term, Near):
-            found = [self._term(part, min(floor, TELLING)) for part in term.terms]
+            found, _ = self._in_turn(term.terms, min(floor, TELLING))
             return _each_with_the_rest(found, lambda spots, others: best_nearby(self.snapshot, spots, others))
+        return judged(self.snapshot, Query((term,)), self._spelling(term, floor, limit))
+
+    def _spelling(self, term: Words | Regex, floor: float, limit: int | None) -> Spots:
+        alphabet = self.snapshot.alphabet
         if self.method == "siamese":
             raise QueryError("--method siamese compares pictures: give it like:PATH, or leave the method out")
         if self.method == "phoc":
-            if isinstance(term, Regex) or term.variants:
-                raise QueryError("--method phoc takes plain letters, with * only at the ends")
-            return phoc.string_evidence(self.snapshot, term.text, self.on_progress).weighed(
-                self.snapshot.model
-            )
-        return self._spelling(term, floor)
-
-    def _spelling(self, term: Words | Regex, floor: float) -> Spots:
-        alphabet = self.snapshot.alphabet
+            return phoc.string_evidence(self.snapshot, term, self.on_progress).weighed(self.snapshot.model)
         if isinstance(term, Regex):
-            return self._letters(regex_automaton(term.source, alphabet), floor)
-        exact = self._letters(words_automaton(term.text, alphabet), floor)
+            return self._letters(regex_automaton(term.source, alphabet), floor, limit)
+        exact = self._letters(words_automaton(term.text, alphabet), floor, limit)
         if not term.variants:
             return exact
-        return union(
-            [
-                exact,
-                scaled(self._letters(words_automaton(term.text, alphabet, True), floor / VARIANT), VARIANT),
-            ]
+        others = self._letters(
+            words_automaton(term.text, alphabet, True), floor / VARIANT, limit, VARIANT_BUDGET
         )
+        return union([exact, scaled(others, VARIANT)])
 
-    def _letters(self, automaton: Automaton, floor: float) -> Spots:
-        budget = letters.budget(self.snapshot.model, automaton, floor)
-        matches = letters.matches_in(
-            self.snapshot, everything(self.snapshot), automaton, budget, self.on_progress
-        )
-        return letters.letter_evidence(matches, automaton).weighed(self.snapshot.model)
+    def _letters(self, automaton: Automaton, floor: float, limit: int | None, most: float = np.inf) -> Spots:
+        snapshot, budget = self.snapshot, min(letters.budget(self.snapshot.model, automaton, floor), most)
+
+        def score(batches: Sequence[Batch]) -> Spots:
+            matches = letters.matches_in(snapshot, batches, automaton, budget, self.on_progress)
+            spots, known = (
+                letters.letter_evidence(snapshot, matches, automaton).weighed(snapshot.model),
+                certainty(snapshot, matches),
+            )
+            spots["score"] = np.where(np.isnan(known), spots["score"], known)
+            return spots
+
+        corrected = np.array([verdict.note.page.id for verdict in snapshot.verdicts if verdict.note.text])
+        rest = snapshot.only(corrected, invert=True) if len(corrected) else snapshot
+        rounds = text_rounds(rest, automaton)
+        spots = score([*(unsignposted(rest) if rounds else everything(rest)), *corrected_pages(snapshot)])
+        for candidates in rounds or ():
+            bar = max(floor, WORTH_A_ROUND)
+            if limit is not None and len(spots) > limit:
+                bar = max(bar, np.sort(spots["score"])[-limit - 1] + WORTH_A_ROUND)
+            spots = union([spots, more := score(batches_of(rest, candidates))])
+            if not (more["score"] >= bar).any():
+                break
+        return spots
 
     def _by_page(self, query: Query, floor: float) -> Spots:
-        spots = _each_with_the_rest([self._term(term, floor) for term in query.wanted], self._on_same_page)
+        found, search = self._in_turn(query.wanted, floor)
+        spots = _each_with_the_rest(found, self._on_same_page)
         for term in query.unwanted:
-            spots = scaled(spots, 1 - self._on_same_page(spots, self._term(term, TELLING)))
+            spots = scaled(spots, 1 - self._on_same_page(spots, search._term(term, TELLING)))
         return spots
+
+    def _in_turn(self, terms: Sequence[Term], floor: float) -> tuple[list[Spots], "Search"]:
+        """The spots of each term on the pages that may hold the terms before it, and a search of the pages left."""
+        found, search = [], self
+        for term in terms:
+            found.append(search._term(term, floor))
+            pages = self.snapshot.locate(found[-1]["first"][found[-1]["score"] >= floor]).page_id
+            search = replace(search, snapshot=search.snapshot.only(pages))
+        return found, search
 
     def _on_same_page(self, spots: Spots, others: Spots) -> NDArray[np.float64]:
         """For each spot, the probability that at least one of the `others` on its page is right."""
@@ -104,7 +131,7 @@ class Search:
             shapes_of([self.select(e) for e in examples]) for examples in (query.like, query.unlike)
         )
         # Text is always found by its letters here: the method is about how pictures are compared.
-        by_letters = Search(self.snapshot, self.select, None, self.on_progress)
+        by_letters = replace(self, method=None)
         wanted = [by_letters._term(term, min(min_score, TELLING)) for term in query.wanted]
         unwanted = [by_letters._term(term, TELLING) for term in query.unwanted]
         most = max(SHORTLIST, 2 * (limit or 0))
@@ -116,16 +143,26 @@ class Search:
                 for shape in shapes
             ]
             spots = union(found)
+            words = self._whole_words(spots) if wanted or unwanted else spots
             for others in wanted:
-                spots = scaled(spots, best_overlap(spots, others))
+                spots = scaled(spots, best_overlap(words, others))
             for others in unwanted:
-                spots = scaled(spots, 1 - best_overlap(spots, others))
-            may_go_on = any(
-                len(each) == most and each["score"][-most // 10 :].max() >= min_score for each in found
-            )
+                spots = scaled(spots, 1 - best_overlap(words, others))
+            may_go_on = any((each["score"] >= min_score).sum() > most / 2 for each in found)
             if not may_go_on or (limit is not None and (spots["score"] > min_score).sum() > limit):
                 return spots
             most *= 8
+
+    def _whole_words(self, spots: Spots) -> Spots:
+        where, words = self.snapshot.locate(spots["first"]), spots.copy()
+        for word, segment, line, frame in zip(
+            words, where.segment.tolist(), where.line.tolist(), where.frame.tolist(), strict=True
+        ):
+            start = word["first"] - frame
+            word["first"], word["last"] = start + np.array(
+                self.snapshot.transcript(segment, line).word(frame, word["last"] - start)
+            )
+        return words
 
 
 def _each_with_the_rest(

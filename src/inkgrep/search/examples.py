@@ -1,6 +1,7 @@
 """From an example to its selection: out of the index if its page is there, and otherwise by reading it."""
 
 import functools
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,10 +11,10 @@ from inkgrep.arrays import Grey
 from inkgrep.errors import QueryError, ScanError
 from inkgrep.model import Model
 from inkgrep.reading.readings import Readings
+from inkgrep.reading.selection import Selection, select
 from inkgrep.reading.transcript import Box
 from inkgrep.scans.files import content_hash
 from inkgrep.search.query import Example
-from inkgrep.search.selection import Selection, select
 from inkgrep.store.catalogue import Catalogue
 from inkgrep.store.snapshot import Snapshot
 
@@ -25,9 +26,11 @@ LONGEST_CROP, LARGEST_CROP = 60, 4_000_000
 
 
 def select_example(example: Example, catalogue: Catalogue, snapshot: Snapshot) -> Selection:
+    if isinstance(example.image, str | Path) and (known := catalogue.page(str(example.image))):
+        example = Example(known.path, example.box, known.number)
     if example.box is not None:
         page = _stored(example, catalogue, snapshot) or _read_page(example, snapshot.model)
-        box = _on_page(example.box, *page.pages[["width", "height"]][0].tolist())
+        box = _on_page(example.box, *page.size(0))
         if selection := select(page, box, snapshot.alphabet):
             return selection
     # The picture is all there is, or shows a sign that the line finder did not take for writing.
@@ -85,7 +88,7 @@ def _read_page(example: Example, model: Model) -> Readings:
     from inkgrep.lines.pyramid import Pyramid
     from inkgrep.reading.reader import reader_of
 
-    page, reader = Pyramid(_grey(example.image, example.page_number)), reader_of(model)
+    page, reader = Pyramid.of_scan(_grey(example.image, example.page_number)), reader_of(model)
     return reader.read(page, reader.finder.find(page))
 
 
@@ -101,9 +104,9 @@ def _select_crop(grey: Grey, snapshot: Snapshot) -> Selection:
         )
     if min(grey.shape) < 4 or np.ptp(grey) < FAINTEST:
         raise QueryError("the example shows no writing")
-    crop, reader = Pyramid(grey), reader_of(snapshot.model)
+    crop, reader = Pyramid.of_scan(grey), reader_of(snapshot.model)
     selection = select(
         reader.read(crop, [reader.finder.find_one(crop)]), (0, 0, width, height), snapshot.alphabet
     )
     assert selection  # The line runs through the whole picture.
-    return selection
+    return replace(selection, is_on_page=False)

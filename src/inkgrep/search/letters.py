@@ -14,6 +14,11 @@ from inkgrep.search.sweep import Batch, Progress, sweep
 from inkgrep.search.viterbi import MATCH, find_matches
 from inkgrep.store.snapshot import Snapshot
 
+# Past this length, a match is no surer for being longer.
+LONG_WORD = 14
+# The range of 1 - confidence over the pages on which scores are calibrated. Others count as its nearer end.
+PAGE_DOUBTS = (0.04, 0.25)
+
 
 def widest_budget(length: int) -> float:
     """The cost beyond which nothing is a hit, whatever the threshold: about a third of the letters misread."""
@@ -23,10 +28,12 @@ def widest_budget(length: int) -> float:
 def budget(model: Model, automaton: Automaton, min_score: float) -> float:
     """The highest cost at which a match could still score `min_score`."""
     costs = np.arange(0, widest_budget(automaton.length) + 0.25, 0.25)
-    scores = [
-        probability(model, _kind(automaton), _features(costs, doubt, automaton.length))
+    tables = (
+        _features(costs, doubt, page, automaton.length)
         for doubt in (0, automaton.length)
-    ]
+        for page in PAGE_DOUBTS
+    )
+    scores = [probability(model, _kind(automaton), table) for table in tables]
     return float(costs[np.max(scores, axis=0) >= min_score].max(initial=0))
 
 
@@ -41,23 +48,34 @@ def matches_in(
 
     def scan(batch: Batch) -> NDArray[Any]:
         found = find_matches(batch.readings, batch.runs, automaton, snapshot.alphabet, most)
-        found = found[distinct(found["first"], found["last"], -found["cost"])]
-        found["first"], found["last"] = batch.addresses(found["first"]), batch.addresses(found["last"])
-        return found
+        return batch.placed(found[distinct(found["first"], found["last"], -found["cost"])])
 
     return np.concatenate([np.empty(0, MATCH), *sweep(scan, batches, on_progress)])
 
 
-def letter_evidence(matches: NDArray[Any], automaton: Automaton) -> Evidence:
+def letter_evidence(snapshot: Snapshot, matches: NDArray[Any], automaton: Automaton) -> Evidence:
     spots = make_spots(matches["first"], matches["last"], 1, automaton.open_start, automaton.open_end)
-    return Evidence(_kind(automaton), spots, _features(matches["cost"], matches["doubt"], automaton.length))
+    where, page_doubt = snapshot.locate(matches["first"]), np.zeros(len(matches))
+    for number, readings in enumerate(snapshot.readings):
+        own = where.segment == number
+        page_doubt[own] = 1 - readings.pages["confidence"][where.page[own]]
+    return Evidence(
+        _kind(automaton), spots, _features(matches["cost"], matches["doubt"], page_doubt, automaton.length)
+    )
 
 
 def _kind(automaton: Automaton) -> str:
     return "part" if automaton.open_start or automaton.open_end else "word"
 
 
-def _features(cost: NDArray[Any], doubt: Any, length: int) -> NDArray[np.float64]:
-    # Past this length, a match is no surer for being longer.
-    length = min(length, 14)
-    return features(cost, cost / length, np.log1p(cost), 1 / length, np.minimum(doubt / length, 1))
+def _features(cost: NDArray[Any], doubt: Any, page_doubt: Any, length: int) -> NDArray[np.float64]:
+    length, page_doubt = min(length, LONG_WORD), np.clip(page_doubt, *PAGE_DOUBTS)
+    return features(
+        cost,
+        cost / length,
+        np.log1p(cost),
+        1 / length,
+        np.minimum(doubt / length, 1),
+        page_doubt,
+        page_doubt * np.log1p(cost),
+    )

@@ -9,27 +9,32 @@ from numpy.typing import NDArray
 
 from inkgrep.arrays import Floats, Integers
 from inkgrep.errors import QueryError
-from inkgrep.lines.line import FRAMES_A_CODE
+from inkgrep.lines.line import FRAMES_A_LETTER
 from inkgrep.model import Model
-from inkgrep.reading.phoc import BY_EXAMPLE, BY_STRING, LEAST_RATE, phoc_of_letters, regions
-from inkgrep.reading.readings import CODE_SCALE
+from inkgrep.reading.alphabet import BLANK, Alphabet
+from inkgrep.reading.frames import COST_UNIT, DOUBT_UNIT, FIRST, LEVEL_MASK, LEVEL_SHIFT, SYMBOL_MASK, Entries
+from inkgrep.reading.phoc import BY_EXAMPLE, BY_STRING, LEAST_RATE, PhocHead, phoc_of_letters, regions
+from inkgrep.reading.selection import Selection
+from inkgrep.reading.transcript import Transcript
 from inkgrep.search.calibration import Evidence, features
-from inkgrep.search.selection import Selection
+from inkgrep.search.query import Regex, Words
 from inkgrep.search.spots import distinct, make_spots
 from inkgrep.search.sweep import Batch, Progress, everything, sweep
-from inkgrep.search.warping import LIKENESS, as_likenesses, planes, project
+from inkgrep.search.warping import LIKENESS, as_likenesses
 from inkgrep.search.words import letter_number, plain
 from inkgrep.store.snapshot import Snapshot
 
 # A window moves on by this share of its width, and by a frame at least.
 STRIDE = 1 / 8
 # A window is scored only if it holds this share of the query's letters, wherever in it they are.
-LEAST_SHARE = 0.6
+LEAST_SHARE = 0.65
+# The rate from which a letter counts as held. A picture has many likely letters, so it asks for more.
+FAINT_IN_STRINGS, FAINT_IN_PICTURES = 0.002, 0.1
 
 
-def string_evidence(snapshot: Snapshot, text: str, on_progress: Progress | None = None) -> Evidence:
+def string_evidence(snapshot: Snapshot, term: Words | Regex, on_progress: Progress | None = None) -> Evidence:
     """Levels 1 to 3, compared by cross-entropy. A word's end is one more letter: the gap."""
-    words = plain(text)
+    words = plain(term.text) if isinstance(term, Words) and not term.variants else "?"
     inner, open_start, open_end = words.strip("*"), words[0] == "*", words[-1] == "*"
     if not inner or "*" in inner or "?" in inner:
         raise QueryError("--method phoc takes plain letters, with * only at the ends")
@@ -56,27 +61,28 @@ def example_likenesses(
     snapshot: Snapshot, selection: Selection, on_progress: Progress | None = None
 ) -> NDArray[Any]:
     """Levels 2 to 5, compared by cosine, in windows as wide as the selection."""
-    start = int(selection.page.first_frames[selection.line]) // FRAMES_A_CODE
-    codes = selection.page.codes[start : start + len(selection.transcript) // FRAMES_A_CODE]
-    head = _head(snapshot.model)
-    sums, width = _prefix_sums(codes, head, np.arange(len(head))), selection.last + 1 - selection.first
+    sums, width = (
+        line_sums(selection.transcript, snapshot.alphabet, PhocHead(**snapshot.model.facts["phoc"])),
+        selection.last + 1 - selection.first,
+    )
     wanted = np.empty((len(regions(BY_EXAMPLE)), sums.shape[1]), np.float32)
-    _pool(sums, selection.first, width, regions(BY_EXAMPLE), wanted)
+    pool(sums, selection.first, width, regions(BY_EXAMPLE), wanted)
     return _windows(snapshot, 1 - np.exp(-wanted), BY_EXAMPLE, float(width), True, on_progress)
 
 
 def letter_widths(model: Model, gram: str) -> Floats:
     """In frames. Together they make the best window for `gram`, which strips scale to each hand."""
     known = model.facts["widths"]
-    widths = np.array([known.get(letter, known["n"]) for letter in gram], np.float32)
+    widths = np.array([known.get(letter, FRAMES_A_LETTER) for letter in gram], np.float32)
     return widths * np.float32(known.get(gram, widths.sum()) / widths.sum())
 
 
-def _head(model: Model) -> Floats:
-    """(letter, dimension + 1): the weights for stored codes, and the bias."""
-    head = np.array(model.facts["phoc"], np.float32)
-    head[:, :-1] /= CODE_SCALE
-    return head
+def line_sums(line: Transcript, alphabet: Alphabet, head: PhocHead) -> Floats:
+    """(frame + 2, letter): the prefix sums of one line's rates."""
+    sums: Floats = _prefix_sums(
+        line.entries, len(line), alphabet.letter_of, len(alphabet.letters), head.rates(), head.bell()
+    )
+    return sums
 
 
 def _windows(
@@ -87,59 +93,62 @@ def _windows(
     cosine: bool,
     on_progress: Progress | None,
 ) -> NDArray[Any]:
-    head, columns = _head(snapshot.model), np.arange(wanted.shape[1])
+    head, column_of = PhocHead(**snapshot.model.facts["phoc"]), snapshot.alphabet.letter_of
     if cosine:
         wanted = wanted / np.float32(np.linalg.norm(wanted) + 1e-6)
     else:
         # Cross-entropy treats all the letters that the string lacks alike, so they share a column.
-        _, kept, columns = np.unique(columns * wanted.any(axis=0), return_index=True, return_inverse=True)
-        wanted = np.ascontiguousarray(wanted[:, kept])
+        own = np.flatnonzero(wanted.any(axis=0))
+        columns = np.where(
+            wanted.any(axis=0), wanted.any(axis=0).cumsum() + 1, np.arange(wanted.shape[1]) != BLANK
+        )
+        column_of, wanted = (
+            columns[column_of].astype(np.int32),
+            np.pad(wanted[:, own], ((0, 0), (2, 0))).copy(),
+        )
 
     def scan(batch: Batch) -> NDArray[Any]:
         readings = batch.readings
         found = _slide(
-            readings.codes,
-            readings.first_frames,
-            batch.runs,
-            head,
-            columns,
-            wanted,
-            regions(levels),
-            width,
-            cosine,
+            *(readings.entries, readings.first_entries, readings.first_frames, batch.runs, column_of),
+            *(head.rates(), head.bell(), wanted, regions(levels), width, cosine),
         )
-        found = found[distinct(found["first"], found["last"], found["likeness"])]
-        found["first"], found["last"] = batch.addresses(found["first"]), batch.addresses(found["last"])
-        return found  # type: ignore[no-any-return]
+        return batch.placed(found[distinct(found["first"], found["last"], found["likeness"])])
 
     return np.concatenate([np.empty(0, LIKENESS), *sweep(scan, everything(snapshot), on_progress)])
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _prefix_sums(codes: NDArray[np.int8], head: Floats, columns: Integers) -> Floats:
-    """(code + 2, column): the rates of each column's letters summed up to each code, and once more."""
-    turned, own = planes(codes), np.empty(len(codes), np.float32)
-    rates = np.zeros((columns.max() + 1, len(codes)), np.float32)
-    for letter in range(len(head)):
-        project(turned, head[letter, :-1], own)
-        row, bias = rates[columns[letter]], head[letter, -1]
-        for t in range(len(codes)):
-            row[t] += max(own[t] + bias, np.float32(0))
-    sums = np.zeros((len(codes) + 2, len(rates)), np.float32)
-    for t in range(len(codes)):
-        for column in range(len(rates)):
-            sums[t + 1, column] = sums[t, column] + rates[column, t]
-    sums[-1] = sums[-2]
+def _prefix_sums(
+    entries: Entries, frames: int, column_of: Integers, columns: int, rates: Floats, bell: Floats
+) -> Floats:
+    """(frame + 2, column): the rates of each column's letters summed up to each frame, and once more."""
+    reach = len(bell) // 2
+    padded = np.zeros((frames + 2 + 2 * reach, columns), np.float32)
+    frame, doubt = 0, 0.0
+    for entry in entries:
+        level = entry >> LEVEL_SHIFT & LEVEL_MASK
+        if entry >= FIRST:
+            frame, doubt, level = frame + 1, level * DOUBT_UNIT, 0
+        rate, column = rates[int(8 * (doubt + level * COST_UNIT) + 0.5)], column_of[entry & SYMBOL_MASK]
+        if column != BLANK:
+            for k in range(len(bell)):
+                padded[frame + k, column] += rate * bell[k]
+    sums = padded[reach : reach + frames + 2]
+    flat = sums.ravel()
+    later = flat[columns:]
+    for k in range(len(later)):
+        later[k] += flat[k]
     return sums
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _pool(sums: Floats, first: int, width: float, parts: Floats, rates: Floats) -> None:
+def pool(sums: Floats, first: int, width: float, parts: Floats, rates: Floats) -> None:
     """Each column's rate in each region of a window: a few additions, however wide it is."""
     for region in range(len(parts)):
         start, end = (
-            (first + parts[region, 0] * width) / FRAMES_A_CODE,
-            (first + parts[region, 1] * width) / FRAMES_A_CODE,
+            first + parts[region, 0] * width,
+            first + parts[region, 1] * width,
         )
         a, b = np.uint64(start), np.uint64(end)
         before, after, one = np.float32(start - a), np.float32(end - b), np.uint64(1)
@@ -173,11 +182,13 @@ def _cross_entropy(rates: Floats, wanted: Floats) -> float:
 
 @njit(cache=True, nogil=True, fastmath=True)
 def _slide(
-    codes: NDArray[np.int8],
+    entries: Entries,
+    first_entries: Integers,
     first_frames: Integers,
     runs: Integers,
+    column_of: Integers,
     head: Floats,
-    columns: Integers,
+    bell: Floats,
     wanted: Floats,
     parts: Floats,
     width: float,
@@ -186,22 +197,27 @@ def _slide(
     shares = np.array([wanted[:, column].max() for column in range(wanted.shape[1])])
     telling = np.flatnonzero(shares > 0.3 * shares.max())
     least = LEAST_SHARE * shares[telling].sum()
+    faintest = FAINT_IN_PICTURES if cosine else FAINT_IN_STRINGS
     rates = np.empty_like(wanted)
     flat_rates, flat_wanted = rates.ravel(), wanted.ravel()
     found = []
     for first_line, end_line in runs:
-        offset = first_frames[first_line]
-        sums = _prefix_sums(
-            codes[offset // FRAMES_A_CODE : first_frames[end_line] // FRAMES_A_CODE], head, columns
-        )
         for line in range(first_line, end_line):
-            begin, stop = first_frames[line] - offset, first_frames[line + 1] - offset
-            for first in range(begin, int(stop - width) + 1, max(1, int(STRIDE * width))):
-                start, end, held = first // FRAMES_A_CODE, int(first + width + 1) // FRAMES_A_CODE, 0.0
+            offset, frames = first_frames[line], first_frames[line + 1] - first_frames[line]
+            sums = _prefix_sums(
+                entries[first_entries[line] : first_entries[line + 1]],
+                frames,
+                column_of,
+                wanted.shape[1],
+                head,
+                bell,
+            )
+            for first in range(0, int(frames - width) + 1, max(1, int(STRIDE * width))):
+                end, held = int(first + width + 1), 0.0
                 for k in range(len(telling)):
-                    held += shares[telling[k]] * min(sums[end, telling[k]] - sums[start, telling[k]], 1.0)
+                    held += shares[telling[k]] * (sums[end, telling[k]] - sums[first, telling[k]] > faintest)
                 if held > least:
-                    _pool(sums, first, width, parts, rates)
+                    pool(sums, first, width, parts, rates)
                     likeness = (
                         _cosine(flat_rates, flat_wanted)
                         if cosine

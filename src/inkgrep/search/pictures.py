@@ -7,31 +7,35 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from inkgrep.arrays import Floats
-from inkgrep.lines.line import FRAMES_A_CODE
+from inkgrep.arrays import Floats, Integers
 from inkgrep.reading.alphabet import GAP, Alphabet
-from inkgrep.reading.frames import best_symbols, letter_costs
-from inkgrep.reading.readings import CODE_SCALE
+from inkgrep.reading.codes import unit, unpack_codes
+from inkgrep.reading.frames import letter_costs
+from inkgrep.reading.selection import Selection
 from inkgrep.search.automaton import MOST_STATES, Automaton, Builder
 from inkgrep.search.calibration import Evidence, features
+from inkgrep.search.candidates import batches_of, similar_words, text_rounds, unsignposted
 from inkgrep.search.letters import matches_in, widest_budget
 from inkgrep.search.phoc import example_likenesses
-from inkgrep.search.selection import Selection
+from inkgrep.search.shortlist import Fit, Shortlist
 from inkgrep.search.spots import Spots, best_overlap, distinct, make_spots
 from inkgrep.search.sweep import Batch, Progress, around, everything, sweep
-from inkgrep.search.warping import LIKENESS, find_likenesses, planes, warp
-from inkgrep.store.snapshot import SEGMENT_SHIFT, Snapshot
+from inkgrep.search.viterbi import UNLISTED
+from inkgrep.search.warping import LIKENESS, rough_likenesses, warp
+from inkgrep.store.snapshot import Snapshot
 
 # Below this mean cosine a place is never a hit.
 FLOOR = 0.3
-# A whole word is matched with this many frames of the gap on each side, so that it prefers whole words.
-SURROUND = 2
-GAPW = 1
-ALPHA = None
+# Up to this many pages, every frame is compared. Beyond, letters this sure may stand in for part of a word.
+SCANNED_PAGES, LEGIBLE = 2000, 0.8
 # Examples that are this alike show one thing, and are averaged. Others are each searched for.
 KINDRED = 0.55
-# The best few places, if they are this alike, join the example: they show what it has by chance.
-FEEDBACK_PLACES, FEEDBACK_LIKENESS, FEEDBACK_WEIGHT = 6, 0.62, 1.0
+# The best few places join the example, round after round, which evens out what it has by chance.
+FEEDBACK_PLACES = (4, 10)
+# Each weighs by how far it stands above the place at this rank, and the example itself weighs 1.
+FEEDBACK_RANK, FEEDBACK_WEIGHT = 40, 1.0
+# A nat against being a whole word takes this much likeness, when places are ranked for feedback.
+END_LIKENESS = 0.015
 # A place loses this many times the likeness by which a counter-example beats the example, and a margin.
 REPULSION, REPULSION_MARGIN = 2.0, 0.05
 
@@ -41,44 +45,51 @@ class Shape:
     """What to look for."""
 
     codes: Floats
-    """(code, dimension), each of length 1."""
+    """(frame, dimension), each of length 1."""
     selection: Selection
     """The first example that went into it."""
 
     @classmethod
     def of(cls, selection: Selection) -> "Shape":
-        page, start = selection.page, int(selection.page.first_frames[selection.line])
-        # A code counts if its middle is selected, which leaves at least one.
-        first, end = (start + selection.first) // FRAMES_A_CODE, (start + selection.last + 1) // FRAMES_A_CODE
-        codes = _unit(page.codes[first : max(end, first + 1)])
-        if selection.is_whole and GAPW:
-            gaps = np.flatnonzero(ALPHA.letter_of[best_symbols(page.entries)[0]] == GAP)
-            gap = _unit(_unit(page.codes[gaps // FRAMES_A_CODE]).mean(axis=0, keepdims=True))
-            codes = np.vstack([gap, codes, gap])
-        return cls(codes, selection)
+        start = int(selection.page.first_frames[selection.line])
+        return cls(
+            unpack_codes(selection.page.codes[start + selection.first : start + selection.last + 1]),
+            selection,
+        )
 
-    def blended(self, others: Sequence[Floats], weights: Sequence[float]) -> "Shape":
-        """The weighted mean with other runs of codes, each warped onto this one."""
-        total = self.codes.copy()
-        for codes, weight in zip(others, weights, strict=True):
-            even = np.linspace(0, len(codes) - 1, len(total))[:, None]
-            nearness = self.codes @ codes.T - 0.1 * (np.arange(len(codes)) - even) ** 2
-            total += weight * codes[nearness.argmax(axis=1)]
-        return Shape(_unit(total), self.selection)
+    def laid_on(self, codes: Floats, first: Integers, last: Integers) -> Floats:
+        """(span, frame, dimension): for each of this shape's frames, the code that it meets in spans of `codes`."""
+        even = np.rint(first[:, None] + (last - first)[:, None] * np.linspace(0, 1, len(self.codes))).astype(
+            int
+        )
+        shifts = np.arange(-2, 3)
+        near = codes[(even[..., None] + shifts).clip(first[:, None, None], last[:, None, None])]
+        best = (np.einsum("sfnd,fd->sfn", near, self.codes) - 0.03 * shifts**2).argmax(axis=2)
+        return np.take_along_axis(near, best[..., None, None], axis=2)[:, :, 0]
+
+    def blended(self, laid: Floats, weights: NDArray[Any]) -> "Shape":
+        return Shape(unit(self.codes + np.tensordot(weights.astype(np.float32), laid, 1)), self.selection)
 
     def likeness(self, other: "Shape") -> float:
         longer, shorter = sorted((self.codes, other.codes), key=len, reverse=True)
-        stored = np.pad(np.rint(shorter * CODE_SCALE).astype(np.int8), ((len(longer),) * 2, (0, 0)))
-        return float(warp(planes(stored), longer / np.float32(CODE_SCALE))[0].max()) / len(longer)
+        padded = np.ascontiguousarray(np.pad(shorter, ((len(longer),) * 2, (0, 0))).T)
+        return float(warp(padded, longer, np.zeros(padded.shape[1], np.float32))[0].max()) / len(longer)
 
 
 def shapes_of(selections: Sequence[Selection]) -> list[Shape]:
     """One shape for each group of kindred examples."""
     groups: list[list[Shape]] = []
     for shape in map(Shape.of, selections):
-        kin = next((group for group in groups if group[0].likeness(shape) > KINDRED), None)
-        groups.append([shape]) if kin is None else kin.append(shape)
-    return [first.blended([shape.codes for shape in rest], [1] * len(rest)) for first, *rest in groups]
+        if kin := next((group for group in groups if group[0].likeness(shape) > KINDRED), None):
+            kin.append(shape)
+        else:
+            groups.append([shape])
+    shapes = []
+    for group in groups:
+        ends = np.cumsum([len(shape.codes) for shape in group])
+        laid = group[0].laid_on(np.concatenate([shape.codes for shape in group]), ends[:-1], ends[1:] - 1)
+        shapes.append(group[0].blended(laid, np.ones(len(laid))))
+    return shapes
 
 
 def picture_evidence(
@@ -89,123 +100,111 @@ def picture_evidence(
     most: int,
     on_progress: Progress | None = None,
 ) -> Evidence:
-    """The `most` places that are likeliest to show `shape`."""
+    """The `most` places that are likeliest to show `shape`, less any that turn out to be the same."""
     selection = shape.selection
-    if method == "letters":
-        automaton = _letters_of(selection, snapshot.alphabet)
-        matches = matches_in(
-            snapshot, everything(snapshot), automaton, widest_budget(automaton.length) / 2, on_progress
-        )
-        places = np.empty(len(matches), LIKENESS)
-        places["first"], places["last"] = matches["first"], matches["last"]
-        places["likeness"] = 1 - (matches["cost"] + matches["doubt"] / 4) / widest_budget(automaton.length)
-        places = _best(places, most)
-    elif method == "phoc":
-        places = _best(example_likenesses(snapshot, selection, on_progress), most)
+    kind = f"{method or 'fused'} {'word' if selection.is_whole else 'part'} picture"
+    places = np.sort(_best(_rough_places(snapshot, shape, method, most, on_progress), most), order="first")
+    if not len(places):
+        return Evidence(kind, make_spots(places["first"], places["last"], 1, True, True), np.empty((0, 0)))
+    shortlist, brevity = Shortlist.around(snapshot, places), 1 / np.sqrt(len(shape.codes))
+    fit = shortlist.fit(shape.codes, selection.is_whole)
+    loss = np.zeros(len(places))
+    for other in unlike:
+        excess = shortlist.fit(other.codes, other.selection.is_whole).likeness - fit.likeness
+        loss = np.maximum(loss, REPULSION * (excess + REPULSION_MARGIN))
+
+    if method in ("letters", "phoc"):
+        first, last, likeness, more = places["first"], places["last"], places["likeness"] - loss, []
     else:
-        places = _alike(snapshot, everything(snapshot), shape, most, on_progress)
-        if method is None:
-            places = _alike(
-                snapshot, around(snapshot, places["first"]), _with_feedback(snapshot, shape, places), most
-            )
-    spots = make_spots(places["first"], places["last"], 1, not selection.is_whole, not selection.is_whole)
-    if method != "letters":
-        spots = _trimmed(spots, selection.is_whole * SURROUND * (method != "phoc"))
-    likeness = places["likeness"] - _repulsion(snapshot, spots, shape, unlike)
-    brevity = 1 / np.sqrt(len(shape.codes))
-    columns = [likeness, brevity, likeness * brevity]
+        own = fit.likeness - loss
+        for count in FEEDBACK_PLACES if method is None else ():
+            fit = shortlist.fit(_with_feedback(shape, shortlist, fit, loss, count).codes, selection.is_whole)
+        first, last, likeness = (
+            shortlist.addresses[fit.first],
+            shortlist.addresses[fit.last],
+            fit.likeness - loss,
+        )
+        more = [
+            fit.end_cost,
+            abs(np.log((last + 1 - first) / len(shape.codes))),
+            *([own] if method is None else []),
+        ]
+    # Like any spot within a word, it runs from about the mark of its first letter to that of its last.
+    inward = np.minimum(method != "letters" and not selection.is_whole, (last - first) // 2)
+    spots = make_spots(first + inward, last - inward, 1, not selection.is_whole, not selection.is_whole)
     if method is None:
-        sureness = _sureness(selection)
-        columns += [sureness, sureness * (agreement := _agreement(snapshot, spots, selection)), agreement]
-    return Evidence(
-        f"{method or 'fused'} {'word' if selection.is_whole else 'part'} picture", spots, features(*columns)
+        sureness, agreement = _sureness(selection), _agreement(snapshot, spots, selection)
+        more += [sureness, agreement, sureness * agreement]
+    kept = distinct(spots["first"], spots["last"], likeness - END_LIKENESS * fit.end_cost)
+    return Evidence(kind, spots[kept], features(likeness, brevity, likeness * brevity, *more)[kept])
+
+
+def _rough_places(
+    snapshot: Snapshot, shape: Shape, method: str | None, most: int, on_progress: Progress | None
+) -> NDArray[Any]:
+    if method == "phoc":
+        return example_likenesses(snapshot, shape.selection, on_progress)
+    if method == "letters":
+        automaton = _letters_of(shape.selection, snapshot.alphabet)
+        widest = widest_budget(automaton.length)
+        matches = matches_in(
+            snapshot,
+            _promising(snapshot, shape.selection, most),
+            automaton,
+            min(widest / 2, UNLISTED + 1),
+            on_progress,
+        )
+        likeness = 1 - (matches["cost"] + matches["doubt"] / 4) / widest
+        return np.rec.fromarrays([matches["first"], matches["last"], likeness], LIKENESS)
+
+    def scan(batch: Batch) -> NDArray[Any]:
+        places = _best(rough_likenesses(batch.readings, batch.runs, shape.codes, FLOOR), 3 * most)
+        return batch.placed(places[distinct(places["first"], places["last"], places["likeness"])])
+
+    batches = (
+        everything(snapshot)
+        if len(snapshot) <= SCANNED_PAGES
+        else _promising(snapshot, shape.selection, most)
     )
+    return np.concatenate([np.empty(0, LIKENESS), *sweep(scan, batches, on_progress)])
 
 
-def _unit(codes: NDArray[Any]) -> Floats:
-    codes = codes.astype(np.float32)
-    unit: Floats = codes / np.maximum(np.linalg.norm(codes, axis=1, keepdims=True), 1e-6)
-    return unit
+def _promising(snapshot: Snapshot, selection: Selection, places: int) -> list[Batch]:
+    """Where a large index may hold the selection: by its probable letters, and a word by its signature too."""
+    is_legible = _sureness(selection) >= LEGIBLE
+    rounds = text_rounds(snapshot, _letters_of(selection, snapshot.alphabet))
+    if not selection.is_whole and not (rounds and is_legible):
+        return everything(snapshot)
+    found = [similar_words(snapshot, selection, places)] if selection.is_whole else []
+    for candidates in rounds or ():
+        found.append(candidates)
+        if len(candidates) > 2 * places:
+            break
+    return unsignposted(snapshot) + batches_of(snapshot, np.concatenate([np.empty(0, np.int64), *found]))
 
 
 def _best(places: NDArray[Any], most: int) -> NDArray[Any]:
-    """The `most` likest, best first."""
-    if len(places) > most:
-        places = places[np.argpartition(-places["likeness"], most)[:most]]
-    return places[np.argsort(-places["likeness"], kind="stable")]
+    return places[np.argpartition(-places["likeness"], most)[:most]] if len(places) > most else places
 
 
-def _alike(
-    snapshot: Snapshot, batches: Sequence[Batch], shape: Shape, most: int, on_progress: Progress | None = None
-) -> NDArray[Any]:
-    def scan(batch: Batch) -> NDArray[Any]:
-        places = _best(find_likenesses(batch.readings, batch.runs, shape.codes, FLOOR), 3 * most)
-        places = places[distinct(places["first"], places["last"], places["likeness"])]
-        places["first"], places["last"] = batch.addresses(places["first"]), batch.addresses(places["last"])
-        return places
-
-    return _best(np.concatenate([np.empty(0, LIKENESS), *sweep(scan, batches, on_progress)]), most)
-
-
-def _with_feedback(snapshot: Snapshot, shape: Shape, places: NDArray[Any]) -> Shape:
-    chosen = places[:FEEDBACK_PLACES][places["likeness"][:FEEDBACK_PLACES] > FEEDBACK_LIKENESS]
-    runs = []
-    for first, last, _ in chosen.tolist():
-        segment, frame = divmod(first, 1 << SEGMENT_SHIFT)
-        runs.append(
-            _unit(
-                snapshot.readings[segment].codes[frame // FRAMES_A_CODE :][
-                    : (last + 1 - first) // FRAMES_A_CODE
-                ]
-            )
-        )
-    return shape.blended(
-        runs, FEEDBACK_WEIGHT * (chosen["likeness"] - FEEDBACK_LIKENESS) / (1 - FEEDBACK_LIKENESS)
-    )
-
-
-def _trimmed(spots: Spots, surround: int) -> Spots:
-    """From the edges of the matched ink to about the marks of its first and last letter, like any spot."""
-    inward = np.minimum(surround + 1, (spots["last"] - spots["first"]) // 2)
-    return make_spots(
-        spots["first"] + inward, spots["last"] - inward, 1, spots["open_start"], spots["open_end"]
-    )
-
-
-def _repulsion(
-    snapshot: Snapshot, spots: Spots, shape: Shape, unlike: Sequence[Shape]
-) -> NDArray[np.float64]:
-    if not unlike:
-        return np.zeros(len(spots))
-    lines = around(snapshot, spots["first"])
-
-    def likeness(other: Shape) -> NDArray[np.float64]:
-        places = _alike(snapshot, lines, other, 4 * len(spots) + 1)
-        return best_overlap(
-            spots, make_spots(places["first"], places["last"], places["likeness"], False, False)
-        )
-
-    excess = np.max([likeness(other) for other in unlike], axis=0) - likeness(shape)
-    return REPULSION * np.maximum(excess + REPULSION_MARGIN, 0)  # type: ignore[no-any-return]
-
-
-def _marks(selection: Selection) -> list[int]:
-    return [mark for mark in selection.transcript.marks if selection.first <= mark <= selection.last][
-        : MOST_STATES // 2
-    ]
+def _with_feedback(shape: Shape, shortlist: Shortlist, fit: Fit, loss: NDArray[Any], count: int) -> Shape:
+    merit = fit.likeness - loss - END_LIKENESS * fit.end_cost
+    order = np.argsort(-merit)
+    chosen, ordinary = order[:count], merit[order[min(FEEDBACK_RANK, len(order) - 1)]]
+    weights = FEEDBACK_WEIGHT * (merit[chosen] - ordinary) / max(1 - ordinary, 1e-3)
+    return shape.blended(shape.laid_on(shortlist.codes, fit.first[chosen], fit.last[chosen]), weights)
 
 
 def _sureness(selection: Selection) -> float:
     """The mean probability of the letters read in the example. It is low in a script that the model lacks."""
-    marks = _marks(selection)
-    return float(np.exp(-selection.transcript.doubts[marks]).mean()) if marks else 0.0
+    return float(np.exp(-selection.transcript.doubts[selection.marks]).mean())
 
 
 def _letters_of(selection: Selection, alphabet: Alphabet) -> Automaton:
     """The example's own reading with all its doubt: each letter as likely as the encoder found it."""
     builder, costs = Builder(alphabet), letter_costs(selection.transcript.entries, alphabet)
     best, pieces = costs.argmin(axis=1), []
-    marks = _marks(selection) or [(selection.first + selection.last) // 2]
+    marks = selection.marks[: MOST_STATES // 2 - 2]
     for mark, before in zip(marks, [-2, *marks], strict=False):
         if mark > before + 1 or best[mark] != best[before]:
             if before >= 0 and (best[before:mark] == GAP).any():
@@ -225,6 +224,8 @@ def _agreement(snapshot: Snapshot, spots: Spots, selection: Selection) -> NDArra
     automaton = _letters_of(selection, snapshot.alphabet)
     most = widest_budget(automaton.length) * 0.75
     matches = matches_in(snapshot, around(snapshot, spots["first"]), automaton, most)
-    return best_overlap(
-        spots, make_spots(matches["first"], matches["last"], 1 - matches["cost"] / most, False, False)
-    )
+    # A match counts for a spot if their middles are close: it is not enough that they overlap.
+    middles, slack = (spots["first"] + spots["last"]) // 2, 1 + (spots["last"] - spots["first"]) // 6
+    found = (matches["first"] + matches["last"]) // 2
+    centres = make_spots(found, found, 1 - matches["cost"] / most, False, False)
+    return best_overlap(make_spots(middles - slack, middles + slack, 1, False, False), centres)

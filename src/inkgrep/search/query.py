@@ -36,6 +36,14 @@ class Example:
     box: Box | None = None
     page_number: int = 1
 
+    def written(self) -> str | None:
+        """As a query spells it. An image in memory has no spelling."""
+        if not isinstance(self.image, str | Path):
+            return None
+        return f'like:"{self.image}"#{self.page_number}' + (
+            f"@{','.join(map(str, self.box))}" if self.box else ""
+        )
+
 
 @dataclass(frozen=True)
 class Near:
@@ -116,7 +124,7 @@ def _tokens(text: str) -> list[re.Match[str]]:
     tokens, position = [], 0
     while (position := len(text) - len(text[position:].lstrip())) < len(text):
         token = _TOKEN.match(text, position)
-        if token is None or token["word"] in ("-", "−") and text[token.end() :][:1].strip():
+        if token is None or (token["word"] in ("-", "−") and text[token.end() :][:1].strip()):
             rest = text[position:].lstrip("-−")
             problem = "this quotation mark is never closed"
             if rest.startswith("/"):

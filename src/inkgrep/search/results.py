@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from inkgrep.arrays import spans
 from inkgrep.hit import Hit
 from inkgrep.lines.line import FRAMES_A_LETTER
 from inkgrep.scans.files import matches_glob
@@ -42,7 +43,7 @@ class Results:
         by_id = np.argsort(page_ids, kind="stable")
         start, end = (page_ids[by_id].searchsorted(self._firsts.page_id, side) for side in ("left", "right"))  # type: ignore[call-overload]
         spot = np.repeat(np.arange(len(spots)), end - start)
-        page = by_id[start[spot] + np.arange(len(spot)) - spot.searchsorted(spot)]
+        page = by_id[spans(start, end - start)]
         order = np.lexsort((spots["first"][spot], page, -spots["score"][spot]))
         self.more = limit is not None and len(order) > limit
         self._spot, self.page_of = spot[order[:limit]], page[order[:limit]]
@@ -53,11 +54,19 @@ class Results:
         ranks: list[int] = np.lexsort((self._spots["first"][self._spot], self.page_of)).tolist()
         return ranks
 
+    def letters(self, rank: int) -> tuple[str, float]:
+        """The best reading of just what a hit matched, and its probability."""
+        k = self._spot[rank]
+        line = self._snapshot.transcript(int(self._firsts.segment[k]), int(self._firsts.line[k]))
+        first = max(int(self._firsts.frame[k]) - 1, 0)
+        last = first + int(self._spots["last"][k] - self._spots["first"][k]) + 2
+        return line.spelt(first, last), math.exp(-line.doubts[first : last + 1].sum())
+
     def hit(self, rank: int) -> Hit:
         k, page = self._spot[rank], self.pages[self.page_of[rank]]
         _, _, score, open_start, open_end = self._spots[k].tolist()
         segment = int(self._firsts.segment[k])
-        size = self._snapshot.readings[segment].pages[self._firsts.page[k]].tolist()[:2]
+        size = self._snapshot.readings[segment].size(self._firsts.page[k])
         lines = [
             self._snapshot.transcript(segment, n)
             for n in range(self._firsts.line[k], self._lasts.line[k] + 1)
@@ -97,5 +106,5 @@ class Results:
             text_span=(len(before), len(before) + len(text)),
             context_box=line.box(left, max(end, min(left + end - start + room, len(line))), size),
             turns=round(math.atan2(run[1], run[0]) / (math.pi / 2)) % 4,
-            page_id=page.id,
+            page_key=page.key,
         )

@@ -7,7 +7,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from inkgrep.arrays import Flags, Integers
+from inkgrep.arrays import Flags, Integers, spans
 
 SPOT = np.dtype([("first", "i8"), ("last", "i8"), ("score", "f8"), ("open_start", "?"), ("open_end", "?")])
 """The addresses of its first and last frame, its probability, and whether its word may go on beyond each."""
@@ -61,8 +61,7 @@ def best_overlap(spots: Spots, others: Spots) -> NDArray[np.float64]:
     others = others[np.argsort(others["first"])]
     reach = np.maximum.accumulate(others["last"])
     starts, ends = reach.searchsorted(spots["first"]), others["first"].searchsorted(spots["last"], "right")
-    best = np.zeros(len(spots))
-    for k in np.flatnonzero(starts < ends):
-        near = others[starts[k] : ends[k]]
-        best[k] = near["score"][near["last"] >= spots["first"][k]].max(initial=0)
+    counts = (ends - starts).clip(0)
+    spot, other, best = np.repeat(np.arange(len(spots)), counts), spans(starts, counts), np.zeros(len(spots))
+    np.maximum.at(best, spot, others["score"][other] * (others["last"][other] >= spots["first"][spot]))
     return best

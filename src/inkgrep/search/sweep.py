@@ -4,9 +4,10 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from inkgrep.arrays import Integers
 from inkgrep.reading.readings import Readings
@@ -18,6 +19,7 @@ Progress: TypeAlias = Callable[[int, int], None]
 # Some tens of milliseconds of work: enough to hide the cost of a call, and soon stopped.
 PAGES_A_BATCH = 256
 _THREADS = ThreadPoolExecutor(os.cpu_count(), "inkgrep-search")
+Piece = TypeVar("Piece")
 T = TypeVar("T")
 
 
@@ -28,9 +30,16 @@ class Batch:
     """The address of the readings' first frame."""
     runs: Integers
     """(run, 2): ranges of lines, each within one page."""
+    true_frames: Integers | None = None
+    """If the readings were made up for this search, the stored frame that each of theirs stands for."""
 
-    def addresses(self, frames: Integers) -> Integers:
-        return self.base + frames
+    def placed(self, records: NDArray[Any]) -> NDArray[Any]:
+        """`records`, with their "first" and "last" frames turned into addresses."""
+        for end in ("first", "last"):
+            records[end] = self.base + (
+                records[end] if self.true_frames is None else self.true_frames[records[end]]
+            )
+        return records
 
 
 def whole_pages(snapshot: Snapshot, segment: int) -> Iterator[Batch]:
@@ -57,7 +66,7 @@ def around(snapshot: Snapshot, addresses: Integers) -> list[Batch]:
 
 
 def sweep(
-    work: Callable[[Batch], T], batches: Sequence[Batch], on_progress: Progress | None = None
+    work: Callable[[Piece], T], batches: Sequence[Piece], on_progress: Progress | None = None
 ) -> list[T]:
     futures = [_THREADS.submit(work, batch) for batch in batches]
     try:

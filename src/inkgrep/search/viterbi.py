@@ -65,7 +65,7 @@ def _scan(
                 listed[0] = letter_of[entries[entry] & SYMBOL_MASK]
                 doubts[frame + 1] = doubts[frame] + (entries[entry] >> LEVEL_SHIFT & LEVEL_MASK) * DOUBT_UNIT
                 entry += 1
-                while entry < stop and entries[entry] < FIRST:
+                while entry < stop and entries[entry] < FIRST and count < len(costs):
                     listed[count] = letter_of[entries[entry] & SYMBOL_MASK]
                     costs[listed[count]] = (entries[entry] >> LEVEL_SHIFT & LEVEL_MASK) * COST_UNIT
                     count, entry = count + 1, entry + 1
@@ -85,6 +85,8 @@ def _scan(
                 if t.state and len(arcs) and cost <= budget:
                     end = _offer(tokens, slots, begin, end, t, t.state, BLANK, frame, cost)
                 for arc in arcs:
+                    if t.cost + arc_costs[arc] > budget:
+                        continue
                     target = targets[arc]
                     listed[count] = guesses[target]
                     for k in range(count + 1):

@@ -6,62 +6,50 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from inkgrep.arrays import Floats, Integers
-from inkgrep.lines.line import FRAMES_A_CODE
-from inkgrep.reading.readings import CODE_SCALE, Readings
+from inkgrep.arrays import Bytes, Floats, Integers
+from inkgrep.reading.codes import MIDDLE, STEPS, unit
+from inkgrep.reading.readings import Readings
 
 LIKENESS = np.dtype([("first", np.int64), ("last", np.int64), ("likeness", np.float32)])
-"""The first and last frame of a place, and the mean cosine of its codes with the example's."""
+"""The first and last frame of a place, and how like an example it is."""
 
 # The cosine that it costs to match two codes with one, which lets a place be half to twice as wide.
-WARP_COST = 0.12
-_PAD = 2
+WARP_COST = 0.15
 
 
-def find_likenesses(readings: Readings, runs: Integers, example: Floats, floor: float) -> NDArray[Any]:
-    """Each place within a line of `runs` that is more like `example`, (code, dimension), than `floor`."""
-    found: NDArray[Any] = _scan(
-        readings.codes, readings.first_frames, runs, example / np.float32(CODE_SCALE), floor
-    )
+def rough_likenesses(readings: Readings, runs: Integers, example: Floats, floor: float) -> NDArray[Any]:
+    """Each place in the lines of `runs` whose mean cosine with `example`, (frame, dimension), is over `floor`.
+
+    Frames are taken in pairs on both sides, which is a quarter of the work.
+    """
+    pairs = unit(np.add.reduceat(example, np.arange(0, max(len(example) - 1, 1), 2)))
+    found: NDArray[Any] = _scan(readings.codes, readings.first_frames, runs, pairs, floor)
     return found
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def planes(codes: NDArray[np.int8]) -> Floats:
-    """(dimension, code), which lets the loops over codes use the CPU's vector units."""
-    turned = np.empty(codes.shape[::-1], np.float32)
-    for t in range(len(codes)):
-        for d in range(codes.shape[1]):
-            turned[d, t] = codes[t, d]
-    return turned
+def warp(codes: Floats, example: Floats, start_costs: Floats) -> tuple[Floats, Floats]:
+    """For each of `codes`, the best sum of cosines of a path that ends there, and where that path starts.
 
-
-@njit(cache=True, nogil=True, fastmath=True)
-def project(turned: Floats, vector: Floats, out: Floats) -> None:
-    """The dot product of each code with `vector`, whose length is a multiple of four."""
-    out[:] = 0
-    for d in range(0, len(vector), 4):
-        a, b, c, e = turned[d], turned[d + 1], turned[d + 2], turned[d + 3]
-        wa, wb, wc, we = vector[d], vector[d + 1], vector[d + 2], vector[d + 3]
-        for t in range(len(out)):
-            out[t] += wa * a[t] + wb * b[t] + wc * c[t] + we * e[t]
-
-
-@njit(cache=True, nogil=True, fastmath=True)
-def warp(turned: Floats, example: Floats) -> tuple[Floats, Floats]:
-    """For each code, the best sum of cosines of a path that ends there, and where that path starts."""
-    count = turned.shape[1]
-    # Three rows take turns: this code of the example, and the two before it.
-    cosines = np.zeros((3, count + _PAD), np.float32)
-    sums = np.full((3, count + _PAD), -1e6, np.float32)
-    starts = np.zeros((3, count + _PAD), np.float32)
-    sums[2, 1:] = 0
-    starts[2] = np.arange(-1, count + 1)
+    `codes` is (dimension, code), so that the loops over codes use the CPU's vector units.
+    """
+    count = codes.shape[1]
+    # Three rows take turns: this code of the example, and the two before it. Each has two cells of lead.
+    cosines = np.zeros((3, count + 2), np.float32)
+    sums = np.full((3, count + 2), -1e6, np.float32)
+    starts = np.zeros((3, count + 2), np.float32)
+    for t in range(count):
+        sums[2, t + 1], starts[2, t + 1] = -start_costs[t], t
     half, cost = np.float32(0.5), np.float32(WARP_COST)
     for q in range(len(example)):
         now, last, older = q % 3, (q + 2) % 3, (q + 1) % 3
-        project(turned, example[q], cosines[now, _PAD:])
         here, left, above = cosines[now, 2:], cosines[now, 1:], cosines[last, 2:]
+        here[:] = 0
+        for d in range(0, len(codes), 4):
+            c0, c1, c2, c3 = codes[d], codes[d + 1], codes[d + 2], codes[d + 3]
+            e0, e1, e2, e3 = example[q, d], example[q, d + 1], example[q, d + 2], example[q, d + 3]
+            for t in range(count):
+                here[t] += e0 * c0[t] + e1 * c1[t] + e2 * c2[t] + e3 * c3[t]
         even, wide, narrow = sums[last, 1:], sums[last], sums[older, 1:]
         from_even, from_wide, from_narrow = starts[last, 1:], starts[last], starts[older, 1:]
         best, start = sums[now, 2:], starts[now, 2:]
@@ -72,30 +60,43 @@ def warp(turned: Floats, example: Floats) -> tuple[Floats, Floats]:
             x, y, z = from_even[t], from_wide[t], from_narrow[t]
             best[t] = max(a, b, c)
             start[t] = z if c > max(a, b) else y if b > a else x
-    return sums[(len(example) - 1) % 3, _PAD:], starts[(len(example) - 1) % 3, _PAD:]
+    return sums[(len(example) - 1) % 3, 2:], starts[(len(example) - 1) % 3, 2:]
+
+
+@njit(cache=True, nogil=True, fastmath=True)
+def _pair_means(codes: Bytes) -> Floats:
+    """(dimension, pair of frames), from stored codes."""
+    means = np.empty((2 * codes.shape[1], len(codes) // 2), np.float32)
+    column = np.empty(len(codes), np.uint8)
+    scale, middle = np.float32(0.5 / STEPS), np.float32(2 * MIDDLE)
+    for byte in range(codes.shape[1]):
+        for t in range(len(codes)):
+            column[t] = codes[t, byte]
+        both, high, low = column.view(np.uint16), means[2 * byte], means[2 * byte + 1]
+        for t in range(len(both)):
+            high[t] = (np.float32(np.int32((both[t] >> 4 & 15) + (both[t] >> 12))) - middle) * scale
+            low[t] = (np.float32(np.int32((both[t] & 15) + (both[t] >> 8 & 15))) - middle) * scale
+    return means
 
 
 @njit(cache=True, nogil=True)
 def _scan(
-    codes: NDArray[np.int8], first_frames: Integers, runs: Integers, example: Floats, floor: float
+    codes: Bytes, first_frames: Integers, runs: Integers, example: Floats, floor: float
 ) -> NDArray[Any]:
     found = []
     for first_line, end_line in runs:
-        offset = first_frames[first_line] // FRAMES_A_CODE
-        sums, starts = warp(planes(codes[offset : first_frames[end_line] // FRAMES_A_CODE]), example)
+        offset = first_frames[first_line]
+        means = _pair_means(codes[offset : first_frames[end_line]])
+        sums, starts = warp(means, example, np.zeros(means.shape[1], np.float32))
         for line in range(first_line, end_line):
-            begin, end = (
-                first_frames[line] // FRAMES_A_CODE - offset,
-                first_frames[line + 1] // FRAMES_A_CODE - offset,
-            )
+            begin, end = (first_frames[line] - offset) // 2, (first_frames[line + 1] - offset) // 2
             for t in range(begin, end):
                 if (
                     sums[t] > floor * len(example)
                     and sums[max(t - 1, begin)] <= sums[t] >= sums[min(t + 1, end - 1)]
                 ):
-                    first = offset + max(int(starts[t]), begin)
                     found.append(
-                        (first * FRAMES_A_CODE, (offset + t + 1) * FRAMES_A_CODE - 1, sums[t] / len(example))
+                        (offset + 2 * max(int(starts[t]), begin), offset + 2 * t + 1, sums[t] / len(example))
                     )
     return as_likenesses(found)
 

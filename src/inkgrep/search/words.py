@@ -12,7 +12,10 @@ from inkgrep.text import fold
 TWINS, TWIN_COST = {"u": "v", "v": "u", "i": "j", "j": "i"}, 1.0
 
 # How names were spelt by ear. Letters in one group stand in for one another at the group's cost.
-SOUNDS = {"iyj": 0.4, "ae": 0.6, "aeiouy": 1.2, "ckq": 0.5, "csz": 0.5, "fvw": 0.7, "dt": 0.6, "bp": 0.8, "gk": 1.0, "gj": 1.0, "mn": 1.2, "sx": 1.0}  # fmt: skip
+SOUNDS = {
+    **{"iyj": 0.4, "ae": 0.6, "aeiouy": 2.0},
+    **{"ckq": 0.5, "csz": 0.5, "fvw": 0.7, "dt": 0.6, "bp": 0.8, "gk": 1.2, "gj": 1.2, "sx": 1.2, "mn": 2.5},
+}
 DIGRAPHS = {
     "f": ("ph", "pf"),
     "t": ("dt", "th"),
@@ -21,8 +24,10 @@ DIGRAPHS = {
     "x": ("ks", "cs"),
     "o": ("au", "eau"),
 }
-# Letters that come and go, a letter doubled or not, and any other edit.
-QUIET, QUIET_COST, DOUBLE_COST, EDIT_COST = "ehs", 1.0, 0.5, 3.0
+# What it costs to add or drop a letter that is often silent, a letter's double, and any other letter.
+QUIET, QUIET_COST, DOUBLE_COST, EDIT_COST = "ehs", 2.0, 0.5, 4.5
+VARIANT_BUDGET = 5.0
+"""For the edits and the reader's doubt together. Beyond it, other spellings are mostly other words."""
 
 
 def letter_number(letter: str, alphabet: Alphabet) -> int:
@@ -93,13 +98,12 @@ def _sound(builder: Builder, unit: str) -> Piece:
         if letter in group:
             alike = {numbers[other]: cost for other in group if other in numbers} | alike
     base = DOUBLE_COST * (len(unit) > 1)
-    anything = dict.fromkeys(range(GAP + 1, len(numbers)), EDIT_COST)
-    ways = [builder.letter(anything | {number: cost + base for number, cost in alike.items()})]
+    ways = [builder.letter({number: cost + base for number, cost in alike.items()})]
     for spelling in {unit, letter * 2, *DIGRAPHS.get(letter, ())}:
         if all(part in numbers for part in spelling):
             way = builder.sequence(literal(builder, part) for part in spelling)
             extra = DOUBLE_COST * (spelling != unit)
-            ways.append(Piece({state: extra for state in way.firsts}, way.lasts))
+            ways.append(Piece(dict.fromkeys(way.firsts, extra), way.lasts))
     choice = builder.choice(ways)
     return Piece(choice.firsts, choice.lasts, QUIET_COST if unit in QUIET else EDIT_COST, len(unit))
 

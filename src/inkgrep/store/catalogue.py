@@ -1,6 +1,7 @@
 """The index's folder, and the SQLite catalogue of its files, pages and segments."""
 
 import os
+import re
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
@@ -15,6 +16,7 @@ from inkgrep.scans.files import counting_order
 FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"inkg")
 CATALOGUE, LOCK = "catalogue.sqlite", "writer.lock"
+KEY_DIGITS = 16
 # Seconds to wait for another process's commit, which takes milliseconds.
 PATIENCE = 30
 
@@ -30,6 +32,11 @@ class Page:
     """Of the file's content. With the number, it is the page's identity."""
     id: int
     """Of its present reading."""
+
+    @property
+    def key(self) -> str:
+        """A short name for the page's identity. It lasts, wherever the file goes and whatever reads it."""
+        return f"{self.hash[:KEY_DIGITS]}-{self.number}"
 
 
 class Catalogue:
@@ -119,6 +126,14 @@ class Catalogue:
                 raise StoreError(f"{path} is not in the index")
             found += below
         return list(dict.fromkeys(found))
+
+    def page(self, key: str) -> Page | None:
+        """The page of a `Page.key`."""
+        if not (parts := re.fullmatch(rf"([0-9a-f]{{{KEY_DIGITS}}})-([0-9]{{1,9}})", key)):
+            return None
+        return next(
+            iter(self.pages("hash BETWEEN ?1 AND ?1 || 'g' AND number = ?2", parts[1], int(parts[2]))), None
+        )
 
     def pages(self, condition: str = "1", *values: object) -> list[Page]:
         """The current model's pages that meet an SQL condition. Equal files each have theirs.

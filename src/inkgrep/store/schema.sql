@@ -12,6 +12,15 @@ CREATE TABLE files (
 ) WITHOUT ROWID;
 CREATE INDEX files_by_hash ON files (hash);
 
+-- A count of changes to the files, so that a running server sees one that is renamed without being read.
+INSERT INTO settings VALUES ('changes', 0);
+CREATE TRIGGER file_added AFTER INSERT ON files BEGIN
+    UPDATE settings SET value = value + 1 WHERE name = 'changes';
+END;
+CREATE TRIGGER file_dropped AFTER DELETE ON files BEGIN
+    UPDATE settings SET value = value + 1 WHERE name = 'changes';
+END;
+
 CREATE TABLE documents (hash TEXT PRIMARY KEY, pages INTEGER NOT NULL) WITHOUT ROWID;
 
 -- `live` counts the pages that the table below still places in the segment.
@@ -21,7 +30,9 @@ CREATE TABLE segments (
     pages INTEGER NOT NULL,
     live INTEGER NOT NULL,
     bytes INTEGER NOT NULL,
-    checksum TEXT NOT NULL
+    checksum INTEGER NOT NULL,
+    modified INTEGER NOT NULL,
+    signposted INTEGER NOT NULL
 ) WITHOUT ROWID;
 
 -- One reading of one page by one model. Ids are never used twice, so an old segment cannot claim a new page.

@@ -3,19 +3,45 @@
 A segment is a .npy file of one record, whose fields are the arrays.
 """
 
+import os
+import time
 import uuid
-from collections.abc import Mapping
+import zlib
+from contextlib import suppress
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from inkgrep.arrays import Integers
 from inkgrep.errors import StoreError
 from inkgrep.reading.readings import Readings
 from inkgrep.saving import write_safely
+from inkgrep.store.signposts import Signposts
+
+
+class Seal(NamedTuple):
+    """What the catalogue remembers of a segment's file, to know that it is unharmed."""
+
+    name: str
+    bytes: int
+    checksum: int
+    modified: int
+    """Seconds."""
+
+    def is_intact(self, folder: Path, thorough: bool = False) -> bool:
+        """Unless `thorough`, a file that still has its size and date is taken on trust."""
+        path = folder / self.name
+        if not path.is_file() or (status := path.stat()).st_size != self.bytes:
+            return False
+        if status.st_mtime == self.modified and not thorough:
+            return True
+        if _checksum(path) != self.checksum:
+            return False
+        with suppress(OSError):  # It was only copied. With its old date back, it need not be read again.
+            os.utime(path, (self.modified, self.modified))
+        return True
 
 
 @dataclass(frozen=True)
@@ -23,32 +49,46 @@ class Segment:
     page_ids: Integers
     """The catalogue's number for each page of the readings."""
     readings: Readings
+    signposts: Signposts | None = None
 
-    def write(self, folder: Path) -> Path:
+    def write(self, folder: Path) -> Seal:
         """Store it under a new name, safely on the disk before the catalogue can refer to it."""
-        arrays = {"page_ids": self.page_ids} | {
-            f.name: getattr(self.readings, f.name) for f in fields(Readings)
-        }
+        arrays = {"page_ids": self.page_ids}
+        for part in filter(None, (self.readings, self.signposts)):
+            arrays |= {field.name: getattr(part, field.name) for field in fields(part)}
+        # With the widest items first, every array is aligned without padding.
+        names = sorted(arrays, key=lambda name: -arrays[name].itemsize)
+        record = np.dtype([(name, arrays[name].dtype, arrays[name].shape) for name in names])
         path = folder / f"{uuid.uuid4().hex}.npy"
-        _write_record(path, arrays)
-        return path
+        with write_safely(path) as file:
+            np.lib.format.write_array_header_1_0(
+                file, {"descr": record.descr, "fortran_order": False, "shape": ()}
+            )
+            for name in names:
+                file.write(np.ascontiguousarray(arrays[name]).ravel().view(np.uint8).data)
+        # In the past, so that any write shows; and even, since FAT knows no odd seconds.
+        modified = int(time.time()) // 2 * 2 - 2
+        with suppress(OSError):
+            os.utime(path, (modified, modified))
+        return Seal(path.name, path.stat().st_size, _checksum(path), modified)
 
     @classmethod
-    def open(cls, path: Path) -> "Segment":
-        try:
-            record = np.asarray(np.load(path, mmap_mode="r"))
-            return cls(record["page_ids"], Readings(*(record[field.name] for field in fields(Readings))))
-        except (ValueError, IndexError, EOFError, SyntaxError) as error:
-            raise damaged(path) from error
+    def open(cls, folder: Path, seal: Seal, thorough: bool = False) -> "Segment":
+        path = folder / seal.name
+        if not seal.is_intact(folder, thorough):
+            raise StoreError(f"{path} is damaged or missing: `inkgrep check --repair` reads its pages again")
+        record = np.asarray(np.load(path, mmap_mode="r"))
+        readings = Readings(*(record[field.name] for field in fields(Readings)))
+        if "postings" not in (record.dtype.names or ()):
+            return cls(record["page_ids"], readings)
+        return cls(
+            record["page_ids"], readings, Signposts(*(record[field.name] for field in fields(Signposts)))
+        )
 
 
-def damaged(path: Path) -> StoreError:
-    return StoreError(f"{path} is damaged or missing: run `inkgrep check --repair` to read its pages again")
-
-
-def _write_record(path: Path, arrays: Mapping[str, NDArray[Any]]) -> None:
-    record = np.zeros((), np.dtype([(name, a.dtype, a.shape) for name, a in arrays.items()], align=True))
-    for name, array in arrays.items():
-        record[name] = array
-    with write_safely(path) as file:
-        np.save(file, record)
+def _checksum(path: Path) -> int:
+    checksum = 0
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            checksum = zlib.crc32(block, checksum)
+    return checksum

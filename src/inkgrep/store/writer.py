@@ -14,14 +14,9 @@ from inkgrep.errors import StoreError
 from inkgrep.model import RUNNING_FILES, Model
 from inkgrep.reading.readings import Readings
 from inkgrep.saving import write_safely
-from inkgrep.scans.files import content_hash
 from inkgrep.store.catalogue import CATALOGUE, LOCK, Catalogue
-from inkgrep.store.segments import Segment, damaged
-
-# Segments are merged once this many of about one size have gathered, up to a size that memory bears.
-FAN_IN, LARGEST_BYTES = 8, 200_000_000
-# A segment is written anew once this share of its pages is dead.
-MOST_DEAD = 0.2
+from inkgrep.store.merging import next_merge
+from inkgrep.store.segments import Seal, Segment
 
 
 @dataclass(frozen=True)
@@ -151,49 +146,24 @@ class Writer:
             database.executemany("DELETE FROM pages WHERE segment = ?", [(name,) for name in names])
 
     @staticmethod
-    def _enter(database: sqlite3.Connection, model: str, segment: Segment, path: Path) -> None:
-        values = (path.name, model, len(segment.page_ids), path.stat().st_size, content_hash(path))
-        database.execute("INSERT INTO segments VALUES (?1, ?2, ?3, ?3, ?4, ?5)", values)
+    def _enter(database: sqlite3.Connection, model: str, segment: Segment, seal: Seal) -> None:
+        values = (model, len(segment.page_ids), *seal, segment.signposts is not None)
+        database.execute("INSERT INTO segments VALUES (?3, ?1, ?2, ?2, ?4, ?5, ?6, ?7)", values)
         database.executemany(
-            "UPDATE pages SET segment = ? WHERE id = ?", [(path.name, i) for i in segment.page_ids.tolist()]
+            "UPDATE pages SET segment = ? WHERE id = ?", [(seal.name, i) for i in segment.page_ids.tolist()]
         )
 
     def tidy(self) -> None:
         """Merge small segments, and give back the space of dead pages."""
-        while group := self._next_merge():
-            self._merge(group)
+        while merge := next_merge(self.catalogue):
+            segment = merge.segment(self.catalogue)
+            seal = segment.write(self.catalogue.segments)
+            with self.catalogue.transaction(write=True) as database:
+                self._enter(database, merge.model, segment, seal)
+                database.executemany(
+                    "DELETE FROM segments WHERE name = ?", [(old.name,) for old in merge.seals]
+                )
         self.sweep()
-
-    def _next_merge(self) -> list[tuple[str, str, str]]:
-        tiers: dict[tuple[str, int], list[tuple[str, str, str]]] = {}
-        listing = "SELECT name, model, checksum, pages, live, bytes FROM segments WHERE live ORDER BY bytes"
-        for name, model, checksum, pages, live, size in self.catalogue.rows(listing):
-            if live <= (1 - MOST_DEAD) * pages:
-                return [(name, model, checksum)]
-            if size * FAN_IN < LARGEST_BYTES:
-                tier = tiers.setdefault((model, int(np.emath.logn(FAN_IN, LARGEST_BYTES / size))), [])
-                tier.append((name, model, checksum))
-                if len(tier) == FAN_IN:
-                    return tier
-        return []
-
-    def _merge(self, group: Sequence[tuple[str, str, str]]) -> None:
-        ids, pages = [], []
-        for name, _, checksum in group:
-            # Damage must not be copied into a new segment under a new, right checksum.
-            if not (path := self.catalogue.segments / name).is_file() or content_hash(path) != checksum:
-                raise damaged(path)
-            old = Segment.open(path)
-            live = np.flatnonzero(
-                np.isin(old.page_ids, self.catalogue.rows("SELECT id FROM pages WHERE segment = ?", name))
-            )
-            ids.append(old.page_ids[live])
-            pages += [old.readings.page(page) for page in live]
-        merged = Segment(np.concatenate(ids), Readings.join(pages))
-        path = merged.write(self.catalogue.segments)
-        with self.catalogue.transaction(write=True) as database:
-            self._enter(database, group[0][1], merged, path)
-            database.executemany("DELETE FROM segments WHERE name = ?", [old[:1] for old in group])
 
     def sweep(self) -> None:
         """Delete the segment files that the catalogue does not need."""

@@ -1,4 +1,4 @@
-"""What the appearance and PHOC heads learn, from pairs of aligned n-grams over a frozen trunk."""
+"""What the appearance head learns, as a siamese network, from pairs of aligned n-grams over a frozen trunk."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -10,9 +10,6 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from inkgrep.arrays import Floats, Integers
-from inkgrep.lines.line import FRAMES_A_CODE
-from inkgrep.reading.alphabet import GAP, Alphabet
-from inkgrep.reading.phoc import BY_STRING, LEAST_RATE, phoc_of_letters, regions
 from inkgrep.training.hands import Hands
 from inkgrep.training.loop import DEVICE, fast_arithmetic
 from inkgrep.training.networks import AppearanceNet
@@ -20,10 +17,10 @@ from inkgrep.training.networks import AppearanceNet
 LENGTH_SHARES = {1: 0.1, 2: 0.35, 3: 0.35, 4: 0.2}
 LETTERS_A_BATCH = 600
 # The share of batches from a single hand, where style tells nothing apart; the others cross hands.
-ONE_HAND = 0.6
-MARGIN, HARDEST = 1.0, 4
-PHOC_WEIGHT = 0.05
-NEG, NCE, JIT = 8.0, 0.0, 0.5
+ONE_HAND = 0.75
+# The contrastive loss. Few negatives are within the margin, so their mean is weighed up by PUSH.
+MARGIN, HARDEST, PUSH = 1.0, 4, 8.0
+JITTER = 0.6
 
 
 class _Grams:
@@ -50,9 +47,8 @@ class _Grams:
 class AppearanceLesson:
     rate = 4e-3
 
-    def __init__(self, hands: Hands, alphabet: Alphabet) -> None:
-        self._hands, self._alphabet = hands, alphabet
-        self._letters = np.array([alphabet.numbers.get(letter, -1) for letter in hands.text])
+    def __init__(self, hands: Hands) -> None:
+        self._hands = hands
         scripts = defaultdict(list)
         for script, part in hands.hands:
             scripts[script].append(part)
@@ -66,46 +62,33 @@ class AppearanceLesson:
     def loss(self, network: nn.Module, rng: Generator) -> Tensor:
         length = rng.choice(list(LENGTH_SHARES), p=list(LENGTH_SHARES.values()))
         grams = self._within[rng.integers(len(self._within))][length]
-        contrastive, phoc, _ = self._losses(
+        same, different = self._distances(
             network, rng, grams if rng.random() < ONE_HAND else self._across[grams.script][length]
         )
-        return contrastive + PHOC_WEIGHT * phoc
+        return same.square().mean() + PUSH * (MARGIN - different).relu().square().mean()
 
     def examine(self, network: nn.Module) -> dict[str, float]:
-        figures = self._losses(network, np.random.default_rng(0), self._across["latin"][3])
-        return dict(
-            zip(("contrastive loss", "PHOC loss", "nearest is right"), map(float, figures), strict=True)
-        )
+        same, different = self._distances(network, np.random.default_rng(0), self._across["latin"][3])
+        return {"nearest is right": float((same < different[:, 0]).float().mean())}
 
-    def _losses(self, network: nn.Module, rng: Generator, grams: _Grams) -> tuple[Tensor, Tensor, Tensor]:
+    def _distances(self, network: nn.Module, rng: Generator, grams: _Grams) -> tuple[Tensor, Tensor]:
+        """Within each pair, (pair,), and from its first to the nearest other n-grams, (pair, HARDEST)."""
         assert isinstance(network, AppearanceNet)
         which, starts = grams.pairs(rng)
-        positions = starts[..., None] + np.arange(grams.length)
-        spans = self._hands.edges[positions]
-        # Each letter is sampled in its two halves, give or take the grid on which codes are stored.
+        spans = self._hands.edges[starts[..., None] + np.arange(grams.length)]
+        # Each letter is sampled in its two halves, give or take an error in the alignment.
         halves = spans @ np.array([[0.75, 0.25], [0.25, 0.75]])
-        codes = self._codes(network, halves + rng.uniform(-JIT, JIT, halves.shape))
-        twins = codes.flatten(2) / (2 * grams.length) ** 0.5
-        distances = (2 - 2 * twins[0] @ twins[1].T).clamp(min=1e-6).sqrt()
+        twins = self._codes(network, halves + rng.uniform(-JITTER, JITTER, halves.shape)).flatten(2)
+        distances = (2 - twins[0] @ twins[1].T / grams.length).clamp(min=1e-6).sqrt()
         is_same = torch.as_tensor(which[:, None] == which, device=DEVICE)
-        others = distances.masked_fill(is_same, 2).topk(HARDEST, largest=False).values
-        contrastive = distances.diagonal().square().mean() + NEG * (MARGIN - others).relu().square().mean()
-        if NCE:
-            logits = (twins[0] @ twins[1].T / NCE).masked_fill(
-                is_same & ~torch.eye(len(which), dtype=torch.bool), -1e4
-            )
-            contrastive = 0.2 * functional.cross_entropy(logits, torch.arange(len(which)))
-        phoc = self._phoc_loss(network, codes, self._letters[positions], np.diff(spans)[..., 0].clip(0.5))
-        return (
-            contrastive,
-            phoc * (grams.script == "latin"),
-            (distances.diagonal() < others[:, 0]).float().mean(),
-        )
+        return distances.diagonal(), distances.masked_fill(is_same, 2).topk(HARDEST, largest=False).values
 
     def _codes(self, network: AppearanceNet, middles: Floats) -> Tensor:
         """(2, pair, sample, dimension): the codes centred on `middles`, (2, pair, letter, half)."""
         features = self._hands.features
-        frames = (np.rint(middles).astype(int)[..., None] + np.arange(-2, 2)).clip(0, len(features) - 1)
+        frames = (middles.astype(int)[..., None] + np.arange(network.REACH) - network.REACH // 2).clip(
+            0, len(features) - 1
+        )
         needed, where = np.unique(frames, return_inverse=True)
         needed = np.resize(needed, -(-len(needed) // 512) * 512)  # Few sizes, so few kernels to compile.
         with fast_arithmetic():
@@ -116,24 +99,3 @@ class AppearanceLesson:
         return functional.normalize(
             functional.linear(windows.float(), kernel, network.code.bias), dim=-1
         ).flatten(2, 3)
-
-    def _phoc_loss(self, network: AppearanceNet, codes: Tensor, letters: Integers, widths: Floats) -> Tensor:
-        """Cross-entropy with the true PHOC of each n-gram."""
-        wanted = phoc_of_letters(letters.clip(GAP), widths, BY_STRING, len(self._alphabet.letters))
-        parts = np.repeat(widths / 2, 2, axis=-1)[..., None, :]
-        ends, total = parts.cumsum(axis=-1), parts.sum(axis=-1, keepdims=True)
-        starts, stops = regions(BY_STRING).T[:, :, None]
-        shared = (np.minimum(ends, stops * total) - np.maximum(ends - parts, starts * total)).clip(
-            0
-        ) / FRAMES_A_CODE
-        # Searching uses a plain ReLU. This smooth one comes close, and never stops passing gradients.
-        rates = torch.as_tensor(shared, device=DEVICE) @ functional.softplus(network.rates(codes), beta=4)
-        return (
-            torch.where(
-                torch.as_tensor(wanted, device=DEVICE) > 0,
-                -torch.log(-torch.expm1(-rates - LEAST_RATE)),
-                rates,
-            )
-            .sum(-1)
-            .mean()
-        )

@@ -4,10 +4,13 @@ import re
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import expit
@@ -18,13 +21,15 @@ from inkgrep.lines.line import FRAMES_A_LETTER, MARGIN
 from inkgrep.lines.tracing import trace_lines
 from inkgrep.model import Model
 from inkgrep.reading.frames import letter_costs
+from inkgrep.reading.phoc import BY_STRING, LEAST_RATE, PhocHead, phoc_of_letters, regions
+from inkgrep.reading.selection import Selection, select
 from inkgrep.reading.transcript import Transcript
 from inkgrep.scans.pages import read_picture
 from inkgrep.scans.truth import read_truth
 from inkgrep.search import letters, phoc
 from inkgrep.search.calibration import Evidence
 from inkgrep.search.pictures import Shape, picture_evidence
-from inkgrep.search.selection import Selection, select
+from inkgrep.search.query import Words
 from inkgrep.search.spots import Spots
 from inkgrep.search.sweep import everything
 from inkgrep.search.viterbi import UNLISTED
@@ -33,7 +38,11 @@ from inkgrep.store.snapshot import SEGMENT_SHIFT, Snapshot
 from inkgrep.text import fold
 from inkgrep.training.alignment import align, edges
 
-QUERIES, SHORTLIST = 300, 200
+QUERIES, SHORTLIST, PHOC_WINDOWS = 400, 300, 1500
+# People mostly search the papers that a word belongs to. This share of trials searches all sets together.
+ALL_SETS = 0.25
+# A query with more targets than this weighs no more than one with this many.
+MANY = 60
 
 
 @dataclass(frozen=True)
@@ -47,14 +56,17 @@ class Key:
     """(letter of the text, 2): the addresses at which it starts and ends."""
     known: Integers
     """(line, 2), sorted: the stretches of frames whose text is known."""
+    sets: dict[int, str]
+    """The name of each page's folder, by the page's id."""
 
     @classmethod
     def of(cls, index: Index) -> "Key":
         snapshot, lines = index.snapshot(), []
         for page in index.catalogue.pages():
             segment, number = snapshot.find_page(page.id) or (0, 0)
-            readings, truth = snapshot.readings[segment], read_truth(page.path.with_suffix(".xml"))
-            traced = trace_lines(np.asarray(read_picture(page.path, mode="L")), truth)
+            readings, grey = snapshot.readings[segment], np.asarray(read_picture(page.path, mode="L"))
+            truth = read_truth(page.path.with_suffix(".xml"), grey.shape[::-1])
+            traced = trace_lines(grey, truth)
             for true, line in zip(truth, traced, strict=True):
                 text = " ".join(re.findall(r"[^\W_]+", fold(true.text)))
                 found = _under(
@@ -82,7 +94,13 @@ class Key:
         lines.sort(key=lambda line: line[1][0, 0])
         frames = np.concatenate([np.pad(spans, ((1, 1), (0, 0)), "edge") for _, spans in lines])
         known = np.array([(spans[0, 0], spans[-1, 1]) for _, spans in lines])
-        return cls(snapshot, "".join(f" {text} " for text, _ in lines), frames, known)
+        return cls(
+            snapshot,
+            "".join(f" {text} " for text, _ in lines),
+            frames,
+            known,
+            {page.id: page.path.parent.name for page in index.catalogue.pages()},
+        )
 
     def places(self, pattern: str) -> Integers:
         """(place, 2): the frames of each occurrence of letters, where a space stands for a word's end."""
@@ -97,13 +115,22 @@ class Key:
         is_known = (line >= 0) & (middles <= self.known[line, 1])
         return is_known, ((places[:, 0] <= middles[:, None]) & (middles[:, None] <= places[:, 1])).any(axis=1)
 
+    def scope(self, rng: Generator, places: Integers, own: int) -> tuple[Snapshot, Integers]:
+        """The pages to search for something that was seen at one of `places`, and the places on those."""
+        sets = np.array([self.sets[id] for id in self.snapshot.locate(places[:, 0]).page_id.tolist()])
+        if rng.random() < ALL_SETS:
+            return self.snapshot, places
+        return self.snapshot.only(
+            np.array([id for id, name in self.sets.items() if name == sets[own]])
+        ), places[sets == sets[own]]
+
     def selection(self, place: Integers) -> Selection | None:
         """What a reader gets who draws a box around `place`."""
         where = self.snapshot.locate(place[:1])
         segment, frame = int(where.segment[0]), int(where.frame[0])
         page = self.snapshot.readings[segment].page(int(where.page[0]))
         line: Transcript = self.snapshot.transcript(segment, int(where.line[0]))
-        box = line.box(frame, frame + int(place[1] - place[0]), page.pages[0].tolist()[:2])
+        box = line.box(frame, frame + int(place[1] - place[0]), page.size(0))
         return select(page, box, self.snapshot.alphabet)
 
 
@@ -132,36 +159,47 @@ class Trial:
     targets: int
 
 
-def trials(key: Key, methods: Sequence[str | None] = (None, "siamese", "letters", "phoc")) -> Iterator[Trial]:
-    """Words, endings, beginnings and n-grams of the key, searched for by string and by picture."""
-    rng, snapshot = np.random.default_rng(0), key.snapshot
-    words = sorted(set(key.text.split()))
-    patterns = [f" {word} " for word in rng.permutation(words)[: 4 * QUERIES]]
-    for word in rng.choice(key.text.split(), 2 * QUERIES):
-        length = rng.integers(1, 6)
-        start = rng.integers(max(1, len(word) + 3 - length))
-        if (part := f" {word} "[start : start + length]).strip():
-            patterns.append(part)
-    counts: dict[bool, int] = defaultdict(int)
-    for pattern in dict.fromkeys(patterns):
+def _part(rng: Generator, word: str, longest: int) -> str:
+    length = rng.integers(1, longest + 1)
+    start = rng.integers(max(1, len(word) + 1 - length))
+    return word[start : start + length]
+
+
+def string_trials(key: Key, with_phoc: bool = True) -> Iterator[Trial]:
+    """Words of the key, and endings, beginnings and n-grams of them."""
+    rng, words = np.random.default_rng(0), key.text.split()
+    patterns = [f" {word} " for word in rng.permutation(sorted(set(words)))[: 4 * QUERIES]]
+    patterns += [_part(rng, f" {word} ", 5) for word in rng.choice(words, 2 * QUERIES)]
+    for pattern in filter(str.strip, dict.fromkeys(patterns)):
         places, query = key.places(pattern), f"*{pattern}*".replace("* ", "").replace(" *", "")
+        snapshot, places = key.scope(rng, places, rng.integers(len(places)))
         automaton = words_automaton(query, snapshot.alphabet)
         matches = letters.matches_in(
             snapshot, everything(snapshot), automaton, letters.widest_budget(automaton.length)
         )
-        yield _trial(key, letters.letter_evidence(matches, automaton), places)
-        if "phoc" in methods:
-            yield _trial(key, phoc.string_evidence(snapshot, query), places)
-        is_word = "*" not in query
-        if len(places) > 1 and (is_word or pattern == pattern.strip()) and counts[is_word] < QUERIES:
-            counts[is_word] += 1
-            own = rng.integers(len(places))
-            if (selection := key.selection(places[own])) and selection.is_whole == is_word:
-                for method in methods:
-                    evidence = picture_evidence(
-                        snapshot, Shape.of(selection), [], method, SHORTLIST + len(places)
-                    )
-                    yield _trial(key, evidence, np.delete(places, own, axis=0), places[own : own + 1])
+        yield _trial(key, letters.letter_evidence(snapshot, matches, automaton), places)
+        if with_phoc:
+            yield _trial(key, phoc.string_evidence(snapshot, Words(query)), places)
+
+
+def picture_trials(
+    key: Key, methods: Sequence[str | None] = (None, "siamese", "letters", "phoc")
+) -> Iterator[Trial]:
+    """Words and n-grams picked as a reader might point at them: the common ones more often."""
+    rng = np.random.default_rng(0)
+    for number, word in enumerate(rng.choice(key.text.split(), 3 * QUERIES)):
+        is_word = number % 3 > 0
+        if len(places := key.places(f" {word} " if is_word else _part(rng, word, 3))) < 2:
+            continue
+        own = rng.integers(len(places))
+        if not (selection := key.selection(places[own])) or selection.is_whole != is_word:
+            continue
+        searched, targets = key.scope(rng, places, own)
+        targets = targets[targets[:, 0] != places[own, 0]]
+        for method in methods:
+            evidence = picture_evidence(searched, Shape.of(selection), [], method, SHORTLIST + len(targets))
+            if len(evidence.spots) and len(targets):
+                yield _trial(key, evidence, targets, places[own : own + 1])
 
 
 def _trial(key: Key, evidence: Evidence, places: Integers, itself: Integers | None = None) -> Trial:
@@ -172,10 +210,10 @@ def _trial(key: Key, evidence: Evidence, places: Integers, itself: Integers | No
 
 
 def fit(judged: Sequence[Trial]) -> NDArray[np.float64]:
-    """Logistic regression. A query with many targets is weighed down, so that rare words count too."""
+    """Logistic regression."""
     table = np.concatenate([trial.features for trial in judged])
     truth = np.concatenate([trial.is_right for trial in judged])
-    weights = np.concatenate([np.full(len(trial.is_right), trial.targets**-0.5) for trial in judged])
+    weights = np.concatenate([np.full(len(trial.is_right), min(1, MANY / trial.targets)) for trial in judged])
 
     def loss(w: NDArray[np.float64]) -> tuple[float, NDArray[np.float64]]:
         logits = table @ w
@@ -195,15 +233,52 @@ def mean_precision(judged: Sequence[Trial], weights: NDArray[np.float64]) -> flo
     return float(np.mean(each))
 
 
-def calibrate(model: Model, pages: Sequence[Path], say: Callable[[str], None]) -> dict[str, list[float]]:
-    """The weights of each regression, for model.json."""
+def fit_phoc_head(key: Key) -> PhocHead:
+    """The head whose PHOCs of the key's n-grams have the least cross-entropy with the true ones."""
+    rng, snapshot, windows = np.random.default_rng(0), key.snapshot, []
+    for start in rng.integers(len(key.text) - 3, size=PHOC_WINDOWS):
+        gram = key.text[start : start + rng.integers(1, 4)]
+        spans = key.frames[start : start + len(gram)]
+        if gram.isalnum() and (widths := np.diff(spans)[:, 0].astype(np.float32)).all():
+            where = snapshot.locate(spans[0, :1])
+            numbers = [snapshot.alphabet.numbers[letter] for letter in gram]
+            wanted = phoc_of_letters(numbers, widths, BY_STRING, len(snapshot.alphabet.letters))
+            windows.append(
+                (
+                    snapshot.transcript(int(where.segment[0]), int(where.line[0])),
+                    int(where.frame[0]),
+                    float(widths.sum()),
+                    wanted,
+                )
+            )
+    truth = np.array([wanted for *_, wanted in windows])
+
+    def loss(logarithms: NDArray[np.float64]) -> float:
+        head, rates, parts = PhocHead(*np.exp(logarithms)), np.empty_like(truth), regions(BY_STRING)
+        for (line, first, width, _), own in zip(windows, rates, strict=True):
+            phoc.pool(phoc.line_sums(line, snapshot.alphabet, head), first, width, parts, own)
+        return float(np.where(truth > 0, -np.log(-np.expm1(-rates - LEAST_RATE)), rates).sum(dtype=float))
+
+    best = minimize(
+        loss, np.log([2.0, 0.8, 1.2]), method="Nelder-Mead", options={"xatol": 0.01, "fatol": 0.5}
+    ).x
+    return PhocHead(*np.exp(best).round(3).tolist())
+
+
+def calibrate(model: Model, pages: Sequence[Path], say: Callable[[str], None]) -> dict[str, Any]:
+    """For model.json: the PHOC head, and the weights of each regression."""
     kinds: dict[str, list[Trial]] = defaultdict(list)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         index = Index(folder)
         index.add(*pages, model=model)
-        for trial in trials(Key.of(index)):
+        key = Key.of(index)
+        head = key.snapshot.model.facts["phoc"] = asdict(fit_phoc_head(key))
+        for trial in chain(string_trials(key), picture_trials(key)):
             kinds[trial.kind].append(trial)
     fitted = {kind: fit(judged) for kind, judged in sorted(kinds.items())}
     for kind, weights in fitted.items():
         say(f"{kind}: mAP {mean_precision(kinds[kind], weights):.1%} over {len(kinds[kind])} queries")
-    return {kind: weights.round(4).tolist() for kind, weights in fitted.items()}
+    return {
+        "phoc": head,
+        "calibration": {kind: weights.round(4).tolist() for kind, weights in fitted.items()},
+    }

@@ -39,8 +39,10 @@ def lines_of(note: Note) -> list[Line]:
 def labelled_pages(data: Path) -> Iterator[tuple[Grey, Note]]:
     """The pages of each set below `data` that have a PAGE file of the same stem."""
     for path in sorted(data.glob("*/*")):
-        if path.suffix.lower() in SUFFIXES and (truth := read_truth(path.with_suffix(".xml"))):
-            page = np.asarray(read_picture(path, mode="L"))
+        if path.suffix.lower() not in SUFFIXES:
+            continue
+        page = np.asarray(read_picture(path, mode="L"))
+        if truth := read_truth(path.with_suffix(".xml"), page.shape[::-1]):
             lines = trace_lines(page, truth)
             runs = np.array([line.centre[-1] - line.centre[0] for line in lines])
             level = bool((abs(runs[:, 1]) < abs(runs[:, 0]) / 2).all())

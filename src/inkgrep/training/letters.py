@@ -76,7 +76,7 @@ class Curriculum:
     def choose_scripts(self, rng: Generator, count: int, others: float = OTHER_SCRIPTS) -> list[str]:
         """Scripts for `count` rows, of which the share `others` is not Latin."""
         sizes = {script: len(strips) for script, strips in self.synthetic.items() if script != "latin"}
-        shares = [1 - others, *(others * size / sum(sizes.values()) for size in sizes.values())]
+        shares = [1 - others * bool(sizes), *(others * size / sum(sizes.values()) for size in sizes.values())]
         return [str(script) for script in rng.choice(["latin", *sizes], count, p=shares)]
 
     def row(self, rng: Generator, script: str, pool: Pool | None = None) -> tuple[Ink, str]:

@@ -3,7 +3,6 @@
 import torch
 from torch import Tensor, nn
 
-from inkgrep.lines.line import FRAMES_A_CODE
 from inkgrep.lines.strips import HEIGHT
 
 Pair = int | tuple[int, int]
@@ -93,33 +92,25 @@ class EncoderNet(nn.Module):
 
 
 class AppearanceNet(nn.Module):
-    """The heads on the trunk's features: a unit code for every two frames, and PHOC rates from it."""
+    """The head that turns the trunk's features into a unit code for each frame."""
 
-    CODE_SIZE = 24
-    # Codes have length 1, so sharp rates need large weights, which a gain reaches sooner than steps do.
-    PHOC_GAIN = 8.0
+    CODE_SIZE, REACH = 24, 3
 
-    def __init__(self, letters: int) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.mix = nn.Sequential(unit(EncoderNet.FEATURES, 256, (1, 1)), unit(256, 128, (1, 1)))
-        self.code = nn.Conv2d(128, self.CODE_SIZE, (1, 4), (1, FRAMES_A_CODE), (0, 1))
-        self.phoc = nn.Linear(self.CODE_SIZE, letters)
+        self.code = nn.Conv2d(128, self.CODE_SIZE, (1, self.REACH), padding=(0, self.REACH // 2))
 
     def forward(self, features: Tensor) -> Tensor:
         return nn.functional.normalize(self.code(self.mix(features)), dim=1)
 
-    def rates(self, codes: Tensor) -> Tensor:
-        """Each letter's rate before the ReLU, for codes (..., dimension)."""
-        rates: Tensor = self.PHOC_GAIN * self.phoc(codes)
-        return rates
-
 
 class WholeEncoder(nn.Module):
-    """What is shipped: from one strip to (1, frame, symbol) logits and (1, code, dimension) codes."""
+    """What is shipped: from one strip to (1, frame, symbol) logits and (1, frame, dimension) codes."""
 
-    def __init__(self, symbols: int, letters: int) -> None:
+    def __init__(self, symbols: int) -> None:
         super().__init__()
-        self.trunk, self.appearance = EncoderNet(symbols), AppearanceNet(letters)
+        self.trunk, self.appearance = EncoderNet(symbols), AppearanceNet()
 
     def forward(self, strip: Tensor) -> tuple[Tensor, Tensor]:
         features, logits = self.trunk.features(strip)

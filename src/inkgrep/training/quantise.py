@@ -21,20 +21,26 @@ class _Samples(quantization.CalibrationDataReader):  # type: ignore[misc]
         return next(self._feeds, None)
 
 
-def write_onnx(network: nn.Module, samples: Sequence[Ink], outputs: Sequence[str], path: Path) -> None:
-    """`samples` are typical inputs of one size, which set the range of each layer's values."""
-    with tempfile.TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
-        exact = Path(scratch, "exact.onnx")
+def write_exact_onnx(network: nn.Module, sample: Ink, outputs: Sequence[str], path: Path) -> None:
+    """In float32, for images of any size."""
+    with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
             network.eval(),
-            (torch.as_tensor(samples[0])[None, None],),
-            exact,
+            (torch.as_tensor(sample)[None, None],),
+            path,
             input_names=["ink"],
             output_names=outputs,
             dynamic_axes={"ink": {2: "rows", 3: "columns"}},
             opset_version=17,
             dynamo=False,
         )
+
+
+def write_onnx(network: nn.Module, samples: Sequence[Ink], outputs: Sequence[str], path: Path) -> None:
+    """`samples` are typical inputs of one size, which set the range of each layer's values."""
+    with tempfile.TemporaryDirectory() as scratch:
+        exact = Path(scratch, "exact.onnx")
+        write_exact_onnx(network, samples[0], outputs, exact)
         quantization.quant_pre_process(exact, exact, skip_symbolic_shape=True)
         # The last convolution of each head stays exact: it costs little, and its values are the result.
         graph = onnx.load(exact).graph

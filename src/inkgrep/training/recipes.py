@@ -8,7 +8,6 @@ from safetensors.torch import load_file
 from torch import Tensor, nn
 
 from inkgrep.model import Model
-from inkgrep.reading.alphabet import Alphabet
 from inkgrep.training.appearance import AppearanceLesson
 from inkgrep.training.bands import BandsLesson
 from inkgrep.training.hands import Hands
@@ -47,9 +46,8 @@ def teach_network(
         network, lesson = EncoderNet(len(curriculum.symbols)), LettersLesson(curriculum)
     else:
         curriculum = curriculum_of(workshop)
-        alphabet = Alphabet(curriculum.latin)
         hands = Hands.gather(trunk_of(workshop, curriculum), curriculum, np.random.default_rng(0), HANDS)
-        network, lesson = AppearanceNet(len(alphabet.letters)), AppearanceLesson(hands, alphabet)
+        network, lesson = AppearanceNet(), AppearanceLesson(hands)
     if start:
         weights = load_file(start / f"{name}.safetensors")
         if name == "encoder":

@@ -6,14 +6,12 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import torch
 from safetensors.torch import save_file
 
 from inkgrep.model import FORMAT, Model
-from inkgrep.reading.alphabet import Alphabet
-from inkgrep.training.hands import Hands
 from inkgrep.training.calibrate import calibrate
 from inkgrep.training.corpus import HELD_OUT
+from inkgrep.training.hands import Hands
 from inkgrep.training.loop import learnt
 from inkgrep.training.networks import AppearanceNet, FinderNet, WholeEncoder
 from inkgrep.training.quantise import write_onnx
@@ -28,7 +26,7 @@ def release_model(workshop: Workshop, out: Path, say: Callable[[str], None]) -> 
     facts = write_networks(workshop, out)
     _write_facts(out, facts)
     pages = [Path(note["path"]) for note in workshop.shards("real-pages")[0].notes if note["set"] in HELD_OUT]
-    _write_facts(out, facts | {"calibration": calibrate(Model(out), pages, say)})
+    _write_facts(out, facts | calibrate(Model(out), pages, say))
 
 
 def write_networks(workshop: Workshop, out: Path) -> dict[str, Any]:
@@ -46,24 +44,20 @@ def write_networks(workshop: Workshop, out: Path) -> dict[str, Any]:
         finder, [ink for ink, _ in bands_of(workshop).crops(rng, SAMPLES)], ["maps"], Model(out).finder
     )
 
-    alphabet = Alphabet(curriculum.latin)
-    encoder = WholeEncoder(len(alphabet.symbols), len(alphabet.letters))
+    encoder = WholeEncoder(len(curriculum.latin))
     head = {
-        key: t[: len(alphabet.symbols)] for key, t in weights["encoder"].items() if key.startswith("letters.")
+        key: t[: len(curriculum.latin)] for key, t in weights["encoder"].items() if key.startswith("letters.")
     }
     encoder.trunk.load_state_dict(weights["encoder"] | head)
     encoder.appearance.load_state_dict(weights["appearance"])
     rows = [curriculum.row(rng, script)[0] for script in curriculum.choose_scripts(rng, SAMPLES)]
     write_onnx(encoder, rows, ["logits", "codes"], Model(out).encoder)
 
-    phoc = encoder.appearance.phoc
-    rates = AppearanceNet.PHOC_GAIN * torch.column_stack([phoc.weight, phoc.bias]).detach()
     return {
         "format": FORMAT,
-        "symbols": alphabet.symbols,
+        "symbols": curriculum.latin,
         "trained_symbols": curriculum.symbols,
         "code_size": AppearanceNet.CODE_SIZE,
-        "phoc": rates.double().numpy().round(3).tolist(),
         "widths": Hands.gather(trunk_of(workshop, curriculum), curriculum, rng, MEASURED_HANDS).widths(),
     }
 

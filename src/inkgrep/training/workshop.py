@@ -1,20 +1,17 @@
 """The folder in which the shipped model is made: fonts, shards and checkpoints."""
 
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
-from multiprocessing import get_context
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from inkgrep.errors import ModelError
 from inkgrep.training.corpus import labelled_pages, transcribed_strips
-from inkgrep.training.fonts import fetch_fonts
+from inkgrep.training.fonts import Font, fetch_fonts
 from inkgrep.training.shards import Shard
 from inkgrep.training.synthesis import synthetic_pages, synthetic_strips
 
-# Synthesis is split into parts, which run side by side and are each kept once they are whole.
+# Synthesis is split into parts, which are each kept once they are whole.
 PARTS, STRIPS_A_PART, PAGES_A_PART = 2, 55_000, 150
 
 
@@ -28,13 +25,11 @@ class Workshop:
             Shard.write(self.folder / "real-pages", labelled_pages(data))
         if not Shard.exists(self.folder / "real-strips"):
             Shard.write(self.folder / "real-strips", transcribed_strips(Shard(self.folder / "real-pages")))
-        fetch_fonts(self.folder / "fonts")
-        with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
-            list(pool.map(self._synthesise, range(PARTS)))
-
-    def _synthesise(self, part: int) -> None:
-        cv2.setNumThreads(1)
         fonts = fetch_fonts(self.folder / "fonts")
+        for part in range(PARTS):
+            self._synthesise(part, fonts)
+
+    def _synthesise(self, part: int, fonts: dict[str, list[Font]]) -> None:
         for kind, make, count in (
             ("pages", synthetic_pages, PAGES_A_PART),
             ("strips", synthetic_strips, STRIPS_A_PART),

@@ -26,6 +26,15 @@ class Selection:
     last: int
     is_whole: bool
     """Whether it is whole words, and not letters within a word."""
+    is_on_page: bool = True
+    """Otherwise `page` is a reading of the selected picture alone."""
+
+    @property
+    def marks(self) -> list[int]:
+        """The frames of its letters; its middle, if none was read."""
+        return [mark for mark in self.transcript.marks if self.first <= mark <= self.last] or [
+            (self.first + self.last) // 2
+        ]
 
 
 def select(page: Readings, box: Box, alphabet: Alphabet) -> Selection | None:

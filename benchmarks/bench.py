@@ -1,0 +1,71 @@
+"""What the benchmarks share: the data, the scorer, indexes and a stopwatch."""
+
+import importlib
+import json
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+import inkgrep
+
+# The scorer runs whichever inkgrep is first on PATH.
+os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+
+
+@dataclass(frozen=True)
+class Bench:
+    shared: Path
+    work: Path
+    peer_python: str
+
+    def data(self, name):
+        """A set's folder, by a name such as "washington", "lines/moc" or "train"."""
+        return self.shared / "data" / (name if "/" in name or name == "train" else f"eval/{name}")
+
+    def index(self, name):
+        index = inkgrep.Index(self.work / f"{name}.inkgrep")
+        index.add(self.data(name))
+        return index
+
+    def tool(self, name, *arguments, python=sys.executable):
+        command = [python, self.shared / "tools" / name, *arguments]
+        return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+
+    def score(self, task, name, method=None):
+        options = ["--method", method] if method else []
+        return self.tool(
+            "score.py", task, self.data(name), "--index", self.index(name).catalogue.folder, *options
+        )
+
+    @property
+    def scorer(self):
+        """score.py as a module, for what its command line does not measure."""
+        sys.path.append(str(self.shared / "tools"))
+        return importlib.import_module("score")
+
+
+def seconds(action, *arguments, **options):
+    start = time.perf_counter()
+    action(*arguments, **options)
+    return time.perf_counter() - start
+
+
+def command(*arguments):
+    """Run inkgrep. Returns the seconds, and the most megabytes that any one of its processes held."""
+    start = time.perf_counter()
+    process = subprocess.Popen(
+        ["inkgrep", *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0, arguments
+    return time.perf_counter() - start, usage.ru_maxrss / 1000
+
+
+def spread(times):
+    median, high = 1000 * np.quantile(times, [0.5, 0.95])
+    return f"{median:.0f} ms (95th percentile {high:.0f} ms)"

@@ -1,0 +1,135 @@
+"""Large indexes, made by repeating the readings of real pages with noise. Washington is hidden once in each."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+from unittest import mock
+
+import numpy as np
+
+import inkgrep
+from benchmarks.bench import seconds, spread
+from inkgrep.model import Model
+from inkgrep.reading.alphabet import GAP
+from inkgrep.reading.frames import FIRST, SYMBOL_MASK
+from inkgrep.search import pictures
+from inkgrep.store.writer import FileRecord, PageRecord, writing
+
+SIZES = [int(size) for size in os.environ.get("INKGREP_SIZES", "1000 10000 100000").split()]
+SOURCES = ("train", "iam-lines", "iam-words", "lyon-names", "saint-gall", "greek")
+# In this share of a copy's frames the letters are swapped for others.
+NOISE, COMMIT = 0.1, 2000
+SEARCHER = """
+import sys, time, inkgrep.index
+start = time.perf_counter()
+index = inkgrep.Index(sys.argv[1])
+index.snapshot()
+print(time.perf_counter() - start)
+for query in sys.argv[2:]:
+    index.search(index.search(query, limit=100)[0], limit=100)
+print(next(line.split()[1] for line in open("/proc/self/status") if line.startswith("RssAnon")))
+"""
+
+
+def _pages(index):
+    snapshot = index.snapshot()
+    return {id: snapshot.readings[segment].page(page) for id, segment, page in snapshot.each_page()}
+
+
+def _noisy(rng, page, alphabet):
+    symbols = np.unique(alphabet.letter_of, return_index=True)[1]
+    swaps = np.concatenate([symbols[: GAP + 1], rng.permutation(symbols[GAP + 1 :])])[
+        alphabet.letter_of
+    ].astype(np.uint16)
+    is_swapped = (rng.random(len(page.reaches)) < NOISE)[(page.entries >= FIRST).cumsum() - 1]
+    entries = np.where(
+        is_swapped, page.entries & ~np.uint16(SYMBOL_MASK) | swaps[page.entries & SYMBOL_MASK], page.entries
+    )
+    return replace(
+        page, entries=entries, codes=page.codes ^ rng.integers(0, 256, page.codes.shape, np.uint8) & 0x11
+    )
+
+
+def _grow(bench, index, size):
+    rng, small = np.random.default_rng(size), bench.index("washington")
+    sources, alphabet = (
+        [page for name in SOURCES for page in _pages(bench.index(name)).values()],
+        small.snapshot().alphabet,
+    )
+    with writing(index.catalogue, create=True) as writer:
+        model, hidden = writer.keep_model(Model()).name, _pages(small)
+        while (count := len(index.snapshot())) < size:
+            pages = (
+                [] if count else [(page.path, page.hash, hidden[page.id]) for page in small.catalogue.pages()]
+            )
+            for number in range(count + len(pages), min(count + COMMIT, size)):
+                copy = _noisy(rng, sources[rng.integers(len(sources))], alphabet)
+                pages.append(
+                    (bench.work / f"copies/{number // 500}/copy-{number}.jpg", rng.bytes(32).hex(), copy)
+                )
+            files = [FileRecord(path, digest) for path, digest, _ in pages]
+            writer.commit(
+                model, files, [PageRecord(digest, 1, 1, "learned", page) for _, digest, page in pages]
+            )
+            writer.tidy()
+
+
+def _map(bench, truth, task, index, **options):
+    hits = {}
+    for query in task[0]:
+        found = index.search(query, **options)
+        hits[query] = [
+            found[k].as_record() for k, page in enumerate(found.pages) if page.path.stem in truth.lines
+        ]
+    return bench.scorer.judge(truth, task, hits)["mAP"]
+
+
+def _loss(whole, narrowed):
+    return f"{whole - narrowed:.1f} ({whole} to {narrowed})"
+
+
+def _adding(bench, large):
+    def add(index, scans):
+        taken = seconds(index.add, *scans)
+        index.remove(*scans)
+        return taken
+
+    scans = sorted(bench.data("arabic").glob("*.webp"))[:10]
+    with tempfile.TemporaryDirectory() as empty:
+        return f"{add(large, scans) / add(inkgrep.Index(Path(empty, 'index')), scans):.2f}×"
+
+
+def scale(bench):
+    truth, index = bench.scorer.Truth(bench.data("washington")), inkgrep.Index(bench.work / "large.inkgrep")
+    words, examples = (
+        (dict(list(targets.items())[::step]), locate)
+        for (targets, locate), step in ((truth.words(), 4), (truth.example(0.25), 8))
+    )
+    for size in SIZES:
+        _grow(bench, index, size)
+        for kind, asked in (("word", words[0]), ("suffix", truth.suffixes()[0]), ("example", examples[0])):
+            index.search(next(iter(asked)), limit=100)
+            times = [seconds(lambda query: list(index.search(query, limit=100)), query) for query in asked]
+            yield f"{size:,} pages: {kind} query, top 100", spread(times)
+        # A word's score does not depend on the other pages, so Washington alone stands for the full scan.
+        maps = (_map(bench, truth, words, each) for each in (bench.index("washington"), index))
+        yield f"{size:,} pages: mAP lost, words at the default threshold", _loss(*maps)
+        few = dict(list(examples[0].items())[:: 1 + size // 40_000]), examples[1]
+        with mock.patch.object(pictures, "SCANNED_PAGES", size):
+            whole = _map(bench, truth, few, index, limit=400, min_score=0)
+        yield (
+            f"{size:,} pages: mAP lost, {len(few[0])} examples, top 400",
+            _loss(whole, _map(bench, truth, few, index, limit=400, min_score=0)),
+        )
+        searcher = [sys.executable, "-c", SEARCHER, index.catalogue.folder, "orders", "*ment", "with"]
+        opening, memory = map(
+            float, subprocess.run(searcher, check=True, stdout=subprocess.PIPE).stdout.split()
+        )
+        yield (
+            f"{size:,} pages: opening / a searcher's own memory",
+            f"{1000 * opening:.0f} ms / {memory / 1000:.0f} MB",
+        )
+        yield f"{size:,} pages: adding 10 pages, against an empty index", _adding(bench, index)

@@ -1,0 +1,79 @@
+"""The commands that write files for other tools: lines and export."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, TypeAlias
+
+import typer
+
+import inkgrep
+from inkgrep.cli.layouts import LineMethod, layout_for
+from inkgrep.cli.terminal import (
+    DEFAULT_INDEX,
+    INCOMPLETE,
+    IndexOption,
+    PathsArgument,
+    counted,
+    progress_bar,
+    report_skipped,
+    say,
+)
+from inkgrep.errors import ScanError
+
+if TYPE_CHECKING:
+    from inkgrep.export.runs import Exported
+
+OutOption: TypeAlias = Annotated[Path, typer.Option(metavar="DIR", help="Where the files go.")]
+
+
+class XmlFormat(StrEnum):
+    page = "page"
+    alto = "alto"
+
+
+class Format(StrEnum):
+    page = "page"
+    alto = "alto"
+    text = "text"
+    pdf = "pdf"
+
+
+def lines(
+    paths: PathsArgument,
+    out: OutOption,
+    method: LineMethod = LineMethod.learned,
+    output: Annotated[XmlFormat, typer.Option("--format")] = XmlFormat.page,
+    main_text: Annotated[
+        bool, typer.Option("--main-text", help="Leave out glosses and marginal notes.")
+    ] = False,
+    draw: Annotated[
+        bool, typer.Option("--draw", help="Also write each page with its lines coloured.")
+    ] = False,
+) -> None:
+    """Find each line's outline, baseline and place in reading order."""
+    from inkgrep.export.runs import export_lines
+    from inkgrep.scans.files import NONE_FOUND, find_scans
+
+    scans, closed = find_scans(paths)
+    if not scans and not closed:
+        raise ScanError(NONE_FOUND)
+    layout = layout_for(method, paths, for_reading=False)
+    with progress_bar("Finding lines") as show:
+        exported = export_lines(scans, out, output.value, layout, main_text, draw, show)  # type: ignore[arg-type]
+    exported.skipped |= closed
+    _finish(exported, out)
+
+
+def export(
+    output: Annotated[Format, typer.Option("--format")], out: OutOption, folder: IndexOption = DEFAULT_INDEX
+) -> None:
+    """Write the best readings as PAGE, ALTO, plain text or searchable PDF."""
+    with progress_bar("Exporting") as show:
+        exported = inkgrep.Index(folder).export(out, output.value, show)  # type: ignore[arg-type]
+    _finish(exported, out)
+
+
+def _finish(exported: "Exported", out: Path) -> None:
+    report_skipped(exported.skipped)
+    say(f"Wrote {counted(len(exported.written), 'file')} to {out}.")
+    raise typer.Exit(INCOMPLETE if exported.skipped else 0)

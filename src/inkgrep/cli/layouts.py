@@ -1,0 +1,29 @@
+"""The choice of a line finder, which index and lines share."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from inkgrep.cli.terminal import needing, progress_bar
+
+if TYPE_CHECKING:
+    from inkgrep.lines.layouts import Layout
+
+
+class LineMethod(StrEnum):
+    learned = "learned"
+    unsupervised = "unsupervised"
+
+
+def layout_for(method: LineMethod, paths: Sequence[Path], for_reading: bool) -> "Layout":
+    from inkgrep.lines.layouts import Learned
+    from inkgrep.scans.files import find_scans
+
+    if method is LineMethod.learned:
+        return Learned()
+    with needing("train"):
+        from inkgrep.training.utls import learn_layout
+    with progress_bar("Learning these pages' lines") as show:
+        return replace(learn_layout(find_scans(paths)[0], show), for_reading=for_reading)

@@ -1,0 +1,88 @@
+"""Exporting many scans on all cores."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from itertools import groupby
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+from inkgrep.crew import CRASH, Crew, Workers
+from inkgrep.errors import InkgrepError
+from inkgrep.export.folder import ExportFolder, distinct_names
+from inkgrep.export.pages import Files, LinesJob, ReadingJob, ReadPage, XmlFormat, make_files
+from inkgrep.lines.layouts import Layout, Learned
+from inkgrep.store.catalogue import Catalogue
+from inkgrep.store.snapshot import Snapshot
+
+Format: TypeAlias = Literal["page", "alto", "text", "pdf"]
+Progress: TypeAlias = Callable[[int, int], None]
+
+# A job is a whole file, which may be a book.
+PATIENCE = 4 * 3600.0
+
+
+@dataclass
+class Exported:
+    written: list[Path] = field(default_factory=list)
+    skipped: dict[Path, str] = field(default_factory=dict)
+    """Each scan that was not exported, or not whole, with the cause."""
+
+
+def export_lines(
+    scans: Sequence[Path],
+    out: Path,
+    format: XmlFormat = "page",
+    layout: Layout | None = None,
+    main_text: bool = False,
+    draw: bool = False,
+    on_progress: Progress | None = None,
+) -> Exported:
+    """Find the lines of `scans`, and write a file for each page."""
+    names = distinct_names([scan.absolute() for scan in scans])
+    jobs = (
+        LinesJob(scan, name, format, layout or Learned(), main_text, draw) for scan, name in names.items()
+    )
+    return _run(jobs, len(names), out, on_progress)
+
+
+def export_readings(
+    catalogue: Catalogue, snapshot: Snapshot, out: Path, format: Format, on_progress: Progress | None
+) -> Exported:
+    places = {id: place for id, *place in snapshot.each_page()}
+    pages = [page for page in catalogue.pages() if page.id in places]
+    names = distinct_names(list(dict.fromkeys(page.path for page in pages)))
+    counts = dict(catalogue.rows("SELECT hash, pages FROM documents"))
+
+    def jobs() -> Iterator[ReadingJob]:
+        for (scan, digest), own in groupby(pages, lambda page: (page.path, page.hash)):
+            read = []
+            for page in own:
+                size, transcripts = snapshot.page_transcripts(*places[page.id])
+                read.append(
+                    ReadPage(
+                        page.number, [t.line for t in transcripts], [t.tokens(size) for t in transcripts]
+                    )
+                )
+            yield ReadingJob(scan, names[scan], format, digest, counts[digest], read)
+
+    return _run(jobs(), len(names), out, on_progress)
+
+
+def _run(
+    jobs: Iterator[LinesJob | ReadingJob], count: int, out: Path, on_progress: Progress | None
+) -> Exported:
+    folder, exported = ExportFolder(out), Exported()
+    with closing(Crew(Workers(patience=PATIENCE), make_files)) as crew:
+        for done, (job, outcome) in enumerate(crew.run(jobs), 1):
+            files = outcome or Files(error=CRASH)
+            for name, content in files.contents.items():
+                try:
+                    exported.written.append(folder.write(name, job.scan, content))
+                except InkgrepError as error:
+                    files.error = str(error)
+            if files.error:
+                exported.skipped[job.scan] = files.error
+            if on_progress:
+                on_progress(done, count)
+    return exported

@@ -1,0 +1,102 @@
+"""Exact lines: a tight outline around each line's own ink, and its baseline."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from scipy.ndimage import find_objects
+from scipy.spatial import KDTree
+
+from inkgrep.arrays import Flags, Points
+from inkgrep.lines.assignment import Labels, assign_ink, draw_centres, nearest
+from inkgrep.lines.line import Line
+from inkgrep.lines.maps import binarise
+from inkgrep.lines.pyramid import Pyramid
+
+# Larger writing is shrunk to this many pixels a letter, at which strokes are still apart.
+WORKING_SIZE = 13.0
+# In letter widths: the room that an outline leaves around the ink where no other line is nearer.
+ROOM = 0.45
+# In working pixels: how far a simplified outline may stray.
+TOLERANCE = 0.8
+
+
+@dataclass(frozen=True)
+class OutlinedLine:
+    line: Line
+    outline: Points
+    baseline: Points
+    ink: float
+    """The area of its own ink, in page pixels. 0 if all went to other lines."""
+
+
+def outline_lines(page: Pyramid, lines: Sequence[Line]) -> list[OutlinedLine]:
+    """One for each of `lines`."""
+    if not lines:
+        return []
+    size = float(
+        np.quantile(
+            [line.size for line in lines], 0.5, weights=[line.length for line in lines], method="inverted_cdf"
+        )
+    )
+    step = np.float32(max(size / WORKING_SIZE, 1))
+    small = [Line(line.centre / step, line.size / float(step)) for line in lines]
+    ink = binarise(page.shrunk(float(step)))
+    owners = assign_ink(ink, small, size / float(step))
+    seeds = np.where(owners > 0, owners, draw_centres(ink.shape, small))
+    regions = _regions(seeds, ROOM * size / step)
+    windows = find_objects(regions, len(lines))
+    outlined = []
+    for number, (line, shrunk, window) in enumerate(zip(lines, small, windows, strict=True), 1):
+        if window is None:
+            outline, own = (
+                np.vstack([line.evenly(3, -0.5), line.evenly(3, 0.5)[::-1]]),
+                np.empty((0, 2), np.float32),
+            )
+        else:
+            corner = np.array([window[1].start, window[0].start], np.float32) + 0.5
+            own = np.argwhere(owners[window] == number)[:, ::-1] + corner
+            outline = (_outline(regions[window] == number, shrunk.evenly(0.5) - corner) + corner) * step
+        baseline = line.evenly(4, _baseline_depth(shrunk, own))
+        limit = np.subtract(page.size, 1)
+        outlined.append(
+            OutlinedLine(line, outline.clip(0, limit), baseline.clip(0, limit), len(own) * float(step) ** 2)
+        )
+    return outlined
+
+
+def _regions(seeds: Labels, room: float) -> Labels:
+    distances, regions = nearest(seeds)
+    regions[distances > room] = 0
+    return regions
+
+
+def _outline(region: Flags, centre: Points) -> Points:
+    """One polygon around a region. Islands, such as dots, are tied to the centre by a thread."""
+    mask = region.astype(np.uint8)
+    cv2.polylines(mask, [np.rint(centre).astype(np.int32)], False, (1,), 2)
+    shores = sorted(
+        cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=cv2.contourArea
+    )
+    if len(shores) > 1:
+        mainland = KDTree(shores[-1][:, 0])
+        for island in shores[:-1]:
+            distances, landings = mainland.query(island[:, 0])
+            start = distances.argmin()
+            cv2.line(mask, island[start, 0].tolist(), shores[-1][landings[start], 0].tolist(), (1,), 2)
+        shores = [max(cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=len)]
+    polygon = cv2.approxPolyDP(shores[0], TOLERANCE, True)[:, 0]
+    return (polygon if len(polygon) > 2 else cv2.boxPoints(cv2.minAreaRect(shores[0]))).astype(np.float32)
+
+
+def _baseline_depth(line: Line, ink: Points) -> float:
+    """How many letter widths below the centre the line's ink thins out most sharply."""
+    if len(ink) < 20:
+        return 0.4
+    middle = line.evenly(0.5)
+    down = (line.evenly(0.5, 1) - middle) / line.size**2
+    _, knots = KDTree(middle).query(ink[:: 1 + len(ink) // 1500])
+    depths = ((ink[:: 1 + len(ink) // 1500] - middle[knots]) * down[knots]).sum(axis=1)
+    counts, edges = np.histogram(depths, 14, (-0.1, 1.3))
+    return float(edges[2 + np.argmax(counts[:-3] + counts[1:-2] - counts[2:-1] - counts[3:])])

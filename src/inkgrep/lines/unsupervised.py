@@ -1,0 +1,92 @@
+"""Unsupervised line segmentation (UTLS, Kurar Barakat et al.): from a siamese branch's features to blob lines."""
+
+import functools
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from scipy.ndimage import gaussian_filter, gaussian_filter1d
+
+from inkgrep.arrays import Bytes, Flags, Floats
+from inkgrep.lines.blobs import blob_lines
+from inkgrep.lines.line import Line
+from inkgrep.lines.maps import BEST_SIZE, STRIDE, Maps, binarise
+from inkgrep.lines.order import in_reading_order
+from inkgrep.lines.pyramid import Pyramid
+from inkgrep.runtime import Network
+
+PATCH = 16
+"""The side of a patch in the network's pixels. Each page is scaled to suit."""
+# A patch is three small letters high, and those are about this share of the distance between lines.
+LETTER_HEIGHT = 0.24
+SPACING = PATCH / (3 * LETTER_HEIGHT)
+# A letter is taken to be this many of the network's pixels wide.
+LETTER_WIDTH = SPACING / 3
+# In letter widths: how far blob lines are smoothed along the page, and the widest gap that is bridged.
+SMOOTHING, WIDEST_GAP = 2.0, 5.0
+
+
+@dataclass(frozen=True)
+class Segmentation:
+    lines: list[Line]
+    pseudo_rgb: Bytes
+    """(row, column, 3): the first three principal components of the features, over the whole page."""
+
+
+def scaled_ink(page: Pyramid) -> tuple[Floats, float]:
+    """The page's ink at the scale at which a patch is PATCH pixels, and the page pixels to one of those."""
+    step = max(np.sqrt(page.page.size / 1.5e6), 1)
+    ink = binarise(page.shrunk(step))
+    zoom = min(SPACING / _line_spacing(ink), 2.0)
+    size = [max(PATCH + 1, round(side * zoom)) for side in ink.shape[::-1]]
+    return cv2.resize(ink.astype(np.float32), size, interpolation=cv2.INTER_AREA), step / zoom  # type: ignore[return-value]
+
+
+def _line_spacing(ink: Flags) -> float:
+    """The period of the ink from top to bottom, in narrow columns, so that skew does not blur it."""
+    profiles = cv2.resize(ink.astype(np.float32), (12, len(ink)), interpolation=cv2.INTER_AREA)
+    profiles -= gaussian_filter1d(profiles, len(ink) / 20, axis=0)
+    power = (abs(np.fft.rfft(profiles, 2 * len(ink), axis=0)) ** 2).sum(axis=1)
+    echo = gaussian_filter1d(np.fft.irfft(power)[: len(ink) // 3 + 3], 1)
+    peaks = np.flatnonzero((echo[1:-1] > echo[:-2]) & (echo[1:-1] >= echo[2:])) + 1
+    # An echo is a rise from the lowest point before it. The first strong one is the spacing itself.
+    rises = echo[peaks] - np.minimum.accumulate(echo)[peaks]
+    return float(peaks[np.argmax(rises >= 0.7 * rises.max())]) if len(peaks) else len(ink) / 3
+
+
+def segment(page: Pyramid, network: bytes) -> Segmentation:
+    ink, step = scaled_ink(page)
+    (features,) = _loaded(network)(np.pad(ink, (PATCH // 2 - 1, PATCH // 2)))
+    near = cv2.blur(ink, (2 * PATCH, 2 * PATCH)) > 0.01
+    if near.sum() < 4 * PATCH**2:
+        return Segmentation([], np.zeros((*ink.shape, 3), np.uint8))
+    sample = features[:, near][:, :: 1 + near.sum() // 50_000]
+    variances, axes = np.linalg.eigh(np.cov(sample))
+    components = (features.transpose(1, 2, 0) - sample.mean(axis=1)) @ (
+        axes / np.sqrt(variances.clip(1e-12))
+    )[:, :-4:-1].astype(np.float32)
+
+    # Which colour the lines take differs from one training to the next: it is the one that goes with dense ink.
+    def ridges(image: Floats) -> Floats:
+        along = gaussian_filter(image, (0.8, SMOOTHING * LETTER_WIDTH), axes=(0, 1))
+        return along - gaussian_filter1d(along, SPACING / 2, axis=0)  # type: ignore[no-any-return]
+
+    colours = ridges(components)
+    tint = (
+        colours @ np.linalg.lstsq(colours[near], ridges(gaussian_filter1d(ink, SPACING / 8, axis=0))[near])[0]
+    )
+    band = 5 * (tint / max(np.quantile(tint[near], 0.9), 1e-6) - 0.55)
+    band[cv2.blur(ink, (PATCH // 2, PATCH // 2)) + cv2.blur(ink, (PATCH, PATCH // 4)) < 0.01] = -5
+    level = np.stack([np.ones_like(band), np.zeros_like(band)])
+    maps = Maps(band, np.full_like(band, np.log(LETTER_WIDTH * STRIDE / BEST_SIZE)), level, step)
+    lines = [
+        line
+        for line in blob_lines(maps, WIDEST_GAP)
+        if abs(np.divide(*np.ptp(line.centre, axis=0)[::-1] + 1e-6)) < 0.5
+    ]
+    return Segmentation(in_reading_order(lines), (128 + 50 * components).clip(0, 255).astype(np.uint8))
+
+
+@functools.lru_cache(maxsize=1)
+def _loaded(network: bytes) -> Network:
+    return Network(network)

@@ -1,0 +1,28 @@
+"""Appearance codes: for each frame a unit vector, stored in four bits a dimension."""
+
+import numpy as np
+
+from inkgrep.arrays import Bytes, Floats
+
+STEPS, MIDDLE = 14.0, 7.5
+"""Levels to a unit, and the level of zero. They span 2.7 times the spread of a 24-dimensional code."""
+
+
+def pack_codes(codes: Floats) -> Bytes:
+    """From (frame, dimension) to (frame, dimension / 2), the even dimensions in the high bits."""
+    levels = np.rint(codes * STEPS + MIDDLE).clip(0, 15).astype(np.uint8)
+    packed: Bytes = levels[:, ::2] << 4 | levels[:, 1::2]
+    return packed
+
+
+_PAIRS = (np.array(np.divmod(np.arange(256), 16)).T - MIDDLE).astype(np.float32)
+
+
+def unpack_codes(packed: Bytes) -> Floats:
+    return unit(_PAIRS.take(packed, axis=0).reshape(len(packed), 2 * packed.shape[1]))
+
+
+def unit(vectors: Floats) -> Floats:
+    """Scaled to length 1 along the last axis."""
+    scaled: Floats = vectors / np.sqrt(np.einsum("...d,...d", vectors, vectors) + 1e-9)[..., None]
+    return scaled

@@ -1,0 +1,210 @@
+"""The candidate stage: which lines of a large index are worth the exact scorer's time."""
+
+from collections.abc import Iterator
+from typing import TypeAlias
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from inkgrep.arrays import Floats, Integers
+from inkgrep.reading.alphabet import GAP
+from inkgrep.reading.frames import COST_UNIT, FIRST, LEVEL_MASK, LEVEL_SHIFT
+from inkgrep.reading.selection import Selection
+from inkgrep.search.automaton import Automaton
+from inkgrep.search.sweep import Batch, sweep, whole_pages
+from inkgrep.search.trigrams import trigrams_of
+from inkgrep.store.signposting import signature
+from inkgrep.store.signposts import Signposts
+from inkgrep.store.snapshot import SEGMENT_SHIFT, Snapshot
+
+Candidates: TypeAlias = Integers
+"""Each is a segment's place, shifted, plus twice a line, plus 1 if the next line is to be read with it."""
+
+# The first round has this many lines, and each further one GROWTH times as many.
+FIRST_ROUND, GROWTH = 400, 3
+# A faint trigram counts for this share of a sure one.
+FAINT_SHARE = 0.6
+# A line that has less than this share of the best line's merit is no candidate.
+LEAST_SHARE = 0.1
+# A line is read with the next one if a word may run on at less than this cost.
+HYPHEN_COST = 3.5
+# The words that are looked at for each place that a search by picture is to weigh.
+WORDS_A_PLACE = 6
+
+
+def _signposted(snapshot: Snapshot) -> dict[int, Signposts]:
+    return {
+        n: s.signposts
+        for n, s in enumerate(snapshot.segments.values())
+        if s.signposts and snapshot.live[n].any()
+    }
+
+
+def unsignposted(snapshot: Snapshot) -> list[Batch]:
+    """The pages that have no signposts, and so are always scanned whole."""
+    signposted = _signposted(snapshot)
+    return [
+        batch
+        for n in range(len(snapshot.readings))
+        if n not in signposted
+        for batch in whole_pages(snapshot, n)
+    ]
+
+
+def text_rounds(snapshot: Snapshot, automaton: Automaton) -> Iterator[Candidates] | None:
+    """The signposted lines that may hold a match, in rounds of falling promise. None if all may."""
+    signposted = _signposted(snapshot)
+    grams = trigrams_of(automaton) if signposted else None
+    return _rounds(snapshot, signposted, automaton, grams) if grams else None
+
+
+def _rounds(
+    snapshot: Snapshot, signposted: dict[int, Signposts], automaton: Automaton, grams: dict[int, float]
+) -> Iterator[Candidates]:
+    keys = np.array(list(grams))
+    holders = sum(
+        posts.first_postings[2 * keys + 2] - posts.first_postings[2 * keys] for posts in signposted.values()
+    )
+    lines = sum(len(snapshot.readings[segment].lines) for segment in signposted)
+    # Rare trigrams tell more; but between the branches of a pattern, that would favour the rarer word.
+    rarity = np.log1p(lines / (holders + 1.0)) ** (automaton.is_chain)
+    weights = (rarity * list(grams.values())).astype(np.float32)
+    is_phrase = bool(
+        np.isfinite(automaton.weights[:, GAP]).sum() > 2 - automaton.open_start - automaton.open_end
+    )
+
+    def merits(segment: int) -> tuple[Integers, Floats]:
+        readings, posts = snapshot.readings[segment], signposted[segment]
+        found: tuple[Integers, Floats] = _merits(
+            *(posts.first_postings, posts.postings, keys, weights, is_phrase),
+            *(readings.entries, readings.first_entries, readings.first_lines, snapshot.live[segment]),
+        )
+        return found
+
+    codes, values = zip(*sweep(merits, list(signposted)), strict=True)
+    merit = np.concatenate(values)
+    owners = np.concatenate(
+        [code + (segment << SEGMENT_SHIFT) for segment, code in zip(signposted, codes, strict=True)]
+    )
+    kept, size = merit >= LEAST_SHARE * merit.max(initial=0), FIRST_ROUND
+    merit, owners = merit[kept], owners[kept]
+    while len(merit):
+        best = np.argpartition(-merit, min(size, len(merit) - 1))[:size]
+        yield owners[best]
+        merit, owners, size = np.delete(merit, best), np.delete(owners, best), size * GROWTH
+
+
+def similar_words(snapshot: Snapshot, selection: Selection, places: int) -> Candidates:
+    """The lines whose words have the signatures most like that of a selected word."""
+    signposted = _signposted(snapshot)
+    if not signposted:
+        return np.empty(0, np.int64)
+    start = selection.page.first_frames[selection.line]
+    first, last = selection.marks[0], selection.marks[-1]
+    wanted, count = signature(selection.page.codes[start + first : start + last + 1]), WORDS_A_PLACE * places
+
+    def nearest(segment: int) -> Integers:
+        posts = signposted[segment]
+        lines: Integers = _distances(
+            posts.signatures,
+            posts.first_words,
+            wanted,
+            snapshot.readings[segment].first_lines,
+            snapshot.live[segment],
+        )
+        return lines
+
+    distances = sweep(nearest, list(signposted))
+    farthest = min(
+        sum(np.bincount(own, minlength=256) for own in distances).cumsum().searchsorted(count), 128
+    )  # type: ignore[union-attr]
+    owners = [
+        2 * np.flatnonzero(own <= farthest) + (n << SEGMENT_SHIFT)
+        for n, own in zip(signposted, distances, strict=True)
+    ]
+    return np.concatenate(owners)
+
+
+def batches_of(snapshot: Snapshot, owners: Candidates) -> list[Batch]:
+    segments, codes = np.divmod(np.unique(owners), 1 << SEGMENT_SHIFT)
+    runs = np.column_stack([codes // 2, codes // 2 + 1 + codes % 2])
+    numbers, starts = np.unique(segments, return_index=True)
+    return [
+        Batch(snapshot.readings[number], number << SEGMENT_SHIFT, own[k : k + 8000])
+        for number, own in zip(numbers.tolist(), np.split(runs, starts[1:]), strict=False)
+        for k in range(0, len(own), 8000)
+    ]
+
+
+@njit(cache=True, nogil=True)
+def _merits(
+    first_postings: NDArray[np.uint32],
+    postings: NDArray[np.uint16],
+    keys: Integers,
+    weights: Floats,
+    is_phrase: bool,
+    entries: NDArray[np.uint16],
+    first_entries: Integers,
+    first_lines: Integers,
+    live: NDArray[np.bool_],
+) -> tuple[Integers, Floats]:
+    """The lines that hold some of the trigrams, coded like candidates, and the sum of their weights."""
+    sums = np.zeros(first_lines[-1] + 1, np.float32)
+    for k in range(len(keys)):
+        for part in range(2):
+            weight = weights[k] * np.float32(FAINT_SHARE if part else 1)
+            for posting in range(first_postings[2 * keys[k] + part], first_postings[2 * keys[k] + part + 1]):
+                sums[postings[posting]] += weight
+    codes, merits, count, least = (
+        np.empty(len(sums), np.int64),
+        np.empty(len(sums), np.float32),
+        0,
+        LEAST_SHARE * sums.max() / 2,
+    )
+    for page in np.flatnonzero(live):
+        for line in range(first_lines[page], first_lines[page + 1]):
+            if sums[line] > least:
+                runs_on = line + 1 < first_lines[page + 1] and sums[line + 1] > 0
+                if runs_on and not is_phrase:
+                    closing = entries[first_entries[line + 1] - 1]  # The blank that bridges the line's end.
+                    runs_on = (
+                        closing < FIRST and (closing >> LEVEL_SHIFT & LEVEL_MASK) * COST_UNIT < HYPHEN_COST
+                    )
+                codes[count], merits[count] = (
+                    2 * line + runs_on,
+                    sums[line] + runs_on * sums[line + 1] * np.float32(0.7),
+                )
+                count += 1
+    return codes[:count], merits[:count]
+
+
+@njit(cache=True, nogil=True)
+def _distances(
+    signatures: NDArray[np.uint64],
+    first_words: NDArray[np.uint32],
+    wanted: NDArray[np.uint64],
+    first_lines: Integers,
+    live: NDArray[np.bool_],
+) -> NDArray[np.uint8]:
+    """For each line, the fewest bits in which one of its words differs from `wanted`; 255 if it has none."""
+    words, flat = np.empty(len(signatures), np.uint8), signatures.ravel()
+    high, low = wanted
+    for word in range(len(words)):
+        words[word] = _bits(flat[2 * word] ^ high) + _bits(flat[2 * word + 1] ^ low)
+    lines = np.full(first_lines[-1], 255, np.uint8)
+    for page in np.flatnonzero(live):
+        for line in range(first_lines[page], first_lines[page + 1]):
+            for word in range(first_words[line], first_words[line + 1]):
+                lines[line] = min(lines[line], words[word])
+    return lines
+
+
+@njit(cache=True, nogil=True)
+def _bits(x: np.uint64) -> np.uint64:
+    """The compiler knows this way of counting set bits, and makes one instruction of it."""
+    x -= x >> np.uint64(1) & np.uint64(0x5555555555555555)
+    x = (x & np.uint64(0x3333333333333333)) + (x >> np.uint64(2) & np.uint64(0x3333333333333333))
+    return (x + (x >> np.uint64(4)) & np.uint64(0x0F0F0F0F0F0F0F0F)) * np.uint64(
+        0x0101010101010101
+    ) >> np.uint64(56)

@@ -1,0 +1,138 @@
+"""Making a segment's signposts from its readings."""
+
+from typing import Any
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from inkgrep.arrays import Bytes, Integers
+from inkgrep.reading.alphabet import BLANK, GAP, Alphabet
+from inkgrep.reading.codes import MIDDLE
+from inkgrep.reading.frames import COST_UNIT, FIRST, LEVEL_MASK, LEVEL_SHIFT, SYMBOL_MASK, Entries
+from inkgrep.reading.readings import Readings
+from inkgrep.store.signposts import FAINT, GRAM_KEYS, SURE, ZONES, Signposts
+
+# Frames from one letter of a trigram to the next, at most. Gaps in tables are wider, but then start anew.
+REACH = 16
+
+
+def make_signposts(readings: Readings, alphabet: Alphabet) -> Signposts:
+    lists, lines, signatures, words = [], [], [], []
+    kind = np.uint16 if len(readings.lines) <= 1 << 16 else np.uint32
+    for number in range(len(readings.pages)):
+        page = readings.page(number)
+        own_lists, own_lines = _trigrams(page.entries, page.first_frames, alphabet.letter_of)
+        lists.append(own_lists.astype(np.uint16))
+        lines.append((own_lines + readings.first_lines[number]).astype(kind))
+        own_signatures, own_words = _signatures(
+            alphabet.letter_of[page.entries[page.entries >= FIRST] & SYMBOL_MASK], page.codes
+        )
+        signatures.append(own_signatures)
+        words.append(np.diff(own_words.searchsorted(page.first_frames)))
+    keys = np.concatenate(lists)
+    return Signposts(
+        np.concatenate(signatures),
+        np.concatenate([[0], *words]).cumsum().astype(np.uint32),
+        np.concatenate([[0], np.bincount(keys, minlength=2 * GRAM_KEYS)]).cumsum().astype(np.uint32),
+        np.concatenate(lines)[np.argsort(keys, kind="stable")],
+    )
+
+
+@njit(cache=True, nogil=True)
+def gram_key(a: Any, b: Any, c: Any) -> Any:
+    return ((a * 263 + b) * 263 + c) * 2654435761 >> 13 & GRAM_KEYS - 1
+
+
+@njit(cache=True, nogil=True)
+def _trigrams(entries: Entries, first_frames: Integers, letter_of: Integers) -> tuple[Integers, Integers]:
+    """The list and the line of each probable trigram of one page, once a line."""
+    entries = np.concatenate((entries[-1:], entries))
+    # The page starts after a gap, as the kernel's runs do; a copy of any frame's first entry would do.
+    firsts = np.concatenate(
+        (np.zeros(1, np.int64), np.flatnonzero(entries[1:] >= FIRST) + 1, np.full(1, len(entries)))
+    )
+    letters = np.array([letter_of[entry & SYMBOL_MASK] for entry in entries])
+    costs = np.array(
+        [0.0 if entry >= FIRST else (entry >> LEVEL_SHIFT & LEVEL_MASK) * COST_UNIT for entry in entries]
+    )
+    letters[:1], costs[:1] = GAP, 0
+    cheapest, lists, lines = np.full(GRAM_KEYS, np.inf), [], []
+    seconds, thirds = np.empty((256, 3)), np.empty((256, 3))
+    for line in range(len(first_frames) - 1):
+        keys = []
+        for frame in range(first_frames[line], first_frames[line + 1]):
+            for a in range(firsts[frame], firsts[frame + 1]):
+                if letters[a] == BLANK:
+                    continue
+                for b in range(_followers(firsts, letters, costs, frame, letters[a], costs[a], seconds)):
+                    at, second, paid = int(seconds[b, 0]), int(seconds[b, 1]), seconds[b, 2]
+                    for c in range(_followers(firsts, letters, costs, at, second, paid, thirds)):
+                        key = gram_key(letters[a], second, int(thirds[c, 1]))
+                        if cheapest[key] == np.inf:
+                            keys.append(key)
+                        cheapest[key] = min(cheapest[key], thirds[c, 2])
+        for key in keys:
+            lists.append(2 * key + (cheapest[key] > SURE))
+            lines.append(line)
+            cheapest[key] = np.inf
+    return np.array(lists), np.array(lines)
+
+
+@njit(cache=True, nogil=True)
+def _followers(
+    firsts: Integers, letters: Any, costs: Any, frame: int, letter: int, paid: float, out: NDArray[Any]
+) -> int:
+    """The frame, letter and total cost of each letter that may come next after one. Returns how many."""
+    count, may_repeat = 0, False
+    for later in range(frame + 1, min(frame + REACH, len(firsts) - 1)):
+        quiet, is_blank = np.inf, False
+        for entry in range(firsts[later], firsts[later + 1]):
+            other, cost = letters[entry], paid + costs[entry]
+            if (
+                other != BLANK
+                and (other != letter or (may_repeat and letter != GAP))
+                and cost <= FAINT
+                and count < len(out)
+            ):
+                out[count, 0], out[count, 1], out[count, 2] = later, other, cost
+                count += 1
+            if (other == BLANK or (other == letter and (not may_repeat or letter == GAP))) and cost < quiet:
+                quiet, is_blank = cost, other == BLANK
+        if quiet > FAINT:
+            break
+        paid, may_repeat = quiet, may_repeat or is_blank
+    return count
+
+
+@njit(cache=True, nogil=True)
+def signature(codes: Bytes) -> NDArray[np.uint64]:
+    """Of a word's stored codes, from the mark of its first letter to that of its last."""
+    bits, position = np.zeros(2, np.uint64), 0
+    for zone in range(ZONES):
+        start, end = len(codes) * zone // ZONES, -(-len(codes) * (zone + 1) // ZONES)
+        for byte in range(codes.shape[1]):
+            for shift in (4, 0):
+                total = 0
+                for frame in range(start, end):
+                    total += codes[frame, byte] >> shift & 15
+                bits[position // 64 % 2] ^= np.uint64(total > MIDDLE * (end - start)) << np.uint64(
+                    position % 64
+                )
+                position += 1
+    return bits
+
+
+@njit(cache=True, nogil=True)
+def _signatures(letters: Integers, codes: Bytes) -> tuple[NDArray[np.uint64], Integers]:
+    """The signature and the first frame of each word, given each frame's best letter."""
+    gaps = (letters == GAP).sum()
+    signatures, starts = np.empty((gaps, 2), np.uint64), np.empty(gaps, np.int64)
+    count, first, last = 0, -1, -1
+    for frame in range(len(letters)):
+        if letters[frame] > GAP:
+            first, last = frame if first < 0 else first, frame
+        elif letters[frame] == GAP and first >= 0:
+            signatures[count], starts[count] = signature(codes[first : last + 1]), first
+            count, first = count + 1, -1
+    return signatures[:count], starts[:count]

@@ -1,0 +1,107 @@
+"""Who may ask the server what. Any site that a reader visits can make their browser call a local port."""
+
+import ipaddress
+import socket
+from collections.abc import Iterable
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+LARGEST_BODY = 10_000_000
+"""Bytes, of an uploaded picture or anything else."""
+
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' data: blob:; frame-ancestors 'none'; base-uri 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+}
+
+
+@dataclass(frozen=True)
+class Policy:
+    is_local: bool = True
+    """Whether the server listens on loopback alone."""
+    is_writable: bool = True
+    hosts: frozenset[str] = frozenset()
+    """Further names that it goes by."""
+    origins: frozenset[str] = frozenset()
+    """Other sites that may read its IIIF."""
+
+    @classmethod
+    def for_address(cls, host: str, writable: bool, hosts: Iterable[str], origins: Iterable[str]) -> "Policy":
+        is_local = _is_loopback(host)
+        names = frozenset(
+            name.lower() for name in (*hosts, *([] if is_local else [host, socket.gethostname()]))
+        )
+        # A name for a loopback server means a proxy in front of it, and so readers on other machines.
+        return cls(
+            is_local, writable or (is_local and not names), names, frozenset(o.rstrip("/") for o in origins)
+        )
+
+    def knows(self, host: str) -> bool:
+        """An address cannot be made to point elsewhere, as a stranger's name can."""
+        try:
+            name = urlsplit(f"//{host}").hostname or ""
+        except ValueError:
+            return False
+        return _is_loopback(name) or name in self.hosts or (not self.is_local and _address(name) is not None)
+
+
+def _address(name: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        return ipaddress.ip_address(name)
+    except ValueError:
+        return None
+
+
+def _is_loopback(name: str) -> bool:
+    return name == "localhost" or ((address := _address(name)) is not None and address.is_loopback)
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, policy: Policy) -> None:
+        self._app, self._policy = app, policy
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        request = Headers(scope=scope)
+        origin = request.get("origin") or "{0.scheme}://{0.netloc}".format(
+            urlsplit(request.get("referer", "").replace("[", "").replace("]", ""))
+        )
+        is_guest = scope["path"].startswith("/iiif/") and bool({origin, "*"} & self._policy.origins)
+
+        async def send_guarded(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                headers.update(_HEADERS)
+                headers["Cross-Origin-Resource-Policy"] = "cross-origin" if is_guest else "same-origin"
+                headers.add_vary_header("Origin")
+                if is_guest:
+                    headers["Access-Control-Allow-Origin"] = request.get("origin", origin)
+            await send(message)
+
+        refusal = self._refusal(scope, request, is_guest)
+        await (JSONResponse({"detail": refusal[1]}, refusal[0]) if refusal else self._app)(
+            scope, receive, send_guarded
+        )
+
+    def _refusal(self, scope: Scope, request: Headers, is_guest: bool) -> tuple[int, str] | None:
+        host = request.get("host", "")
+        if not self._policy.knows(host):
+            return 403, "this server does not go by that name: start it with --allow-host NAME"
+        is_foreign = request.get("origin", f"//{host}").partition("//")[2] != host
+        is_foreign |= request.get("sec-fetch-site", "none") not in ("none", "same-origin")
+        if scope["method"] in ("GET", "HEAD"):
+            if is_foreign and not is_guest and request.get("sec-fetch-mode") != "navigate":
+                return 403, "other sites may not read this server: start it with --allow-origin URL for IIIF"
+        elif is_foreign:
+            return 403, "other sites may not write to this server"
+        elif "transfer-encoding" in request or int(request.get("content-length", 0)) > LARGEST_BODY:
+            return 413, f"a request must state its length, which may be {LARGEST_BODY // 10**6} MB at most"
+        elif scope["path"].startswith("/api/notes") and not self._policy.is_writable:
+            return 403, "this reading room is read-only"
+        return None

@@ -1,0 +1,98 @@
+"""Putting the reading room together, and running it."""
+
+import socket
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from threading import Event, Thread
+
+import uvicorn
+from fastapi import FastAPI, Request
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+from xstatic.pkg import leaflet
+
+from inkgrep.errors import InkgrepError, QueryError
+from inkgrep.index import Index
+from inkgrep.indexing.update import Summary
+from inkgrep.web import api, iiif, images, notes
+from inkgrep.web.guard import Guard, Policy
+from inkgrep.web.room import Room
+
+
+def create_app(room: Room) -> FastAPI:
+    # The interactive documentation pages would load their scripts from the internet.
+    app = FastAPI(title="inkgrep", docs_url=None, redoc_url=None, openapi_url="/api/openapi.json")
+    app.state.room = room
+    for module in (api, notes, images, iiif):
+        app.include_router(module.router)
+    app.mount("/leaflet", StaticFiles(directory=leaflet.BASE_DIR))
+    app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
+    app.add_middleware(Guard, policy=room.policy)
+
+    @app.exception_handler(InkgrepError)
+    def explain(request: Request, error: InkgrepError) -> JSONResponse:
+        return JSONResponse({"detail": str(error)}, 400)
+
+    return app
+
+
+def run_server(
+    index: Index, scans: Sequence[Path], host: str, port: int, policy: Policy, announce: Callable[[str], None]
+) -> None:
+    """Serve until interrupted, indexing `scans` meanwhile."""
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except OSError as error:
+        raise InkgrepError(
+            f"cannot listen on {host}, port {port}: {error.strerror}. Try another --port"
+        ) from error
+    room, closing = Room(index, policy), Event()
+    with listener:
+        indexer = _start_indexing(room, scans, closing) if scans else None
+        index.snapshot()
+        Thread(target=_warm_up, args=(room,), daemon=True).start()
+        name = f"[{host}]" if ":" in host else host
+        announce(f"http://{'localhost' if host in ('0.0.0.0', '::') else name}:{listener.getsockname()[1]}/")
+        try:
+            with suppress(KeyboardInterrupt):
+                uvicorn.Server(uvicorn.Config(create_app(room), log_level="warning")).run([listener])
+        finally:
+            closing.set()
+            if indexer:
+                indexer.join()
+
+
+def _start_indexing(room: Room, scans: Sequence[Path], closing: Event) -> Thread:
+    """Returns once the index exists, so that there is something to serve."""
+    begun = Event()
+
+    def note(summary: Summary) -> None:
+        room.indexing = summary
+        begun.set()
+        if closing.is_set():
+            raise KeyboardInterrupt
+
+    def run() -> None:
+        try:
+            room.index.add(*scans, on_progress=note)
+        except (InkgrepError, OSError, KeyboardInterrupt) as error:
+            room.failure = str(error)
+        finally:
+            room.is_indexing = False
+            begun.set()
+
+    room.is_indexing = True
+    (thread := Thread(target=run)).start()
+    begun.wait()
+    if room.indexing is None:
+        raise InkgrepError(room.failure)
+    return thread
+
+
+def _warm_up(room: Room) -> None:
+    """Load the search kernels before the first keystroke needs them."""
+    with suppress(QueryError, IndexError):
+        room.index.search(room.index.search("*e*", limit=1)[0], limit=1)

@@ -1,0 +1,40 @@
+// Building elements. Strings always become text, never markup.
+
+export function h(selector, properties = {}, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const element = document.createElement(tag);
+  element.classList.add(...classes);
+  for (const [name, value] of Object.entries(properties)) {
+    if (name === "style") for (const rule of Object.entries(value)) element.style.setProperty(...rule);
+    else if (name.includes("-") || name === "role") element.setAttribute(name, value);
+    else element[name] = value;
+  }
+  return fill(element, ...children);
+}
+
+export function fill(element, ...children) {
+  element.replaceChildren(...children.flat(Infinity).filter(Boolean));
+  return element;
+}
+
+export const button = (label, onclick, properties = {}) => h("button", { type: "button", onclick, ...properties }, label);
+export const percent = (share) => `${Math.round(100 * share)}%`;
+export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+export const pageName = ({ page, page_number }) => (page_number > 1 ? `${page}, page ${page_number}` : page);
+export const isTyping = (event) => event.target.closest?.("input, textarea, select, dialog");
+export const problem = (error) => h("pre.problem", { role: "alert" }, error.message);
+
+// Calls `load` whenever the returned element nears the screen, until `load` answers that there is no more.
+export function loadOnScroll(load) {
+  const marker = h("div.more");
+  const watcher = new IntersectionObserver(
+    async ([entry]) => {
+      if (!entry.isIntersecting) return;
+      watcher.unobserve(marker);
+      if (await load()) watcher.observe(marker);
+    },
+    { rootMargin: "300px" },
+  );
+  watcher.observe(marker);
+  return marker;
+}

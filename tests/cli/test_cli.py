@@ -1,0 +1,113 @@
+import csv
+import json
+import subprocess
+import sys
+
+import pytest
+from PIL import ImageFilter
+
+from inkgrep.search.query import read_queries
+from tests.samples import LETTER, picture
+
+
+@pytest.fixture
+def search(run, index):
+    return lambda *arguments: run("search", *arguments, "--index", index.catalogue.folder)
+
+
+def test_jsonl_has_the_fixed_fields(search):
+    hit = json.loads(search("Newspapers", "--format", "jsonl").stdout)
+    assert list(hit) == "query page page_number page_size box match_box continued text context score".split()
+    assert (hit["query"], hit["page"], hit["page_number"], hit["page_size"]) == (
+        "Newspapers",
+        str(LETTER),
+        1,
+        [1400, 1300],
+    )
+
+
+def test_exit_codes_are_grep_s(search):
+    for query, code in (("harbour", 0), ("xylophone", 1), ("/(/", 2)):
+        done = search(query)
+        assert (done.returncode, bool(done.stdout), bool(done.stderr)) == (code, code == 0, code != 0)
+
+
+def test_the_table_shows_twenty_and_says_so(search):
+    done = search("*e*")
+    assert len(done.stdout.splitlines()) == 20
+    assert "there are more" in done.stderr
+    assert len(search("*e*", "--format", "jsonl").stdout.splitlines()) > 100
+
+
+def test_a_bad_line_of_queries_is_reported_and_the_rest_run(search, tmp_path):
+    (tmp_path / "q.txt").write_text("harbour\n/(/\n=timber\n")
+    done = search("--queries", "q.txt", "--limit", 1, "--format", "csv")
+    assert (done.returncode, "line 2" in done.stderr) == (2, True)
+    assert [row["query"] for row in csv.DictReader(done.stdout.splitlines())] == ["harbour", "'=timber"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        'café\n"fair wind"\nlike:a.png@1,2,3,4',
+        '\ufeffcafé \r\n\r\n"fair wind"\r\nlike:a.png@1,2,3,4\r\n',
+        'café,,\r,,\r"""fair wind""",,\r"like:a.png@1,2,3,4",,\r',
+        'café;\n"""fair wind""";\nlike:a.png@1,2,3,4;\n',
+    ],
+)
+def test_queries_as_windows_and_spreadsheets_save_them(content, tmp_path):
+    (tmp_path / "q.csv").write_bytes(content.encode())
+    assert list(read_queries(tmp_path / "q.csv").values()) == ["café", '"fair wind"', "like:a.png@1,2,3,4"]
+
+
+def test_queries_in_another_encoding_are_refused_with_the_remedy(search, tmp_path):
+    (tmp_path / "q.txt").write_text("café", "utf-16")
+    assert "UTF-8" in search("--queries", "q.txt").stderr
+
+
+def test_the_sheet_is_self_contained_and_overwrites_only_sheets(search, tmp_path):
+    for _ in range(2):
+        assert search("<harbour>", "--sheet", "hits.html").returncode == 0
+    sheet = (tmp_path / "hits.html").read_text("utf-8")
+    assert (sheet.count('src="data:'), "<harbour>" in sheet) == (3, False)
+    (tmp_path / "thesis.html").write_text("mine")
+    assert search("harbour", "--sheet", "thesis.html").returncode == 2
+    assert (tmp_path / "thesis.html").read_text() == "mine"
+
+
+def test_index_info_and_remove(run, scans):
+    (scans / "empty.png").touch()
+    picture().filter(ImageFilter.GaussianBlur(5)).save(scans / "blurred.jpg")
+    done = run("index", "scans")
+    assert (done.returncode, "skipped scans/empty.png: the file is empty" in done.stderr) == (1, True)
+    about = run("info").stdout
+    assert (
+        "4 pages" in about and "blurred.jpg" in about and "empty.png" in about and "letter.jpg" not in about
+    )
+    assert run("remove", "scans/letter.jpg").returncode == 0
+    assert run("remove", "scans/letter.jpg").returncode == 2
+    assert (scans / "letter.jpg").exists()
+    assert run("check").returncode == 0
+
+
+@pytest.mark.parametrize("own", [False, True])
+def test_demo(own, run, scans, tmp_path):
+    done = run("demo", *[scans] * own)
+    assert (done.returncode, "[harbour]" in done.stdout, "No hits" in done.stderr) == (0, True, False)
+    assert (tmp_path / "inkgrep-demo/hits.html").exists()
+
+
+def test_without_torch_only_training_is_missing(scans, tmp_path):
+    script = "import sys; sys.modules['torch'] = None; from inkgrep.cli import main; main()"
+    for options, code in (([], 0), (["--method", "unsupervised"], 2)):
+        done = subprocess.run(
+            [sys.executable, "-c", script, "lines", scans, "--out", tmp_path / "out", *options],
+            capture_output=True,
+            text=True,
+        )
+        assert (done.returncode, "train extra" in done.stderr) == (code, bool(code))
+
+
+def test_help_loads_no_heavy_library():
+    script = "import sys, inkgrep.cli; print({'numpy', 'PIL', 'numba', 'rich.console'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"

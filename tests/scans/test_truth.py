@@ -1,0 +1,74 @@
+import pytest
+
+from inkgrep.errors import ScanError
+from inkgrep.scans.truth import read_truth
+
+RECTANGLE = [[10, 20], [110, 20], [110, 40], [10, 40]]
+
+
+def page(line, size='imageWidth="200" imageHeight="100"', prologue=""):
+    return (
+        f"{prologue}<PcGts><Page {size}><TextRegion><TextLine>{line}</TextLine></TextRegion></Page></PcGts>"
+    )
+
+
+def alto(line, unit="pixel", size='WIDTH="200" HEIGHT="100"'):
+    return f"<alto><Description><MeasurementUnit>{unit}</MeasurementUnit></Description><Layout><Page {size}>{line}</Page></Layout></alto>"
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(xml):
+        (tmp_path / "a.xml").write_text(xml, "utf-8")
+        return read_truth(tmp_path / "a.xml", (200, 100))
+
+    return read
+
+
+@pytest.mark.parametrize(
+    "xml",
+    [
+        page('<Coords points="10,20 110,20 110,40 10,40"/><Baseline points="5,5"/>'),
+        page("<Coords>" + "".join(f'<Point x="{x}" y="{y}"/>' for x, y in RECTANGLE) + "</Coords>"),
+        page('<Coords points="20,40 220,40 220,80 20,80"/>', 'imageWidth="400" imageHeight="200"'),
+        alto('<TextLine HPOS="10" VPOS="20" WIDTH="100" HEIGHT="20" BASELINE="38"/>'),
+        alto('<TextLine><Shape><Polygon POINTS="10 20 110 20 110 40 10 40"/></Shape></TextLine>'),
+        alto(
+            '<TextLine HPOS="40" VPOS="80" WIDTH="400" HEIGHT="80"/>', "inch1200", 'WIDTH="800" HEIGHT="400"'
+        ),
+    ],
+)
+def test_dialects_units_and_sizes_give_the_same_line(xml, read):
+    (line,) = read(xml)
+    assert line.outline.tolist() == RECTANGLE
+    assert not len(line.baseline)
+
+
+def test_points_off_the_page_are_brought_in(read):
+    assert read(page('<Coords points="-5,20 900,20 900,40 -5,40"/>'))[0].outline[:, 0].tolist() == [
+        0,
+        200,
+        200,
+        0,
+    ]
+
+
+@pytest.mark.parametrize(
+    ("xml", "cause"),
+    [
+        (alto("", "mm10", ""), "mm10"),
+        (page("", 'imageWidth="100" imageHeight="200"'), "cropped or turned"),
+        ("<TEI/>", "neither PAGE nor ALTO"),
+        ("<PcGts>", "a.xml"),
+    ],
+)
+def test_what_cannot_be_placed_is_refused_with_its_cause(xml, cause, read):
+    with pytest.raises(ScanError, match=cause):
+        read(xml)
+
+
+def test_external_entities_are_not_loaded(read, tmp_path):
+    (tmp_path / "secret").write_text("secret")
+    prologue = f'<!DOCTYPE PcGts [<!ENTITY x SYSTEM "{(tmp_path / "secret").as_uri()}">]>'
+    line = '<Coords points="10,20 110,20 110,40"/><TextEquiv><Unicode>a&x;</Unicode></TextEquiv>'
+    assert read(page(line, prologue=prologue))[0].text == "a"

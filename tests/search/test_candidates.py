@@ -1,0 +1,59 @@
+"""An index with signposts must answer as one that is scanned whole."""
+
+import pytest
+
+import inkgrep
+from inkgrep.search import pictures
+from inkgrep.store import merging
+from tests.samples import LETTER, SAMPLES, like, true_boxes
+
+
+@pytest.fixture(scope="module")
+def signposted(tmp_path_factory, threads):
+    index = inkgrep.Index(tmp_path_factory.mktemp("large") / "index")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(merging, "SIGNPOSTED_BYTES", 1)
+        index.add(SAMPLES, workers=threads)
+    assert all(segment.signposts for segment in index.snapshot().segments.values())
+    return index
+
+
+def places(hits):
+    return sorted((hit.page, hit.match_box, hit.continued) for hit in hits)
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "harbour",
+        "a",
+        "of",
+        "merchant",
+        '"fair wind"',
+        "*burg",
+        "*th*",
+        "*e*",
+        "sm?th",
+        "/(in|newspapers)/",
+        "/.a./",
+        "h*r",
+        "meyer~",
+        "timber -orchard",
+    ],
+)
+def test_text(query, index, signposted):
+    assert places(signposted.search(query, min_score=0.6)) == places(index.search(query, min_score=0.6)) != []
+
+
+def test_pictures(index, signposted, monkeypatch):
+    monkeypatch.setattr(pictures, "SCANNED_PAGES", 0)
+    for example in (like(LETTER, true_boxes("harbour")[0]), index.search("*burg", within="letter.jpg")[0]):
+        assert places(signposted.search(example, limit=3)) == places(index.search(example, limit=3))
+
+
+def test_a_search_reports_progress_and_can_be_stopped(index):
+    def stop(done, total):
+        raise KeyboardInterrupt(f"{done} of {total}")
+
+    with pytest.raises(KeyboardInterrupt, match="1 of"):
+        index.search("*e*", on_progress=stop)

@@ -1,0 +1,173 @@
+"""Each numba kernel against a slow and obvious version."""
+
+import re
+from itertools import groupby, product
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from inkgrep.reading.alphabet import BLANK, GAP, Alphabet
+from inkgrep.reading.codes import MIDDLE, STEPS, unit
+from inkgrep.reading.frames import best_symbols, letter_costs, pack_frames
+from inkgrep.reading.phoc import BY_STRING, LEAST_RATE, PhocHead, regions
+from inkgrep.reading.readings import LINE, PAGE, Readings
+from inkgrep.reading.transcript import Transcript
+from inkgrep.search import candidates, phoc, warping
+from inkgrep.search.regex import regex_automaton
+from inkgrep.search.spots import distinct
+from inkgrep.search.viterbi import UNLISTED, find_matches
+from inkgrep.search.words import words_automaton
+from inkgrep.store.signposting import gram_key, make_signposts, signature
+from inkgrep.store.signposts import FAINT, ZONES
+
+ALPHABET = Alphabet(["", " ", "a", "b", "c"])
+SEEDS = st.integers(0, 10**6)
+
+
+def random_line(seed, frames=7):
+    rng = np.random.default_rng(seed)
+    entries, counts = pack_frames(
+        rng.normal(0, 2.5, (frames, 5)).astype(np.float32), np.array([frames]), ALPHABET
+    )
+    lines, codes = np.array([(10, 2, frames, counts[0])], LINE), rng.integers(0, 256, (frames, 12), np.uint8)
+    return Readings(
+        np.array([(99, 99, 1, 1)], PAGE),
+        lines,
+        np.float32([[0, 9], [50, 9]]),
+        entries,
+        np.ones(frames, np.uint8),
+        codes,
+    )
+
+
+def every_path(line):
+    """The cost and the text of each way through a line's frames."""
+    costs = letter_costs(line.entries, ALPHABET)
+    for path in product(*(np.flatnonzero(np.isfinite(row)).tolist() for row in costs[:-1])):
+        text = "".join(ALPHABET.letters[letter] for letter, _ in groupby(path))
+        yield sum(costs[frame, letter] for frame, letter in enumerate(path)), f" {text} "
+
+
+@pytest.mark.parametrize(
+    ("query", "pattern"),
+    [
+        ("ab", " ab "),
+        ("aa", " aa "),
+        ("*b", "b "),
+        ("a*", " a"),
+        ("*bb*", "bb"),
+        ("a?", r" a\w "),
+        ("a*c", r" a\w*c "),
+        ("a b", " a +b "),
+        ("/[^a]{2,3}/", " [bc]{2,3} "),
+        ("/(ab|c)+a?/", " (ab|c)+a? "),
+    ],
+)
+def test_the_cheapest_match_is_that_of_all_paths(query, pattern):
+    automaton = (
+        regex_automaton(query[1:-1], ALPHABET) if query[0] == "/" else words_automaton(query, ALPHABET)
+    )
+    for seed in range(6):
+        line, budget = random_line(seed), UNLISTED - 1
+        wanted = min((cost for cost, text in every_path(line) if re.search(pattern, text)), default=np.inf)
+        found = find_matches(line, np.array([[0, 1]]), automaton, ALPHABET, budget)["cost"].min(
+            initial=np.inf
+        )
+        assert found == (wanted if wanted <= budget else np.inf)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_every_probable_trigram_is_signposted(seed):
+    line = random_line(seed)
+    lists = np.flatnonzero(np.diff(make_signposts(line, ALPHABET).first_postings))
+    texts = {re.sub(" +", " ", text) for cost, text in every_path(line) if cost <= FAINT}
+    wanted = {
+        gram_key(*(ALPHABET.numbers[c] for c in text[k : k + 3]))
+        for text in texts
+        for k in range(len(text) - 2)
+    }
+    assert wanted <= set((lists // 2).tolist())
+
+
+def levels(codes):
+    return np.stack([codes >> 4, codes & 15], axis=2).reshape(len(codes), -1) - MIDDLE
+
+
+@given(SEEDS)
+def test_signatures_and_their_distance(seed):
+    codes = random_line(seed, 2 * ZONES).codes
+    signs = (levels(codes).reshape(ZONES, 2, -1).sum(axis=1) > 0).ravel()
+    bits = signature(codes)
+    assert (np.unpackbits(bits.view(np.uint8), bitorder="little")[: len(signs)] == signs).all()
+    distance = candidates._distances(
+        bits[None], np.uint32([0, 1]), np.zeros(2, np.uint64), np.array([0, 1]), np.array([True])
+    )
+    assert distance.tolist() == [signs.sum()]
+
+
+@given(SEEDS)
+def test_warping_finds_the_best_path(seed):
+    rng = np.random.default_rng(seed)
+    codes, example = (unit(rng.normal(size=(n, 8)).astype(np.float32)) for n in (9, rng.integers(1, 5)))
+    start_costs, cosine = rng.random(9, np.float32), example @ codes.T
+
+    def best(q, t):
+        """With `q` of the example's codes matched, up to before code `t`."""
+        if q <= 0 or t <= 0:
+            return -start_costs[t] if q == 0 and t >= 0 else -np.inf
+        return max(
+            best(q - 1, t - 1) + cosine[q - 1, t - 1],
+            best(q - 1, t - 2) + cosine[q - 1, t - 2 : t].sum() / 2 - warping.WARP_COST,
+            best(q - 2, t - 1) + cosine[q - 2 : q, t - 1].sum() - warping.WARP_COST,
+        )
+
+    sums, _ = warping.warp(np.ascontiguousarray(codes.T), example, start_costs)
+    assert np.allclose(
+        sums.clip(-99), np.clip([best(len(example), t + 1) for t in range(9)], -99, None), atol=1e-4
+    )
+
+
+@given(SEEDS)
+def test_pairs_of_stored_codes_are_averaged(seed):
+    codes = random_line(seed, 8).codes
+    assert np.allclose(warping._pair_means(codes).T, levels(codes).reshape(4, 2, -1).mean(axis=1) / STEPS)
+
+
+@given(SEEDS)
+def test_phoc_windows_pool_the_spread_rates(seed):
+    line, head = random_line(seed, 20), PhocHead(2.0, 1.0, 0.8)
+    shortfall = letter_costs(line.entries, ALPHABET) + best_symbols(line.entries)[1][:, None]
+    rates = np.stack(
+        [np.convolve(2 * np.exp(-column), head.bell(), "same") for column in shortfall.T], axis=1
+    )
+    rates[:, BLANK] = 0
+    wanted = np.array(
+        [rates[4 + round(12 * a) : 4 + round(12 * b)].sum(axis=0) for a, b in regions(BY_STRING)]
+    )
+    pooled = np.empty(wanted.shape, np.float32)
+    phoc.pool(
+        phoc.line_sums(Transcript(line, 0, ALPHABET), ALPHABET, head), 4, 12.0, regions(BY_STRING), pooled
+    )
+    assert np.allclose(pooled, wanted, rtol=0.07, atol=1e-4)
+    flat, truth = pooled.ravel(), np.float32(np.arange(pooled.size) % 5 == GAP)
+    entropy = np.where(truth, -np.log(1 - np.exp(-flat - LEAST_RATE)), flat).sum()
+    assert phoc._cross_entropy(flat, truth) == pytest.approx(entropy, rel=1e-3)
+    assert phoc._cosine(flat, unit(truth)) == pytest.approx(unit(1 - np.exp(-flat)) @ unit(truth), abs=0.02)
+
+
+@given(st.lists(st.tuples(st.integers(0, 40), st.integers(0, 9)), max_size=12), SEEDS)
+def test_a_span_stays_unless_a_better_one_covers_most_of_it(spans, seed):
+    frames = [set(range(first - 1, first + length + 2)) for first, length in spans]
+    merit = np.random.default_rng(seed).permutation(len(spans))
+    wanted = {
+        a
+        for a, own in enumerate(frames)
+        if not any(
+            merit[b] > merit[a] and 2 * len(own & other) > min(len(own), len(other))
+            for b, other in enumerate(frames)
+        )
+    }
+    first, length = np.array(spans, int).reshape(-1, 2).T
+    assert set(distinct(first, first + length, merit).tolist()) == wanted

@@ -1,0 +1,61 @@
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+import typer.main
+
+from inkgrep.cli import app
+from inkgrep.web.guard import Policy
+from inkgrep.web.room import Room
+from inkgrep.web.server import create_app
+from tests.samples import SAMPLES
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+
+
+def commands(group, prefix="inkgrep"):
+    for name, command in group.commands.items():
+        yield from (
+            commands(command, f"{prefix} {name}")
+            if hasattr(command, "commands")
+            else [(f"{prefix} {name}", command)]
+        )
+
+
+@pytest.mark.parametrize(("name", "command"), list(commands(typer.main.get_command(app))))
+def test_every_command_and_option_is_documented(name, command):
+    manual = (ROOT / "docs/command-line.md").read_text("utf-8")
+    assert name in manual
+    assert [o for p in command.params for o in p.opts if o.startswith("--") and o not in manual] == []
+
+
+def test_every_address_is_documented(index):
+    manual = (ROOT / "docs/web.md").read_text("utf-8")
+    paths = create_app(Room(index, Policy())).openapi()["paths"]
+    assert [path for path in paths if path.split("{")[0] not in manual] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_python_examples_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(SAMPLES, "scans")
+    names = {}
+    for block in re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text("utf-8"), re.DOTALL):
+        exec(block, names)
+    assert names["hits"] and Path("harbour.png").exists()
+
+
+def test_the_guide_s_commands_run(tmp_path, run):
+    shutil.copytree(SAMPLES, tmp_path / "scans")
+    lines = re.findall(r"^inkgrep (?!serve)(.*)", (ROOT / "docs/guide.md").read_text("utf-8"), re.MULTILINE)
+    assert len(lines) > 3
+    for line in lines:
+        assert run(*shlex.split(line.partition(" > ")[0], comments=True)).returncode == 0, line

@@ -1,0 +1,152 @@
+import csv
+import io
+import shutil
+import zipfile
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from fastapi.testclient import TestClient
+from PIL import Image
+
+from inkgrep.web.guard import LARGEST_BODY, Policy
+from inkgrep.web.room import Room
+from inkgrep.web.server import create_app
+from tests.samples import DIARY, LETTER, like, picture, true_boxes
+
+
+def client_of(index, policy=Policy()):  # noqa: B008
+    return TestClient(create_app(Room(index, policy)), "http://127.0.0.1:8465")
+
+
+@pytest.fixture
+def client(own_index):
+    return client_of(own_index)
+
+
+def first_hit(client, query):
+    return client.get("/api/search", params={"q": query}).json()["hits"][0]
+
+
+def test_search_pages_through_the_hits_and_counts_them(client, own_index):
+    wanted = own_index.search("the")
+    answer = client.get("/api/search", params={"q": "the", "offset": 2, "limit": 3}).json()
+    assert answer["total"] == len(wanted) <= sum(answer["histogram"])
+    assert [hit["score"] for hit in answer["hits"]] == wanted.scores[2:5].tolist()
+    by_page = client.get("/api/search", params={"q": "the", "order": "page", "limit": 500}).json()["hits"]
+    assert [hit["page"] for hit in by_page] == sorted(hit.page.name for hit in wanted)
+
+
+@pytest.mark.parametrize(
+    ("method", "headers"),
+    [
+        ("GET", {"Host": "archive.example"}),
+        ("GET", {"Host": "127.0.0.1.example"}),
+        ("GET", {"Sec-Fetch-Site": "cross-site", "Sec-Fetch-Mode": "no-cors"}),
+        ("POST", {"Origin": "http://archive.example"}),
+        ("POST", {"Origin": "http://127.0.0.1:9999"}),
+        ("POST", {"Origin": "null"}),
+    ],
+)
+def test_foreign_hosts_and_origins_are_refused(method, headers, client):
+    assert client.request(method, "/api/notes", headers=headers).status_code == 403
+
+
+def test_another_address_is_read_only_unless_asked(own_index):
+    for writable, status in ((False, 403), (True, 201)):
+        client = client_of(own_index, Policy.for_address("0.0.0.0", writable, [], []))
+        assert (
+            client.post("/api/notes", json={**first_hit(client, "orders"), "kind": "saved"}).status_code
+            == status
+        )
+
+
+def test_only_a_named_site_may_read_and_only_iiif(own_index):
+    client = client_of(own_index, Policy.for_address("127.0.0.1", False, [], ["https://viewer.example"]))
+    allowed = client.get("/iiif/collection", headers={"Origin": "https://viewer.example"})
+    assert allowed.headers["Access-Control-Allow-Origin"] == "https://viewer.example"
+    assert client.get("/iiif/collection", headers={"Origin": "https://other.example"}).status_code == 403
+    assert client.get("/api/status", headers={"Origin": "https://viewer.example"}).status_code == 403
+
+
+def test_like_reaches_only_indexed_pages(client, scans, tmp_path):
+    box = true_boxes("harbour")[0]
+    shutil.copy(LETTER, tmp_path / "private.jpg")
+    for path in ("letter.jpg", scans / "letter.jpg"):
+        assert first_hit(client, like(path, box))["text"] == "harbour"
+    for address in ("/api/search", "/api/assistant", "/api/search.csv", "/iiif/search/-"):
+        answers = [
+            client.get(address, params={"q": like(p, box)})
+            for p in (tmp_path / "private.jpg", "../private.jpg", "/none")
+        ]
+        assert {(answer.status_code, answer.text) for answer in answers} == {(400, answers[0].text)}
+
+
+def test_limits(client):
+    key = first_hit(client, "orders")["page_key"]
+    Image.new("1", (3000, 3000)).save(large := io.BytesIO(), "PNG")
+    assert client.post("/api/uploads", content=bytes(LARGEST_BODY + 1)).status_code == 413
+    assert "crop it" in client.post("/api/uploads", content=large.getvalue()).text
+    assert client.post("/api/uploads", content=b"no picture").status_code == 400
+    assert client.get("/api/search?q=a&limit=501").status_code == 422
+    assert client.get(f"/iiif/image/{key}/full/9000,/0/default.jpg").status_code == 400
+
+
+@pytest.mark.parametrize(
+    ("request_", "size"),
+    [
+        ("full/full/0/default.jpg", (1400, 1300)),
+        ("square/100,/0/gray.png", (100, 100)),
+        ("1300,1200,500,500/max/0/color.jpg", (100, 100)),
+        ("pct:0,0,50,10/,65/90/bitonal.png", (65, 350)),
+        ("full/!70,70/0/default.jpg", (70, 65)),
+        ("full/pct:1/0/default.jpg", (14, 13)),
+        ("1400,0,5,5/full/0/default.jpg", None),
+        ("full/0,/0/default.jpg", None),
+        ("full/full/45/default.jpg", None),
+    ],
+)
+def test_the_image_api(request_, size, index):
+    client = client_of(index)
+    answer = client.get(f"/iiif/image/{first_hit(client, 'orders')['page_key']}/{request_}")
+    assert (Image.open(io.BytesIO(answer.content)).size if answer.status_code != 400 else None) == size
+
+
+def test_a_manifest_for_each_folder_and_book_with_its_own_search(client, own_index, scans, threads):
+    (scans / "box 1").mkdir()
+    picture(DIARY).save(scans / "box 1/book é.pdf", save_all=True, append_images=[picture()])
+    own_index.add(scans, workers=threads)
+    book, top = (
+        client.get(each["@id"]).json() for each in client.get("/iiif/collection").json()["manifests"]
+    )
+    assert [canvas["label"] for canvas in top["sequences"][0]["canvases"]] == [
+        "diary.jpg",
+        "letter.jpg",
+        "register.jpg",
+    ]
+    for manifest, place in ((top, 1), (book, 1)):
+        (found,) = client.get(manifest["service"]["@id"], params={"q": "newspapers"}).json()["resources"]
+        assert found["on"].startswith(manifest["sequences"][0]["canvases"][place]["@id"] + "#xywh=")
+
+
+def test_saved_hits_download_with_crops_and_text_stays_text(client):
+    client.post("/api/notes", json={**first_hit(client, "orchard"), "kind": "saved", "text": "=1+<b>"})
+    archive = zipfile.ZipFile(io.BytesIO(client.get("/api/saved.zip").content))
+    (row,) = csv.DictReader(archive.read("saved.csv").decode("utf-8-sig").splitlines())
+    assert (row["page"], row["page_number"], row["text"], row["note"]) == (
+        "diary.jpg",
+        "1",
+        "orchard",
+        "'=1+<b>",
+    )
+    assert Image.open(archive.open(row["crop"])).width > 100
+    assert "=1+&lt;b&gt;" in archive.read("saved.html").decode()
+
+
+def test_twenty_readers_at_once(client):
+    def read(query):
+        hit = first_hit(client, query)
+        crop = client.get(f"/iiif/image/{hit['page_key']}/{','.join(map(str, hit['box']))}/max/0/default.jpg")
+        return crop.status_code, client.post("/api/notes", json={**hit, "kind": "confirmed"}).status_code
+
+    with ThreadPoolExecutor(20) as pool:
+        assert set(pool.map(read, ["harbour", "*burg", "timber", "meyer~"] * 10)) == {(200, 201)}
