@@ -14,10 +14,7 @@ def words(bench):
             f"`words` mAP / pooled AP / calibration error, {name}",
             "{mAP} / {pooled_AP} / {calibration_error}".format(**ours),
         )
-    yield (
-        "`words` calibration error, lyon-names, on labelled lines only",
-        _labelled_calibration(bench, "lyon-names"),
-    )
+    yield ("`words` calibration error, lyon-names, on labelled lines only", _labelled_calibration(bench, "lyon-names"))
     for name in ("washington", "iam-words"):
         yield f"`boxes` mAP at 0.25 / 0.5, {name}", _maps(bench.score("boxes", name))
 
@@ -27,9 +24,7 @@ def _labelled_calibration(bench, name):
     truth, index = bench.scorer.Truth(bench.data(name)), bench.index(name)
     targets, locate = truth.words()
     hits = {query: [hit.as_record() for hit in index.search(query, min_score=0.1)] for query in targets}
-    return bench.scorer.judge(truth, (targets, lambda *hit: locate(*hit) or truth.SKIP), hits)[
-        "calibration_error"
-    ]
+    return bench.scorer.judge(truth, (targets, lambda *hit: locate(*hit) or truth.SKIP), hits)["calibration_error"]
 
 
 def parts(bench):
@@ -43,10 +38,7 @@ def pictures(bench):
     yield "`shapes` 1 / 2 / 3, bentham-glyphs", _maps(bench.score("shapes", "bentham-glyphs"))
     for name in ("washington", "iam-words", "greek", "arabic-words"):
         scores = bench.score("example", name)["example@0.25"]
-        yield (
-            f"`example@0.25` mAP / calibration error, {name}",
-            "{mAP} / {calibration_error}".format(**scores),
-        )
+        yield (f"`example@0.25` mAP / calibration error, {name}", "{mAP} / {calibration_error}".format(**scores))
         yield f"precision at 1 to 5, {name}", _precision(bench, name)
 
 
@@ -56,10 +48,7 @@ def _precision(bench, name):
     targets, locate = truth.example(0.25)
     shares = [[] for _ in range(5)]
     for query, wanted in targets.items():
-        places = [
-            locate(query, hit.page.stem, hit.as_record())
-            for hit in index.search(query, limit=12, min_score=0)
-        ]
+        places = [locate(query, hit.page.stem, hit.as_record()) for hit in index.search(query, limit=12, min_score=0)]
         places = [place for place in places if place is not truth.SKIP]
         for rank in range(min(5, len(wanted))):
             shares[rank].append(len(wanted.intersection(places[: rank + 1])) / (rank + 1))
@@ -69,10 +58,7 @@ def _precision(bench, name):
 def methods(bench):
     yield "`ngrams` 1 / 2 / 3, bentham-glyphs, phoc", _maps(bench.score("ngrams", "bentham-glyphs", "phoc"))
     for method in ("siamese", "letters", "phoc"):
-        yield (
-            f"`shapes` 1 / 2 / 3, bentham-glyphs, {method}",
-            _maps(bench.score("shapes", "bentham-glyphs", method)),
-        )
+        yield (f"`shapes` 1 / 2 / 3, bentham-glyphs, {method}", _maps(bench.score("shapes", "bentham-glyphs", method)))
         yield (
             f"`example@0.25`, washington, {method}",
             bench.score("example", "washington", method)["example@0.25"]["mAP"],

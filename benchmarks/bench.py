@@ -38,9 +38,7 @@ class Bench:
 
     def score(self, task, name, method=None):
         options = ["--method", method] if method else []
-        return self.tool(
-            "score.py", task, self.data(name), "--index", self.index(name).catalogue.folder, *options
-        )
+        return self.tool("score.py", task, self.data(name), "--index", self.index(name).catalogue.folder, *options)
 
     @property
     def scorer(self):
@@ -58,9 +56,7 @@ def seconds(action, *arguments, **options):
 def command(*arguments):
     """Run inkgrep. Returns the seconds, and the most megabytes that any one of its processes held."""
     start = time.perf_counter()
-    process = subprocess.Popen(
-        ["inkgrep", *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
+    process = subprocess.Popen(["inkgrep", *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     assert status == 0, arguments
     return time.perf_counter() - start, usage.ru_maxrss / 1000

@@ -40,17 +40,15 @@ def _pages(index):
 
 
 def _noisy(rng, page, alphabet):
-    symbols = np.unique(alphabet.letter_of, return_index=True)[1]
-    swaps = np.concatenate([symbols[: GAP + 1], rng.permutation(symbols[GAP + 1 :])])[
-        alphabet.letter_of
-    ].astype(np.uint16)
+    symbols = alphabet.symbol_of
+    swaps = np.concatenate([symbols[: GAP + 1], rng.permutation(symbols[GAP + 1 :])])[alphabet.letter_of].astype(
+        np.uint16
+    )
     is_swapped = (rng.random(len(page.reaches)) < NOISE)[(page.entries >= FIRST).cumsum() - 1]
     entries = np.where(
         is_swapped, page.entries & ~np.uint16(SYMBOL_MASK) | swaps[page.entries & SYMBOL_MASK], page.entries
     )
-    return replace(
-        page, entries=entries, codes=page.codes ^ rng.integers(0, 256, page.codes.shape, np.uint8) & 0x11
-    )
+    return replace(page, entries=entries, codes=page.codes ^ rng.integers(0, 256, page.codes.shape, np.uint8) & 0x11)
 
 
 def _grow(bench, index, size):
@@ -62,18 +60,12 @@ def _grow(bench, index, size):
     with writing(index.catalogue, create=True) as writer:
         model, hidden = writer.keep_model(Model()).name, _pages(small)
         while (count := len(index.snapshot())) < size:
-            pages = (
-                [] if count else [(page.path, page.hash, hidden[page.id]) for page in small.catalogue.pages()]
-            )
+            pages = [] if count else [(page.path, page.hash, hidden[page.id]) for page in small.catalogue.pages()]
             for number in range(count + len(pages), min(count + COMMIT, size)):
                 copy = _noisy(rng, sources[rng.integers(len(sources))], alphabet)
-                pages.append(
-                    (bench.work / f"copies/{number // 500}/copy-{number}.jpg", rng.bytes(32).hex(), copy)
-                )
+                pages.append((bench.work / f"copies/{number // 500}/copy-{number}.jpg", rng.bytes(32).hex(), copy))
             files = [FileRecord(path, digest) for path, digest, _ in pages]
-            writer.commit(
-                model, files, [PageRecord(digest, 1, 1, "learned", page) for _, digest, page in pages]
-            )
+            writer.commit(model, files, [PageRecord(digest, 1, 1, "learned", page) for _, digest, page in pages])
             writer.tidy()
 
 
@@ -81,9 +73,7 @@ def _map(bench, truth, task, index, **options):
     hits = {}
     for query in task[0]:
         found = index.search(query, **options)
-        hits[query] = [
-            found[k].as_record() for k, page in enumerate(found.pages) if page.path.stem in truth.lines
-        ]
+        hits[query] = [found[k].as_record() for k, page in enumerate(found.pages) if page.path.stem in truth.lines]
     return bench.scorer.judge(truth, task, hits)["mAP"]
 
 
@@ -125,9 +115,7 @@ def scale(bench):
             _loss(whole, _map(bench, truth, few, index, limit=400, min_score=0)),
         )
         searcher = [sys.executable, "-c", SEARCHER, index.catalogue.folder, "orders", "*ment", "with"]
-        opening, memory = map(
-            float, subprocess.run(searcher, check=True, stdout=subprocess.PIPE).stdout.split()
-        )
+        opening, memory = map(float, subprocess.run(searcher, check=True, stdout=subprocess.PIPE).stdout.split())
         yield (
             f"{size:,} pages: opening / a searcher's own memory",
             f"{1000 * opening:.0f} ms / {memory / 1000:.0f} MB",

@@ -29,10 +29,7 @@ def indexing(bench):
                     page.crop((copy, copy, *page.size)).save(pages / f"{path.stem}-{copy}.jpg", quality=80)
         peer = bench.tool("peer.py", pages, "--time-only", python=bench.peer_python)["seconds_per_page"] * 100
         taken, memory = command("index", pages, "--index", Path(scratch, "index"))
-    yield (
-        "`index` on 100 full-size pages",
-        f"{peer / taken:.1f}× RapidOCR ({taken:.1f} s against {peer:.0f} s)",
-    )
+    yield ("`index` on 100 full-size pages", f"{peer / taken:.1f}× RapidOCR ({taken:.1f} s against {peer:.0f} s)")
     yield "memory of the largest indexing process", f"{memory:.0f} MB"
 
 
@@ -46,9 +43,7 @@ def queries(bench):
 
     def timed(asked, **options):
         index.search(asked[0], limit=20, **options)
-        return spread(
-            [seconds(lambda query: list(index.search(query, limit=20, **options)), query) for query in asked]
-        )
+        return spread([seconds(lambda query: list(index.search(query, limit=20, **options)), query) for query in asked])
 
     for kind, asked in QUERIES.items():
         yield f"{kind}, on {len(snapshot):,} pages", timed(asked)

@@ -59,8 +59,6 @@ def program():
 @pytest.fixture
 def run(program, tmp_path):
     def run(*arguments):
-        return subprocess.run(
-            [program, *map(str, arguments)], cwd=tmp_path, capture_output=True, encoding="utf-8"
-        )
+        return subprocess.run([program, *map(str, arguments)], cwd=tmp_path, capture_output=True, encoding="utf-8")
 
     return run

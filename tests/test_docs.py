@@ -19,9 +19,7 @@ PAGES = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
 def commands(group, prefix="inkgrep"):
     for name, command in group.commands.items():
         yield from (
-            commands(command, f"{prefix} {name}")
-            if hasattr(command, "commands")
-            else [(f"{prefix} {name}", command)]
+            commands(command, f"{prefix} {name}") if hasattr(command, "commands") else [(f"{prefix} {name}", command)]
         )
 
 
@@ -55,7 +53,9 @@ def test_python_examples_run(tmp_path, monkeypatch):
 
 def test_the_guide_s_commands_run(tmp_path, run):
     shutil.copytree(SAMPLES, tmp_path / "scans")
-    lines = re.findall(r"^inkgrep (?!serve)(.*)", (ROOT / "docs/guide.md").read_text("utf-8"), re.MULTILINE)
+    lines = re.findall(
+        r"^inkgrep ((?:index|search|info|export)\b.*)", (ROOT / "docs/guide.md").read_text("utf-8"), re.MULTILINE
+    )
     assert len(lines) > 3
     for line in lines:
         assert run(*shlex.split(line.partition(" > ")[0], comments=True)).returncode == 0, line

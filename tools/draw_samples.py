@@ -108,9 +108,7 @@ class Sheet:
         picture = paper + ink[..., None] * ((52, 36, 28) - paper)
         path = SAMPLES / f"{self.name}.jpg"
         Image.fromarray(picture.clip(0, 255).astype(np.uint8)).save(path, quality=80)
-        path.with_suffix(".xml").write_bytes(
-            page_xml(PageLines(path, 1, self.size, (Region(tuple(self.lines)),)))
-        )
+        path.with_suffix(".xml").write_bytes(page_xml(PageLines(path, 1, self.size, (Region(tuple(self.lines)),))))
 
 
 def main(work: Path) -> None:

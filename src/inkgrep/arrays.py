@@ -11,16 +11,15 @@ Grey: TypeAlias = NDArray[np.uint8]
 Ink: TypeAlias = NDArray[np.float32]
 """An image, (row, column), with its paper near 0 and its ink near 1."""
 
-Points: TypeAlias = NDArray[np.float32]
+Points: TypeAlias = NDArray[np.floating]
 """(..., 2): x and y in pixels of the upright page. The first pixel spans 0 to 1."""
 
-Floats: TypeAlias = NDArray[np.float32]
-Integers: TypeAlias = NDArray[np.int64]
+Floats: TypeAlias = NDArray[np.floating]
+Integers: TypeAlias = NDArray[np.integer]
 Bytes: TypeAlias = NDArray[np.uint8]
 Flags: TypeAlias = NDArray[np.bool_]
 
 
 def spans(starts: Integers, lengths: NDArray[np.integer]) -> Integers:
     """The numbers of many ranges, one after another."""
-    numbers: Integers = np.arange(lengths.sum()) + np.repeat(starts - (lengths.cumsum() - lengths), lengths)
-    return numbers
+    return np.arange(lengths.sum()) + np.repeat(starts - (lengths.cumsum() - lengths), lengths)

@@ -57,11 +57,7 @@ class Hit:
         from inkgrep.scans.crops import cut, recent_picture
 
         page = recent_picture(self.page, self.page_number, self.page_size)
-        return (
-            cut(page, self.context_box, self.turns, self.match_box)
-            if context
-            else cut(page, self.box, self.turns)
-        )
+        return cut(page, self.context_box, self.turns, self.match_box) if context else cut(page, self.box, self.turns)
 
     def _repr_png_(self) -> bytes:
         self.crop(context=True).save(file := io.BytesIO(), "PNG")

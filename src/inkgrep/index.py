@@ -57,7 +57,10 @@ class Index:
         workers: "Workers | None" = None,
         on_progress: "Callable[[Summary], None] | None" = None,
     ) -> "Summary":
-        """Read the new and changed scans among files and folders. The summary names those that were skipped."""
+        """Read the new and changed scans among files and folders. The summary names those that were skipped.
+
+        An index keeps the model that it was made with. Given another, it reads all its pages again.
+        """
         from inkgrep.crew import Workers
         from inkgrep.indexing.update import Update
         from inkgrep.store.writer import writing
@@ -65,9 +68,11 @@ class Index:
         scans, closed = find_scans(Path(path).expanduser() for path in paths)
         with writing(self.catalogue, create=True) as writer:
             current = self.catalogue.setting("model")
-            model = self.catalogue.model(current) if current else writer.keep_model(model or Model())
-            update = Update(writer, model, on_progress)
+            own = self.catalogue.model(current) if current and not model else writer.keep_model(model or Model())
+            update = Update(writer, own, on_progress)
             update.summary.skipped |= closed
+            if current not in (None, own.folder.name):
+                update.take_over(workers or Workers())
             return update.run(scans, layout, workers or Workers())
 
     def search(
@@ -98,10 +103,7 @@ class Index:
         everything = self.snapshot()
         snapshot = everything if within is None else everything.only(self._matching(within))
         search = Search(
-            snapshot,
-            lambda e: select_example(open_example(e), self.catalogue, everything),
-            method,
-            on_progress,
+            snapshot, lambda e: select_example(open_example(e), self.catalogue, everything), method, on_progress
         )
         spots = search.run(terms, min_score, limit)
         return Hits(Results(label, spots, limit, self.catalogue, everything, within))
@@ -154,14 +156,11 @@ class Index:
 
 def _terms(query: "str | Picture", like: Sequence[Picture], unlike: Sequence[Picture]) -> tuple[str, Query]:
     """The whole query as text, or "" if it cannot be written down; and its terms."""
-    if not isinstance(query, str):
-        query, like = "", [query, *like]
+    text, like = (query, like) if isinstance(query, str) else ("", [query, *like])
     wanted, unwanted = tuple(map(_example, like)), tuple(map(_example, unlike))
-    written = [
-        (sign, example.written()) for sign, group in (("", wanted), ("-", unwanted)) for example in group
-    ]
-    label = " ".join([query] * bool(query) + [f"{sign}{text}" for sign, text in written])
-    return label if all(text for _, text in written) else "", parse(query, wanted, unwanted)
+    written = [(sign, example.written()) for sign, group in (("", wanted), ("-", unwanted)) for example in group]
+    label = " ".join([text] * bool(text) + [f"{sign}{term}" for sign, term in written])
+    return label if all(term for _, term in written) else "", parse(text, wanted, unwanted)
 
 
 def _example(picture: Picture) -> Example:

@@ -33,7 +33,7 @@ class Model:
     @cached_property
     def name(self) -> str:
         """Differs between any two models that could read or score differently."""
-        contents = b"".join((self.folder / name).read_bytes() for name in RUNNING_FILES if self.facts)
+        contents = json.dumps(self.facts).encode() + self.finder.read_bytes() + self.encoder.read_bytes()
         return hashlib.sha256(contents).hexdigest()[:16]
 
     @property

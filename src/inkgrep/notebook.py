@@ -85,8 +85,9 @@ class Notebook:
 
     @staticmethod
     def _query(hit: Hit) -> str:
+        from inkgrep.search.verdicts import meaning
+
         if not hit.query:
-            raise QueryError(
-                "a verdict needs a query that can be written down, and this one held an image in memory"
-            )
+            raise QueryError("a verdict needs a query that can be written down, and this one held an image in memory")
+        meaning(hit.query)
         return hit.query

@@ -17,7 +17,7 @@ def search(run, index):
 
 def test_jsonl_has_the_fixed_fields(search):
     hit = json.loads(search("Newspapers", "--format", "jsonl").stdout)
-    assert list(hit) == "query page page_number page_size box match_box continued text context score".split()
+    assert " ".join(hit) == "query page page_number page_size box match_box continued text context score"
     assert (hit["query"], hit["page"], hit["page_number"], hit["page_size"]) == (
         "Newspapers",
         str(LETTER),
@@ -81,9 +81,7 @@ def test_index_info_and_remove(run, scans):
     done = run("index", "scans")
     assert (done.returncode, "skipped scans/empty.png: the file is empty" in done.stderr) == (1, True)
     about = run("info").stdout
-    assert (
-        "4 pages" in about and "blurred.jpg" in about and "empty.png" in about and "letter.jpg" not in about
-    )
+    assert "4 pages" in about and "blurred.jpg" in about and "empty.png" in about and "letter.jpg" not in about
     assert run("remove", "scans/letter.jpg").returncode == 0
     assert run("remove", "scans/letter.jpg").returncode == 2
     assert (scans / "letter.jpg").exists()

@@ -51,14 +51,9 @@ def test_the_pdf_s_text_lies_on_its_ink_and_cannot_be_seen(own_index, tmp_path):
     assert "αδελφή" in text.get_text_range()
     text.count_rects(*text.search("newspapers").get_next())
     left, bottom, right, top = (scale * side for side in text.get_rect(0))
+    assert overlap((left, picture().height - top, right - left, top - bottom), true_boxes("newspapers")[0]) > 0.5
     assert (
-        overlap((left, picture().height - top, right - left, top - bottom), true_boxes("newspapers")[0]) > 0.5
-    )
-    assert (
-        abs(
-            page.render(scale).to_numpy()[:1300, :1400, 1].mean()
-            - sum(picture().getchannel("G").tobytes()) / 1820000
-        )
+        abs(page.render(scale).to_numpy()[:1300, :1400, 1].mean() - sum(picture().getchannel("G").tobytes()) / 1820000)
         < 1
     )
 

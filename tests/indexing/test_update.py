@@ -15,9 +15,7 @@ from tests.samples import DIARY, LETTER, picture
 
 
 def hits_of(index):
-    return sorted(
-        (hit.page.name, hit.page_number, hit.box, hit.score) for hit in index.search("harbour OR timber")
-    )
+    return sorted((hit.page.name, hit.page_number, hit.box, hit.score) for hit in index.search("harbour OR timber"))
 
 
 @pytest.fixture(scope="module")
@@ -82,11 +80,7 @@ def test_unreadable_files_are_named_listed_and_tried_again(own_index, scans, thr
     for _ in range(2):
         causes = {path.name: cause for path, cause in own_index.add(scans, workers=threads).skipped.items()}
         assert causes.keys() == contents.keys()
-    assert (
-        "empty" in causes["empty.jpg"]
-        and "truncated" in causes["half.jpg"]
-        and "HEIC" in causes["phone.HEIC"]
-    )
+    assert "empty" in causes["empty.jpg"] and "truncated" in causes["half.jpg"] and "HEIC" in causes["phone.HEIC"]
     assert len(own_index.info().skipped) == 5
     picture().save(scans / "half.jpg")
     assert own_index.add(scans, workers=threads).pages == 1
@@ -167,15 +161,7 @@ def test_a_cluster_gives_the_hits_of_a_local_run_though_a_worker_dies(archive, p
     }
     with LocalCluster(**options) as cluster, Client(cluster, set_as_default=False) as client:
         victim = next(iter(client.run(os.getpid).values()))
-        command = [
-            program,
-            "index",
-            scans,
-            "--index",
-            tmp_path / "index",
-            "--scheduler",
-            cluster.scheduler_address,
-        ]
+        command = [program, "index", scans, "--index", tmp_path / "index", "--scheduler", cluster.scheduler_address]
         with subprocess.Popen(command) as process:
             while process.poll() is None and not any(client.processing().values()):
                 time.sleep(0.02)

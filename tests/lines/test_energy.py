@@ -10,9 +10,7 @@ ELEMENTS, LABELS = 6, 3
 
 
 def random_energy(rng):
-    pairs = np.array([pair for pair in combinations(range(ELEMENTS), 2) if rng.random() < 0.4], int).reshape(
-        -1, 2
-    )
+    pairs = np.array([pair for pair in combinations(range(ELEMENTS), 2) if rng.random() < 0.4], int).reshape(-1, 2)
     data = rng.integers(0, 12, (ELEMENTS, LABELS)) / 4
     data[:, 1:][rng.random((ELEMENTS, LABELS - 1)) < 0.15] = np.inf
     return Energy(data, pairs, rng.integers(0, 6, len(pairs)) / 4, rng.integers(0, 12, LABELS) / 4)
@@ -37,7 +35,5 @@ def test_minimising_nearly_always_finds_the_true_minimum():
         energy = random_energy(np.random.default_rng(seed))
         labels = energy.minimise()
         assert all(best_expansion(energy, labels, alpha) == energy.of(labels) for alpha in range(LABELS))
-        exact += energy.of(labels) == min(
-            energy.of(np.array(each)) for each in product(range(LABELS), repeat=ELEMENTS)
-        )
+        exact += energy.of(labels) == min(energy.of(np.array(each)) for each in product(range(LABELS), repeat=ELEMENTS))
     assert exact >= 36

@@ -19,8 +19,7 @@ def assert_same_lines(found, scan, leave_out=0):
     assert len(found) == len(truth)
     for line, true in zip(found, truth, strict=True):
         ours, theirs = (
-            ink & (cv2.fillPoly(np.zeros(ink.shape), [np.int32(each.outline)], 1) > 0)
-            for each in (line, true)
+            ink & (cv2.fillPoly(np.zeros(ink.shape), [np.int32(each.outline)], 1) > 0) for each in (line, true)
         )
         assert (ours & theirs).sum() / (ours | theirs).sum() > 0.95
         assert abs(line.baseline[:, 1].mean() - true.baseline[:, 1].mean()) < 12
@@ -57,9 +56,7 @@ def test_a_curved_line_is_searchable(tmp_path, index_of):
     Image.fromarray(cv2.remap(grey, x, y + 45 * np.sin(x / 190), cv2.INTER_LINEAR, borderValue=230)).save(
         tmp_path / "a.png"
     )
-    assert index_of(tmp_path / "a.png").search(
-        '"given orders that nobody shall leave the ship"', min_score=0.5
-    )
+    assert index_of(tmp_path / "a.png").search('"given orders that nobody shall leave the ship"', min_score=0.5)
 
 
 def test_a_stroke_that_touches_two_lines_is_split_and_a_dot_goes_to_the_nearer():

@@ -4,6 +4,7 @@ import numpy as np
 import pikepdf
 import pytest
 from PIL import Image, ImageDraw, ImageOps
+from PIL.TiffImagePlugin import AppendingTiffWriter
 
 from inkgrep.errors import ScanError
 from inkgrep.scans.pages import open_scan, read_picture
@@ -63,22 +64,15 @@ def test_formats_modes_and_inks(name, tmp_path, index_of):
 
 @pytest.mark.parametrize("zoom", [0.4, 2, 4])
 def test_any_resolution_whatever_the_tag_says(zoom, tmp_path, index_of):
-    PAGE.resize([int(side * zoom) for side in PAGE.size], Image.Resampling.LANCZOS).save(
-        tmp_path / "a.jpg", dpi=(1, 1)
-    )
-    assert_on(
-        index_of(tmp_path / "a.jpg").search("harbour", min_score=0.5), (np.array(BOXES) * zoom).tolist()
-    )
+    PAGE.resize([int(side * zoom) for side in PAGE.size], Image.Resampling.LANCZOS).save(tmp_path / "a.jpg", dpi=(1, 1))
+    assert_on(index_of(tmp_path / "a.jpg").search("harbour", min_score=0.5), (np.array(BOXES) * zoom).tolist())
 
 
 def test_small_writing_on_a_large_sheet(tmp_path, index_of):
     sheet = Image.new("RGB", (6000, 5000), (238, 228, 205))
     sheet.paste(PAGE.reduce(2), (3000, 2000))
     sheet.save(tmp_path / "a.jpg")
-    assert_on(
-        index_of(tmp_path / "a.jpg").search("harbour", min_score=0.5),
-        np.array(BOXES) / 2 + (3000, 2000, 0, 0),
-    )
+    assert_on(index_of(tmp_path / "a.jpg").search("harbour", min_score=0.5), np.array(BOXES) / 2 + (3000, 2000, 0, 0))
 
 
 @pytest.mark.parametrize("suffix", ["jpg", "tif", "png"])
@@ -156,3 +150,18 @@ def test_blank_pages_give_no_hits_and_no_error(size, grey, tmp_path, index_of):
     index = index_of(tmp_path / "a.jpg")
     assert not index.search("*e*")
     assert len(index.info().blank) == 1
+
+
+def test_a_scroll_longer_than_opencv_can_sample(tmp_path, index_of):
+    scroll = Image.new("L", (33_500, 700), 228)
+    scroll.paste(PAGE.convert("L").reduce(2), (32_700, 0))
+    scroll.save(tmp_path / "a.png")
+    assert_on(index_of(tmp_path / "a.png").search("harbour", min_score=0.5), np.array(BOXES) / 2 + (32_700, 0, 0, 0))
+
+
+def test_a_tiff_s_reduced_copies_are_no_pages(tmp_path):
+    with AppendingTiffWriter(tmp_path / "a.tif", new=True) as file:
+        for image, is_reduced in ((picture(), 0), (PAGE.reduce(8), 1), (picture(DIARY), 0)):
+            image.save(file, "TIFF", tiffinfo={254: is_reduced})
+            file.newFrame()
+    assert read_picture(tmp_path / "a.tif", 2).size == picture(DIARY).size

@@ -7,13 +7,12 @@ RECTANGLE = [[10, 20], [110, 20], [110, 40], [10, 40]]
 
 
 def page(line, size='imageWidth="200" imageHeight="100"', prologue=""):
-    return (
-        f"{prologue}<PcGts><Page {size}><TextRegion><TextLine>{line}</TextLine></TextRegion></Page></PcGts>"
-    )
+    return f"{prologue}<PcGts><Page {size}><TextRegion><TextLine>{line}</TextLine></TextRegion></Page></PcGts>"
 
 
 def alto(line, unit="pixel", size='WIDTH="200" HEIGHT="100"'):
-    return f"<alto><Description><MeasurementUnit>{unit}</MeasurementUnit></Description><Layout><Page {size}>{line}</Page></Layout></alto>"
+    description = f"<Description><MeasurementUnit>{unit}</MeasurementUnit></Description>"
+    return f"<alto>{description}<Layout><Page {size}>{line}</Page></Layout></alto>"
 
 
 @pytest.fixture
@@ -33,9 +32,7 @@ def read(tmp_path):
         page('<Coords points="20,40 220,40 220,80 20,80"/>', 'imageWidth="400" imageHeight="200"'),
         alto('<TextLine HPOS="10" VPOS="20" WIDTH="100" HEIGHT="20" BASELINE="38"/>'),
         alto('<TextLine><Shape><Polygon POINTS="10 20 110 20 110 40 10 40"/></Shape></TextLine>'),
-        alto(
-            '<TextLine HPOS="40" VPOS="80" WIDTH="400" HEIGHT="80"/>', "inch1200", 'WIDTH="800" HEIGHT="400"'
-        ),
+        alto('<TextLine HPOS="40" VPOS="80" WIDTH="400" HEIGHT="80"/>', "inch1200", 'WIDTH="800" HEIGHT="400"'),
     ],
 )
 def test_dialects_units_and_sizes_give_the_same_line(xml, read):
@@ -45,12 +42,7 @@ def test_dialects_units_and_sizes_give_the_same_line(xml, read):
 
 
 def test_points_off_the_page_are_brought_in(read):
-    assert read(page('<Coords points="-5,20 900,20 900,40 -5,40"/>'))[0].outline[:, 0].tolist() == [
-        0,
-        200,
-        200,
-        0,
-    ]
+    assert read(page('<Coords points="-5,20 900,20 900,40 -5,40"/>'))[0].outline[:, 0].tolist() == [0, 200, 200, 0]
 
 
 @pytest.mark.parametrize(

@@ -28,9 +28,7 @@ SEEDS = st.integers(0, 10**6)
 
 def random_line(seed, frames=7):
     rng = np.random.default_rng(seed)
-    entries, counts = pack_frames(
-        rng.normal(0, 2.5, (frames, 5)).astype(np.float32), np.array([frames]), ALPHABET
-    )
+    entries, counts = pack_frames(rng.normal(0, 2.5, (frames, 5)).astype(np.float32), np.array([frames]), ALPHABET)
     lines, codes = np.array([(10, 2, frames, counts[0])], LINE), rng.integers(0, 256, (frames, 12), np.uint8)
     return Readings(
         np.array([(99, 99, 1, 1)], PAGE),
@@ -66,15 +64,11 @@ def every_path(line):
     ],
 )
 def test_the_cheapest_match_is_that_of_all_paths(query, pattern):
-    automaton = (
-        regex_automaton(query[1:-1], ALPHABET) if query[0] == "/" else words_automaton(query, ALPHABET)
-    )
+    automaton = regex_automaton(query[1:-1], ALPHABET) if query[0] == "/" else words_automaton(query, ALPHABET)
     for seed in range(6):
         line, budget = random_line(seed), UNLISTED - 1
         wanted = min((cost for cost, text in every_path(line) if re.search(pattern, text)), default=np.inf)
-        found = find_matches(line, np.array([[0, 1]]), automaton, ALPHABET, budget)["cost"].min(
-            initial=np.inf
-        )
+        found = find_matches(line, np.array([[0, 1]]), automaton, ALPHABET, budget)["cost"].min(initial=np.inf)
         assert found == (wanted if wanted <= budget else np.inf)
 
 
@@ -83,11 +77,7 @@ def test_every_probable_trigram_is_signposted(seed):
     line = random_line(seed)
     lists = np.flatnonzero(np.diff(make_signposts(line, ALPHABET).first_postings))
     texts = {re.sub(" +", " ", text) for cost, text in every_path(line) if cost <= FAINT}
-    wanted = {
-        gram_key(*(ALPHABET.numbers[c] for c in text[k : k + 3]))
-        for text in texts
-        for k in range(len(text) - 2)
-    }
+    wanted = {gram_key(*(ALPHABET.numbers[c] for c in text[k : k + 3])) for text in texts for k in range(len(text) - 2)}
     assert wanted <= set((lists // 2).tolist())
 
 
@@ -124,9 +114,7 @@ def test_warping_finds_the_best_path(seed):
         )
 
     sums, _ = warping.warp(np.ascontiguousarray(codes.T), example, start_costs)
-    assert np.allclose(
-        sums.clip(-99), np.clip([best(len(example), t + 1) for t in range(9)], -99, None), atol=1e-4
-    )
+    assert np.allclose(sums.clip(-99), np.clip([best(len(example), t + 1) for t in range(9)], -99, None), atol=1e-4)
 
 
 @given(SEEDS)
@@ -139,17 +127,11 @@ def test_pairs_of_stored_codes_are_averaged(seed):
 def test_phoc_windows_pool_the_spread_rates(seed):
     line, head = random_line(seed, 20), PhocHead(2.0, 1.0, 0.8)
     shortfall = letter_costs(line.entries, ALPHABET) + best_symbols(line.entries)[1][:, None]
-    rates = np.stack(
-        [np.convolve(2 * np.exp(-column), head.bell(), "same") for column in shortfall.T], axis=1
-    )
+    rates = np.stack([np.convolve(2 * np.exp(-column), head.bell(), "same") for column in shortfall.T], axis=1)
     rates[:, BLANK] = 0
-    wanted = np.array(
-        [rates[4 + round(12 * a) : 4 + round(12 * b)].sum(axis=0) for a, b in regions(BY_STRING)]
-    )
+    wanted = np.array([rates[4 + round(12 * a) : 4 + round(12 * b)].sum(axis=0) for a, b in regions(BY_STRING)])
     pooled = np.empty(wanted.shape, np.float32)
-    phoc.pool(
-        phoc.line_sums(Transcript(line, 0, ALPHABET), ALPHABET, head), 4, 12.0, regions(BY_STRING), pooled
-    )
+    phoc.pool(phoc.line_sums(Transcript(line, 0, ALPHABET), ALPHABET, head), 4, 12.0, regions(BY_STRING), pooled)
     assert np.allclose(pooled, wanted, rtol=0.07, atol=1e-4)
     flat, truth = pooled.ravel(), np.float32(np.arange(pooled.size) % 5 == GAP)
     entropy = np.where(truth, -np.log(1 - np.exp(-flat - LEAST_RATE)), flat).sum()
@@ -165,8 +147,7 @@ def test_a_span_stays_unless_a_better_one_covers_most_of_it(spans, seed):
         a
         for a, own in enumerate(frames)
         if not any(
-            merit[b] > merit[a] and 2 * len(own & other) > min(len(own), len(other))
-            for b, other in enumerate(frames)
+            merit[b] > merit[a] and 2 * len(own & other) > min(len(own), len(other)) for b, other in enumerate(frames)
         )
     }
     first, length = np.array(spans, int).reshape(-1, 2).T

@@ -11,9 +11,7 @@ X, Y, WIDTH, HEIGHT = BOXES[0]
 
 
 def cut(box, margin=8):
-    return picture().crop(
-        (box[0] - margin, box[1] - margin, box[0] + box[2] + margin, box[1] + box[3] + margin)
-    )
+    return picture().crop((box[0] - margin, box[1] - margin, box[0] + box[2] + margin, box[1] + box[3] + margin))
 
 
 def best(index, query, count=2, **options):
@@ -25,9 +23,7 @@ def test_each_method_finds_the_word_again(method, index):
     assert_on(best(index, like(LETTER, BOXES[0]), method=method), BOXES)
 
 
-@pytest.mark.parametrize(
-    "box", [(X - 30, Y - 25, WIDTH + 60, HEIGHT + 50), (X + 6, Y + 14, WIDTH - 12, HEIGHT - 16)]
-)
+@pytest.mark.parametrize("box", [(X - 30, Y - 25, WIDTH + 60, HEIGHT + 50), (X + 6, Y + 14, WIDTH - 12, HEIGHT - 16)])
 def test_a_loose_or_tight_selection_snaps_to_the_word(box, index):
     assert overlap(index.snap(Example(LETTER, box)), BOXES[0]) > 0.6
     assert_on(best(index, like(LETTER, box)), BOXES)
@@ -36,9 +32,7 @@ def test_a_loose_or_tight_selection_snaps_to_the_word(box, index):
 @pytest.mark.parametrize("zoom", [0.5, 1, 3])
 def test_a_crop_of_any_size(zoom, index, tmp_path):
     crop = cut(BOXES[0])
-    crop.resize([int(side * zoom) for side in crop.size], Image.Resampling.LANCZOS).save(
-        tmp_path / "my crop.png"
-    )
+    crop.resize([int(side * zoom) for side in crop.size], Image.Resampling.LANCZOS).save(tmp_path / "my crop.png")
     assert_on(best(index, f'like:"{tmp_path / "my crop.png"}"'), BOXES)
 
 
@@ -89,10 +83,7 @@ def test_ready_cut_words(tmp_path, index_of):
             cut(box).save(tmp_path / f"{word}{number}.png")
     index = index_of(tmp_path, layout=OneWord())
     assert {hit.page.stem for hit in index.search("timber", min_score=0.5)} == {"timber0", "timber1"}
-    assert {hit.page.stem for hit in index.search(tmp_path / "harbour0.png", limit=2)} == {
-        "harbour0",
-        "harbour1",
-    }
+    assert {hit.page.stem for hit in index.search(tmp_path / "harbour0.png", limit=2)} == {"harbour0", "harbour1"}
 
 
 @pytest.mark.parametrize(

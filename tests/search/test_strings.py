@@ -14,14 +14,11 @@ def pages(hits):
 
 @pytest.mark.parametrize("word", ["harbour", "orders", "newspapers", "timber", "captain", "of"])
 def test_a_word_s_boxes_cover_its_ink(word, index):
-    assert_on(
-        index.search(word, within="letter.jpg", **SURE), true_boxes(word), least=0.4 if word == "of" else 0.6
-    )
+    assert_on(index.search(word, within="letter.jpg", **SURE), true_boxes(word), least=0.4 if word == "of" else 0.6)
 
 
 @pytest.mark.parametrize(
-    ("one", "other"),
-    [("cafe", "CAFÉ"), ("café", "cafe\u0301"), ("sister", "ſiſter"), ("dresden", "Dresden,")],
+    ("one", "other"), [("cafe", "CAFÉ"), ("café", "cafe\u0301"), ("sister", "ſiſter"), ("dresden", "Dresden,")]
 )
 def test_case_accents_and_long_s_make_no_difference(one, other, index):
     assert index.search(one).scores.tolist() == index.search(other).scores.tolist() != []
@@ -40,6 +37,7 @@ def test_u_v_and_i_j_match_at_a_small_cost(twin, word, index):
 def test_a_word_broken_over_a_line_s_end(index):
     (hit,) = index.search("merchant", **SURE)
     assert_on([hit], true_boxes("mer-"))
+    assert hit.context_parts()[1] == "mer- chant"
     assert hit.continued[0][:2] == pytest.approx(true_boxes("chant")[0][:2], abs=15)
 
 
@@ -98,9 +96,7 @@ def test_terms_combine_by_page(query, wanted, index):
 
 def test_combining_multiplies_probabilities(index):
     both = next(hit for hit in index.search("orchard beans") if hit.text == "orchard")
-    assert both.score == pytest.approx(
-        index.search("orchard")[0].score * index.search("beans")[0].score, abs=0.01
-    )
+    assert both.score == pytest.approx(index.search("orchard")[0].score * index.search("beans")[0].score, abs=0.01)
 
 
 @pytest.mark.parametrize(
@@ -154,11 +150,7 @@ def test_bad_queries_say_what_is_wrong(query, message, index):
         index.search(query)
 
 
-@given(
-    st.lists(st.sampled_from([*'ae*?~/"-()|[]{}\\+. ,@#1é', " OR ", " NEAR ", "like:"]), max_size=8).map(
-        "".join
-    )
-)
+@given(st.lists(st.sampled_from([*'ae*?~/"-()|[]{}\\+. ,@#1é', " OR ", " NEAR ", "like:"]), max_size=8).map("".join))
 def test_any_query_gives_hits_or_a_message(index, query):
     try:
         assert all(0 < hit.score <= 1 and min(hit.box[2:]) > 0 for hit in index.search(query, limit=3))

@@ -1,7 +1,12 @@
+import json
+import shutil
+from pathlib import Path
+
 import pytest
 
 import inkgrep
 from inkgrep.lines.layouts import Marked
+from inkgrep.model import Model
 
 
 def test_a_rejected_hit_is_gone_in_every_spelling_of_its_query_until_undone(own_index):
@@ -52,3 +57,17 @@ def test_notes_outlive_a_new_reading_a_move_and_a_removal(own_index, scans, thre
     assert own_index.search("commands")[0].score == 1
     ((note, hit),) = own_index.notes.saved()
     assert (note.remark, hit.text, hit.page.parent.name) == ("the gate", "orchard", "moved")
+
+
+def test_another_model_takes_over_whole_or_not_at_all_and_notes_outlive_it(own_index, scans, threads, tmp_path):
+    other = Model(Path(shutil.copytree(Model().folder, tmp_path / "model")))
+    (other.folder / "model.json").write_text(json.dumps(Model().facts | {"widths": {}}))
+    own_index.notes.correct(own_index.search("orders")[0], "commands")
+    (scans / "diary.jpg").rename(tmp_path / "away.jpg")
+    with pytest.raises(inkgrep.InkgrepError, match=r"keeps its old model.*diary"):
+        own_index.add(model=other, workers=threads)
+    assert (own_index.info().model, own_index.info().pages) == (Model().name, 3)
+    (tmp_path / "away.jpg").rename(scans / "diary.jpg")
+    assert own_index.add(model=other, workers=threads).pages == 1
+    assert (own_index.info().model, own_index.info().pages) == (other.name, 3)
+    assert own_index.search("commands")[0].score == 1

@@ -76,8 +76,7 @@ def test_from_labelled_pages_through_checkpoints_to_a_model_that_searches(tmp_pa
     assert not torch.equal(learnt(work.checkpoint("finder"))["head.2.weight"], shipped.float())
     release.release_model(work, tmp_path / "model", print)
     assert_on(
-        index_of(LETTER, model=Model(tmp_path / "model")).search("harbour", limit=2, min_score=0),
-        true_boxes("harbour"),
+        index_of(LETTER, model=Model(tmp_path / "model")).search("harbour", limit=2, min_score=0), true_boxes("harbour")
     )
 
 

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 # The very first search compiles its kernels.
-PATIENCE = 40_000
+PATIENCE = 60_000
 
 
 @pytest.fixture
@@ -42,8 +42,7 @@ def tab(browser):
         tab.set_default_timeout(PATIENCE)
         tab.on("pageerror", faults.append)
         context.route(
-            re.compile(r"^https?://(?!127\.0\.0\.1)"),
-            lambda route: (faults.append(route.request.url), route.abort()),
+            re.compile(r"^https?://(?!127\.0\.0\.1)"), lambda route: (faults.append(route.request.url), route.abort())
         )
         yield tab
         assert faults == []

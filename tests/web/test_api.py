@@ -54,10 +54,7 @@ def test_foreign_hosts_and_origins_are_refused(method, headers, client):
 def test_another_address_is_read_only_unless_asked(own_index):
     for writable, status in ((False, 403), (True, 201)):
         client = client_of(own_index, Policy.for_address("0.0.0.0", writable, [], []))
-        assert (
-            client.post("/api/notes", json={**first_hit(client, "orders"), "kind": "saved"}).status_code
-            == status
-        )
+        assert client.post("/api/notes", json={**first_hit(client, "orders"), "kind": "saved"}).status_code == status
 
 
 def test_only_a_named_site_may_read_and_only_iiif(own_index):
@@ -115,9 +112,7 @@ def test_a_manifest_for_each_folder_and_book_with_its_own_search(client, own_ind
     (scans / "box 1").mkdir()
     picture(DIARY).save(scans / "box 1/book é.pdf", save_all=True, append_images=[picture()])
     own_index.add(scans, workers=threads)
-    book, top = (
-        client.get(each["@id"]).json() for each in client.get("/iiif/collection").json()["manifests"]
-    )
+    book, top = (client.get(each["@id"]).json() for each in client.get("/iiif/collection").json()["manifests"])
     assert [canvas["label"] for canvas in top["sequences"][0]["canvases"]] == [
         "diary.jpg",
         "letter.jpg",
@@ -132,12 +127,7 @@ def test_saved_hits_download_with_crops_and_text_stays_text(client):
     client.post("/api/notes", json={**first_hit(client, "orchard"), "kind": "saved", "text": "=1+<b>"})
     archive = zipfile.ZipFile(io.BytesIO(client.get("/api/saved.zip").content))
     (row,) = csv.DictReader(archive.read("saved.csv").decode("utf-8-sig").splitlines())
-    assert (row["page"], row["page_number"], row["text"], row["note"]) == (
-        "diary.jpg",
-        "1",
-        "orchard",
-        "'=1+<b>",
-    )
+    assert (row["page"], row["page_number"], row["text"], row["note"]) == ("diary.jpg", "1", "orchard", "'=1+<b>")
     assert Image.open(archive.open(row["crop"])).width > 100
     assert "=1+&lt;b&gt;" in archive.read("saved.html").decode()
 
@@ -150,3 +140,12 @@ def test_twenty_readers_at_once(client):
 
     with ThreadPoolExecutor(20) as pool:
         assert set(pool.map(read, ["harbour", "*burg", "timber", "meyer~"] * 10)) == {(200, 201)}
+
+
+@pytest.mark.parametrize("query", ["", "&", 'a "b'])
+def test_a_verdict_for_a_bad_query_is_refused_and_spoils_no_search(query, client):
+    assert (
+        client.post("/api/notes", json={**first_hit(client, "orders"), "kind": "rejected", "query": query}).status_code
+        == 400
+    )
+    assert first_hit(client, "orders")

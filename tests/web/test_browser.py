@@ -75,9 +75,7 @@ def test_folders_csv_and_links(room, own_index, scans, threads):
     expect(room.locator(".card .source")).to_have_text(["box/copy.png"])
     with room.expect_download() as download:
         room.get_by_role("link", name="Download CSV").click()
-    assert (
-        download.value.path().read_text("utf-8-sig").splitlines()[1].startswith("newspapers,box/copy.png,1,")
-    )
+    assert download.value.path().read_text("utf-8-sig").splitlines()[1].startswith("newspapers,box/copy.png,1,")
     press(room, "Copy link")
     expect(room.locator("#toast")).to_have_text("Link copied.")
     room.goto(room.evaluate("navigator.clipboard.readText()"))
@@ -131,14 +129,13 @@ def test_search_by_a_picture(way, room):
     picture().crop((x - 6, y - 8, x + width, y + height + 8)).save(file := io.BytesIO(), "PNG")
     expect(room.locator(".welcome")).to_be_visible()
     if way == "choose":
-        room.locator("#picture").set_input_files(
-            {"name": "a.png", "mimeType": "image/png", "buffer": file.getvalue()}
-        )
+        room.locator("#picture").set_input_files({"name": "a.png", "mimeType": "image/png", "buffer": file.getvalue()})
     else:
         script = """([way, data]) => {
           const transfer = new DataTransfer();
           transfer.items.add(new File([Uint8Array.from(atob(data), (c) => c.charCodeAt(0))], "a.png"));
-          dispatchEvent(way === "drop" ? new DragEvent(way, { dataTransfer: transfer }) : new ClipboardEvent(way, { clipboardData: transfer }));
+          const Kind = way === "drop" ? DragEvent : ClipboardEvent;
+          dispatchEvent(new Kind(way, { dataTransfer: transfer, clipboardData: transfer }));
         }"""
         room.evaluate(script, [way, base64.b64encode(file.getvalue()).decode()])
     expect(room.locator(".card mark").first).to_have_text("timber")
@@ -192,12 +189,8 @@ def test_tablet_width_in_light_and_dark(room):
 
 @pytest.mark.skipif(not shutil.which("npm") and not os.environ.get("CI"), reason="Mirador comes from npm")
 def test_mirador_shows_and_searches_a_manifest(tab, serve, index, tmp_path):
-    subprocess.run(
-        ["npm", "pack", "--silent", "mirador@4.0.0"], cwd=tmp_path, check=True, capture_output=True
-    )
-    subprocess.run(
-        ["tar", "-xzf", "mirador-4.0.0.tgz", "package/dist/mirador.min.js"], cwd=tmp_path, check=True
-    )
+    subprocess.run(["npm", "pack", "--silent", "mirador@4.0.0"], cwd=tmp_path, check=True, capture_output=True)
+    subprocess.run(["tar", "-xzf", "mirador-4.0.0.tgz", "package/dist/mirador.min.js"], cwd=tmp_path, check=True)
     (tmp_path / "index.html").write_text(
         '<meta charset="utf-8"><div id="viewer"></div><script src="package/dist/mirador.min.js"></script>'
     )

@@ -3,6 +3,8 @@
 Commands import what they need when they run, so that `--help` answers at once.
 """
 
+import atexit
+import gc
 import sys
 
 import typer
@@ -34,6 +36,9 @@ app.add_typer(making.app, name="model")
 
 
 def main() -> None:
+    # Importing numba makes many objects that never die. Checking them for cycles would be a third of a search.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")  # type: ignore[union-attr]
     try:

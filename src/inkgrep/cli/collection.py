@@ -32,28 +32,22 @@ def index(
     paths: PathsArgument,
     folder: IndexOption = DEFAULT_INDEX,
     lines: Annotated[LineMethod | None, typer.Option(help="How to find lines. [default: learned]")] = None,
-    use_lines: Annotated[
-        bool, typer.Option("--use-lines", help="Take lines from PAGE or ALTO files.")
-    ] = False,
-    words: Annotated[
-        bool, typer.Option("--words", help="Each picture is one word, already cut out.")
-    ] = False,
-    jobs: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Processes. [default: one a core]")
-    ] = None,
+    use_lines: Annotated[bool, typer.Option("--use-lines", help="Take lines from PAGE or ALTO files.")] = False,
+    words: Annotated[bool, typer.Option("--words", help="Each picture is one word, already cut out.")] = False,
+    model: Annotated[str | None, typer.Option(metavar="DIR", help='Read all pages with it, or with "shipped".')] = None,
+    jobs: Annotated[int | None, typer.Option(min=1, metavar="N", help="Processes. [default: one a core]")] = None,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Read on a Dask cluster.")] = None,
 ) -> None:
     """Read scans into the index. Run again, it reads only what is new or changed."""
     from inkgrep.crew import cluster
     from inkgrep.lines.layouts import Marked, OneWord
+    from inkgrep.model import Model
     from inkgrep.scans.files import NONE_FOUND
 
     if (lines is not None) + use_lines + words > 1:
         raise typer.BadParameter("give only one of --lines, --use-lines and --words")
     start = time.monotonic()
-    layout = (
-        layout_for(lines, paths, True) if lines else Marked() if use_lines else OneWord() if words else None
-    )
+    layout = layout_for(lines, paths, True) if lines else Marked() if use_lines else OneWord() if words else None
     with (
         needing("cluster") if scheduler else nullcontext(),
         cluster(scheduler) if scheduler else nullcontext(inkgrep.Workers(jobs)) as workers,
@@ -62,10 +56,9 @@ def index(
         summary = inkgrep.Index(folder).add(
             *paths,
             layout=layout,
+            model=None if model is None else Model() if model == "shipped" else Model(Path(model)),
             workers=workers,
-            on_progress=lambda s: show(
-                s.files_done, s.files, f"{s.files_done}/{s.files} files, {s.pages} pages"
-            ),
+            on_progress=lambda s: show(s.files_done, s.files, f"{s.files_done}/{s.files} files, {s.pages} pages"),
         )
     report_skipped(summary.skipped)
     if not summary.files and not summary.skipped:
@@ -85,9 +78,7 @@ def info(
 ) -> None:
     """Show what the index holds, and on which pages "no hits" means little."""
     about = inkgrep.Index(folder).info()
-    print(
-        f"{folder}: {counted(about.pages, 'page')} in {counted(about.files, 'file')}, {counted(about.lines, 'line')}"
-    )
+    print(f"{folder}: {counted(about.pages, 'page')} in {counted(about.files, 'file')}, {counted(about.lines, 'line')}")
     print(f"{about.bytes / 1e6:.1f} MB of readings, format {about.format}, model {about.model}")
 
     def section(title: str, rows: Sequence[str]) -> None:
@@ -101,17 +92,13 @@ def info(
         [f"{confidence:4.0%}  {page_name(page.path, page.number)}" for page, confidence in about.doubtful],
     )
     section("No writing found", [page_name(page.path, page.number) for page in about.blank])
-    section(
-        "Could not be read", [f"{page_name(path)}: {printable(why)}" for path, why in about.skipped.items()]
-    )
+    section("Could not be read", [f"{page_name(path)}: {printable(why)}" for path, why in about.skipped.items()])
     section("Not read to the end, so run `inkgrep index` again", list(map(page_name, about.unfinished)))
     section("No longer there, so index their new folder or remove them", list(map(page_name, about.missing)))
 
 
 def remove(
-    paths: Annotated[
-        list[Path], typer.Argument(metavar="PATH...", help="Indexed files, or folders of them.")
-    ],
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Indexed files, or folders of them.")],
     folder: IndexOption = DEFAULT_INDEX,
 ) -> None:
     """Take scans out of the index. The scans themselves are not touched."""
@@ -120,16 +107,12 @@ def remove(
 
 def check(
     folder: IndexOption = DEFAULT_INDEX,
-    repair: Annotated[
-        bool, typer.Option("--repair", help="Read the pages of damaged segments again.")
-    ] = False,
+    repair: Annotated[bool, typer.Option("--repair", help="Read the pages of damaged segments again.")] = False,
 ) -> None:
     """Verify every stored reading against its checksum. Exits 1 if damage remains."""
     damage = inkgrep.Index(folder).check(repair)
     for segment, scans in damage.segments.items():
-        say(
-            f"{segment} is damaged or missing. It held pages of {counted(len(scans), 'file')}, such as {page_name(scans[0])}."
-        )
+        say(f"{segment} is damaged. It held pages of {counted(len(scans), 'file')}, such as {page_name(scans[0])}.")
     report_skipped(damage.skipped)
     if not damage.segments:
         say(f"{folder} is sound.")

@@ -16,12 +16,8 @@ QUERIES = ("harbour", '"fair wind"', "*burg", "meyer~", "/184[0-9]/", "smith NEA
 
 
 def demo(
-    scans: Annotated[
-        Path | None, typer.Argument(metavar="[SCANS]", help="Your own scans, not the samples.")
-    ] = None,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the index and the sheet go.")] = Path(
-        "inkgrep-demo"
-    ),
+    scans: Annotated[Path | None, typer.Argument(metavar="[SCANS]", help="Your own scans, not the samples.")] = None,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the index and the sheet go.")] = Path("inkgrep-demo"),
 ) -> None:
     """Index a few sample pages, search them, and show the result."""
     import shlex
@@ -39,9 +35,7 @@ def demo(
         with suppress(typer.Exit):
             search(query, folder, limit=5)
     say("")
-    write_sheet(
-        out / "hits.html", "inkgrep demo", [hit for q in queries for hit in collection.search(q, limit=6)]
-    )
+    write_sheet(out / "hits.html", "inkgrep demo", [hit for q in queries for hit in collection.search(q, limit=6)])
     say("Open it in a browser to see the hits in the handwriting.")
 
 
@@ -49,7 +43,5 @@ def _common_words(collection: "inkgrep.Index") -> list[str]:
     """Some long words that the scans surely hold, in whatever language they are."""
     from collections import Counter
 
-    words = Counter(
-        hit.text.lower() for hit in collection.search("/[a-z]{6,}/", limit=2000) if hit.text.isalpha()
-    )
+    words = Counter(hit.text.lower() for hit in collection.search("/[a-z]{6,}/", limit=2000) if hit.text.isalpha())
     return [word for word, _ in words.most_common(4)]

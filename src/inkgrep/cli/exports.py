@@ -43,12 +43,8 @@ def lines(
     out: OutOption,
     method: LineMethod = LineMethod.learned,
     output: Annotated[XmlFormat, typer.Option("--format")] = XmlFormat.page,
-    main_text: Annotated[
-        bool, typer.Option("--main-text", help="Leave out glosses and marginal notes.")
-    ] = False,
-    draw: Annotated[
-        bool, typer.Option("--draw", help="Also write each page with its lines coloured.")
-    ] = False,
+    main_text: Annotated[bool, typer.Option("--main-text", help="Leave out glosses and marginal notes.")] = False,
+    draw: Annotated[bool, typer.Option("--draw", help="Also write each page with its lines coloured.")] = False,
 ) -> None:
     """Find each line's outline, baseline and place in reading order."""
     from inkgrep.export.runs import export_lines
@@ -59,7 +55,7 @@ def lines(
         raise ScanError(NONE_FOUND)
     layout = layout_for(method, paths, for_reading=False)
     with progress_bar("Finding lines") as show:
-        exported = export_lines(scans, out, output.value, layout, main_text, draw, show)  # type: ignore[arg-type]
+        exported = export_lines(scans, out, output.value, layout, main_text, draw, show)
     exported.skipped |= closed
     _finish(exported, out)
 
@@ -69,7 +65,7 @@ def export(
 ) -> None:
     """Write the best readings as PAGE, ALTO, plain text or searchable PDF."""
     with progress_bar("Exporting") as show:
-        exported = inkgrep.Index(folder).export(out, output.value, show)  # type: ignore[arg-type]
+        exported = inkgrep.Index(folder).export(out, output.value, show)
     _finish(exported, out)
 
 

@@ -21,9 +21,7 @@ class Network(StrEnum):
 
 
 @app.command()
-def prepare(
-    data: Annotated[Path, typer.Argument(help="Sets of pages with PAGE files.")], work: Work = WORK
-) -> None:
+def prepare(data: Annotated[Path, typer.Argument(help="Sets of pages with PAGE files.")], work: Work = WORK) -> None:
     """Cut the labelled pages, fetch fonts and synthesise text."""
     with needing("train"):
         from inkgrep.training.workshop import Workshop
@@ -34,9 +32,7 @@ def prepare(
 def teach(
     network: Network,
     minutes: Annotated[float, typer.Option(min=0, help="In all, with those of the checkpoint.")],
-    start: Annotated[
-        Path | None, typer.Option("--from", metavar="MODEL", help="Start from its weights.")
-    ] = None,
+    start: Annotated[Path | None, typer.Option("--from", metavar="MODEL", help="Start from its weights.")] = None,
     work: Work = WORK,
 ) -> None:
     """Train one network. Run again, it goes on from its checkpoint."""

@@ -49,18 +49,13 @@ def search(
     query: Annotated[str | None, typer.Argument(metavar="QUERY", show_default=False)] = None,
     folder: IndexOption = DEFAULT_INDEX,
     queries: Annotated[Path | None, typer.Option(metavar="FILE", help="Run each line of FILE.")] = None,
-    limit: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help=f"Hits a query. [table: {TABLE_ROWS}]")
-    ] = None,
+    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help=f"Hits a query. [table: {TABLE_ROWS}]")] = None,
     min_score: Annotated[
-        float | None,
-        typer.Option(min=0, max=1, metavar="P", help="The lowest probability shown. [default: 0.2]"),
+        float | None, typer.Option(min=0, max=1, metavar="P", help="The lowest probability shown. [default: 0.2]")
     ] = None,
     output: Annotated[Format, typer.Option("--format")] = Format.table,
     within: Annotated[str | None, typer.Option("--in", metavar="GLOB", help="Only scans that match.")] = None,
-    sheet: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Also write the hits' pictures as HTML.")
-    ] = None,
+    sheet: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the hits' pictures as HTML.")] = None,
     method: Annotated[Method | None, typer.Option(help="Use one method alone.")] = None,
 ) -> None:
     """Find words, patterns and look-alike pictures. Exits 0 with hits, 1 with none and 2 on an error.
@@ -82,6 +77,8 @@ def search(
     if (query is None) == (queries is None):
         raise QueryError("give either a QUERY or --queries FILE")
     asked = read_queries(queries) if queries else {0: query or ""}
+    if not asked:
+        raise QueryError(f"{queries} holds no query")
     index = inkgrep.Index(folder)
     index.snapshot()
     min_score = MIN_SCORE if min_score is None else min_score
@@ -98,7 +95,7 @@ def search(
                     limit=limit or (rows and (SHEET_HITS if sheet else rows)),
                     min_score=min_score,
                     within=within,
-                    method=method and method.value,  # type: ignore[arg-type]
+                    method=method.value if method else None,
                     on_progress=_late_progress(stack),
                 )
         except (QueryError, ScanError) as error:
@@ -141,11 +138,7 @@ def _show_table(query: str, hits: "Hits", rows: int, min_score: float, titled: b
     if not hits:
         say(
             f"No hits for {query}"
-            + (
-                f" at {min_score:.0%} or more. --min-score 0.02 shows fainter ones."
-                if min_score > 0.02
-                else "."
-            )
+            + (f" at {min_score:.0%} or more. --min-score 0.02 shows fainter ones." if min_score > 0.02 else ".")
         )
     elif hits.more or len(hits) > rows:
         say(f"These are the best {counted(rows, 'hit')}, and there are more. --limit N shows them.")

@@ -10,17 +10,13 @@ from inkgrep.cli.terminal import DEFAULT_INDEX, IndexOption, say
 
 
 def serve(
-    paths: Annotated[
-        list[Path] | None, typer.Argument(metavar="[FOLDER]...", help="Index these meanwhile.")
-    ] = None,
+    paths: Annotated[list[Path] | None, typer.Argument(metavar="[FOLDER]...", help="Index these meanwhile.")] = None,
     folder: IndexOption = DEFAULT_INDEX,
     port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free one.")] = 8465,
     host: Annotated[
         str, typer.Option(metavar="ADDRESS", help="Any other than this machine's own is read-only.")
     ] = "127.0.0.1",
-    writable: Annotated[
-        bool, typer.Option("--writable", help="Let readers on other machines add notes.")
-    ] = False,
+    writable: Annotated[bool, typer.Option("--writable", help="Let readers on other machines add notes.")] = False,
     allow_host: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="A name that the server goes by.")
     ] = None,

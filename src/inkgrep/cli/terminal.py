@@ -59,12 +59,7 @@ def progress_bar(title: str) -> Iterator[Callable[..., None]]:
         return
     from rich import console, progress
 
-    columns = (
-        "{task.description}",
-        progress.BarColumn(),
-        "{task.fields[remark]}",
-        progress.TimeRemainingColumn(),
-    )
+    columns = ("{task.description}", progress.BarColumn(), "{task.fields[remark]}", progress.TimeRemainingColumn())
     with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
         task = bar.add_task(title, total=None, remark="")
         yield lambda done, total, remark="": bar.update(task, completed=done, total=total, remark=remark)
@@ -77,5 +72,5 @@ def needing(extra: str) -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise InkgrepError(
-            f"this needs {error.name}, which comes with the {extra} extra: in inkgrep's folder, run pip install '.[{extra}]'"
+            f"this needs {error.name}, from the {extra} extra: in inkgrep's folder, run pip install '.[{extra}]'"
         ) from error

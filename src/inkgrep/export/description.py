@@ -31,9 +31,7 @@ class TextLine:
     @property
     def confidence(self) -> float:
         return float(
-            np.average(
-                [word.confidence for word in self.words], weights=[len(word.text) for word in self.words]
-            )
+            np.average([word.confidence for word in self.words], weights=[len(word.text) for word in self.words])
         )
 
 
@@ -45,9 +43,7 @@ class Region:
 
     @property
     def outline(self) -> Points:
-        hull: Points = cv2.convexHull(np.vstack([line.outline for line in self.lines]).astype(np.float32))[
-            :, 0
-        ]  # type: ignore[assignment]
+        hull: Points = cv2.convexHull(np.vstack([line.outline for line in self.lines]).astype(np.float32))[:, 0]
         return hull
 
 

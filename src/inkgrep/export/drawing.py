@@ -22,11 +22,7 @@ def draw_lines(picture: Image.Image, page: PageLines, pseudo_rgb: Bytes | None =
         pen.polygon((line.outline * zoom).ravel().tolist(), (*colour, 80), colour)
         pen.line((line.baseline * zoom).ravel().tolist(), colour, 2)
         pen.text(
-            (line.baseline[0] * zoom).tolist(),
-            f"{number} ",
-            colour,
-            anchor="rs",
-            font_size=max(canvas.size) // 100 + 6,
+            (line.baseline[0] * zoom).tolist(), f"{number} ", colour, anchor="rs", font_size=max(canvas.size) // 100 + 6
         )
     if pseudo_rgb is not None:
         both = Image.new("RGB", (2 * canvas.width, canvas.height))

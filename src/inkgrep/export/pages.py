@@ -73,14 +73,9 @@ class LinesJob:
                 yield self.name.with_name(f"{stem}.xml"), WRITERS[self.format](lines)
                 if self.draw:
                     colours = (
-                        segment(page, self.layout.network).pseudo_rgb
-                        if isinstance(self.layout, Unsupervised)
-                        else None
+                        segment(page, self.layout.network).pseudo_rgb if isinstance(self.layout, Unsupervised) else None
                     )
-                    yield (
-                        self.name.with_name(f"{stem}.lines.jpg"),
-                        draw_lines(scan.picture(number), lines, colours),
-                    )
+                    yield (self.name.with_name(f"{stem}.lines.jpg"), draw_lines(scan.picture(number), lines, colours))
 
 
 @dataclass(frozen=True)
@@ -103,13 +98,9 @@ class ReadingJob:
     def files(self) -> Iterator[tuple[Path, bytes]]:
         if self.format == "text":
             texts = {
-                p.number: "".join(f"{' '.join(w.text for w in line)}\n" for line in p.words if line)
-                for p in self.pages
+                p.number: "".join(f"{' '.join(w.text for w in line)}\n" for line in p.words if line) for p in self.pages
             }
-            yield (
-                self.name.with_suffix(".txt"),
-                "\f".join(texts.get(n + 1, "") for n in range(self.count)).encode(),
-            )
+            yield (self.name.with_suffix(".txt"), "\f".join(texts.get(n + 1, "") for n in range(self.count)).encode())
             return
         if content_hash(self.scan) != self.hash:
             raise ScanError("it has changed since it was indexed: index it again")

@@ -21,17 +21,15 @@ def searchable_pdf(pages: Iterable[tuple[Image.Image, Sequence[Sequence[Word]]]]
     with pikepdf.new() as pdf:
         for picture, lines in pages:
             scale = LONGER_SIDE / max(picture.size)
-            page = pdf.add_blank_page(
-                page_size=(max(picture.width * scale, 3), max(picture.height * scale, 3))
-            )
+            page = pdf.add_blank_page(page_size=(max(picture.width * scale, 3), max(picture.height * scale, 3)))
             # A simple font has 255 codes, which is more than one page needs.
             characters = sorted({" ", *"".join(word.text for line in lines for word in line)})[:255]
             page.Resources = Dictionary(
                 XObject=Dictionary(Scan=_image(pdf, picture)), Font=Dictionary(Unseen=_font(pdf, characters))
             )
-            drawing = f"{scale:f} 0 0 {scale:f} 0 0 cm q {picture.width} 0 0 {picture.height} 0 0 cm /Scan Do Q BT 3 Tr /Unseen 1 Tf\n"
+            drawing = f"{scale:f} 0 0 {scale:f} 0 0 cm q {picture.width} 0 0 {picture.height} 0 0 cm /Scan Do Q"
             words = "\n".join(_placed(word, characters, picture.height) for line in lines for word in line)
-            page.Contents = pdf.make_stream(f"{drawing}{words}\nET".encode())
+            page.Contents = pdf.make_stream(f"{drawing}\nBT 3 Tr /Unseen 1 Tf\n{words}\nET".encode())
         pdf.docinfo[Name.Creator] = "inkgrep"
         pdf.save(file := io.BytesIO())
         return file.getvalue()
@@ -44,20 +42,13 @@ def _image(pdf: pikepdf.Pdf, picture: Image.Image) -> pikepdf.Object:
     space = Name.DeviceGray if is_grey else Name.DeviceRGB
     size = {"Width": picture.width, "Height": picture.height, "BitsPerComponent": 8}
     return pdf.make_stream(
-        file.getvalue(),
-        Type=Name.XObject,
-        Subtype=Name.Image,
-        ColorSpace=space,
-        Filter=Name.DCTDecode,
-        **size,
+        file.getvalue(), Type=Name.XObject, Subtype=Name.Image, ColorSpace=space, Filter=Name.DCTDecode, **size
     )
 
 
 def _font(pdf: pikepdf.Pdf, characters: Sequence[str]) -> pikepdf.Object:
     """A font that draws nothing and says what each code means, so that no script needs a font file."""
-    pairs = [
-        f"<{code:02x}> <{c.encode('utf-16-be', 'replace').hex()}>" for code, c in enumerate(characters, 1)
-    ]
+    pairs = [f"<{code:02x}> <{c.encode('utf-16-be', 'replace').hex()}>" for code, c in enumerate(characters, 1)]
     blocks = "".join(
         f"{len(part)} beginbfchar\n{' '.join(part)}\nendbfchar\n"
         for k in range(0, len(pairs), 100)
@@ -86,12 +77,5 @@ def _placed(word: Word, characters: list[str], page_height: int) -> str:
     codes = bytes(characters.index(c) + 1 for c in f"{word.text} " if c in characters)
     (x, y), (end_x, end_y), (top_x, top_y) = ((x, page_height - y) for x, y in word.frame)
     ems = len(word.text) * WIDTH / 1000
-    matrix = (
-        (end_x - x) / ems,
-        (end_y - y) / ems,
-        (top_x - x) * 1000 / ASCENT,
-        (top_y - y) * 1000 / ASCENT,
-        x,
-        y,
-    )
+    matrix = ((end_x - x) / ems, (end_y - y) / ems, (top_x - x) * 1000 / ASCENT, (top_y - y) * 1000 / ASCENT, x, y)
     return f"{' '.join(f'{value:.2f}' for value in matrix)} Tm <{codes.hex()}> Tj"

@@ -40,9 +40,7 @@ def export_lines(
 ) -> Exported:
     """Find the lines of `scans`, and write a file for each page."""
     names = distinct_names([scan.absolute() for scan in scans])
-    jobs = (
-        LinesJob(scan, name, format, layout or Learned(), main_text, draw) for scan, name in names.items()
-    )
+    jobs = (LinesJob(scan, name, format, layout or Learned(), main_text, draw) for scan, name in names.items())
     return _run(jobs, len(names), out, on_progress)
 
 
@@ -59,19 +57,13 @@ def export_readings(
             read = []
             for page in own:
                 size, transcripts = snapshot.page_transcripts(*places[page.id])
-                read.append(
-                    ReadPage(
-                        page.number, [t.line for t in transcripts], [t.tokens(size) for t in transcripts]
-                    )
-                )
+                read.append(ReadPage(page.number, [t.line for t in transcripts], [t.tokens(size) for t in transcripts]))
             yield ReadingJob(scan, names[scan], format, digest, counts[digest], read)
 
     return _run(jobs(), len(names), out, on_progress)
 
 
-def _run(
-    jobs: Iterator[LinesJob | ReadingJob], count: int, out: Path, on_progress: Progress | None
-) -> Exported:
+def _run(jobs: Iterator[LinesJob | ReadingJob], count: int, out: Path, on_progress: Progress | None) -> Exported:
     folder, exported = ExportFolder(out), Exported()
     with closing(Crew(Workers(patience=PATIENCE), make_files)) as crew:
         for done, (job, outcome) in enumerate(crew.run(jobs), 1):

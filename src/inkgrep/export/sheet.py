@@ -37,9 +37,7 @@ def figures(hits: Sequence[Hit], remarks: Sequence[str] = (), name: Callable[[Pa
     # Cut page by page, so that each scan is decoded once.
     pictures = {hit: _picture(hit) for hit in sorted(hits, key=lambda hit: (hit.page, hit.page_number))}
     notes = remarks or [""] * len(hits)
-    body = "\n".join(
-        _figure(hit, pictures[hit], note, name(hit.page)) for hit, note in zip(hits, notes, strict=True)
-    )
+    body = "\n".join(_figure(hit, pictures[hit], note, name(hit.page)) for hit, note in zip(hits, notes, strict=True))
     return f'{STYLE}<div class="inkgrep">\n{body}\n</div>'
 
 
@@ -57,4 +55,5 @@ def _figure(hit: Hit, picture: str, remark: str, scan: str) -> str:
     before, word, after = map(escape, hit.context_parts())
     source = escape(f"{hit.score:.0%} · {hit.query} · {scan}, page {hit.page_number}")
     note = f"<p>{escape(remark)}</p>" if remark else ""
-    return f"<figure>{picture}<figcaption>{before}<mark>{word}</mark>{after}<small>{source}</small>{note}</figcaption></figure>"
+    caption = f"{before}<mark>{word}</mark>{after}<small>{source}</small>{note}"
+    return f"<figure>{picture}<figcaption>{caption}</figcaption></figure>"

@@ -24,14 +24,5 @@ def write_hits(file: TextIO, hits: Iterable[Hit], name: Callable[[Path], str] = 
     for hit in hits:
         write_row(
             file,
-            (
-                hit.query,
-                name(hit.page),
-                hit.page_number,
-                hit.score,
-                hit.text,
-                hit.context,
-                *hit.box,
-                *hit.match_box,
-            ),
+            (hit.query, name(hit.page), hit.page_number, hit.score, hit.text, hit.context, *hit.box, *hit.match_box),
         )

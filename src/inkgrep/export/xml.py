@@ -12,7 +12,7 @@ from inkgrep.export.description import PageLines, TextLine
 
 PAGE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"
 ALTO = "http://www.loc.gov/standards/alto/ns-v4#"
-_P, _A = (ElementMaker(namespace=name, nsmap={None: name}) for name in (PAGE, ALTO))  # type: ignore[dict-item]
+_P, _A = (ElementMaker(namespace=name, nsmap={None: name}) for name in (PAGE, ALTO))
 
 
 def page_xml(page: PageLines) -> bytes:
@@ -21,11 +21,7 @@ def page_xml(page: PageLines) -> bytes:
 
     def line(own: TextLine, id: str) -> etree._Element:
         words = (
-            _P.Word(
-                _P.Coords(points=_points(_corners(word.box))),
-                reading(word.text, word.confidence),
-                id=f"{id}w{k}",
-            )
+            _P.Word(_P.Coords(points=_points(_corners(word.box))), reading(word.text, word.confidence), id=f"{id}w{k}")
             for k, word in enumerate(own.words, 1)
         )
         shape = (_P.Coords(points=_points(own.outline)), _P.Baseline(points=_points(own.baseline)))

@@ -44,11 +44,9 @@ def read_pages(job: Job) -> Outcome:
                 outcome.count = len(scan)
                 grey = scan.grey(number)
             page = Pyramid.of_scan(grey)
-            outcome.readings[number] = reader.read(
-                page, job.layout.lines(page, job.path, number, reader.finder)
-            )
-        except (ScanError, MemoryError) as error:
-            cause = str(error) if isinstance(error, ScanError) else "there is not enough memory to read it"
+            outcome.readings[number] = reader.read(page, job.layout.lines(page, job.path, number, reader.finder))
+        except Exception as error:  # Whatever one page does, the night's other pages must still be read.
+            cause = str(error) if isinstance(error, ScanError) else repr(error)
             outcome.errors.append(f"page {number}: {cause}" if outcome.count > 1 else cause)
             if not outcome.count:
                 break

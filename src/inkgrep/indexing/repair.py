@@ -1,13 +1,11 @@
 """Finding damaged segments, and reading their pages again."""
 
-from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from inkgrep.crew import Workers
 from inkgrep.errors import StoreError
 from inkgrep.indexing.update import Update
-from inkgrep.lines.layouts import Layout, layout_of
 from inkgrep.store.catalogue import Catalogue
 from inkgrep.store.segments import Seal
 from inkgrep.store.writer import writing
@@ -23,31 +21,21 @@ class Damage:
 
 def find_damage(catalogue: Catalogue) -> Damage:
     if (verdict := catalogue.rows("PRAGMA quick_check(1)")[0][0]) != "ok":
-        raise StoreError(
-            f"the catalogue in {catalogue.folder} is damaged ({verdict}): restore it from a backup"
-        )
+        raise StoreError(f"the catalogue in {catalogue.folder} is damaged ({verdict}): restore it from a backup")
     damage = Damage()
     for columns in catalogue.rows("SELECT name, bytes, checksum, modified FROM segments WHERE live"):
-        if not Seal(*columns).is_intact(catalogue.segments, thorough=True):
-            # None, if a writer has merged it away meanwhile.
-            if paths := catalogue.rows(
-                "SELECT DISTINCT path FROM pages JOIN files USING (hash) WHERE segment = ?", columns[0]
-            ):
-                damage.segments[catalogue.segments / columns[0]] = [
-                    catalogue.real_path(path) for (path,) in paths
-                ]
+        seal, held = Seal(*columns), "SELECT DISTINCT path FROM pages JOIN files USING (hash) WHERE segment = ?"
+        # It holds nothing if a writer has merged it away meanwhile.
+        if not seal.is_intact(catalogue.segments, thorough=True) and (paths := catalogue.rows(held, seal.name)):
+            damage.segments[catalogue.segments / seal.name] = [catalogue.real_path(path) for (path,) in paths]
     return damage
 
 
 def mend(catalogue: Catalogue, damage: Damage) -> Damage:
     with writing(catalogue) as writer:
-        scans: dict[Layout, dict[Path, None]] = defaultdict(dict)
-        for segment in damage.segments:
-            query = "SELECT path, layout FROM pages JOIN files USING (hash) WHERE segment = ?"
-            for path, stamp in catalogue.rows(query, segment.name):
-                scans[layout_of(stamp)][catalogue.real_path(path)] = None
+        held = "SELECT DISTINCT path, layout FROM pages JOIN files USING (hash) WHERE segment = ?"
+        files = [file for segment in damage.segments for file in catalogue.rows(held, segment.name)]
         writer.drop_segments([segment.name for segment in damage.segments])
         update = Update(writer, catalogue.model(catalogue.setting("model") or ""), None)
-        for layout, paths in scans.items():
-            update.run(list(paths), layout, Workers())
+        update.read_again(files, Workers())
     return Damage(damage.segments, update.summary.skipped)

@@ -1,15 +1,16 @@
 """One run of indexing: decide what each file needs, and commit the readings as they come."""
 
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from inkgrep.crew import CRASH, Crew, Workers
+from inkgrep.errors import ScanError
 from inkgrep.indexing.jobs import PAGES_A_JOB, Job, Outcome, read_pages
-from inkgrep.lines.layouts import Layout, Learned
+from inkgrep.lines.layouts import Layout, Learned, layout_of
 from inkgrep.model import Model
 from inkgrep.scans.files import content_hash
 from inkgrep.store.writer import FileRecord, PageRecord, Writer
@@ -69,6 +70,28 @@ class Update:
         self._commit()
         return self.summary
 
+    def read_again(self, files: Sequence[tuple[bytes, str]], workers: Workers) -> None:
+        """Read whatever is missing of indexed files, each given by its stored path and its layout's stamp."""
+        scans: dict[Layout, dict[Path, None]] = defaultdict(dict)
+        for path, stamp in files:
+            scans[layout_of(stamp)][self._catalogue.real_path(path)] = None
+        for layout, paths in scans.items():
+            self.run(list(paths), layout, workers)
+
+    def take_over(self, workers: Workers) -> None:
+        """Make this run's model the index's own. The old one serves until the new one has read all its pages."""
+        unread = (
+            "SELECT DISTINCT path, layout FROM pages AS old JOIN files USING (hash) WHERE NOT EXISTS"
+            " (SELECT * FROM pages WHERE (hash, number, model) = (old.hash, old.number, ?))"
+        )
+        self.read_again(self._catalogue.rows(unread, self._model.folder.name), workers)
+        if left := self._catalogue.rows(unread, self._model.folder.name):
+            raise ScanError(
+                f"the index keeps its old model, since {self._catalogue.real_path(left[0][0])} cannot be read again"
+                f" ({len(left)} such in all): bring those scans back or remove them, and run this again"
+            )
+        self._writer.switch_model(self._model.folder.name)
+
     def _plan(self, scan: Path, layout: Layout | None) -> Iterator[Job]:
         try:
             file, is_recorded = self._identify(scan)
@@ -95,9 +118,7 @@ class Update:
         """The file as it is now, and whether the catalogue already says just that."""
         status = scan.stat()
         query = "SELECT hash, error FROM files WHERE (path, size, modified) = (?, ?, ?)"
-        known = self._catalogue.rows(
-            query, self._catalogue.stored_path(scan), status.st_size, status.st_mtime_ns
-        )
+        known = self._catalogue.rows(query, self._catalogue.stored_path(scan), status.st_size, status.st_mtime_ns)
         is_recorded = bool(known) and known[0][1] is None
         digest = known[0][0] if is_recorded else content_hash(scan)
         return FileRecord(scan, digest, status.st_size, status.st_mtime_ns), is_recorded

@@ -33,7 +33,7 @@ def nearest(labels: Labels) -> tuple[Floats, Labels]:
     distances, seeds = cv2.distanceTransformWithLabels(
         empty.view(np.uint8), cv2.DIST_L2, 5, labelType=cv2.DIST_LABEL_PIXEL
     )
-    return distances, np.concatenate([[0], labels[~empty]], dtype=np.int32).take(seeds)  # type: ignore[return-value]
+    return distances, np.concatenate([[0], labels[~empty]], dtype=np.int32).take(seeds)
 
 
 def draw_centres(shape: tuple[int, ...], lines: Sequence[Line]) -> Labels:
@@ -62,9 +62,7 @@ def assign_ink(ink: Flags, lines: Sequence[Line], size: float) -> Labels:
     data = np.full((len(areas), len(lines) + 1), FARTHEST, np.float32)
     for number, tree in enumerate(trees, 1):
         data[:, number] = tree.query(centroids, distance_upper_bound=FARTHEST * size)[0] / size
-    boxes = np.array(
-        [cv2.boundingRect(part) for part in np.split(pixels[np.argsort(element)], areas.cumsum()[:-1])]
-    )
+    boxes = np.array([cv2.boundingRect(part) for part in np.split(pixels[np.argsort(element)], areas.cumsum()[:-1])])
     data[boxes[:, 2:].max(axis=1) > LONGEST_MARK * size, 1:] = np.inf
     data[element[touched > 0], touched[touched > 0]] = 0  # However far a long stroke pulls its centroid.
     image = np.zeros(ink.shape, np.int32)
@@ -72,29 +70,22 @@ def assign_ink(ink: Flags, lines: Sequence[Line], size: float) -> Labels:
     pairs, gaps = _neighbours(image, 4 * GAP * size)
     cover = np.bincount(touched, minlength=len(lines) + 1) / size**2
     label_costs = np.concatenate([[0], LABEL_COST * np.exp(-cover[1:])]).astype(np.float32)
-    image[ink] = Energy(data, pairs, SMOOTHNESS * np.exp(-gaps / (GAP * size)), label_costs).minimise()[
-        element
-    ]
+    image[ink] = Energy(data, pairs, SMOOTHNESS * np.exp(-gaps / (GAP * size)), label_costs).minimise()[element]
     return image
 
 
 def _split(components: Integers, touched: Integers, pixels: Points, trees: Sequence[KDTree]) -> Integers:
     """Elements: the components, with each that touches several lines cut where it is nearer to another."""
     width = len(trees) + 1
-    component, line = np.divmod(
-        np.unique((components.astype(np.int64) * width + touched)[touched > 0]), width
-    )
+    component, line = np.divmod(np.unique((components.astype(np.int64) * width + touched)[touched > 0]), width)
     elements, count = components.astype(np.int64), components.max() + 1
     shared = np.flatnonzero(np.bincount(component, minlength=count) > 1)
     within = np.flatnonzero(np.isin(components, shared))
     within = within[np.argsort(components[within], kind="stable")]
-    for number, own in zip(
-        shared, np.split(within, components[within].searchsorted(shared[1:])), strict=False
-    ):
+    for number, own in zip(shared, np.split(within, components[within].searchsorted(shared[1:])), strict=False):
         distances = [trees[label - 1].query(pixels[own])[0] for label in line[component == number]]
         elements[own], count = count + np.argmin(distances, axis=0), count + len(distances)
-    renumbered: Integers = (np.bincount(elements) > 0).cumsum()[elements] - 1
-    return renumbered
+    return (np.bincount(elements) > 0).cumsum()[elements] - 1
 
 
 def _neighbours(elements: Labels, widest: float) -> tuple[Integers, Floats]:

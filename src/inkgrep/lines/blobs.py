@@ -17,7 +17,7 @@ LOWEST_PEAK = 0.0
 # The rest is in letter widths. A centre curve has a point about every KNOT of them.
 KNOT = 3.0
 SHORTEST = 0.6
-# A blob shorter than SPLINTER is no line if it is this near to a point of a longer one.
+# A blob shorter than SPLINTER is no line if it is this near to a longer one.
 SPLINTER, SPLINTER_REACH = 2.0, 2.0
 # A single band's pixels stray from its centre by a quarter of a letter, those of two by a whole one.
 MOST_STRAY = 0.6
@@ -63,7 +63,8 @@ def _is_splinter(line: Line, lines: list[Line]) -> bool:
         return False
     middle = line.centre.mean(axis=0)
     longer = (other for other in lines if other.length > 2 * line.length)
-    return any(np.hypot(*(other.centre - middle).T).min() < SPLINTER_REACH * other.size for other in longer)
+    nearby = (other for other in longer if np.hypot(*(other.centre - middle).T).min() < 2 * KNOT * other.size)
+    return any(np.hypot(*(other.evenly(0.5) - middle).T).min() < SPLINTER_REACH * other.size for other in nearby)
 
 
 def _usual_direction(mean: Floats) -> Floats:
@@ -111,18 +112,14 @@ def _centre(blob: _Blob) -> tuple[Floats, float]:
     along, across = axes @ blob.points.T
     start, end = along.min() - 0.5, along.max() + 0.5
     knots = np.linspace(start, end, max(1, round((end - start) / blob.size / KNOT)) + 1, dtype=np.float32)
-    nearness = (
-        np.exp(-(((along - knots[:, None]) / (0.7 * KNOT * blob.size)) ** 2).clip(max=50)) * blob.weights
-    )
+    nearness = np.exp(-(((along - knots[:, None]) / (0.7 * KNOT * blob.size)) ** 2).clip(max=50)) * blob.weights
     nearness /= nearness.sum(axis=1, keepdims=True)
     middle = nearness @ across
     stray = np.sqrt((nearness @ (across - np.interp(along, knots, middle)) ** 2).max()) / blob.size
     return np.column_stack([knots, middle]) @ axes, float(stray)
 
 
-def _chains(
-    blobs: list[_Blob], centres: list[Floats], inside: Flags, widest_gap: float
-) -> Iterator[list[int]]:
+def _chains(blobs: list[_Blob], centres: list[Floats], inside: Flags, widest_gap: float) -> Iterator[list[int]]:
     """Runs of blobs that continue one another, each from left to right."""
     if not blobs:
         return

@@ -79,13 +79,11 @@ class Energy:
 
 
 def _source_side(unary: Floats, tails: Integers, heads: Integers, capacities: Floats) -> Flags:
-    """A minimum cut. A node on the sink's side pays `unary`, and an edge pays if it leads from the source's to there."""
+    """A minimum cut. A node on the sink's side pays `unary`, and so does an edge that leads over to it."""
     nodes, source, sink = np.arange(len(unary)), len(unary), len(unary) + 1
     tails = np.concatenate([tails, np.where(unary > 0, source, nodes)]).astype(np.int32)
     heads = np.concatenate([heads, np.where(unary > 0, nodes, sink)]).astype(np.int32)
     amounts = np.rint(np.concatenate([capacities, abs(unary)]) * PARTS).astype(np.int32)
     graph = csr_array((amounts, (tails, heads)), shape=(sink + 1, sink + 1))
-    reached = breadth_first_order(
-        graph - maximum_flow(graph, source, sink).flow > 0, source, return_predecessors=False
-    )
+    reached = breadth_first_order(graph - maximum_flow(graph, source, sink).flow > 0, source, return_predecessors=False)
     return np.isin(nodes, reached)

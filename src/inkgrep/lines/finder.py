@@ -68,16 +68,13 @@ class Finder:
     def resized(self, page: Pyramid, lines: Sequence[Line]) -> list[Line]:
         """Lines from elsewhere, with the size that the encoder is used to: the one measured here."""
         for _ in range(2 if lines else 0):
-            maps = self._look(
-                page, max(float(np.median([line.size for line in lines])) / BEST_SIZE, SHORTEST_STEP)
-            )
+            maps = self._look(page, max(float(np.median([line.size for line in lines])) / BEST_SIZE, SHORTEST_STEP))
             places = (
                 (line.evenly(1) / maps.step).astype(int).clip(0, np.subtract(maps.band.shape[::-1], 1))
                 for line in lines
             )
             sizes = [
-                BEST_SIZE * maps.step / STRIDE * math.exp(np.median(maps.log_size[p[:, 1], p[:, 0]]))
-                for p in places
+                BEST_SIZE * maps.step / STRIDE * math.exp(np.median(maps.log_size[p[:, 1], p[:, 0]])) for p in places
             ]
             lines = [Line(line.centre, size) for line, size in zip(lines, sizes, strict=True)]
         return list(lines)
@@ -99,5 +96,4 @@ class Finder:
 def _sizes(maps: Maps) -> Floats:
     """The letter width, in the network's pixels, wherever there may be writing."""
     # Writing that is far too small gives only faint bands, so the bar is lower than for a line.
-    sizes: Floats = BEST_SIZE * np.exp(maps.log_size[maps.band > -1])
-    return sizes
+    return BEST_SIZE * np.exp(maps.log_size[maps.band > -1])

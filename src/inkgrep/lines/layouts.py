@@ -45,7 +45,8 @@ class OneWord:
 
 def layout_of(stamp: str) -> Layout:
     """To read a page again as it was read. UTLS's network is not kept, so its pages get the finder's lines."""
-    return {"word": OneWord(), "marked": Marked()}.get(stamp.split()[0], Learned())  # type: ignore[return-value]
+    kinds: dict[str, Layout] = {"word": OneWord(), "marked": Marked()}
+    return kinds.get(stamp.split()[0], Learned())
 
 
 @dataclass(frozen=True)
@@ -55,14 +56,10 @@ class Marked:
     def stamp(self, scan: Path) -> str:
         from inkgrep.scans.truth import truth_files
 
-        stamps = []
+        stamps: list[str] = []
         while files := truth_files(scan, len(stamps) + 1):
             stamps.append(content_hash(files[0]))
-        return (
-            f"marked {hashlib.sha256(''.join(stamps).encode()).hexdigest()}"
-            if stamps
-            else Learned().stamp(scan)
-        )
+        return f"marked {hashlib.sha256(''.join(stamps).encode()).hexdigest()}" if stamps else Learned().stamp(scan)
 
     def lines(self, page: "Pyramid", scan: Path, number: int, finder: "Finder") -> list["Line"]:
         from inkgrep.lines.tracing import trace_lines

@@ -31,9 +31,7 @@ class Line:
         steps = np.diff(self.centre, axis=0)
         steps /= np.maximum(np.hypot(*steps.T), 1e-6)[:, None]
         reach = MARGIN * self.size
-        points = np.vstack(
-            [self.centre[0] - reach * steps[0], self.centre, self.centre[-1] + reach * steps[-1]]
-        )
+        points = np.vstack([self.centre[0] - reach * steps[0], self.centre, self.centre[-1] + reach * steps[-1]])
         padded = np.vstack([steps[[0, 0]], steps, steps[[-1, -1]]])
         tangents = padded[:-1] + padded[1:]
         tangents /= np.maximum(np.hypot(*tangents.T), 1e-6)[:, None]
@@ -49,7 +47,7 @@ class Line:
         """The page points that lie `along` letters from the strip's start and `below` its middle."""
         knots, points, tangents = self._knots
         x, y, cos, sin = (
-            np.interp(along, knots, values).astype(np.float32) for values in (*points.T, *tangents.T)
+            np.interp(np.asarray(along, float), knots, values).astype(np.float32) for values in (*points.T, *tangents.T)
         )
         down = np.asarray(below, np.float32) * np.float32(self.size)
         return np.stack([x - sin * down, y + cos * down], axis=-1)

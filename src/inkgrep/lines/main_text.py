@@ -23,9 +23,7 @@ def main_lines(lines: Sequence[OutlinedLine]) -> list[OutlinedLine]:
     if not lines:
         return []
     axes = upright_axes([each.line for each in lines])
-    ink, size, letters = np.array(
-        [(each.ink + 1, each.line.size, each.line.length - 2 * MARGIN) for each in lines]
-    ).T
+    ink, size, letters = np.array([(each.ink + 1, each.line.size, each.line.length - 2 * MARGIN) for each in lines]).T
     start, end = np.array([each.line.centre[[0, -1]] for each in lines]).transpose(1, 0, 2) @ axes.T
     weight = ink / (letters * size)
 
@@ -40,9 +38,7 @@ def main_lines(lines: Sequence[OutlinedLine]) -> list[OutlinedLine]:
     if not is_main.any():
         return list(lines)
     left, right = start[:, 0], end[:, 0]
-    shared = (np.minimum(right, right[:, None]) - np.maximum(left, left[:, None])) / (right - left).clip(1)[
-        :, None
-    ]
+    shared = (np.minimum(right, right[:, None]) - np.maximum(left, left[:, None])) / (right - left).clip(1)[:, None]
     # A column is where long main lines are; a marginal note has none above or below most of it.
     is_long = is_main & (right - left >= 0.6 * usual(right - left, is_main))
     company = (shared[:, is_long] > 0.5).sum(axis=1)

@@ -40,7 +40,7 @@ class Maps:
 def strokes(shrunk: Grey) -> Ink:
     """The thin dark marks of a shrunk page, without its shadows, stains and black borders."""
     paper = cv2.morphologyEx(shrunk, cv2.MORPH_CLOSE, np.ones((PAPER_REACH, PAPER_REACH), np.uint8))
-    darkness = cv2.divide(paper - shrunk, cv2.max(paper, DARKEST_PAPER), scale=255)  # type: ignore[call-overload]
+    darkness = cv2.divide(paper - shrunk, cv2.max(paper, DARKEST_PAPER), scale=255)
     lighter = cv2.calcHist([darkness], [0], None, [256], [0, 256]).ravel().cumsum()
     ink = max(float(np.searchsorted(lighter, 0.99 * lighter[-1])), 255 * FAINTEST)
     return cv2.LUT(darkness, (np.arange(256) / ink).clip(0, 1.5).astype(np.float32))
@@ -50,5 +50,4 @@ def binarise(grey: Grey) -> Flags:
     """Which pixels are ink, by Otsu's threshold on the strokes."""
     darkness = (strokes(grey) * 170).astype(np.uint8)
     threshold, _ = cv2.threshold(darkness, 0, 1, cv2.THRESH_OTSU)
-    is_ink: Flags = darkness > max(threshold, 50)
-    return is_ink
+    return darkness > max(threshold, 50)

@@ -36,24 +36,19 @@ def outline_lines(page: Pyramid, lines: Sequence[Line]) -> list[OutlinedLine]:
     if not lines:
         return []
     size = float(
-        np.quantile(
-            [line.size for line in lines], 0.5, weights=[line.length for line in lines], method="inverted_cdf"
-        )
+        np.quantile([line.size for line in lines], 0.5, weights=[line.length for line in lines], method="inverted_cdf")
     )
     step = np.float32(max(size / WORKING_SIZE, 1))
     small = [Line(line.centre / step, line.size / float(step)) for line in lines]
     ink = binarise(page.shrunk(float(step)))
     owners = assign_ink(ink, small, size / float(step))
     seeds = np.where(owners > 0, owners, draw_centres(ink.shape, small))
-    regions = _regions(seeds, ROOM * size / step)
+    regions = _regions(seeds, ROOM * size / float(step))
     windows = find_objects(regions, len(lines))
     outlined = []
     for number, (line, shrunk, window) in enumerate(zip(lines, small, windows, strict=True), 1):
         if window is None:
-            outline, own = (
-                np.vstack([line.evenly(3, -0.5), line.evenly(3, 0.5)[::-1]]),
-                np.empty((0, 2), np.float32),
-            )
+            outline, own = (np.vstack([line.evenly(3, -0.5), line.evenly(3, 0.5)[::-1]]), np.empty((0, 2), np.float32))
         else:
             corner = np.array([window[1].start, window[0].start], np.float32) + 0.5
             own = np.argwhere(owners[window] == number)[:, ::-1] + corner
@@ -76,9 +71,7 @@ def _outline(region: Flags, centre: Points) -> Points:
     """One polygon around a region. Islands, such as dots, are tied to the centre by a thread."""
     mask = region.astype(np.uint8)
     cv2.polylines(mask, [np.rint(centre).astype(np.int32)], False, (1,), 2)
-    shores = sorted(
-        cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=cv2.contourArea
-    )
+    shores = sorted(cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=cv2.contourArea)
     if len(shores) > 1:
         mainland = KDTree(shores[-1][:, 0])
         for island in shores[:-1]:

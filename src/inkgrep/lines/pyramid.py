@@ -29,9 +29,7 @@ class Pyramid:
         page = cls(grey)
         small, _ = page.level(math.sqrt(grey.size / TONE_PIXELS) + 1e-9)
         ground = cv2.medianBlur(small, 5 if min(small.shape) < 100 else 11)
-        lighter, darker = (
-            cv2.norm(cv2.subtract(a, b), cv2.NORM_L2SQR) for a, b in ((small, ground), (ground, small))
-        )
+        lighter, darker = (cv2.norm(cv2.subtract(a, b), cv2.NORM_L2SQR) for a, b in ((small, ground), (ground, small)))
         return cls(255 - grey) if lighter > NEGATIVE * darker + small.size else page
 
     def level(self, step: float) -> tuple[Grey, int]:
@@ -55,5 +53,11 @@ class Pyramid:
     def sample(self, points: Points, step: float) -> Grey:
         """The page's grey at `points`, which lie about `step` pixels apart."""
         image, span = self.level(step)
-        where = points * np.float32(1 / span) - np.float32(0.5)
-        return cv2.remap(image, where, None, cv2.INTER_LINEAR, borderValue=(self.paper,))
+        where = (points * (1 / span) - 0.5).astype(np.float32)
+        # Only the part that is needed: OpenCV cannot sample an image of 32,767 pixels a side, and maps have more.
+        left, top, width, height = cv2.boundingRect(where.reshape(-1, 2))
+        corner = np.clip([left - 1, top - 1], 0, np.subtract(image.shape[::-1], 1))
+        part = image[corner[1] : max(top + height, corner[1]) + 2, corner[0] : max(left + width, corner[0]) + 2]
+        where[..., 0] -= corner[0]
+        where[..., 1] -= corner[1]
+        return cv2.remap(part, where, None, cv2.INTER_LINEAR, borderValue=(self.paper,))

@@ -34,28 +34,21 @@ def trace_lines(page: Grey, truth: Sequence[TrueLine]) -> list[Line]:
     if letters.any():
         typical = np.median(np.repeat(lengths / np.maximum(letters, 1), letters))
     else:
-        typical = (
-            np.median([cv2.contourArea(cv2.convexHull(line.outline)) for line in truth] / lengths) / THICKNESS
-        )
+        typical = np.median([cv2.contourArea(cv2.convexHull(line.outline)) for line in truth] / lengths) / THICKNESS
     sizes = ((lengths + PRIOR_LETTERS * typical) / (letters + PRIOR_LETTERS)).clip(typical / 2, typical * 2.5)
     sizes = np.where(letters > 0, sizes, typical).clip(SMALLEST).tolist()
     return [
-        Line(_centre(page, line.outline, axis, size), size)
-        for line, axis, size in zip(truth, axes, sizes, strict=True)
+        Line(_centre(page, line.outline, axis, size), size) for line, axis, size in zip(truth, axes, sizes, strict=True)
     ]
 
 
 def _outlined(line: TrueLine, truth: Sequence[TrueLine], page_height: int) -> TrueLine:
     """A line that has only a baseline, with an outline as high as the way to the next line."""
     down = _axes(line)[1]
-    drops = [
-        abs((other.baseline.mean(0) - line.baseline.mean(0)) @ down) for other in truth if len(other.baseline)
-    ]
+    drops = [abs((other.baseline.mean(0) - line.baseline.mean(0)) @ down) for other in truth if len(other.baseline)]
     spacing = min((drop for drop in drops if drop > page_height / 150), default=page_height / 30)
     height = np.float32(min(spacing, page_height / 10)) * down
-    return replace(
-        line, outline=np.vstack([line.baseline - 0.7 * height, line.baseline[::-1] + 0.2 * height])
-    )
+    return replace(line, outline=np.vstack([line.baseline - 0.7 * height, line.baseline[::-1] + 0.2 * height]))
 
 
 def _axes(line: TrueLine) -> Floats:

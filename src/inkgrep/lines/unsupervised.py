@@ -39,7 +39,7 @@ def scaled_ink(page: Pyramid) -> tuple[Floats, float]:
     ink = binarise(page.shrunk(step))
     zoom = min(SPACING / _line_spacing(ink), 2.0)
     size = [max(PATCH + 1, round(side * zoom)) for side in ink.shape[::-1]]
-    return cv2.resize(ink.astype(np.float32), size, interpolation=cv2.INTER_AREA), step / zoom  # type: ignore[return-value]
+    return cv2.resize(ink.astype(np.float32), size, interpolation=cv2.INTER_AREA), step / zoom
 
 
 def _line_spacing(ink: Flags) -> float:
@@ -62,27 +62,23 @@ def segment(page: Pyramid, network: bytes) -> Segmentation:
         return Segmentation([], np.zeros((*ink.shape, 3), np.uint8))
     sample = features[:, near][:, :: 1 + near.sum() // 50_000]
     variances, axes = np.linalg.eigh(np.cov(sample))
-    components = (features.transpose(1, 2, 0) - sample.mean(axis=1)) @ (
-        axes / np.sqrt(variances.clip(1e-12))
-    )[:, :-4:-1].astype(np.float32)
+    components = (features.transpose(1, 2, 0) - sample.mean(axis=1)) @ (axes / np.sqrt(variances.clip(1e-12)))[
+        :, :-4:-1
+    ].astype(np.float32)
 
     # Which colour the lines take differs from one training to the next: it is the one that goes with dense ink.
     def ridges(image: Floats) -> Floats:
         along = gaussian_filter(image, (0.8, SMOOTHING * LETTER_WIDTH), axes=(0, 1))
-        return along - gaussian_filter1d(along, SPACING / 2, axis=0)  # type: ignore[no-any-return]
+        return along - gaussian_filter1d(along, SPACING / 2, axis=0)
 
     colours = ridges(components)
-    tint = (
-        colours @ np.linalg.lstsq(colours[near], ridges(gaussian_filter1d(ink, SPACING / 8, axis=0))[near])[0]
-    )
+    tint = colours @ np.linalg.lstsq(colours[near], ridges(gaussian_filter1d(ink, SPACING / 8, axis=0))[near])[0]
     band = 5 * (tint / max(np.quantile(tint[near], 0.9), 1e-6) - 0.55)
     band[cv2.blur(ink, (PATCH // 2, PATCH // 2)) + cv2.blur(ink, (PATCH, PATCH // 4)) < 0.01] = -5
     level = np.stack([np.ones_like(band), np.zeros_like(band)])
     maps = Maps(band, np.full_like(band, np.log(LETTER_WIDTH * STRIDE / BEST_SIZE)), level, step)
     lines = [
-        line
-        for line in blob_lines(maps, WIDEST_GAP)
-        if abs(np.divide(*np.ptp(line.centre, axis=0)[::-1] + 1e-6)) < 0.5
+        line for line in blob_lines(maps, WIDEST_GAP) if abs(np.divide(*np.ptp(line.centre, axis=0)[::-1] + 1e-6)) < 0.5
     ]
     return Segmentation(in_reading_order(lines), (128 + 50 * components).clip(0, 255).astype(np.uint8))
 

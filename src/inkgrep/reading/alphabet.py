@@ -20,3 +20,5 @@ class Alphabet:
         self.numbers = {letter: number for number, letter in enumerate(self.letters)}
         self.letter_of = np.array([self.numbers[letter] for letter in folded], np.int32)
         """For each symbol, the number of its letter."""
+        self.symbol_of = np.unique(self.letter_of, return_index=True)[1]
+        """For each letter, the number of one of its symbols."""

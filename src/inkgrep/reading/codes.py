@@ -11,8 +11,7 @@ STEPS, MIDDLE = 14.0, 7.5
 def pack_codes(codes: Floats) -> Bytes:
     """From (frame, dimension) to (frame, dimension / 2), the even dimensions in the high bits."""
     levels = np.rint(codes * STEPS + MIDDLE).clip(0, 15).astype(np.uint8)
-    packed: Bytes = levels[:, ::2] << 4 | levels[:, 1::2]
-    return packed
+    return levels[:, ::2] << np.uint8(4) | levels[:, 1::2]
 
 
 _PAIRS = (np.array(np.divmod(np.arange(256), 16)).T - MIDDLE).astype(np.float32)
@@ -24,5 +23,4 @@ def unpack_codes(packed: Bytes) -> Floats:
 
 def unit(vectors: Floats) -> Floats:
     """Scaled to length 1 along the last axis."""
-    scaled: Floats = vectors / np.sqrt(np.einsum("...d,...d", vectors, vectors) + 1e-9)[..., None]
-    return scaled
+    return vectors / np.sqrt(np.einsum("...d,...d", vectors, vectors) + 1e-9)[..., None]

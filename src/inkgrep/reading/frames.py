@@ -47,8 +47,7 @@ def pack_frames(logits: Floats, line_frames: Integers, alphabet: Alphabet) -> tu
     ratios = np.column_stack([likeliest, letters]) / likeliest[:, None]
     frames, columns = np.nonzero(ratios > np.exp(-DEAREST))
     levels = _levels(ratios[frames, columns], COST_UNIT)
-    any_symbol = np.unique(alphabet.letter_of, return_index=True)[1]
-    entries = any_symbol[columns - 1] | levels
+    entries = alphabet.symbol_of[columns - 1] | levels
     spelling = np.where(alphabet.letter_of == best[:, None], symbols, -1).argmax(axis=1)
     entries[columns == 0] = FIRST | _levels(likeliest, DOUBT_UNIT) | spelling
     return entries.astype(np.uint16), np.diff(np.searchsorted(frames, ends), prepend=0)
@@ -72,7 +71,7 @@ def _bridge(letters: Floats, hyphens: Floats, best: Integers) -> None:
 def best_symbols(entries: Entries) -> tuple[Entries, Floats]:
     """Each frame's likeliest symbol, and the doubt about its letter."""
     first = entries[entries >= FIRST]
-    return first & SYMBOL_MASK, (first >> LEVEL_SHIFT & LEVEL_MASK) * np.float32(DOUBT_UNIT)
+    return first & np.uint16(SYMBOL_MASK), (first >> LEVEL_SHIFT & LEVEL_MASK) * np.float32(DOUBT_UNIT)
 
 
 def letter_costs(entries: Entries, alphabet: Alphabet, count: int | None = None) -> Floats:

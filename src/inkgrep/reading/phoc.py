@@ -34,14 +34,12 @@ class PhocHead:
 
     def bell(self) -> Floats:
         weights = np.exp(-0.5 * (np.arange(-3, 4) / self.spread) ** 2)
-        return (weights / weights.sum()).astype(np.float32)  # type: ignore[no-any-return]
+        return (weights / weights.sum()).astype(np.float32)
 
 
 def regions(levels: Sequence[int]) -> Floats:
     """(region, 2): where each starts and ends, as shares of the window."""
-    return np.array(
-        [(part / level, (part + 1) / level) for level in levels for part in range(level)], np.float32
-    )
+    return np.array([(part / level, (part + 1) / level) for level in levels for part in range(level)], np.float32)
 
 
 def phoc_of_letters(letters: Any, widths: Floats, levels: Sequence[int], alphabet_size: int) -> Floats:

@@ -70,13 +70,11 @@ class Reader:
             return encoded
         usual = np.median(sureness[tellable])
         if usual < DOUBTFUL:
-            probes = sorted(tellable, key=lambda k: -lines[k].length)[:PROBES]
+            probes = sorted(tellable.tolist(), key=lambda k: -lines[k].length)[:PROBES]
             turned = np.array([_sureness(self._encode(page, lines[k].turned()).logits) for k in probes])
             if (turned > np.maximum(sureness[probes] + FAR_BETTER, DOUBTFUL)).mean() > 0.5:
-                return [
-                    self._encode(page, line) for line in in_reading_order([line.turned() for line in lines])
-                ]
-        for k in np.flatnonzero(sureness < min(DOUBTFUL, usual - FAR_BETTER / 2)):
+                return [self._encode(page, line) for line in in_reading_order([line.turned() for line in lines])]
+        for k in np.flatnonzero(sureness < min(DOUBTFUL, usual - FAR_BETTER / 2)).tolist():
             other = self._encode(page, lines[k].turned())
             if _sureness(other.logits) > max(sureness[k] + FAR_BETTER, DOUBTFUL):
                 encoded[k] = other
@@ -106,18 +104,15 @@ def _reaches(strip: Ink) -> Bytes:
     middle = len(strip) // 2
     is_ink = strip > STROKE
     # What runs from the very top to the very bottom is ruling or a black border, even if it wavers.
-    is_ink &= cv2.dilate(is_ink.view(np.uint8), np.ones((1, 3), np.uint8)).sum(
-        axis=0, dtype=np.uint8
-    ) < 0.95 * len(strip)
+    is_ink &= cv2.dilate(is_ink.view(np.uint8), np.ones((1, 3), np.uint8)).sum(axis=0, dtype=np.uint8) < 0.95 * len(
+        strip
+    )
     count, strokes = cv2.connectedComponents(is_ink.view(np.uint8))
     is_own = np.zeros(count, np.uint8)
     is_own[strokes[middle - CORE : middle + CORE]] = 1
     is_own[0] = 0
     # A frame's four pixels, read as one number, are not zero if any of them is ink.
     inked = is_own.take(strokes).view(f"u{FRAME_WIDTH}") > 0
-    steps = (
-        np.ceil(np.arange(1, middle + 1) / (REACH_UNIT * LETTER_WIDTH)).clip(max=15).astype(np.uint8)[:, None]
-    )
+    steps = np.ceil(np.arange(1, middle + 1) / (REACH_UNIT * LETTER_WIDTH)).clip(max=15).astype(np.uint8)[:, None]
     up, down = ((half * steps).max(axis=0) for half in (inked[middle - 1 :: -1], inked[middle:]))
-    reaches: Bytes = up << 4 | down
-    return reaches
+    return up << 4 | down

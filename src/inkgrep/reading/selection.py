@@ -49,9 +49,7 @@ def select(page: Readings, box: Box, alphabet: Alphabet) -> Selection | None:
     # What only grazes the box is a neighbour, unless it is as much of the selection as the rest is.
     if held and all(part < min(LOOSE, (held[-1][1] - held[0][0]) / 2) for part in cut):
         start, end = transcript.ink(held[0][0], held[-1][1])
-        return Selection(
-            page, line, transcript, max(round(start), 0), min(round(end), len(transcript)) - 1, True
-        )
+        return Selection(page, line, transcript, max(round(start), 0), min(round(end), len(transcript)) - 1, True)
     return Selection(page, line, transcript, first, last, False)
 
 

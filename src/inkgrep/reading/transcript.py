@@ -61,10 +61,7 @@ class Correction:
 
     def letters(self, alphabet: Alphabet) -> list[int]:
         folded = (fold(symbol) for symbol in self.symbols)
-        return [
-            GAP if letter and not letter.isalnum() else alphabet.numbers.get(letter, BLANK)
-            for letter in folded
-        ]
+        return [GAP if letter and not letter.isalnum() else alphabet.numbers.get(letter, BLANK) for letter in folded]
 
 
 class Transcript:
@@ -74,9 +71,7 @@ class Transcript:
         self, readings: Readings, line: int, alphabet: Alphabet, corrections: Sequence[Correction] = ()
     ) -> None:
         self.line = readings.line(line)
-        self.entries: Entries = readings.entries[
-            readings.first_entries[line] : readings.first_entries[line + 1]
-        ]
+        self.entries: Entries = readings.entries[readings.first_entries[line] : readings.first_entries[line + 1]]
         self._reaches: list[int] = readings.reaches[slice(*readings.first_frames[line : line + 2])].tolist()
         symbols, self.doubts = best_symbols(self.entries)
         letters = alphabet.letter_of[symbols]
@@ -85,13 +80,9 @@ class Transcript:
         ).tolist()
         self._spelling = [alphabet.symbols[symbol] for symbol in symbols[self._starts].tolist()]
         for correction in corrections:
-            own = slice(
-                bisect_left(self._starts, correction.first), bisect_right(self._starts, correction.last)
-            )
+            own = slice(bisect_left(self._starts, correction.first), bisect_right(self._starts, correction.last))
             self._starts[own], self._spelling[own] = correction.frames.tolist(), correction.symbols
-            letters[correction.first : correction.last + 1] = self.doubts[
-                correction.first : correction.last + 1
-            ] = 0
+            letters[correction.first : correction.last + 1] = self.doubts[correction.first : correction.last + 1] = 0
             letters[correction.frames] = correction.letters(alphabet)
         self.gaps: list[int] = np.flatnonzero(letters == GAP).tolist()
         self.marks: list[int] = np.flatnonzero(letters > GAP).tolist()
@@ -125,9 +116,7 @@ class Transcript:
     def tokens(self, page_size: tuple[int, int]) -> list[Word]:
         """The best reading as exports give it."""
         tokens = []
-        for is_space, group in groupby(
-            zip(self._starts, self._spelling, strict=True), lambda pair: pair[1] == " "
-        ):
+        for is_space, group in groupby(zip(self._starts, self._spelling, strict=True), lambda pair: pair[1] == " "):
             frames = [frame for frame, _ in group]
             if not is_space and (text := self.spelt(frames[0], frames[-1])):
                 start, end = self.ink(frames[0], frames[-1])
@@ -136,9 +125,7 @@ class Transcript:
                 )
                 confidence = float(np.exp(-self.doubts[frames]).mean())
                 tokens.append(
-                    Word(
-                        text, self.box(start, end, page_size), tuple(map(tuple, corners.tolist())), confidence
-                    )
+                    Word(text, self.box(start, end, page_size), tuple(map(tuple, corners.tolist())), confidence)
                 )
         return tokens
 
@@ -157,9 +144,7 @@ class Transcript:
         """The edges, in frames, of the ink of a span of whole words."""
         gaps, marks = self._between(self.gaps, first, last), self._between(self.marks, first, last)
         start = max(first - INK_REACH, gaps[0] + 1, (marks[0] + first + 1) // 2 if marks[0] >= 0 else 0)
-        end = min(
-            last + INK_REACH, gaps[1] - 1, (marks[1] + last) // 2 if marks[1] < len(self) else len(self)
-        )
+        end = min(last + INK_REACH, gaps[1] - 1, (marks[1] + last) // 2 if marks[1] < len(self) else len(self))
         inked = [frame for frame in range(start, end + 1) if self._reaches[frame]] or [first, last]
         padding = PADDING * FRAMES_A_LETTER
         return min(inked[0], first) - padding, max(inked[-1], last) + 1 + padding
@@ -168,9 +153,7 @@ class Transcript:
         """The edges, in frames, of some letters within a word: halfway to their neighbours."""
         # A mark in the very next frame is more of the same letter.
         before, after = self._between(self.marks, first - 1, last + 1)
-        return first + 0.5 - min((first - before) / 2, HALF_LETTER), last + 0.5 + min(
-            (after - last) / 2, HALF_LETTER
-        )
+        return first + 0.5 - min((first - before) / 2, HALF_LETTER), last + 0.5 + min((after - last) / 2, HALF_LETTER)
 
     def corners(self, start: float, end: float) -> Floats:
         """(corner, 2): points on the page that enclose the line's ink between two edges."""

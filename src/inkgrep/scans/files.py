@@ -11,21 +11,7 @@ from pathlib import Path
 from inkgrep.errors import ScanError
 
 SUFFIXES = frozenset(
-    {
-        ".jpg",
-        ".jpeg",
-        ".jpe",
-        ".jfif",
-        ".png",
-        ".tif",
-        ".tiff",
-        ".webp",
-        ".jp2",
-        ".j2k",
-        ".jpx",
-        ".jpf",
-        ".pdf",
-    }
+    {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff", ".webp", ".jp2", ".j2k", ".jpx", ".jpf", ".pdf"}
 )
 # Pictures that inkgrep has no decoder for. They are named as skipped, never passed over in silence.
 FOREIGN_SUFFIXES = frozenset({".heic", ".heif", ".avif", ".bmp", ".gif", ".djvu", ".jxl"})
@@ -54,7 +40,7 @@ def matches_glob(path: Path, glob: str) -> bool:
         glob = str(Path(glob).expanduser().resolve())
     text, pattern = (unicodedata.normalize("NFC", Path(part).as_posix()).casefold() for part in (path, glob))
     # A name that holds [ or ] is found as it stands, too.
-    return f"/{pattern}/".replace("//", "/", int(pattern.endswith("/"))) in f"/{text}/" or any(
+    return f"/{pattern}/" in f"/{text}/" or any(
         fnmatchcase(text, f"{above}{pattern}{below}") for above in ("", "*/") for below in ("", "/*")
     )
 

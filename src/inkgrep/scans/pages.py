@@ -1,16 +1,17 @@
 """The one place that opens images: a file becomes upright pages, as a viewer would show them."""
 
+import functools
 import io
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 from threading import Lock
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
 
 from inkgrep.arrays import Grey
 from inkgrep.errors import ScanError
@@ -24,6 +25,7 @@ MOST_PIXELS = 1_000_000_000
 
 Image.MAX_IMAGE_PIXELS = None  # MOST_PIXELS takes its place.
 FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "JPEG2000")
+SUBFILE_TYPE = 254
 NO_IMAGE = "not a JPEG, PNG, TIFF, WebP or JPEG 2000 image"
 
 # A PDF page with no scan in it is rendered at this resolution, and never to more pixels than this.
@@ -53,9 +55,7 @@ def open_scan(path: Path) -> Iterator[Scan]:
         if path.stat().st_size == 0:
             raise ScanError("the file is empty")
         if path.suffix.lower() in FOREIGN_SUFFIXES:
-            raise ScanError(
-                f"inkgrep cannot read {path.suffix[1:].upper()} pictures: convert it to JPEG, PNG or TIFF"
-            )
+            raise ScanError(f"inkgrep cannot read {path.suffix[1:].upper()} pictures: convert it to JPEG, PNG or TIFF")
         if path.suffix.lower() == ".pdf":
             import pypdfium2
 
@@ -63,7 +63,8 @@ def open_scan(path: Path) -> Iterator[Scan]:
                 yield _Pdf(document)
         else:
             with Image.open(path, formats=FORMATS) as image:
-                yield _Images(image)
+                # Further frames of other formats are previews or animation.
+                yield _Images(image, _tiff_pages(path, path.stat().st_mtime_ns) if image.format == "TIFF" else (0,))
     except UnidentifiedImageError as error:
         raise ScanError(NO_IMAGE) from error
     except ScanError:
@@ -116,15 +117,17 @@ def _refuse_if_huge(width: float, height: float) -> None:
         raise ScanError(f"a page of {width:.0f} × {height:.0f} pixels is over the limit of {MOST_PIXELS:,}")
 
 
+@functools.lru_cache(maxsize=8)
+def _tiff_pages(path: Path, modified: int) -> list[int]:
+    """The frames that are no reduced copies. Kept, since a book is opened again for each of its pages."""
+    with Image.open(path) as image:
+        frames = enumerate(ImageSequence.Iterator(image))
+        return [number for number, frame in frames if not (number and frame.getexif().get(SUBFILE_TYPE, 0) & 1)]
+
+
 class _Images(Scan):
-    def __init__(self, image: Image.Image) -> None:
-        self._image = image
-        # Further frames of other formats are previews or animation, and so are TIFF's reduced images.
-        self._frames = [0]
-        for frame in range(1, getattr(image, "n_frames", 1) if image.format == "TIFF" else 1):
-            image.seek(frame)
-            if not image.getexif().get(254, 0) & 1:  # NewSubfileType
-                self._frames.append(frame)
+    def __init__(self, image: Image.Image, frames: Sequence[int] = (0,)) -> None:
+        self._image, self._frames = image, frames
 
     def __len__(self) -> int:
         return len(self._frames)

@@ -32,10 +32,7 @@ def truth_files(scan: Path, number: int) -> list[Path]:
     """The XML files that may describe a page: beside the scan, or in page/ or alto/ below it."""
     stems = [page_stem(scan, number, False), *([scan.stem, scan.name] if number == 1 else [])]
     paths = (
-        scan.parent / sub / f"{stem}.{x}"
-        for stem in stems
-        for sub in ("", "page", "alto")
-        for x in ("xml", "XML")
+        scan.parent / sub / f"{stem}.{x}" for stem in stems for sub in ("", "page", "alto") for x in ("xml", "XML")
     )
     return [path for path in paths if path.is_file()]
 
@@ -68,18 +65,17 @@ def read_truth(path: Path, image_size: tuple[int, int]) -> list[TrueLine]:
 def _scale(root: etree._Element, page: etree._Element, is_alto: bool, image_size: tuple[int, int]) -> Points:
     """Image pixels to a unit of the file. The stated page size gives that, whatever the unit."""
     width, height = (
-        float(page.get(name) or 0)
-        for name in (("WIDTH", "HEIGHT") if is_alto else ("imageWidth", "imageHeight"))
+        float(page.get(name) or 0) for name in (("WIDTH", "HEIGHT") if is_alto else ("imageWidth", "imageHeight"))
     )
     if not (width > 0 and height > 0):
         unit = (root.findtext(".//{*}MeasurementUnit") or "pixel").strip()
         if unit != "pixel":
             raise ValueError(f"it measures in {unit} and states no page size, so its lines cannot be placed")
         return np.ones(2, np.float32)
-    scale = np.array(image_size, np.float32) / np.array([width, height], np.float32)
+    scale: Points = np.divide(image_size, (width, height), dtype=np.float32)
     if abs(scale[0] / scale[1] - 1) > SHAPE_TOLERANCE:
         raise ValueError(
-            f"its page is {width:g} × {height:g}, which is not the shape of the image, {image_size[0]} × {image_size[1]}:"
+            f"its page is {width:g} × {height:g}, and the image {image_size[0]} × {image_size[1]}:"
             " one of them has been cropped or turned"
         )
     return scale
@@ -108,12 +104,8 @@ def _points(text: str | None) -> Points:
 def _page_line(line: etree._Element) -> tuple[Points, Points, str]:
     def points(name: str) -> Points:
         # PAGE 2010 has an element for each point, and later versions one attribute for all.
-        old = " ".join(
-            f"{point.get('x')},{point.get('y')}" for point in line.iterfind(f"{{*}}{name}/{{*}}Point")
-        )
-        return _points(
-            next((element.get("points") for element in line.iterfind(f"{{*}}{name}")), None) or old
-        )
+        old = " ".join(f"{point.get('x')},{point.get('y')}" for point in line.iterfind(f"{{*}}{name}/{{*}}Point"))
+        return _points(next((element.get("points") for element in line.iterfind(f"{{*}}{name}")), None) or old)
 
     words = (word.findtext("{*}TextEquiv/{*}Unicode") or "" for word in line.iterfind("{*}Word"))
     return points("Coords"), points("Baseline"), line.findtext("{*}TextEquiv/{*}Unicode") or " ".join(words)

@@ -34,9 +34,7 @@ class Automaton:
     def arcs(self) -> list[dict[int, float]]:
         """For each state, the cost of going on to each of its targets."""
         parts = map(slice, self.first_arcs[:-1], self.first_arcs[1:])
-        return [
-            dict(zip(self.targets[own].tolist(), self.arc_costs[own].tolist(), strict=True)) for own in parts
-        ]
+        return [dict(zip(self.targets[own].tolist(), self.arc_costs[own].tolist(), strict=True)) for own in parts]
 
     @property
     def is_chain(self) -> bool:

@@ -17,7 +17,7 @@ class Evidence:
     kind: str
     """Names the regression."""
     spots: Spots
-    """With scores of 1."""
+    """Their scores multiply the regression's, and are 1 unless something else speaks against them."""
     features: NDArray[np.float64]
     """(spot, feature)."""
 

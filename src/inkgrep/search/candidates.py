@@ -34,22 +34,13 @@ WORDS_A_PLACE = 6
 
 
 def _signposted(snapshot: Snapshot) -> dict[int, Signposts]:
-    return {
-        n: s.signposts
-        for n, s in enumerate(snapshot.segments.values())
-        if s.signposts and snapshot.live[n].any()
-    }
+    return {n: s.signposts for n, s in enumerate(snapshot.segments.values()) if s.signposts and snapshot.live[n].any()}
 
 
 def unsignposted(snapshot: Snapshot) -> list[Batch]:
     """The pages that have no signposts, and so are always scanned whole."""
     signposted = _signposted(snapshot)
-    return [
-        batch
-        for n in range(len(snapshot.readings))
-        if n not in signposted
-        for batch in whole_pages(snapshot, n)
-    ]
+    return [batch for n in range(len(snapshot.readings)) if n not in signposted for batch in whole_pages(snapshot, n)]
 
 
 def text_rounds(snapshot: Snapshot, automaton: Automaton) -> Iterator[Candidates] | None:
@@ -63,24 +54,19 @@ def _rounds(
     snapshot: Snapshot, signposted: dict[int, Signposts], automaton: Automaton, grams: dict[int, float]
 ) -> Iterator[Candidates]:
     keys = np.array(list(grams))
-    holders = sum(
-        posts.first_postings[2 * keys + 2] - posts.first_postings[2 * keys] for posts in signposted.values()
-    )
+    holders = sum(posts.first_postings[2 * keys + 2] - posts.first_postings[2 * keys] for posts in signposted.values())
     lines = sum(len(snapshot.readings[segment].lines) for segment in signposted)
     # Rare trigrams tell more; but between the branches of a pattern, that would favour the rarer word.
     rarity = np.log1p(lines / (holders + 1.0)) ** (automaton.is_chain)
     weights = (rarity * list(grams.values())).astype(np.float32)
-    is_phrase = bool(
-        np.isfinite(automaton.weights[:, GAP]).sum() > 2 - automaton.open_start - automaton.open_end
-    )
+    is_phrase = bool(np.isfinite(automaton.weights[:, GAP]).sum() > 2 - automaton.open_start - automaton.open_end)
 
     def merits(segment: int) -> tuple[Integers, Floats]:
         readings, posts = snapshot.readings[segment], signposted[segment]
-        found: tuple[Integers, Floats] = _merits(
+        return _merits(
             *(posts.first_postings, posts.postings, keys, weights, is_phrase),
             *(readings.entries, readings.first_entries, readings.first_lines, snapshot.live[segment]),
         )
-        return found
 
     codes, values = zip(*sweep(merits, list(signposted)), strict=True)
     merit = np.concatenate(values)
@@ -106,22 +92,15 @@ def similar_words(snapshot: Snapshot, selection: Selection, places: int) -> Cand
 
     def nearest(segment: int) -> Integers:
         posts = signposted[segment]
-        lines: Integers = _distances(
-            posts.signatures,
-            posts.first_words,
-            wanted,
-            snapshot.readings[segment].first_lines,
-            snapshot.live[segment],
+        return _distances(
+            posts.signatures, posts.first_words, wanted, snapshot.readings[segment].first_lines, snapshot.live[segment]
         )
-        return lines
 
     distances = sweep(nearest, list(signposted))
-    farthest = min(
-        sum(np.bincount(own, minlength=256) for own in distances).cumsum().searchsorted(count), 128
-    )  # type: ignore[union-attr]
+    nearer = np.sum([np.bincount(own, minlength=256) for own in distances], axis=0).cumsum()
+    farthest = min(int(nearer.searchsorted(count)), 128)
     owners = [
-        2 * np.flatnonzero(own <= farthest) + (n << SEGMENT_SHIFT)
-        for n, own in zip(signposted, distances, strict=True)
+        2 * np.flatnonzero(own <= farthest) + (n << SEGMENT_SHIFT) for n, own in zip(signposted, distances, strict=True)
     ]
     return np.concatenate(owners)
 
@@ -168,9 +147,7 @@ def _merits(
                 runs_on = line + 1 < first_lines[page + 1] and sums[line + 1] > 0
                 if runs_on and not is_phrase:
                     closing = entries[first_entries[line + 1] - 1]  # The blank that bridges the line's end.
-                    runs_on = (
-                        closing < FIRST and (closing >> LEVEL_SHIFT & LEVEL_MASK) * COST_UNIT < HYPHEN_COST
-                    )
+                    runs_on = closing < FIRST and (closing >> LEVEL_SHIFT & LEVEL_MASK) * COST_UNIT < HYPHEN_COST
                 codes[count], merits[count] = (
                     2 * line + runs_on,
                     sums[line] + runs_on * sums[line + 1] * np.float32(0.7),
@@ -205,6 +182,4 @@ def _bits(x: np.uint64) -> np.uint64:
     """The compiler knows this way of counting set bits, and makes one instruction of it."""
     x -= x >> np.uint64(1) & np.uint64(0x5555555555555555)
     x = (x & np.uint64(0x3333333333333333)) + (x >> np.uint64(2) & np.uint64(0x3333333333333333))
-    return (x + (x >> np.uint64(4)) & np.uint64(0x0F0F0F0F0F0F0F0F)) * np.uint64(
-        0x0101010101010101
-    ) >> np.uint64(56)
+    return (x + (x >> np.uint64(4)) & np.uint64(0x0F0F0F0F0F0F0F0F)) * np.uint64(0x0101010101010101) >> np.uint64(56)

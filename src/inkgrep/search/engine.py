@@ -71,9 +71,7 @@ class Search:
         exact = self._letters(words_automaton(term.text, alphabet), floor, limit)
         if not term.variants:
             return exact
-        others = self._letters(
-            words_automaton(term.text, alphabet, True), floor / VARIANT, limit, VARIANT_BUDGET
-        )
+        others = self._letters(words_automaton(term.text, alphabet, True), floor / VARIANT, limit, VARIANT_BUDGET)
         return union([exact, scaled(others, VARIANT)])
 
     def _letters(self, automaton: Automaton, floor: float, limit: int | None, most: float = np.inf) -> Spots:
@@ -127,9 +125,7 @@ class Search:
         return 1 - none_right[page[: len(spots)]]
 
     def _pictures(self, query: Query, min_score: float, limit: int | None) -> Spots:
-        shapes, unlike = (
-            shapes_of([self.select(e) for e in examples]) for examples in (query.like, query.unlike)
-        )
+        shapes, unlike = (shapes_of([self.select(e) for e in examples]) for examples in (query.like, query.unlike))
         # Text is always found by its letters here: the method is about how pictures are compared.
         by_letters = replace(self, method=None)
         wanted = [by_letters._term(term, min(min_score, TELLING)) for term in query.wanted]
@@ -165,9 +161,7 @@ class Search:
         return words
 
 
-def _each_with_the_rest(
-    found: Sequence[Spots], support: Callable[[Spots, Spots], NDArray[np.float64]]
-) -> Spots:
+def _each_with_the_rest(found: Sequence[Spots], support: Callable[[Spots, Spots], NDArray[np.float64]]) -> Spots:
     """The spots of every term, each weighed by the support that it has from all the other terms."""
     weighed = []
     for own, spots in enumerate(found):

@@ -45,9 +45,7 @@ def _on_page(box: Box, width: int, height: int) -> Box:
     left, top = max(box[0], 0), max(box[1], 0)
     right, bottom = min(box[0] + box[2], width), min(box[1] + box[3], height)
     if right <= left or bottom <= top:
-        raise QueryError(
-            f"the box {','.join(map(str, box))} covers nothing of the page, which is {width} × {height}"
-        )
+        raise QueryError(f"the box {','.join(map(str, box))} covers nothing of the page, which is {width} × {height}")
     return left, top, right - left, bottom - top
 
 
@@ -56,12 +54,11 @@ def _stored(example: Example, catalogue: Catalogue, snapshot: Snapshot) -> Readi
     if not isinstance(example.image, str | Path):
         return None
     path = Path(example.image)
-    if path.is_file():
-        pages = catalogue.pages(
-            "hash = ? AND number = ?", _hash(path, path.stat().st_mtime_ns), example.page_number
-        )
-    else:
-        pages = catalogue.pages("path = ? AND number = ?", catalogue.stored_path(path), example.page_number)
+    named = ("path = ? AND number = ?", catalogue.stored_path(path), example.page_number)
+    if not path.is_file():
+        pages = catalogue.pages(*named)
+    elif not (pages := catalogue.pages(f"{named[0]} AND modified = ?", *named[1:], path.stat().st_mtime_ns)):
+        pages = catalogue.pages("hash = ? AND number = ?", _hash(path, path.stat().st_mtime_ns), example.page_number)
     place = snapshot.find_page(pages[0].id) if pages else None
     return place and snapshot.readings[place[0]].page(place[1])
 
@@ -105,8 +102,6 @@ def _select_crop(grey: Grey, snapshot: Snapshot) -> Selection:
     if min(grey.shape) < 4 or np.ptp(grey) < FAINTEST:
         raise QueryError("the example shows no writing")
     crop, reader = Pyramid.of_scan(grey), reader_of(snapshot.model)
-    selection = select(
-        reader.read(crop, [reader.finder.find_one(crop)]), (0, 0, width, height), snapshot.alphabet
-    )
+    selection = select(reader.read(crop, [reader.finder.find_one(crop)]), (0, 0, width, height), snapshot.alphabet)
     assert selection  # The line runs through the whole picture.
     return replace(selection, is_on_page=False)

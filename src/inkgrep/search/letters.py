@@ -29,20 +29,14 @@ def budget(model: Model, automaton: Automaton, min_score: float) -> float:
     """The highest cost at which a match could still score `min_score`."""
     costs = np.arange(0, widest_budget(automaton.length) + 0.25, 0.25)
     tables = (
-        _features(costs, doubt, page, automaton.length)
-        for doubt in (0, automaton.length)
-        for page in PAGE_DOUBTS
+        _features(costs, doubt, page, automaton.length) for doubt in (0, automaton.length) for page in PAGE_DOUBTS
     )
     scores = [probability(model, _kind(automaton), table) for table in tables]
     return float(costs[np.max(scores, axis=0) >= min_score].max(initial=0))
 
 
 def matches_in(
-    snapshot: Snapshot,
-    batches: Sequence[Batch],
-    automaton: Automaton,
-    most: float,
-    on_progress: Progress | None = None,
+    snapshot: Snapshot, batches: Sequence[Batch], automaton: Automaton, most: float, on_progress: Progress | None = None
 ) -> NDArray[Any]:
     """The cheapest match of each occurrence that costs at `most`, as MATCH records of addresses."""
 
@@ -59,9 +53,7 @@ def letter_evidence(snapshot: Snapshot, matches: NDArray[Any], automaton: Automa
     for number, readings in enumerate(snapshot.readings):
         own = where.segment == number
         page_doubt[own] = 1 - readings.pages["confidence"][where.page[own]]
-    return Evidence(
-        _kind(automaton), spots, _features(matches["cost"], matches["doubt"], page_doubt, automaton.length)
-    )
+    return Evidence(_kind(automaton), spots, _features(matches["cost"], matches["doubt"], page_doubt, automaton.length))
 
 
 def _kind(automaton: Automaton) -> str:

@@ -46,5 +46,4 @@ def _near_lines(page: Readings, some: Integers, others: Integers) -> Flags:
     for distance in (drop, -drop):
         nearest = np.where(stacked & (distance >= SAME_ROW), distance, NEXT_LINE).min(axis=1, keepdims=True)
         near |= stacked & (distance > 0) & (distance < nearest + SAME_ROW)
-    flags: Flags = near[:, others]
-    return flags
+    return near[:, others]

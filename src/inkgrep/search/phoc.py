@@ -44,6 +44,7 @@ def string_evidence(snapshot: Snapshot, term: Words | Regex, on_progress: Progre
     wanted = phoc_of_letters(letters, widths, BY_STRING, len(snapshot.alphabet.letters))
     found = _windows(snapshot, wanted, BY_STRING, float(widths.sum()), False, on_progress)
     # The spot is the letters alone, from the middle of the first to the middle of the last.
+    # A window of fixed width may fall short of its word, so both ends count as open.
     middles = (widths.cumsum() - widths / 2) / widths.sum()
     frames = found["last"] + 1 - found["first"]
     first, last = (
@@ -51,15 +52,11 @@ def string_evidence(snapshot: Snapshot, term: Words | Regex, on_progress: Progre
     )
     cost = -found["likeness"] / len(gram)
     return Evidence(
-        "phoc string",
-        make_spots(first, last, 1, open_start, open_end),
-        features(cost, 1 / len(gram), cost / len(gram)),
+        "phoc string", make_spots(first, last, 1, True, True), features(cost, 1 / len(gram), cost / len(gram))
     )
 
 
-def example_likenesses(
-    snapshot: Snapshot, selection: Selection, on_progress: Progress | None = None
-) -> NDArray[Any]:
+def example_likenesses(snapshot: Snapshot, selection: Selection, on_progress: Progress | None = None) -> NDArray[Any]:
     """Levels 2 to 5, compared by cosine, in windows as wide as the selection."""
     sums, width = (
         line_sums(selection.transcript, snapshot.alphabet, PhocHead(**snapshot.model.facts["phoc"])),
@@ -79,19 +76,11 @@ def letter_widths(model: Model, gram: str) -> Floats:
 
 def line_sums(line: Transcript, alphabet: Alphabet, head: PhocHead) -> Floats:
     """(frame + 2, letter): the prefix sums of one line's rates."""
-    sums: Floats = _prefix_sums(
-        line.entries, len(line), alphabet.letter_of, len(alphabet.letters), head.rates(), head.bell()
-    )
-    return sums
+    return _prefix_sums(line.entries, len(line), alphabet.letter_of, len(alphabet.letters), head.rates(), head.bell())
 
 
 def _windows(
-    snapshot: Snapshot,
-    wanted: Floats,
-    levels: Sequence[int],
-    width: float,
-    cosine: bool,
-    on_progress: Progress | None,
+    snapshot: Snapshot, wanted: Floats, levels: Sequence[int], width: float, cosine: bool, on_progress: Progress | None
 ) -> NDArray[Any]:
     head, column_of = PhocHead(**snapshot.model.facts["phoc"]), snapshot.alphabet.letter_of
     if cosine:
@@ -99,13 +88,8 @@ def _windows(
     else:
         # Cross-entropy treats all the letters that the string lacks alike, so they share a column.
         own = np.flatnonzero(wanted.any(axis=0))
-        columns = np.where(
-            wanted.any(axis=0), wanted.any(axis=0).cumsum() + 1, np.arange(wanted.shape[1]) != BLANK
-        )
-        column_of, wanted = (
-            columns[column_of].astype(np.int32),
-            np.pad(wanted[:, own], ((0, 0), (2, 0))).copy(),
-        )
+        columns = np.where(wanted.any(axis=0), wanted.any(axis=0).cumsum() + 1, np.arange(wanted.shape[1]) != BLANK)
+        column_of, wanted = (columns[column_of].astype(np.int32), np.pad(wanted[:, own], ((0, 0), (2, 0))).copy())
 
     def scan(batch: Batch) -> NDArray[Any]:
         readings = batch.readings
@@ -146,10 +130,7 @@ def _prefix_sums(
 def pool(sums: Floats, first: int, width: float, parts: Floats, rates: Floats) -> None:
     """Each column's rate in each region of a window: a few additions, however wide it is."""
     for region in range(len(parts)):
-        start, end = (
-            first + parts[region, 0] * width,
-            first + parts[region, 1] * width,
-        )
+        start, end = (first + parts[region, 0] * width, first + parts[region, 1] * width)
         a, b = np.uint64(start), np.uint64(end)
         before, after, one = np.float32(start - a), np.float32(end - b), np.uint64(1)
         for k in range(rates.shape[1]):
@@ -205,12 +186,7 @@ def _slide(
         for line in range(first_line, end_line):
             offset, frames = first_frames[line], first_frames[line + 1] - first_frames[line]
             sums = _prefix_sums(
-                entries[first_entries[line] : first_entries[line + 1]],
-                frames,
-                column_of,
-                wanted.shape[1],
-                head,
-                bell,
+                entries[first_entries[line] : first_entries[line + 1]], frames, column_of, wanted.shape[1], head, bell
             )
             for first in range(0, int(frames - width) + 1, max(1, int(STRIDE * width))):
                 end, held = int(first + width + 1), 0.0
@@ -218,10 +194,6 @@ def _slide(
                     held += shares[telling[k]] * (sums[end, telling[k]] - sums[first, telling[k]] > faintest)
                 if held > least:
                     pool(sums, first, width, parts, rates)
-                    likeness = (
-                        _cosine(flat_rates, flat_wanted)
-                        if cosine
-                        else -_cross_entropy(flat_rates, flat_wanted)
-                    )
+                    likeness = _cosine(flat_rates, flat_wanted) if cosine else -_cross_entropy(flat_rates, flat_wanted)
                     found.append((offset + first, offset + first + round(width) - 1, likeness))
     return as_likenesses(found)

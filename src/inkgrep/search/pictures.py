@@ -18,7 +18,7 @@ from inkgrep.search.candidates import batches_of, similar_words, text_rounds, un
 from inkgrep.search.letters import matches_in, widest_budget
 from inkgrep.search.phoc import example_likenesses
 from inkgrep.search.shortlist import Fit, Shortlist
-from inkgrep.search.spots import Spots, best_overlap, distinct, make_spots
+from inkgrep.search.spots import Spots, best_overlap, distinct, make_spots, union
 from inkgrep.search.sweep import Batch, Progress, around, everything, sweep
 from inkgrep.search.viterbi import UNLISTED
 from inkgrep.search.warping import LIKENESS, rough_likenesses, warp
@@ -33,11 +33,11 @@ KINDRED = 0.55
 # The best few places join the example, round after round, which evens out what it has by chance.
 FEEDBACK_PLACES = (4, 10)
 # Each weighs by how far it stands above the place at this rank, and the example itself weighs 1.
-FEEDBACK_RANK, FEEDBACK_WEIGHT = 40, 1.0
+FEEDBACK_RANK = 40
 # A nat against being a whole word takes this much likeness, when places are ranked for feedback.
 END_LIKENESS = 0.015
-# A place loses this many times the likeness by which a counter-example beats the example, and a margin.
-REPULSION, REPULSION_MARGIN = 2.0, 0.05
+# Where a counter-example fits better than the example less this margin, each unit of likeness costs so many nats.
+RIVALRY_MARGIN, REPULSION = 0.04, 25.0
 
 
 @dataclass(frozen=True)
@@ -52,16 +52,11 @@ class Shape:
     @classmethod
     def of(cls, selection: Selection) -> "Shape":
         start = int(selection.page.first_frames[selection.line])
-        return cls(
-            unpack_codes(selection.page.codes[start + selection.first : start + selection.last + 1]),
-            selection,
-        )
+        return cls(unpack_codes(selection.page.codes[start + selection.first : start + selection.last + 1]), selection)
 
     def laid_on(self, codes: Floats, first: Integers, last: Integers) -> Floats:
         """(span, frame, dimension): for each of this shape's frames, the code that it meets in spans of `codes`."""
-        even = np.rint(first[:, None] + (last - first)[:, None] * np.linspace(0, 1, len(self.codes))).astype(
-            int
-        )
+        even = np.rint(first[:, None] + (last - first)[:, None] * np.linspace(0, 1, len(self.codes))).astype(int)
         shifts = np.arange(-2, 3)
         near = codes[(even[..., None] + shifts).clip(first[:, None, None], last[:, None, None])]
         best = (np.einsum("sfnd,fd->sfn", near, self.codes) - 0.03 * shifts**2).argmax(axis=2)
@@ -101,42 +96,38 @@ def picture_evidence(
     on_progress: Progress | None = None,
 ) -> Evidence:
     """The `most` places that are likeliest to show `shape`, less any that turn out to be the same."""
-    selection = shape.selection
-    kind = f"{method or 'fused'} {'word' if selection.is_whole else 'part'} picture"
+    is_whole = shape.selection.is_whole
+    kind = f"{method or 'fused'} {'word' if is_whole else 'part'} picture"
     places = np.sort(_best(_rough_places(snapshot, shape, method, most, on_progress), most), order="first")
     if not len(places):
-        return Evidence(kind, make_spots(places["first"], places["last"], 1, True, True), np.empty((0, 0)))
-    shortlist, brevity = Shortlist.around(snapshot, places), 1 / np.sqrt(len(shape.codes))
-    fit = shortlist.fit(shape.codes, selection.is_whole)
-    loss = np.zeros(len(places))
-    for other in unlike:
-        excess = shortlist.fit(other.codes, other.selection.is_whole).likeness - fit.likeness
-        loss = np.maximum(loss, REPULSION * (excess + REPULSION_MARGIN))
+        return Evidence(kind, union([]), np.empty((0, 0)))
+    shortlist = Shortlist.around(snapshot, places)
+    alone = fit = shortlist.fit(shape.codes, is_whole)
+    rivalry = _rivalry(shortlist, alone, unlike)
+    for count in FEEDBACK_PLACES if method is None else ():
+        fit = shortlist.fit(_with_feedback(shape, shortlist, fit, rivalry, count).codes, is_whole)
 
+    more: list[Any] = []
     if method in ("letters", "phoc"):
-        first, last, likeness, more = places["first"], places["last"], places["likeness"] - loss, []
+        first, last, likeness = places["first"], places["last"], places["likeness"]
     else:
-        own = fit.likeness - loss
-        for count in FEEDBACK_PLACES if method is None else ():
-            fit = shortlist.fit(_with_feedback(shape, shortlist, fit, loss, count).codes, selection.is_whole)
-        first, last, likeness = (
-            shortlist.addresses[fit.first],
-            shortlist.addresses[fit.last],
-            fit.likeness - loss,
-        )
-        more = [
-            fit.end_cost,
-            abs(np.log((last + 1 - first) / len(shape.codes))),
-            *([own] if method is None else []),
-        ]
+        first, last, likeness = shortlist.addresses[fit.first], shortlist.addresses[fit.last], fit.likeness
+        more += [fit.end_cost, abs(np.log((last + 1 - first) / len(shape.codes)))]
     # Like any spot within a word, it runs from about the mark of its first letter to that of its last.
-    inward = np.minimum(method != "letters" and not selection.is_whole, (last - first) // 2)
-    spots = make_spots(first + inward, last - inward, 1, not selection.is_whole, not selection.is_whole)
+    inward = np.minimum(method != "letters" and not is_whole, (last - first) // 2)
+    spots = make_spots(first + inward, last - inward, np.exp(-REPULSION * rivalry), not is_whole, not is_whole)
     if method is None:
-        sureness, agreement = _sureness(selection), _agreement(snapshot, spots, selection)
-        more += [sureness, agreement, sureness * agreement]
+        sureness, agreement = _sureness(shape.selection), _agreement(snapshot, spots, shape.selection)
+        more += [alone.likeness, sureness, agreement, sureness * agreement]
+    brevity = len(shape.codes) ** -0.5
     kept = distinct(spots["first"], spots["last"], likeness - END_LIKENESS * fit.end_cost)
     return Evidence(kind, spots[kept], features(likeness, brevity, likeness * brevity, *more)[kept])
+
+
+def _rivalry(shortlist: Shortlist, fit: Fit, unlike: Sequence[Shape]) -> Floats:
+    """For each place, by how much the likest counter-example beats the example there, or nearly does."""
+    rivals = [shortlist.fit(other.codes, other.selection.is_whole).likeness for other in unlike]
+    return (np.max([np.full(len(fit.first), -1.0), *rivals], axis=0) - fit.likeness + RIVALRY_MARGIN).clip(0)
 
 
 def _rough_places(
@@ -148,11 +139,7 @@ def _rough_places(
         automaton = _letters_of(shape.selection, snapshot.alphabet)
         widest = widest_budget(automaton.length)
         matches = matches_in(
-            snapshot,
-            _promising(snapshot, shape.selection, most),
-            automaton,
-            min(widest / 2, UNLISTED + 1),
-            on_progress,
+            snapshot, _promising(snapshot, shape.selection, most), automaton, min(widest / 2, UNLISTED + 1), on_progress
         )
         likeness = 1 - (matches["cost"] + matches["doubt"] / 4) / widest
         return np.rec.fromarrays([matches["first"], matches["last"], likeness], LIKENESS)
@@ -161,11 +148,7 @@ def _rough_places(
         places = _best(rough_likenesses(batch.readings, batch.runs, shape.codes, FLOOR), 3 * most)
         return batch.placed(places[distinct(places["first"], places["last"], places["likeness"])])
 
-    batches = (
-        everything(snapshot)
-        if len(snapshot) <= SCANNED_PAGES
-        else _promising(snapshot, shape.selection, most)
-    )
+    batches = everything(snapshot) if len(snapshot) <= SCANNED_PAGES else _promising(snapshot, shape.selection, most)
     return np.concatenate([np.empty(0, LIKENESS), *sweep(scan, batches, on_progress)])
 
 
@@ -187,11 +170,11 @@ def _best(places: NDArray[Any], most: int) -> NDArray[Any]:
     return places[np.argpartition(-places["likeness"], most)[:most]] if len(places) > most else places
 
 
-def _with_feedback(shape: Shape, shortlist: Shortlist, fit: Fit, loss: NDArray[Any], count: int) -> Shape:
-    merit = fit.likeness - loss - END_LIKENESS * fit.end_cost
+def _with_feedback(shape: Shape, shortlist: Shortlist, fit: Fit, rivalry: Floats, count: int) -> Shape:
+    merit = fit.likeness - 2 * rivalry - END_LIKENESS * fit.end_cost
     order = np.argsort(-merit)
     chosen, ordinary = order[:count], merit[order[min(FEEDBACK_RANK, len(order) - 1)]]
-    weights = FEEDBACK_WEIGHT * (merit[chosen] - ordinary) / max(1 - ordinary, 1e-3)
+    weights = (merit[chosen] - ordinary) / max(1 - ordinary, 1e-3)
     return shape.blended(shape.laid_on(shortlist.codes, fit.first[chosen], fit.last[chosen]), weights)
 
 
@@ -211,9 +194,7 @@ def _letters_of(selection: Selection, alphabet: Alphabet) -> Automaton:
                 pieces.append(builder.optional(builder.gap(), 1.0))
             near = costs[max(mark - 1, 0) : mark + 2]
             row = np.minimum(costs[mark], near.min(axis=0) + 3)
-            choices = {
-                letter: float(row[letter]) for letter in range(GAP + 1, len(row)) if row[letter] < np.inf
-            }
+            choices = {letter: float(row[letter]) for letter in range(GAP + 1, len(row)) if row[letter] < np.inf}
             piece = builder.letter(choices, int(best[mark]) if best[mark] > GAP else 0)
             pieces.append(builder.optional(piece, float(min(near[:, : GAP + 1].min(axis=1).max(), 8)) + 0.5))
     return builder.finish(builder.sequence(pieces), not selection.is_whole, not selection.is_whole)

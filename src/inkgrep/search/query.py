@@ -40,9 +40,7 @@ class Example:
         """As a query spells it. An image in memory has no spelling."""
         if not isinstance(self.image, str | Path):
             return None
-        return f'like:"{self.image}"#{self.page_number}' + (
-            f"@{','.join(map(str, self.box))}" if self.box else ""
-        )
+        return f'like:"{self.image}"#{self.page_number}' + (f"@{','.join(map(str, self.box))}" if self.box else "")
 
 
 @dataclass(frozen=True)

@@ -22,13 +22,7 @@ class Results:
     """The hits of one query, best first."""
 
     def __init__(
-        self,
-        query: str,
-        spots: Spots,
-        limit: int | None,
-        catalogue: Catalogue,
-        snapshot: Snapshot,
-        within: str | None,
+        self, query: str, spots: Spots, limit: int | None, catalogue: Catalogue, snapshot: Snapshot, within: str | None
     ) -> None:
         self._query, self._snapshot = query, snapshot
         if limit is not None and len(spots) > limit + 1:
@@ -41,7 +35,7 @@ class Results:
         # Equal files share one reading, and each gets its own hit.
         page_ids = np.array([page.id for page in self.pages], np.int64)
         by_id = np.argsort(page_ids, kind="stable")
-        start, end = (page_ids[by_id].searchsorted(self._firsts.page_id, side) for side in ("left", "right"))  # type: ignore[call-overload]
+        start, end = (page_ids[by_id].searchsorted(self._firsts.page_id, side) for side in ("left", "right"))
         spot = np.repeat(np.arange(len(spots)), end - start)
         page = by_id[spans(start, end - start)]
         order = np.lexsort((spots["first"][spot], page, -spots["score"][spot]))
@@ -51,8 +45,7 @@ class Results:
 
     def in_page_order(self) -> Sequence[int]:
         """The ranks of the hits as one would meet them on leafing through the scans."""
-        ranks: list[int] = np.lexsort((self._spots["first"][self._spot], self.page_of)).tolist()
-        return ranks
+        return np.lexsort((self._spots["first"][self._spot], self.page_of)).tolist()
 
     def letters(self, rank: int) -> tuple[str, float]:
         """The best reading of just what a hit matched, and its probability."""
@@ -67,10 +60,7 @@ class Results:
         _, _, score, open_start, open_end = self._spots[k].tolist()
         segment = int(self._firsts.segment[k])
         size = self._snapshot.readings[segment].size(self._firsts.page[k])
-        lines = [
-            self._snapshot.transcript(segment, n)
-            for n in range(self._firsts.line[k], self._lasts.line[k] + 1)
-        ]
+        lines = [self._snapshot.transcript(segment, n) for n in range(self._firsts.line[k], self._lasts.line[k] + 1)]
         matched = [[line.marks[0], line.marks[-1]] if line.marks else [0, len(line) - 1] for line in lines]
         matched[0][0], matched[-1][1] = int(self._firsts.frame[k]), int(self._lasts.frame[k])
         matched = [sorted(span) for span in matched]
@@ -84,11 +74,9 @@ class Results:
 
         line, (start, end) = lines[0], edges[0]
         inner = line.letters(*matched[0])
-        inner = (
-            inner[0] if matched[0][0] > words[0][0] else start,
-            inner[1] if matched[0][1] < words[0][1] else end,
-        )
-        before, text, _ = line.around(*words[0])
+        inner = (inner[0] if matched[0][0] > words[0][0] else start, inner[1] if matched[0][1] < words[0][1] else end)
+        context = " ".join(each.text for each in lines)
+        before, after = line.around(*words[0])[0], lines[-1].around(*words[-1])[2]
         room = max(CONTEXT_LETTERS * FRAMES_A_LETTER - (end - start), 2 * LEAST_CONTEXT * FRAMES_A_LETTER)
         left = min(start, max(0, min(start - room / 2, len(line) - (end - start) - room)))
         run = line.line.centre[-1] - line.line.centre[0]
@@ -101,9 +89,9 @@ class Results:
             match_box=boxes[0] if inner == edges[0] else line.box(*inner, size),
             continued=tuple(boxes[1:]),
             text=" ".join(line.spelt(*span) for line, span in zip(lines, words, strict=True)),
-            context=" ".join(line.text for line in lines),
+            context=context,
             score=score,
-            text_span=(len(before), len(before) + len(text)),
+            text_span=(len(before), len(context) - len(after)),
             context_box=line.box(left, max(end, min(left + end - start + room, len(line))), size),
             turns=round(math.atan2(run[1], run[0]) / (math.pi / 2)) % 4,
             page_key=page.key,

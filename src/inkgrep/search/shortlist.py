@@ -66,8 +66,7 @@ class Shortlist:
             length = readings.lines["frames"][lines][line]
             first = np.maximum(where.frame[own] - PLAY, 0)
             sizes.append(
-                np.minimum(where.frame[own] + (places["last"] - places["first"])[own] + 1 + PLAY, length)
-                - first
+                np.minimum(where.frame[own] + (places["last"] - places["first"])[own] + 1 + PLAY, length) - first
             )
             kept = spans(frames.searchsorted(readings.first_frames[lines])[line] + first, sizes[-1])
             parts.append(
@@ -78,7 +77,8 @@ class Shortlist:
                     ends[kept],
                 )
             )
-        return cls(*map(np.concatenate, zip(*parts, strict=True)), np.concatenate([[0], *sizes]).cumsum())  # type: ignore[call-arg]
+        addresses, codes, start_costs, end_costs = map(np.concatenate, zip(*parts, strict=True))
+        return cls(addresses, codes, start_costs, end_costs, np.concatenate([[0], *sizes]).cumsum())
 
     def fit(self, example: Floats, is_whole: bool) -> Fit:
         """The best match of `example`, (frame, dimension), in each window."""
@@ -91,9 +91,7 @@ class Shortlist:
         last = np.flatnonzero(is_best)[np.unique(window[is_best], return_index=True)[1]]
         first = np.maximum(starts[last].astype(np.int64), self.windows[:-1])
         end_cost = self.start_costs[first] + self.end_costs[last]
-        return Fit(
-            first, last, ((merit[last] + weight * end_cost) / len(example)).clip(0), end_cost * is_whole
-        )
+        return Fit(first, last, ((merit[last] + weight * end_cost) / len(example)).clip(0), end_cost * is_whole)
 
 
 def _end_costs(gap: Floats, quiet: Floats) -> Floats:
@@ -102,5 +100,4 @@ def _end_costs(gap: Floats, quiet: Floats) -> Floats:
     since = gap.copy()
     for _ in range(GAP_REACH):
         since[1:] = np.minimum(gap[1:], since[:-1] + quiet[1:])
-    costs: Floats = np.minimum(since[:-1], gap[1:])
-    return costs
+    return np.minimum(since[:-1], gap[1:])

@@ -24,9 +24,7 @@ def make_spots(first: Integers, last: Integers, score: Any, open_start: Any, ope
 
 def scaled(spots: Spots, factors: Any) -> Spots:
     """The spots with their scores multiplied."""
-    return make_spots(
-        spots["first"], spots["last"], spots["score"] * factors, spots["open_start"], spots["open_end"]
-    )
+    return make_spots(spots["first"], spots["last"], spots["score"] * factors, spots["open_start"], spots["open_end"])
 
 
 def union(groups: Sequence[Spots]) -> Spots:
@@ -38,8 +36,7 @@ def union(groups: Sequence[Spots]) -> Spots:
 def distinct(first: Integers, last: Integers, merit: NDArray[Any]) -> Integers:
     """Which spans no better one shares more than half of its frames with, in the order of their starts."""
     order = np.lexsort((-last, first))  # Of equals, the longer then comes first, and stays.
-    kept: Integers = order[_unbeaten(first[order], last[order], merit[order].astype(np.float64))]
-    return kept
+    return order[_unbeaten(first[order], last[order], merit[order].astype(np.float64))]
 
 
 @njit(cache=True, nogil=True)

@@ -36,9 +36,9 @@ class Batch:
     def placed(self, records: NDArray[Any]) -> NDArray[Any]:
         """`records`, with their "first" and "last" frames turned into addresses."""
         for end in ("first", "last"):
-            records[end] = self.base + (
-                records[end] if self.true_frames is None else self.true_frames[records[end]]
-            )
+            if self.true_frames is not None:
+                records[end] = np.take(self.true_frames, records[end].astype(int))
+            records[end] += self.base
         return records
 
 
@@ -65,9 +65,7 @@ def around(snapshot: Snapshot, addresses: Integers) -> list[Batch]:
     ]
 
 
-def sweep(
-    work: Callable[[Piece], T], batches: Sequence[Piece], on_progress: Progress | None = None
-) -> list[T]:
+def sweep(work: Callable[[Piece], T], batches: Sequence[Piece], on_progress: Progress | None = None) -> list[T]:
     futures = [_THREADS.submit(work, batch) for batch in batches]
     try:
         results = []

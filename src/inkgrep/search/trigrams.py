@@ -19,9 +19,7 @@ def trigrams_of(automaton: Automaton) -> dict[int, float] | None:
 
     The weights of one whole match add up to about 1, however long it is.
     """
-    letters = [
-        {n: cost for n, cost in enumerate(row) if cost <= DEAREST} for row in automaton.weights.tolist()
-    ]
+    letters = [{n: cost for n, cost in enumerate(row) if cost <= DEAREST} for row in automaton.weights.tolist()]
     arcs = [{target: cost for target, cost in own.items() if cost <= DEAREST} for own in automaton.arcs()]
     before = _steps(arcs, [0])
     after = _steps(
@@ -31,10 +29,7 @@ def trigrams_of(automaton: Automaton) -> dict[int, float] | None:
     grams: dict[int, float] = {}
     bare: dict[tuple[int, int], list[int]] = {}  # From two states, the free steps that give no trigram.
     for one, two, three in ((a, b, c) for a, own in enumerate(arcs) for b in own for c in arcs[b]):
-        paid, spellings = (
-            arcs[one][two] + arcs[two][three],
-            [letters[state].items() for state in (one, two, three)],
-        )
+        paid, spellings = (arcs[one][two] + arcs[two][three], [letters[state].items() for state in (one, two, three)])
         is_double_gap = GAP in letters[two] and (GAP in letters[one] or GAP in letters[three])
         if one and math.prod(map(len, spellings)) <= MOST_WAYS and not is_double_gap:
             count = before.get(one, len(arcs)) + after.get(three, len(arcs))

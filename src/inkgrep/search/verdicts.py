@@ -1,5 +1,7 @@
 """What readers' verdicts do to a search."""
 
+import functools
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
@@ -9,6 +11,7 @@ from numpy.typing import NDArray
 
 from inkgrep.reading.alphabet import BLANK
 from inkgrep.reading.frames import FIRST
+from inkgrep.reading.transcript import Correction
 from inkgrep.search.query import Query, Words, parse
 from inkgrep.search.spots import Spots, make_spots
 from inkgrep.search.sweep import Batch
@@ -30,15 +33,21 @@ def settled_word(query: str, reading: str) -> str:
 def _canonical(query: Query) -> Query:
     """Equal for queries that differ only in case, accents or quotation marks."""
     return replace(
-        query,
-        wanted=tuple(replace(t, text=plain(t.text)) if isinstance(t, Words) else t for t in query.wanted),
+        query, wanted=tuple(replace(t, text=plain(t.text)) if isinstance(t, Words) else t for t in query.wanted)
     )
+
+
+@functools.lru_cache(maxsize=4096)
+def meaning(query: str) -> Query:
+    """Raises `QueryError` for what is no query, so that no verdict is stored that a search could not read."""
+    return _canonical(parse(query))
 
 
 def judged(snapshot: Snapshot, query: Query, spots: Spots) -> Spots:
     """`spots` without those that were rejected for this query, and with those that were confirmed."""
+    canonical = _canonical(query)
     for verdict in snapshot.verdicts:
-        if verdict.note.kind != "corrected" and _canonical(parse(verdict.note.query)) == _canonical(query):
+        if verdict.note.kind != "corrected" and meaning(verdict.note.query) == canonical:
             middles = (spots["first"] + spots["last"]) // 2
             there = (verdict.first <= middles) & (middles <= verdict.last)
             if verdict.note.kind == "rejected":
@@ -54,34 +63,35 @@ def judged(snapshot: Snapshot, query: Query, spots: Spots) -> Spots:
 
 def corrected_pages(snapshot: Snapshot) -> Iterator[Batch]:
     """Each page that has corrections, with frames that spell them for certain in place of the words'."""
-    by_page: dict[tuple[int, int], list[Any]] = {}
-    for (segment, line), corrections in sorted(snapshot.corrections.items()):
+    by_page: dict[tuple[int, int], list[tuple[int, Correction]]] = defaultdict(list)
+    for (segment, line), corrections in snapshot.corrections.items():
         page = int(snapshot.readings[segment].first_lines.searchsorted(line, "right")) - 1
         if snapshot.live[segment][page]:
-            by_page.setdefault((segment, page), []).extend((line, correction) for correction in corrections)
-    any_symbol = np.unique(snapshot.alphabet.letter_of, return_index=True)[1]
-    for (segment, number), corrections in by_page.items():
-        readings = snapshot.readings[segment]
-        page, start = readings.page(number), int(readings.first_frames[readings.first_lines[number]])
-        entries, frames = page.entries, (page.entries >= FIRST).cumsum() - 1 + start
-        for line, correction in corrections:
-            offset = readings.first_frames[line]
-            begin, end = frames.searchsorted([offset + correction.first, offset + correction.last + 1])
-            letters = np.column_stack(
-                [correction.letters(snapshot.alphabet), np.full(len(correction.frames), BLANK)]
-            ).ravel()
-            entries = np.concatenate(
-                [entries[:begin], (FIRST | any_symbol[letters]).astype(np.uint16), entries[end:]]
-            )
-            frames = np.concatenate([frames[:begin], offset + correction.frames.repeat(2), frames[end:]])
-        # To the kernel the page is then one long line.
-        line = np.array([(0, 0, (entries >= FIRST).sum(), len(entries))], page.lines.dtype)
-        yield Batch(
-            replace(page, lines=line, entries=entries),
-            segment << SEGMENT_SHIFT,
-            np.array([[0, 1]]),
-            frames[entries >= FIRST],
+            by_page[segment, page] += [(line, correction) for correction in corrections]
+    for (segment, page), own in by_page.items():
+        yield _corrected(snapshot, segment, page, own)
+
+
+def _corrected(snapshot: Snapshot, segment: int, number: int, corrections: list[tuple[int, Correction]]) -> Batch:
+    readings, alphabet = snapshot.readings[segment], snapshot.alphabet
+    page, start = readings.page(number), int(readings.first_frames[readings.first_lines[number]])
+    entries, frames = page.entries, (page.entries >= FIRST).cumsum() - 1 + start
+    for line, correction in corrections:
+        offset = readings.first_frames[line]
+        begin, end = frames.searchsorted([offset + correction.first, offset + correction.last + 1])
+        letters = [each for letter in correction.letters(alphabet) for each in (letter, BLANK)]
+        entries = np.concatenate(
+            [entries[:begin], (FIRST | alphabet.symbol_of[letters]).astype(np.uint16), entries[end:]]
         )
+        frames = np.concatenate([frames[:begin], offset + correction.frames.repeat(2), frames[end:]])
+    # To the kernel the page is then one long line.
+    lines = np.array([(0, 0, (entries >= FIRST).sum(), len(entries))], page.lines.dtype)
+    return Batch(
+        replace(page, lines=lines, entries=entries),
+        segment << SEGMENT_SHIFT,
+        np.array([[0, 1]]),
+        frames[entries >= FIRST],
+    )
 
 
 def certainty(snapshot: Snapshot, matches: NDArray[Any]) -> NDArray[np.float64]:

@@ -30,11 +30,10 @@ def find_matches(
     `runs`, (run, 2), are ranges of lines that are each read as one text.
     """
     a = automaton
-    matches: np.ndarray = _scan(
+    return _scan(
         *(readings.entries, readings.first_entries[runs], readings.first_frames[runs], alphabet.letter_of),
         *(a.weights, a.guesses, a.first_arcs, a.targets, a.arc_costs, a.is_final, np.float32(budget)),
     )
-    return matches
 
 
 @njit(cache=True, nogil=True)
@@ -97,9 +96,7 @@ def _scan(
             for slot in range(begin, end):
                 t = tokens[slot]
                 if is_final[t.state] and t.letter != BLANK and t.first >= 0:
-                    found.append(
-                        (offset + t.first, offset + t.last, t.cost, doubts[t.last + 1] - doubts[t.first])
-                    )
+                    found.append((offset + t.first, offset + t.last, t.cost, doubts[t.last + 1] - doubts[t.first]))
             for k in range(count):
                 costs[listed[k]] = UNLISTED
 
@@ -111,15 +108,7 @@ def _scan(
 
 @njit(forceinline=True, _nrt=False)
 def _offer(
-    tokens: Any,
-    slots: Any,
-    begin: int,
-    end: int,
-    source: Any,
-    state: int,
-    letter: int,
-    frame: int,
-    cost: float,
+    tokens: Any, slots: Any, begin: int, end: int, source: Any, state: int, letter: int, frame: int, cost: float
 ) -> int:
     """Keep a path unless a cheaper one has the same state and letter. Returns the new end of the tokens."""
     slot = slots[state, letter]

@@ -23,8 +23,7 @@ def rough_likenesses(readings: Readings, runs: Integers, example: Floats, floor:
     Frames are taken in pairs on both sides, which is a quarter of the work.
     """
     pairs = unit(np.add.reduceat(example, np.arange(0, max(len(example) - 1, 1), 2)))
-    found: NDArray[Any] = _scan(readings.codes, readings.first_frames, runs, pairs, floor)
-    return found
+    return _scan(readings.codes, readings.first_frames, runs, pairs, floor)
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -80,9 +79,7 @@ def _pair_means(codes: Bytes) -> Floats:
 
 
 @njit(cache=True, nogil=True)
-def _scan(
-    codes: Bytes, first_frames: Integers, runs: Integers, example: Floats, floor: float
-) -> NDArray[Any]:
+def _scan(codes: Bytes, first_frames: Integers, runs: Integers, example: Floats, floor: float) -> NDArray[Any]:
     found = []
     for first_line, end_line in runs:
         offset = first_frames[first_line]
@@ -91,13 +88,8 @@ def _scan(
         for line in range(first_line, end_line):
             begin, end = (first_frames[line] - offset) // 2, (first_frames[line + 1] - offset) // 2
             for t in range(begin, end):
-                if (
-                    sums[t] > floor * len(example)
-                    and sums[max(t - 1, begin)] <= sums[t] >= sums[min(t + 1, end - 1)]
-                ):
-                    found.append(
-                        (offset + 2 * max(int(starts[t]), begin), offset + 2 * t + 1, sums[t] / len(example))
-                    )
+                if sums[t] > floor * len(example) and sums[max(t - 1, begin)] <= sums[t] >= sums[min(t + 1, end - 1)]:
+                    found.append((offset + 2 * max(int(starts[t]), begin), offset + 2 * t + 1, sums[t] / len(example)))
     return as_likenesses(found)
 
 

@@ -13,8 +13,18 @@ TWINS, TWIN_COST = {"u": "v", "v": "u", "i": "j", "j": "i"}, 1.0
 
 # How names were spelt by ear. Letters in one group stand in for one another at the group's cost.
 SOUNDS = {
-    **{"iyj": 0.4, "ae": 0.6, "aeiouy": 2.0},
-    **{"ckq": 0.5, "csz": 0.5, "fvw": 0.7, "dt": 0.6, "bp": 0.8, "gk": 1.2, "gj": 1.2, "sx": 1.2, "mn": 2.5},
+    "iyj": 0.4,
+    "ae": 0.6,
+    "aeiouy": 2.0,
+    "ckq": 0.5,
+    "csz": 0.5,
+    "fvw": 0.7,
+    "dt": 0.6,
+    "bp": 0.8,
+    "gk": 1.2,
+    "gj": 1.2,
+    "sx": 1.2,
+    "mn": 2.5,
 }
 DIGRAPHS = {
     "f": ("ph", "pf"),
@@ -85,9 +95,7 @@ def words_automaton(text: str, alphabet: Alphabet, variants: bool = False) -> Au
 
 
 _LETTERS_OF = {digraph: letter for letter, digraphs in DIGRAPHS.items() for digraph in digraphs}
-_UNITS = re.compile(
-    "|".join([*sorted(_LETTERS_OF, key=len, reverse=True), *(c * 2 for c in "abcdefgklmnoprstz"), "."])
-)
+_UNITS = re.compile("|".join([*sorted(_LETTERS_OF, key=len, reverse=True), *(c * 2 for c in "abcdefgklmnoprstz"), "."]))
 
 
 def _sound(builder: Builder, unit: str) -> Piece:
@@ -111,8 +119,6 @@ def _sound(builder: Builder, unit: str) -> Piece:
 def _stray(builder: Builder) -> Piece:
     """Perhaps one letter more."""
     costs = {
-        n: QUIET_COST if letter in QUIET else EDIT_COST
-        for letter, n in builder.alphabet.numbers.items()
-        if n > GAP
+        n: QUIET_COST if letter in QUIET else EDIT_COST for letter, n in builder.alphabet.numbers.items() if n > GAP
     }
     return builder.optional(builder.letter(costs))

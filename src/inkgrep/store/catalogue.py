@@ -97,9 +97,7 @@ class Catalogue:
         return int(version)
 
     def setting(self, name: str) -> str | None:
-        return next(
-            (value for (value,) in self.rows("SELECT value FROM settings WHERE name = ?", name)), None
-        )
+        return next((value for (value,) in self.rows("SELECT value FROM settings WHERE name = ?", name)), None)
 
     def model(self, name: str) -> Model:
         return Model(self.folder / "models" / name)
@@ -131,9 +129,7 @@ class Catalogue:
         """The page of a `Page.key`."""
         if not (parts := re.fullmatch(rf"([0-9a-f]{{{KEY_DIGITS}}})-([0-9]{{1,9}})", key)):
             return None
-        return next(
-            iter(self.pages("hash BETWEEN ?1 AND ?1 || 'g' AND number = ?2", parts[1], int(parts[2]))), None
-        )
+        return next(iter(self.pages("hash BETWEEN ?1 AND ?1 || 'g' AND number = ?2", parts[1], int(parts[2]))), None)
 
     def pages(self, condition: str = "1", *values: object) -> list[Page]:
         """The current model's pages that meet an SQL condition. Equal files each have theirs.

@@ -13,7 +13,7 @@ from inkgrep.store.catalogue import Catalogue
 from inkgrep.store.segments import Seal, Segment
 
 # Segments are merged once this many of about one size have gathered, up to a size that memory bears.
-FAN_IN, LARGEST_BYTES = 6, 180_000_000
+FAN_IN, LARGEST_BYTES = 6, 120_000_000
 # From this size, about 170 pages, a segment has signposts. Less is scanned whole in a few milliseconds.
 SIGNPOSTED_BYTES = 12_000_000
 # A segment is written anew once this share of its pages is dead.

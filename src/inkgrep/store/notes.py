@@ -57,8 +57,6 @@ def list_notes(catalogue: Catalogue) -> list[Note]:
         " WHERE model = (SELECT value FROM settings WHERE name = 'model') GROUP BY notes.id"
     )
     return [
-        Note(
-            id, kind, Page(catalogue.real_path(path), number, digest, page_id), (x, y, width, height), *words
-        )
+        Note(id, kind, Page(catalogue.real_path(path), number, digest, page_id), (x, y, width, height), *words)
         for id, kind, path, number, digest, page_id, x, y, width, height, *words in rows
     ]

@@ -36,15 +36,14 @@ class Overview:
         files = [
             (catalogue.real_path(path), error, is_whole)
             for path, error, is_whole in catalogue.rows(
-                "SELECT path, error, documents.pages = (SELECT count(*) FROM pages WHERE hash = files.hash AND model = ?)"
+                "SELECT path, error,"
+                " documents.pages = (SELECT count(*) FROM pages WHERE hash = files.hash AND model = ?)"
                 " FROM files LEFT JOIN documents USING (hash)",
                 snapshot.model.folder.name,
             )
         ]
         doubtful = [
-            (page, float(r["confidence"]))
-            for page, r in pages
-            if r["lines"] and r["confidence"] < LOW_CONFIDENCE
+            (page, float(r["confidence"])) for page, r in pages if r["lines"] and r["confidence"] < LOW_CONFIDENCE
         ]
         return cls(
             format=FORMAT,

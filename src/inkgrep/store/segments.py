@@ -54,16 +54,14 @@ class Segment:
     def write(self, folder: Path) -> Seal:
         """Store it under a new name, safely on the disk before the catalogue can refer to it."""
         arrays = {"page_ids": self.page_ids}
-        for part in filter(None, (self.readings, self.signposts)):
-            arrays |= {field.name: getattr(part, field.name) for field in fields(part)}
+        for part in (self.readings, self.signposts):
+            arrays |= {field.name: getattr(part, field.name) for field in fields(part)} if part else {}
         # With the widest items first, every array is aligned without padding.
         names = sorted(arrays, key=lambda name: -arrays[name].itemsize)
         record = np.dtype([(name, arrays[name].dtype, arrays[name].shape) for name in names])
         path = folder / f"{uuid.uuid4().hex}.npy"
         with write_safely(path) as file:
-            np.lib.format.write_array_header_1_0(
-                file, {"descr": record.descr, "fortran_order": False, "shape": ()}
-            )
+            np.lib.format.write_array_header_1_0(file, {"descr": record.descr, "fortran_order": False, "shape": ()})
             for name in names:
                 file.write(np.ascontiguousarray(arrays[name]).ravel().view(np.uint8).data)
         # In the past, so that any write shows; and even, since FAT knows no odd seconds.
@@ -81,9 +79,7 @@ class Segment:
         readings = Readings(*(record[field.name] for field in fields(Readings)))
         if "postings" not in (record.dtype.names or ()):
             return cls(record["page_ids"], readings)
-        return cls(
-            record["page_ids"], readings, Signposts(*(record[field.name] for field in fields(Signposts)))
-        )
+        return cls(record["page_ids"], readings, Signposts(*(record[field.name] for field in fields(Signposts))))
 
 
 def _checksum(path: Path) -> int:

@@ -49,13 +49,9 @@ def _trigrams(entries: Entries, first_frames: Integers, letter_of: Integers) -> 
     """The list and the line of each probable trigram of one page, once a line."""
     entries = np.concatenate((entries[-1:], entries))
     # The page starts after a gap, as the kernel's runs do; a copy of any frame's first entry would do.
-    firsts = np.concatenate(
-        (np.zeros(1, np.int64), np.flatnonzero(entries[1:] >= FIRST) + 1, np.full(1, len(entries)))
-    )
+    firsts = np.concatenate((np.zeros(1, np.int64), np.flatnonzero(entries[1:] >= FIRST) + 1, np.full(1, len(entries))))
     letters = np.array([letter_of[entry & SYMBOL_MASK] for entry in entries])
-    costs = np.array(
-        [0.0 if entry >= FIRST else (entry >> LEVEL_SHIFT & LEVEL_MASK) * COST_UNIT for entry in entries]
-    )
+    costs = np.array([0.0 if entry >= FIRST else (entry >> LEVEL_SHIFT & LEVEL_MASK) * COST_UNIT for entry in entries])
     letters[:1], costs[:1] = GAP, 0
     cheapest, lists, lines = np.full(GRAM_KEYS, np.inf), [], []
     seconds, thirds = np.empty((256, 3)), np.empty((256, 3))
@@ -116,9 +112,7 @@ def signature(codes: Bytes) -> NDArray[np.uint64]:
                 total = 0
                 for frame in range(start, end):
                     total += codes[frame, byte] >> shift & 15
-                bits[position // 64 % 2] ^= np.uint64(total > MIDDLE * (end - start)) << np.uint64(
-                    position % 64
-                )
+                bits[position // 64 % 2] ^= np.uint64(total > MIDDLE * (end - start)) << np.uint64(position % 64)
                 position += 1
     return bits
 

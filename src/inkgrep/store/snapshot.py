@@ -67,11 +67,7 @@ class Snapshot:
                 raise StoreError(f"{catalogue.folder} is still empty: add scans with `inkgrep index FOLDER`")
             listing = "SELECT live, name, bytes, checksum, modified FROM segments WHERE model = ? AND live"
             listed = database.execute(listing, row).fetchall()
-            contents = (
-                row,
-                listed,
-                database.execute("SELECT value FROM settings WHERE name = 'changes'").fetchone(),
-            )
+            contents = (row, listed, database.execute("SELECT value FROM settings WHERE name = 'changes'").fetchone())
             notes = database.execute("SELECT count(*), max(id) FROM notes").fetchone()
             if last and (last.contents, last.notes) == (contents, notes):
                 return last
@@ -86,11 +82,7 @@ class Snapshot:
                     live[-1] = np.isin(segments[name].page_ids, ids)
         model = catalogue.model(row[0])
         snapshot = cls(model, Alphabet(model.facts["symbols"]), segments, live, contents, notes)
-        placed = (
-            snapshot.place(note)
-            for note in (list_notes(catalogue) if notes[0] else [])
-            if note.kind != "saved"
-        )
+        placed = (snapshot.place(note) for note in (list_notes(catalogue) if notes[0] else []) if note.kind != "saved")
         return replace(snapshot, verdicts=list(filter(None, placed)))
 
     @cached_property
@@ -116,9 +108,7 @@ class Snapshot:
     def transcript(self) -> Callable[[int, int], Transcript]:
         """Of a segment's line. Recent ones are kept, since hits crowd on the same lines."""
         readings, alphabet, corrections = self.readings, self.alphabet, self.corrections
-        return lru_cache(4096)(
-            lambda s, line: Transcript(readings[s], line, alphabet, corrections.get((s, line), ()))
-        )
+        return lru_cache(4096)(lambda s, line: Transcript(readings[s], line, alphabet, corrections.get((s, line), ())))
 
     def page_transcripts(self, segment: int, page: int) -> tuple[tuple[int, int], list[Transcript]]:
         """A page's size, and its lines in reading order."""
@@ -133,9 +123,7 @@ class Snapshot:
     def only(self, page_ids: Integers, invert: bool = False) -> "Snapshot":
         """The same snapshot with no other pages than these or, inverted, without them."""
         wanted = (np.isin(segment.page_ids, page_ids, invert=invert) for segment in self.segments.values())
-        return replace(
-            self, live=[live & w for live, w in zip(self.live, wanted, strict=True)], contents=None
-        )
+        return replace(self, live=[live & w for live, w in zip(self.live, wanted, strict=True)], contents=None)
 
     def each_page(self) -> Iterator[tuple[int, int, int]]:
         """The id, the segment and the place in it of every live page."""

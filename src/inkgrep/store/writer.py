@@ -115,29 +115,21 @@ class Writer:
         """Take files out of the index. What readers noted on them stays, should they come back."""
         with self.catalogue.transaction(write=True) as database:
             delete = "DELETE FROM files WHERE path = ? RETURNING hash"
-            self._drop_unheld(
-                database, [old for path in paths for (old,) in database.execute(delete, (path,))]
-            )
+            self._drop_unheld(database, [old for path in paths for (old,) in database.execute(delete, (path,))])
 
     @staticmethod
     def _drop_unheld(database: sqlite3.Connection, hashes: Iterable[str]) -> None:
         for table in ("pages", "documents"):
-            delete = (
-                f"DELETE FROM {table} WHERE hash = ?1 AND NOT EXISTS (SELECT * FROM files WHERE hash = ?1)"
-            )
+            delete = f"DELETE FROM {table} WHERE hash = ?1 AND NOT EXISTS (SELECT * FROM files WHERE hash = ?1)"
             database.executemany(delete, [(old,) for old in hashes])
 
     def switch_model(self, name: str) -> None:
-        """Search with `name` from now on. The readings of the model before it are kept, and no others."""
+        """Search with the model `name` from now on, and drop all others with their readings."""
         with self.catalogue.transaction(write=True) as database:
-            database.execute(
-                "REPLACE INTO settings SELECT 'previous model', value FROM settings WHERE name = 'model'"
-            )
             database.execute("REPLACE INTO settings VALUES ('model', ?)", (name,))
-            database.execute("DELETE FROM pages WHERE model NOT IN (SELECT value FROM settings)")
-            kept = [value for (value,) in database.execute("SELECT value FROM settings")]
+            database.execute("DELETE FROM pages WHERE model != ?", (name,))
         for folder in self.catalogue.model(name).folder.parent.iterdir():
-            if folder.name not in kept:
+            if folder.name != name:
                 shutil.rmtree(folder, ignore_errors=True)
 
     def drop_segments(self, names: Sequence[str]) -> None:
@@ -160,9 +152,7 @@ class Writer:
             seal = segment.write(self.catalogue.segments)
             with self.catalogue.transaction(write=True) as database:
                 self._enter(database, merge.model, segment, seal)
-                database.executemany(
-                    "DELETE FROM segments WHERE name = ?", [(old.name,) for old in merge.seals]
-                )
+                database.executemany("DELETE FROM segments WHERE name = ?", [(old.name,) for old in merge.seals])
         self.sweep()
 
     def sweep(self) -> None:

@@ -52,12 +52,8 @@ class AppearanceLesson:
         scripts = defaultdict(list)
         for script, part in hands.hands:
             scripts[script].append(part)
-        self._within = [
-            {n: _Grams(hands, [part], n, script) for n in LENGTH_SHARES} for script, part in hands.hands
-        ]
-        self._across = {
-            s: {n: _Grams(hands, parts, n, s) for n in LENGTH_SHARES} for s, parts in scripts.items()
-        }
+        self._within = [{n: _Grams(hands, [part], n, script) for n in LENGTH_SHARES} for script, part in hands.hands]
+        self._across = {s: {n: _Grams(hands, parts, n, s) for n in LENGTH_SHARES} for s, parts in scripts.items()}
 
     def loss(self, network: nn.Module, rng: Generator) -> Tensor:
         length = rng.choice(list(LENGTH_SHARES), p=list(LENGTH_SHARES.values()))
@@ -96,6 +92,4 @@ class AppearanceLesson:
         # The head's last convolution, applied only where a code is wanted.
         windows = functional.embedding(torch.as_tensor(where, device=DEVICE), mixed[0, :, 0].T).flatten(-2)
         kernel = network.code.weight.permute(0, 2, 3, 1).flatten(1)
-        return functional.normalize(
-            functional.linear(windows.float(), kernel, network.code.bias), dim=-1
-        ).flatten(2, 3)
+        return functional.normalize(functional.linear(windows.float(), kernel, network.code.bias), dim=-1).flatten(2, 3)

@@ -31,15 +31,11 @@ class BandsLesson:
     rate = 4e-3
 
     def __init__(self, shards: Sequence[Shard]) -> None:
-        pages = [
-            (Pyramid(shard.image(note)), note) for shard in shards for note in shard.notes if note["lines"]
-        ]
+        pages = [(Pyramid(shard.image(note)), note) for shard in shards for note in shard.notes if note["lines"]]
         self._held_out = [page for page in pages if page[1]["set"] in HELD_OUT]
         self._pages = [page for page in pages if page[1]["set"] not in HELD_OUT]
         sizes = Counter(note["set"] for _, note in self._pages)
-        shares = np.array(
-            [EMPHASIS.get(note["set"], 1) / sizes[note["set"]] ** 0.5 for _, note in self._pages]
-        )
+        shares = np.array([EMPHASIS.get(note["set"], 1) / sizes[note["set"]] ** 0.5 for _, note in self._pages])
         self._shares = shares / shares.sum()
 
     def crops(self, rng: Generator, count: int) -> list[tuple[Ink, Floats]]:
@@ -76,24 +72,17 @@ def crop(rng: Generator, page: Pyramid, note: Note) -> tuple[Ink, Floats]:
     middle = anchor.centre[rng.integers(len(anchor.centre))] + rng.normal(0, SIDE / 6 * step, 2)
     if rng.random() < 0.2:
         middle = rng.random(2) * page.page.shape[::-1]
-    angle = rng.choice(
-        [rng.normal(0, 0.05), rng.uniform(-3.2, 3.2), np.pi / 2 * rng.integers(4)], p=[0.74, 0.14, 0.12]
-    )
+    angle = rng.choice([rng.normal(0, 0.05), rng.uniform(-3.2, 3.2), np.pi / 2 * rng.integers(4)], p=[0.74, 0.14, 0.12])
     turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
     stretch = spread(rng, 1.3)
     to_page = (turn * step * [[1], [stretch]]).astype(np.float32)
     origin = (middle - to_page @ [SIDE / 2, SIDE / 2]).astype(np.float32)
     pixels = np.arange(SIDE, dtype=np.float32) + 0.5
     where = np.dstack(
-        [
-            np.add.outer(pixels * down, pixels * across + at)
-            for (across, down), at in zip(to_page, origin, strict=True)
-        ]
+        [np.add.outer(pixels * down, pixels * across + at) for (across, down), at in zip(to_page, origin, strict=True)]
     )
     view = page.sample(where, step)
-    view[cv2.inRange(where, (0, 0), page.page.shape[::-1]) == 0] = rng.choice(
-        [0, 255, np.median(view[::8, ::8])]
-    )  # type: ignore[call-overload]
+    view[cv2.inRange(where, (0, 0), page.page.shape[::-1]) == 0] = rng.choice([0, 255, np.median(view[::8, ::8])])
     ink = strokes(_spoilt(rng, view)) * np.float32(spread(rng, 1.6))
     from_page = np.linalg.inv(to_page).T
     seen = [Line((line.centre - origin) @ from_page, line.size / step) for line in lines]

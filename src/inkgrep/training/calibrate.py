@@ -1,13 +1,12 @@
 """Fitting the probabilities of each kind of search, on transcribed pages that no network has learnt from."""
 
-import re
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 from numpy.random import Generator
@@ -17,136 +16,20 @@ from scipy.special import expit
 
 from inkgrep.arrays import Flags, Integers
 from inkgrep.index import Index
-from inkgrep.lines.line import FRAMES_A_LETTER, MARGIN
-from inkgrep.lines.tracing import trace_lines
 from inkgrep.model import Model
-from inkgrep.reading.frames import letter_costs
 from inkgrep.reading.phoc import BY_STRING, LEAST_RATE, PhocHead, phoc_of_letters, regions
-from inkgrep.reading.selection import Selection, select
-from inkgrep.reading.transcript import Transcript
-from inkgrep.scans.pages import read_picture
-from inkgrep.scans.truth import read_truth
 from inkgrep.search import letters, phoc
 from inkgrep.search.calibration import Evidence
+from inkgrep.search.engine import Method
 from inkgrep.search.pictures import Shape, picture_evidence
 from inkgrep.search.query import Words
-from inkgrep.search.spots import Spots
 from inkgrep.search.sweep import everything
-from inkgrep.search.viterbi import UNLISTED
 from inkgrep.search.words import words_automaton
-from inkgrep.store.snapshot import SEGMENT_SHIFT, Snapshot
-from inkgrep.text import fold
-from inkgrep.training.alignment import align, edges
+from inkgrep.training.key import Key
 
 QUERIES, SHORTLIST, PHOC_WINDOWS = 400, 300, 1500
-# People mostly search the papers that a word belongs to. This share of trials searches all sets together.
-ALL_SETS = 0.25
 # A query with more targets than this weighs no more than one with this many.
 MANY = 60
-
-
-@dataclass(frozen=True)
-class Key:
-    """The true text of an index's pages, with the place of each letter among the frames."""
-
-    snapshot: Snapshot
-    text: str
-    """Folded, with a space for each gap and around each line."""
-    frames: Integers
-    """(letter of the text, 2): the addresses at which it starts and ends."""
-    known: Integers
-    """(line, 2), sorted: the stretches of frames whose text is known."""
-    sets: dict[int, str]
-    """The name of each page's folder, by the page's id."""
-
-    @classmethod
-    def of(cls, index: Index) -> "Key":
-        snapshot, lines = index.snapshot(), []
-        for page in index.catalogue.pages():
-            segment, number = snapshot.find_page(page.id) or (0, 0)
-            readings, grey = snapshot.readings[segment], np.asarray(read_picture(page.path, mode="L"))
-            truth = read_truth(page.path.with_suffix(".xml"), grey.shape[::-1])
-            traced = trace_lines(grey, truth)
-            for true, line in zip(truth, traced, strict=True):
-                text = " ".join(re.findall(r"[^\W_]+", fold(true.text)))
-                found = _under(
-                    snapshot,
-                    segment,
-                    range(*readings.first_lines[number : number + 2]),
-                    line.centre,
-                    line.size,
-                )
-                if found and text and set(text) <= snapshot.alphabet.numbers.keys():
-                    own, first, last = found
-                    costs = letter_costs(snapshot.transcript(segment, own).entries, snapshot.alphabet)[
-                        first : last + 1
-                    ]
-                    if len(costs) > 1.5 * len(text):
-                        numbers = np.array([snapshot.alphabet.numbers[letter] for letter in text])
-                        spans = (
-                            np.rint(edges(align(costs.clip(max=UNLISTED), numbers)))
-                            .astype(int)
-                            .clip(0, len(costs))
-                        )
-                        lines.append(
-                            (text, spans + (segment << SEGMENT_SHIFT) + readings.first_frames[own] + first)
-                        )
-        lines.sort(key=lambda line: line[1][0, 0])
-        frames = np.concatenate([np.pad(spans, ((1, 1), (0, 0)), "edge") for _, spans in lines])
-        known = np.array([(spans[0, 0], spans[-1, 1]) for _, spans in lines])
-        return cls(
-            snapshot,
-            "".join(f" {text} " for text, _ in lines),
-            frames,
-            known,
-            {page.id: page.path.parent.name for page in index.catalogue.pages()},
-        )
-
-    def places(self, pattern: str) -> Integers:
-        """(place, 2): the frames of each occurrence of letters, where a space stands for a word's end."""
-        starts = np.array([m.start() for m in re.finditer(f"(?={re.escape(pattern)})", self.text)], int)
-        first, last = starts + pattern.startswith(" "), starts + len(pattern.rstrip()) - 1
-        return np.column_stack([self.frames[first, 0], self.frames[last, 1]])
-
-    def judge(self, spots: Spots, places: Integers) -> tuple[Flags, Flags]:
-        """Which spots lie where the text is known, and which of them lie on one of `places`."""
-        middles = (spots["first"] + spots["last"]) // 2
-        line = self.known[:, 0].searchsorted(middles, "right") - 1
-        is_known = (line >= 0) & (middles <= self.known[line, 1])
-        return is_known, ((places[:, 0] <= middles[:, None]) & (middles[:, None] <= places[:, 1])).any(axis=1)
-
-    def scope(self, rng: Generator, places: Integers, own: int) -> tuple[Snapshot, Integers]:
-        """The pages to search for something that was seen at one of `places`, and the places on those."""
-        sets = np.array([self.sets[id] for id in self.snapshot.locate(places[:, 0]).page_id.tolist()])
-        if rng.random() < ALL_SETS:
-            return self.snapshot, places
-        return self.snapshot.only(
-            np.array([id for id, name in self.sets.items() if name == sets[own]])
-        ), places[sets == sets[own]]
-
-    def selection(self, place: Integers) -> Selection | None:
-        """What a reader gets who draws a box around `place`."""
-        where = self.snapshot.locate(place[:1])
-        segment, frame = int(where.segment[0]), int(where.frame[0])
-        page = self.snapshot.readings[segment].page(int(where.page[0]))
-        line: Transcript = self.snapshot.transcript(segment, int(where.line[0]))
-        box = line.box(frame, frame + int(place[1] - place[0]), page.size(0))
-        return select(page, box, self.snapshot.alphabet)
-
-
-def _under(
-    snapshot: Snapshot, segment: int, lines: range, centre: NDArray[np.float32], size: float
-) -> tuple[int, int, int] | None:
-    """The found line that holds the whole of a true one, with the first and last frame of it."""
-    readings = snapshot.readings[segment]
-    for number in lines:
-        along = (np.arange(readings.lines["frames"][number]) + 0.5) / FRAMES_A_LETTER
-        distances = np.linalg.norm(readings.line(number).to_page(along, 0)[:, None] - centre[[0, -1]], axis=2)
-        first, last = distances.argmin(axis=0).tolist()
-        if distances.min(axis=0).max() < size and first < last:
-            room = round(MARGIN * FRAMES_A_LETTER)
-            return number, max(first - room, 0), last + room
-    return None
 
 
 @dataclass(frozen=True)
@@ -160,43 +43,38 @@ class Trial:
 
 
 def _part(rng: Generator, word: str, longest: int) -> str:
-    length = rng.integers(1, longest + 1)
+    length = int(rng.integers(1, longest + 1))
     start = rng.integers(max(1, len(word) + 1 - length))
     return word[start : start + length]
 
 
-def string_trials(key: Key, with_phoc: bool = True) -> Iterator[Trial]:
+def string_trials(key: Key) -> Iterator[Trial]:
     """Words of the key, and endings, beginnings and n-grams of them."""
     rng, words = np.random.default_rng(0), key.text.split()
     patterns = [f" {word} " for word in rng.permutation(sorted(set(words)))[: 4 * QUERIES]]
     patterns += [_part(rng, f" {word} ", 5) for word in rng.choice(words, 2 * QUERIES)]
     for pattern in filter(str.strip, dict.fromkeys(patterns)):
         places, query = key.places(pattern), f"*{pattern}*".replace("* ", "").replace(" *", "")
-        snapshot, places = key.scope(rng, places, rng.integers(len(places)))
+        snapshot, places = key.scope(rng, places, int(rng.integers(len(places))))
         automaton = words_automaton(query, snapshot.alphabet)
-        matches = letters.matches_in(
-            snapshot, everything(snapshot), automaton, letters.widest_budget(automaton.length)
-        )
+        matches = letters.matches_in(snapshot, everything(snapshot), automaton, letters.widest_budget(automaton.length))
         yield _trial(key, letters.letter_evidence(snapshot, matches, automaton), places)
-        if with_phoc:
-            yield _trial(key, phoc.string_evidence(snapshot, Words(query)), places)
+        yield _trial(key, phoc.string_evidence(snapshot, Words(query)), places)
 
 
-def picture_trials(
-    key: Key, methods: Sequence[str | None] = (None, "siamese", "letters", "phoc")
-) -> Iterator[Trial]:
+def picture_trials(key: Key) -> Iterator[Trial]:
     """Words and n-grams picked as a reader might point at them: the common ones more often."""
     rng = np.random.default_rng(0)
     for number, word in enumerate(rng.choice(key.text.split(), 3 * QUERIES)):
         is_word = number % 3 > 0
         if len(places := key.places(f" {word} " if is_word else _part(rng, word, 3))) < 2:
             continue
-        own = rng.integers(len(places))
+        own = int(rng.integers(len(places)))
         if not (selection := key.selection(places[own])) or selection.is_whole != is_word:
             continue
         searched, targets = key.scope(rng, places, own)
         targets = targets[targets[:, 0] != places[own, 0]]
-        for method in methods:
+        for method in (None, *get_args(Method)):
             evidence = picture_evidence(searched, Shape.of(selection), [], method, SHORTLIST + len(targets))
             if len(evidence.spots) and len(targets):
                 yield _trial(key, evidence, targets, places[own : own + 1])
@@ -220,8 +98,7 @@ def fit(judged: Sequence[Trial]) -> NDArray[np.float64]:
         total = weights @ (np.logaddexp(0, logits) - truth * logits) + 0.005 * w @ w
         return float(total), (weights * (expit(logits) - truth)) @ table + 0.01 * w
 
-    best: NDArray[np.float64] = minimize(loss, np.zeros(table.shape[1]), jac=True, method="BFGS").x
-    return best
+    return minimize(loss, np.zeros(table.shape[1]), jac=True, method="BFGS").x
 
 
 def mean_precision(judged: Sequence[Trial], weights: NDArray[np.float64]) -> float:
@@ -259,9 +136,7 @@ def fit_phoc_head(key: Key) -> PhocHead:
             phoc.pool(phoc.line_sums(line, snapshot.alphabet, head), first, width, parts, own)
         return float(np.where(truth > 0, -np.log(-np.expm1(-rates - LEAST_RATE)), rates).sum(dtype=float))
 
-    best = minimize(
-        loss, np.log([2.0, 0.8, 1.2]), method="Nelder-Mead", options={"xatol": 0.01, "fatol": 0.5}
-    ).x
+    best = minimize(loss, np.log([2.0, 0.8, 1.2]), method="Nelder-Mead", options={"xatol": 0.01, "fatol": 0.5}).x
     return PhocHead(*np.exp(best).round(3).tolist())
 
 
@@ -278,7 +153,4 @@ def calibrate(model: Model, pages: Sequence[Path], say: Callable[[str], None]) -
     fitted = {kind: fit(judged) for kind, judged in sorted(kinds.items())}
     for kind, weights in fitted.items():
         say(f"{kind}: mAP {mean_precision(kinds[kind], weights):.1%} over {len(kinds[kind])} queries")
-    return {
-        "phoc": head,
-        "calibration": {kind: weights.round(4).tolist() for kind, weights in fitted.items()},
-    }
+    return {"phoc": head, "calibration": {kind: weights.round(4).tolist() for kind, weights in fitted.items()}}

@@ -14,7 +14,7 @@ from inkgrep.lines.line import FRAME_WIDTH
 from inkgrep.text import fold, is_mark
 from inkgrep.training.alignment import align, edges
 from inkgrep.training.letters import ROW_WIDTH, Curriculum, Pool
-from inkgrep.training.loop import DEVICE, as_batch, fast_arithmetic
+from inkgrep.training.loop import DEVICE, as_batch, fast_arithmetic, place
 from inkgrep.training.networks import EncoderNet
 
 ROW_FRAMES = ROW_WIDTH // FRAME_WIDTH
@@ -39,10 +39,8 @@ class Hands:
     @classmethod
     @torch.no_grad()
     def gather(cls, trunk: EncoderNet, curriculum: Curriculum, rng: Generator, count: int) -> "Hands":
-        trunk.eval().to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
-        kept = torch.empty(
-            (count, ROWS_A_HAND, ROW_FRAMES, EncoderNet.FEATURES), dtype=torch.bfloat16, device=DEVICE
-        )
+        place(trunk.eval())
+        kept = torch.empty((count, ROWS_A_HAND, ROW_FRAMES, EncoderNet.FEATURES), dtype=torch.bfloat16, device=DEVICE)
         text, places, hands = "", [], []
         for hand, (script, pool, is_flipped) in enumerate(_choose(curriculum, rng, count)):
             start = len(text)
@@ -59,8 +57,7 @@ class Hands:
                         costs.contiguous().cpu().numpy(), np.array([curriculum.numbers[s] for s in symbols])
                     )
                     places.append(
-                        np.pad(edges(middles[shown]), ((0, 1), (0, 0)))
-                        + (hand * ROWS_A_HAND + number) * ROW_FRAMES
+                        np.pad(edges(middles[shown]), ((0, 1), (0, 0))) + (hand * ROWS_A_HAND + number) * ROW_FRAMES
                     )
                     text += "".join(letter if letter.isalnum() else " " for letter in fold(symbols)) + "\n"
             hands.append(("flipped" if is_flipped else script, range(start, len(text))))

@@ -57,9 +57,7 @@ class Curriculum:
         self.scripts: dict[str, set[str]] = {}
         for script, strips in self.synthetic.items():
             counts = Counter("".join(n["symbols"] for _, n in strips + self.real * (script == "latin")))
-            self.scripts[script] = {
-                s for s, n in counts.items() if n >= RAREST and not "\ue000" <= s <= "\uf8ff"
-            }
+            self.scripts[script] = {s for s, n in counts.items() if n >= RAREST and not "\ue000" <= s <= "\uf8ff"}
         # The blank comes first and Latin next, so that the shipped head is the first rows of this one.
         latin = self.scripts["latin"]
         self.latin = ["", *sorted(latin)]
@@ -108,9 +106,7 @@ class LettersLesson:
         logits = logits + torch.stack([self._curriculum.barred[script] for script in scripts])
         targets = torch.tensor([self._curriculum.numbers[symbol] for symbol in "".join(texts)], device=DEVICE)
         frames, lengths = torch.full([ROWS], len(logits)), torch.tensor([len(text) for text in texts])
-        return functional.ctc_loss(logits.log_softmax(-1), targets, frames, lengths, 0, "sum", True) / len(
-            targets
-        )
+        return functional.ctc_loss(logits.log_softmax(-1), targets, frames, lengths, 0, "sum", True) / len(targets)
 
     def examine(self, network: nn.Module) -> dict[str, float]:
         """The share of letters read wrong in each held-out set, case and accents aside."""
@@ -120,9 +116,7 @@ class LettersLesson:
             strip = plain(shard.image(note))
             # A few widths only: the CPU library keeps a compiled kernel for each.
             strip = np.pad(strip, ((0, 0), (0, -strip.shape[1] % 256)))
-            best = (
-                (run(network, strip[None])[0, :, 0].T + self._curriculum.barred["latin"]).argmax(-1).tolist()
-            )
+            best = (run(network, strip[None])[0, :, 0].T + self._curriculum.barred["latin"]).argmax(-1).tolist()
             read = fold("".join(self._curriculum.symbols[number] for number, _ in groupby(best))).strip()
             for group in (note["set"], "all"):
                 wrong[group] += Levenshtein.distance(read, fold(note["symbols"]))

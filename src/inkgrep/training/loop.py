@@ -45,18 +45,19 @@ class Report:
     figures: dict[str, float]
 
     def __str__(self) -> str:
-        figures = ", ".join(
-            f"{name} {value:.3f}" for name, value in {"loss": self.loss, **self.figures}.items()
-        )
+        figures = ", ".join(f"{name} {value:.3f}" for name, value in {"loss": self.loss, **self.figures}.items())
         return f"{self.minutes:.1f} min, step {self.step}: {figures}"
 
 
 def fast_arithmetic() -> torch.autocast:
     """bfloat16, where the hardware makes that faster."""
-    native = (
-        torch.cuda.is_bf16_supported() if DEVICE.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
-    )
+    native = torch.cuda.is_bf16_supported() if DEVICE.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
     return torch.autocast(DEVICE.type, torch.bfloat16, enabled=native)
+
+
+def place(network: nn.Module) -> None:
+    """On the device, in the layout that its convolutions are fastest in."""
+    network.to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 
 def as_batch(images: Ink) -> Tensor:
@@ -74,7 +75,7 @@ def teach(
     network: nn.Module, lesson: Lesson, checkpoint: Path, minutes: float, on_report: Callable[[Report], None]
 ) -> None:
     """Train until `minutes` have been spent in all, those already in `checkpoint` included."""
-    network.to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    place(network)
     average, optimiser = copy.deepcopy(network).eval(), _Optimiser(network)
     parts: dict[str, Any] = {"network": network, "average": average, **optimiser.parts}
     step, spent = 0, 0.0
@@ -84,9 +85,7 @@ def teach(
         for name, part in parts.items():
             part.load_state_dict(saved[name])
     rng = np.random.default_rng(step)
-    kept, live = (
-        [t for t in net.state_dict().values() if t.is_floating_point()] for net in (average, network)
-    )
+    kept, live = ([t for t in net.state_dict().values() if t.is_floating_point()] for net in (average, network))
     while spent < minutes * 60:
         start, until, losses = time.monotonic() - spent, min(spent + CHECKPOINT_SECONDS, minutes * 60), []
         while spent < until:
@@ -106,8 +105,7 @@ def teach(
 
 def learnt(checkpoint: Path) -> dict[str, Tensor]:
     """The averaged weights of a checkpoint."""
-    weights: dict[str, Tensor] = torch.load(checkpoint, "cpu", weights_only=True)["average"]
-    return weights
+    return torch.load(checkpoint, "cpu", weights_only=True)["average"]
 
 
 class _Optimiser:
@@ -138,13 +136,11 @@ class _Optimiser:
     def descend(self, loss: Tensor, rate: float) -> None:
         gradients = torch.autograd.grad(loss, self._all)
         for weight, gradient in zip(self._all, gradients, strict=True):
-            weight.grad = (
-                gradient.contiguous(memory_format=torch.channels_last) if weight.ndim == 4 else gradient
-            )
+            weight.grad = gradient.contiguous(memory_format=torch.channels_last) if weight.ndim == 4 else gradient
         nn.utils.clip_grad_norm_(self._all, 2.0)
-        for matrix, weight in zip(self._matrices, self._hidden, strict=True):
-            assert weight.grad is not None
-            matrix.grad = self._matrix(weight.grad)
+        for matrix, kernels in zip(self._matrices, self._hidden, strict=True):
+            assert kernels.grad is not None
+            matrix.grad = self._matrix(kernels.grad)
         for optimiser in self.parts.values():
             optimiser.param_groups[0]["lr"] = rate
             optimiser.step()

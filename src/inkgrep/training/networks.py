@@ -8,9 +8,7 @@ from inkgrep.lines.strips import HEIGHT
 Pair = int | tuple[int, int]
 
 
-def unit(
-    inputs: int, outputs: int, kernel: tuple[int, int], stride: Pair = 1, dilation: int = 1
-) -> nn.Module:
+def unit(inputs: int, outputs: int, kernel: tuple[int, int], stride: Pair = 1, dilation: int = 1) -> nn.Module:
     """Convolution, normalisation and ReLU. The output is the input's size over the stride."""
     strides = (stride, stride) if isinstance(stride, int) else stride
     rows, columns = (((k - 1) * dilation + 2 - s) // 2 for k, s in zip(kernel, strides, strict=True))
@@ -54,8 +52,7 @@ class FinderNet(nn.Module):
     def forward(self, page: Tensor) -> Tensor:
         fine = self.fine(page)
         middle = self.middle(fine)
-        maps: Tensor = self.head(fine + self.up(middle + self.coarse(middle)))
-        return maps
+        return self.head(fine + self.up(middle + self.coarse(middle)))
 
 
 class EncoderNet(nn.Module):
@@ -80,8 +77,7 @@ class EncoderNet(nn.Module):
         self.letters = nn.Sequential(nn.Dropout2d(0.1), nn.Conv2d(self.WIDTH, symbols, 1))
 
     def forward(self, strips: Tensor) -> Tensor:
-        logits: Tensor = self.letters(self.context(self.shapes(self.strokes(strips))))
-        return logits
+        return self.letters(self.context(self.shapes(self.strokes(strips))))
 
     def features(self, strips: Tensor) -> tuple[Tensor, Tensor]:
         """What the other heads are given, which is each frame at three depths; and the logits."""

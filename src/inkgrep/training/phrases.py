@@ -60,4 +60,5 @@ def _oddity(rng: Generator) -> str:
     jumble = "".join(rng.choice(list(string.ascii_lowercase), rng.integers(2, 8)))
     initial = f"{jumble[0].upper()}."
     number = rng.integers(10 ** rng.integers(1, 6))
-    return str(rng.choice([day, year, number, f"{day}/{month}/{year}", jumble, jumble, initial, "&"]))
+    oddities = (day, year, number, f"{day}/{month}/{year}", jumble, jumble, initial, "&")
+    return str(oddities[rng.integers(len(oddities))])

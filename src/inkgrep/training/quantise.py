@@ -45,9 +45,7 @@ def write_onnx(network: nn.Module, samples: Sequence[Ink], outputs: Sequence[str
         # The last convolution of each head stays exact: it costs little, and its values are the result.
         graph = onnx.load(exact).graph
         rectified = {node.input[0] for node in graph.node if node.op_type == "Relu"}
-        heads = [
-            node.name for node in graph.node if node.op_type == "Conv" and node.output[0] not in rectified
-        ]
+        heads = [node.name for node in graph.node if node.op_type == "Conv" and node.output[0] not in rectified]
         quantization.quantize_static(
             exact,
             path,

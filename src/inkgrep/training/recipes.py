@@ -51,20 +51,14 @@ def teach_network(
     if start:
         weights = load_file(start / f"{name}.safetensors")
         if name == "encoder":
-            weights |= _letters_head(
-                weights, Model(start).facts["trained_symbols"], network, curriculum.symbols
-            )
+            weights |= _letters_head(weights, Model(start).facts["trained_symbols"], network, curriculum.symbols)
         network.load_state_dict(weights)
     teach(network, lesson, workshop.checkpoint(name), minutes, on_report)
 
 
-def _letters_head(
-    weights: dict[str, Tensor], old: list[str], network: nn.Module, new: list[str]
-) -> dict[str, Tensor]:
+def _letters_head(weights: dict[str, Tensor], old: list[str], network: nn.Module, new: list[str]) -> dict[str, Tensor]:
     """The head for another alphabet: known symbols keep their rows, and the others start afresh."""
-    head = {
-        name: value.clone() for name, value in network.state_dict().items() if name.startswith("letters.")
-    }
+    head = {name: value.clone() for name, value in network.state_dict().items() if name.startswith("letters.")}
     for name, rows in head.items():
         for row, symbol in enumerate(new):
             if symbol in old:

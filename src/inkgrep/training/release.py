@@ -40,14 +40,10 @@ def write_networks(workshop: Workshop, out: Path) -> dict[str, Any]:
 
     finder = FinderNet()
     finder.load_state_dict(weights["finder"])
-    write_onnx(
-        finder, [ink for ink, _ in bands_of(workshop).crops(rng, SAMPLES)], ["maps"], Model(out).finder
-    )
+    write_onnx(finder, [ink for ink, _ in bands_of(workshop).crops(rng, SAMPLES)], ["maps"], Model(out).finder)
 
     encoder = WholeEncoder(len(curriculum.latin))
-    head = {
-        key: t[: len(curriculum.latin)] for key, t in weights["encoder"].items() if key.startswith("letters.")
-    }
+    head = {key: t[: len(curriculum.latin)] for key, t in weights["encoder"].items() if key.startswith("letters.")}
     encoder.trunk.load_state_dict(weights["encoder"] | head)
     encoder.appearance.load_state_dict(weights["appearance"])
     rows = [curriculum.row(rng, script)[0] for script in curriculum.choose_scripts(rng, SAMPLES)]

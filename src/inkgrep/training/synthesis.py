@@ -17,14 +17,7 @@ from inkgrep.training.penmanship import on_paper, write
 from inkgrep.training.phrases import RIGHT_TO_LEFT, phrase
 from inkgrep.training.shards import Note
 
-STYLE_SHARES = {
-    "written": 0.68,
-    "printed": 0.05,
-    "greek": 0.1,
-    "cyrillic": 0.04,
-    "arabic": 0.1,
-    "hebrew": 0.03,
-}
+STYLE_SHARES = {"written": 0.68, "printed": 0.05, "greek": 0.1, "cyrillic": 0.04, "arabic": 0.1, "hebrew": 0.03}
 
 
 @dataclass(frozen=True)
@@ -94,10 +87,9 @@ def synthetic_pages(rng: Generator, fonts: dict[str, list[Font]], count: int) ->
         yield on_paper(rng, page), page_note("synthetic", lines, [""] * len(lines))
 
 
-def _fill_column(
-    rng: Generator, fonts: dict[str, list[Font]], page: Ink, left: int, width: int
-) -> list[Line]:
-    hand, lines = Hand.choose(rng, fonts), []
+def _fill_column(rng: Generator, fonts: dict[str, list[Font]], page: Ink, left: int, width: int) -> list[Line]:
+    hand = Hand.choose(rng, fonts)
+    lines: list[Line] = []
     spacing, variety = rng.uniform(2.2, 5) * ROOMY_LETTER_WIDTH, rng.choice([1.1, 1.1, 1.7])
     top = rng.uniform(0, 150)
     while True:

@@ -44,14 +44,10 @@ class Branch(nn.Sequential):
         super().__init__(*layers)
 
 
-def learn_layout(
-    scans: Sequence[Path], on_step: Callable[[int, int], None] = lambda done, total: None
-) -> Unsupervised:
+def learn_layout(scans: Sequence[Path], on_step: Callable[[int, int], None] = lambda done, total: None) -> Unsupervised:
     """A layout for `Index.add` or `find_lines`, learnt from a sample of the pages of `scans`."""
     rng = np.random.default_rng(0)
-    patches = np.concatenate(
-        [np.zeros((1, PATCH, PATCH), np.float32), *(_patches(rng, ink) for ink in _sample(scans))]
-    )
+    patches = np.concatenate([np.zeros((1, PATCH, PATCH), np.float32), *(_patches(rng, ink) for ink in _sample(scans))])
     patches = patches[np.argsort(patches.mean(axis=(1, 2)))]
     amounts = patches.mean(axis=(1, 2))
     if amounts[-1] <= BACKGROUND:
@@ -66,7 +62,7 @@ def learn_layout(
         twins: Tensor = run(branch, patches[pairs.ravel()]).reshape(PAIRS, 2 * FEATURES)
         truth = torch.as_tensor(is_similar, dtype=torch.float32, device=DEVICE)
         optimiser.zero_grad()
-        functional.binary_cross_entropy_with_logits(judge(twins)[:, 0], truth).backward()  # type: ignore[no-untyped-call]
+        functional.binary_cross_entropy_with_logits(judge(twins)[:, 0], truth).backward()
         optimiser.step()
         on_step(step + 1, STEPS)
     dense = Branch(dense=True)
@@ -102,6 +98,5 @@ def _sample(scans: Sequence[Path]) -> list[Ink]:
 def _patches(rng: Generator, ink: Ink) -> Ink:
     windows = sliding_window_view(ink, (PATCH, PATCH))
     return windows[
-        rng.integers(windows.shape[0], size=PATCHES_A_PAGE),
-        rng.integers(windows.shape[1], size=PATCHES_A_PAGE),
-    ]  # type: ignore[no-any-return]
+        rng.integers(windows.shape[0], size=PATCHES_A_PAGE), rng.integers(windows.shape[1], size=PATCHES_A_PAGE)
+    ]

@@ -54,9 +54,7 @@ def _leaf_json(leaf: Leaf) -> dict[str, Any]:
 
 
 def download(content: bytes, media_type: str, name: str) -> Response:
-    return Response(
-        content, media_type=media_type, headers={"Content-Disposition": f'attachment; filename="{name}"'}
-    )
+    return Response(content, media_type=media_type, headers={"Content-Disposition": f'attachment; filename="{name}"'})
 
 
 @router.get("/status")
@@ -71,9 +69,7 @@ def status(room: TheRoom) -> dict[str, Any]:
         "writable": room.policy.is_writable,
         "min_score": MIN_SCORE,
         "indexing": {"files": run.files, "files_done": run.files_done} if run and room.is_indexing else None,
-        "skipped": {
-            shelf.name(path.absolute()): cause for path, cause in (run.skipped.copy() if run else {}).items()
-        },
+        "skipped": {shelf.name(path.absolute()): cause for path, cause in (run.skipped.copy() if run else {}).items()},
         "failure": room.failure,
     }
 
@@ -169,10 +165,7 @@ def page(room: TheRoom, key: str) -> dict[str, Any]:
         "before": [_leaf_json(other) for other in shelf.leaves[max(place - 4, 0) : place]],
         "after": [_leaf_json(other) for other in shelf.leaves[place + 1 : place + 5]],
         "lines": [
-            [
-                {"text": word.text, "box": word.box, "confidence": word.confidence}
-                for word in line.tokens(leaf.size)
-            ]
+            [{"text": word.text, "box": word.box, "confidence": word.confidence} for word in line.tokens(leaf.size)]
             for line in lines
         ],
     }

@@ -14,7 +14,7 @@ LARGEST_BODY = 10_000_000
 """Bytes, of an uploaded picture or anything else."""
 
 _HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' data: blob:; frame-ancestors 'none'; base-uri 'none'",
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'",
     "X-Content-Type-Options": "nosniff",
     "Referrer-Policy": "same-origin",
 }
@@ -33,13 +33,9 @@ class Policy:
     @classmethod
     def for_address(cls, host: str, writable: bool, hosts: Iterable[str], origins: Iterable[str]) -> "Policy":
         is_local = _is_loopback(host)
-        names = frozenset(
-            name.lower() for name in (*hosts, *([] if is_local else [host, socket.gethostname()]))
-        )
+        names = frozenset(name.lower() for name in (*hosts, *([] if is_local else [host, socket.gethostname()])))
         # A name for a loopback server means a proxy in front of it, and so readers on other machines.
-        return cls(
-            is_local, writable or (is_local and not names), names, frozenset(o.rstrip("/") for o in origins)
-        )
+        return cls(is_local, writable or (is_local and not names), names, frozenset(o.rstrip("/") for o in origins))
 
     def knows(self, host: str) -> bool:
         """An address cannot be made to point elsewhere, as a stranger's name can."""
@@ -67,11 +63,11 @@ class Guard:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
-            return await self._app(scope, receive, send)
+            await self._app(scope, receive, send)
+            return
         request = Headers(scope=scope)
-        origin = request.get("origin") or "{0.scheme}://{0.netloc}".format(
-            urlsplit(request.get("referer", "").replace("[", "").replace("]", ""))
-        )
+        # An <img> sends no Origin, only a Referer.
+        origin = request.get("origin") or "/".join(request.get("referer", "").split("/")[:3])
         is_guest = scope["path"].startswith("/iiif/") and bool({origin, "*"} & self._policy.origins)
 
         async def send_guarded(message: Message) -> None:
@@ -81,13 +77,11 @@ class Guard:
                 headers["Cross-Origin-Resource-Policy"] = "cross-origin" if is_guest else "same-origin"
                 headers.add_vary_header("Origin")
                 if is_guest:
-                    headers["Access-Control-Allow-Origin"] = request.get("origin", origin)
+                    headers["Access-Control-Allow-Origin"] = origin
             await send(message)
 
         refusal = self._refusal(scope, request, is_guest)
-        await (JSONResponse({"detail": refusal[1]}, refusal[0]) if refusal else self._app)(
-            scope, receive, send_guarded
-        )
+        await (JSONResponse({"detail": refusal[1]}, refusal[0]) if refusal else self._app)(scope, receive, send_guarded)
 
     def _refusal(self, scope: Scope, request: Headers, is_guest: bool) -> tuple[int, str] | None:
         host = request.get("host", "")

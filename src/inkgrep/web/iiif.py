@@ -12,10 +12,7 @@ from inkgrep.web.room import Leaf, Shelf, TheRoom
 
 router = APIRouter(prefix="/iiif")
 
-PRESENTATION, SEARCH = (
-    "http://iiif.io/api/presentation/2/context.json",
-    "http://iiif.io/api/search/1/context.json",
-)
+PRESENTATION, SEARCH = ("http://iiif.io/api/presentation/2/context.json", "http://iiif.io/api/search/1/context.json")
 HITS_A_PAGE = 100
 
 
@@ -24,9 +21,7 @@ def _volumes(shelf: Shelf) -> dict[str, list[Leaf]]:
     books = {leaf.name for leaf in shelf.leaves if leaf.page.number > 1}
     volumes: dict[str, list[Leaf]] = {}
     for leaf in shelf.leaves:
-        volumes.setdefault(f"-/{leaf.name if leaf.name in books else leaf.folder}".rstrip("/"), []).append(
-            leaf
-        )
+        volumes.setdefault(f"-/{leaf.name if leaf.name in books else leaf.folder}".rstrip("/"), []).append(leaf)
     return volumes
 
 
@@ -87,9 +82,7 @@ def manifest(room: TheRoom, request: Request, name: str) -> dict[str, Any]:
             "@id": f"{request.base_url}iiif/search/{quote(name)}",
             "profile": "http://iiif.io/api/search/1/search",
         },
-        "sequences": [
-            {"@type": "sc:Sequence", "canvases": [canvas(*item) for item in _volume(shelf, name).items()]}
-        ],
+        "sequences": [{"@type": "sc:Sequence", "canvases": [canvas(*item) for item in _volume(shelf, name).items()]}],
     }
 
 
@@ -117,19 +110,11 @@ def search(room: TheRoom, request: Request, name: str, q: str = "", page: int = 
             text = {"@type": "cnt:ContentAsText", "chars": escape(hit.text, quote=False)}
             target = f"{_canvas_id(request, hit.page_key)}#xywh={place}"
             annotations.append(
-                {
-                    "@id": ids[-1],
-                    "@type": "oa:Annotation",
-                    "motivation": "sc:painting",
-                    "resource": text,
-                    "on": target,
-                }
+                {"@id": ids[-1], "@type": "oa:Annotation", "motivation": "sc:painting", "resource": text, "on": target}
             )
         # Viewers put these into their pages as HTML.
         before, match, after = (escape(part, quote=False) for part in hit.context_parts())
-        groups.append(
-            {"@type": "search:Hit", "annotations": ids, "match": match, "before": before, "after": after}
-        )
+        groups.append({"@type": "search:Hit", "annotations": ids, "match": match, "before": before, "after": after})
 
     def address(number: int) -> str:
         return str(request.url.include_query_params(page=number))

@@ -46,9 +46,7 @@ def info(room: TheRoom, request: Request, key: str) -> dict[str, Any]:
 
 
 @router.get("/{key}/{region}/{size}/{rotation}/{quality}.{format}")
-def image(
-    room: TheRoom, key: str, region: str, size: str, rotation: str, quality: str, format: str
-) -> Response:
+def image(room: TheRoom, key: str, region: str, size: str, rotation: str, quality: str, format: str) -> Response:
     leaf = room.shelf.leaf(key)
     left, top, right, bottom = _region(region, *leaf.size)
     width, height = _size(size, right - left, bottom - top)
@@ -66,15 +64,11 @@ def image(
     piece = page.resize(
         (width, height), Image.Resampling.BILINEAR, (left / span, top / span, right / span, bottom / span)
     )
-    piece = piece.rotate(-int(rotation), expand=True).convert(
-        modes[quality] or piece.mode, dither=Image.Dither.NONE
-    )
+    piece = piece.rotate(-int(rotation), expand=True).convert(modes[quality] or piece.mode, dither=Image.Dither.NONE)
     piece.save(file := io.BytesIO(), "JPEG" if format == "jpg" else "PNG", quality=85)
     # A key names a file's content, so what it shows never changes.
     headers = {"Cache-Control": "private, max-age=86400"}
-    return Response(
-        file.getvalue(), media_type="image/jpeg" if format == "jpg" else "image/png", headers=headers
-    )
+    return Response(file.getvalue(), media_type="image/jpeg" if format == "jpg" else "image/png", headers=headers)
 
 
 def _region(text: str, width: int, height: int) -> tuple[int, int, int, int]:
@@ -85,9 +79,7 @@ def _region(text: str, width: int, height: int) -> tuple[int, int, int, int]:
         return (width - side) // 2, (height - side) // 2, (width + side) // 2, (height + side) // 2
     if parts := re.fullmatch(f"(pct:)?{','.join([_NUMBER] * 4)}", text):
         units = (width / 100, height / 100) * 2 if parts[1] else (1,) * 4
-        x, y, w, h = (
-            round(float(number) * unit) for number, unit in zip(parts.groups()[1:], units, strict=True)
-        )
+        x, y, w, h = (round(float(number) * unit) for number, unit in zip(parts.groups()[1:], units, strict=True))
         if x < min(x + w, width) and y < min(y + h, height):
             return x, y, min(x + w, width), min(y + h, height)
     raise HTTPException(400, "the region is malformed, empty or outside the page")
@@ -100,11 +92,7 @@ def _size(text: str, width: int, height: int) -> tuple[int, int]:
     elif share := re.fullmatch(f"pct:{_NUMBER}", text):
         across = down = float(share[1]) / 100
     elif parts := re.fullmatch(r"(!?)(\d{1,9})?,(\d{1,9})?", text):
-        scales = [
-            int(asked) / side
-            for asked, side in zip(parts.groups()[1:], (width, height), strict=True)
-            if asked
-        ]
+        scales = [int(asked) / side for asked, side in zip(parts.groups()[1:], (width, height), strict=True) if asked]
         if scales:
             across, down = (min(*scales, 1),) * 2 if parts[1] else (scales[0], scales[-1])
     size = max(1, round(width * across)), max(1, round(height * down))

@@ -7,7 +7,7 @@ from fastapi import APIRouter, HTTPException, Response
 from pydantic import BaseModel, Field
 
 from inkgrep.export.citations import saved_as_zip
-from inkgrep.search.query import LONGEST_QUERY, parse
+from inkgrep.search.query import LONGEST_QUERY
 from inkgrep.store.notes import Kind, Note
 from inkgrep.web.api import download, hit_json
 from inkgrep.web.room import TheRoom
@@ -30,12 +30,7 @@ class NewNote(BaseModel):
 @router.post("/notes", status_code=201)
 def add(room: TheRoom, new: NewNote) -> dict[str, int]:
     """Confirm, reject, correct or save the hit in a box."""
-    notes, note = (
-        room.index.notes,
-        Note(0, new.kind, room.shelf.leaf(new.page_key).page, new.box, new.query, "", ""),
-    )
-    if new.kind in ("confirmed", "rejected"):
-        parse(new.query)
+    notes, note = (room.index.notes, Note(0, new.kind, room.shelf.leaf(new.page_key).page, new.box, new.query, "", ""))
     hit = replace(notes.hit_at(note), match_box=new.match_box or new.box, continued=tuple(new.continued))
     if new.kind != "saved" and room.index.snapshot().place(note) is None:
         raise HTTPException(400, "there is no writing in that box")

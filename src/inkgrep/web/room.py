@@ -6,6 +6,7 @@ import os
 from collections import OrderedDict
 from dataclasses import dataclass
 from pathlib import Path
+from threading import Lock
 from typing import Annotated, TypeAlias
 
 from fastapi import Depends, HTTPException, Request
@@ -47,9 +48,7 @@ class Shelf:
     """The pages of one snapshot, in order."""
 
     def __init__(self, index: Index, snapshot: Snapshot) -> None:
-        records = {
-            id: snapshot.readings[segment].pages[page].tolist() for id, segment, page in snapshot.each_page()
-        }
+        records = {id: snapshot.readings[segment].pages[page].tolist() for id, segment, page in snapshot.each_page()}
         pages = [page for page in index.catalogue.pages() if page.id in records]
         try:
             self.root = Path(os.path.commonpath({page.path.parent for page in pages}))
@@ -74,9 +73,7 @@ class Shelf:
 
     def below(self, name: str) -> list[Leaf]:
         """The pages of a scan, or of all scans below a folder."""
-        found = [
-            leaf for leaf in self.leaves if not name or leaf.name == name or leaf.name.startswith(f"{name}/")
-        ]
+        found = [leaf for leaf in self.leaves if not name or leaf.name == name or leaf.name.startswith(f"{name}/")]
         if name and not found:
             raise HTTPException(404, "there is no such folder or scan in the index")
         return found
@@ -90,6 +87,7 @@ class Room:
         self.is_indexing, self.failure = False, ""
         self._uploads: OrderedDict[str, Image] = OrderedDict()
         self._shelf: tuple[object, Shelf] | None = None
+        self._turns = [Lock() for _ in range(64)]
         self._search = functools.lru_cache(64)(self._search_anew)
 
     @property
@@ -101,15 +99,15 @@ class Room:
 
     def search(self, query: str, within: str = "") -> Hits:
         """The best hits down to FAINTEST, in a folder or a scan of the shelf."""
-        return self._search(query, within, self.index.snapshot())
+        # A view asks several things of one search at once, and all but the first should find it done.
+        with self._turns[hash((query, within)) % len(self._turns)]:
+            return self._search(query, within, self.index.snapshot())
 
     def _search_anew(self, query: str, within: str, snapshot: Snapshot) -> Hits:
         shelf = self.shelf
         scope = str(shelf.root / within) if within and shelf.below(within) else None
         limit = MOST_PICTURE_HITS if "like:" in query else MOST_HITS
-        return self.index.search(
-            query, limit=limit, min_score=FAINTEST, within=scope, open_example=self.open_example
-        )
+        return self.index.search(query, limit=limit, min_score=FAINTEST, within=scope, open_example=self.open_example)
 
     def upload(self, data: bytes) -> str:
         """Keep a picture in memory for a while. Returns the name by which `like:` takes it."""
@@ -131,14 +129,11 @@ class Room:
                 return Example(leaf.page.key, example.box)
         if name.startswith("upload-"):
             raise QueryError("that picture is no longer kept: paste or drop it again")
-        raise QueryError(
-            "like: takes only pages of the index here. To search by another picture, paste or drop it"
-        )
+        raise QueryError("like: takes only pages of the index here. To search by another picture, paste or drop it")
 
 
 async def _room(request: Request) -> Room:
-    room: Room = request.app.state.room
-    return room
+    return request.app.state.room
 
 
 TheRoom: TypeAlias = Annotated[Room, Depends(_room)]

@@ -42,13 +42,9 @@ def run_server(
 ) -> None:
     """Serve until interrupted, indexing `scans` meanwhile."""
     try:
-        listener = socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-        )
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
-        raise InkgrepError(
-            f"cannot listen on {host}, port {port}: {error.strerror}. Try another --port"
-        ) from error
+        raise InkgrepError(f"cannot listen on {host}, port {port}: {error.strerror}. Try another --port") from error
     room, closing = Room(index, policy), Event()
     with listener:
         indexer = _start_indexing(room, scans, closing) if scans else None

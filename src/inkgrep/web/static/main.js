@@ -19,6 +19,7 @@ const scrolls = new Map();
 let current;
 
 function render() {
+  if (collection.pages === undefined) return;
   const now = state();
   const view = now.page ? viewer : ({ pages, notes: saved }[now.view] ?? (now.q ? results : welcome));
   if (!typing && query.value.trim() !== (now.q ?? "")) query.value = now.q ?? "";

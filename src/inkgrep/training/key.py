@@ -1,0 +1,118 @@
+"""An answer key: the true text of an index's pages, laid on its frames."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from inkgrep.arrays import Flags, Integers
+from inkgrep.index import Index
+from inkgrep.lines.line import FRAMES_A_LETTER, MARGIN
+from inkgrep.lines.tracing import trace_lines
+from inkgrep.reading.frames import letter_costs
+from inkgrep.reading.selection import Selection, select
+from inkgrep.reading.transcript import Transcript
+from inkgrep.scans.pages import read_picture
+from inkgrep.scans.truth import read_truth
+from inkgrep.search.spots import Spots
+from inkgrep.search.viterbi import UNLISTED
+from inkgrep.store.snapshot import SEGMENT_SHIFT, Snapshot
+from inkgrep.text import fold
+from inkgrep.training.alignment import align, edges
+
+# People mostly search the papers that a word belongs to. This share of trials searches all sets together.
+ALL_SETS = 0.25
+
+
+@dataclass(frozen=True)
+class Key:
+    """The true text of an index's pages, with the place of each letter among the frames."""
+
+    snapshot: Snapshot
+    text: str
+    """Folded, with a space for each gap and around each line."""
+    frames: Integers
+    """(letter of the text, 2): the addresses at which it starts and ends."""
+    known: Integers
+    """(line, 2), sorted: the stretches of frames whose text is known."""
+    sets: dict[int, str]
+    """The name of each page's folder, by the page's id."""
+
+    @classmethod
+    def of(cls, index: Index) -> "Key":
+        snapshot, lines = index.snapshot(), []
+        for page in index.catalogue.pages():
+            segment, number = snapshot.find_page(page.id) or (0, 0)
+            readings, grey = snapshot.readings[segment], np.asarray(read_picture(page.path, mode="L"))
+            truth = read_truth(page.path.with_suffix(".xml"), grey.shape[::-1])
+            traced = trace_lines(grey, truth)
+            for true, line in zip(truth, traced, strict=True):
+                text = " ".join(re.findall(r"[^\W_]+", fold(true.text)))
+                found = _under(
+                    snapshot, segment, range(*readings.first_lines[number : number + 2]), line.centre, line.size
+                )
+                if found and text and set(text) <= snapshot.alphabet.numbers.keys():
+                    own, first, last = found
+                    costs = letter_costs(snapshot.transcript(segment, own).entries, snapshot.alphabet)[first : last + 1]
+                    if len(costs) > 1.5 * len(text):
+                        numbers = np.array([snapshot.alphabet.numbers[letter] for letter in text])
+                        spans = np.rint(edges(align(costs.clip(max=UNLISTED), numbers))).astype(int).clip(0, len(costs))
+                        lines.append((text, spans + (segment << SEGMENT_SHIFT) + readings.first_frames[own] + first))
+        lines.sort(key=lambda line: line[1][0, 0])
+        frames = np.concatenate([np.pad(spans, ((1, 1), (0, 0)), "edge") for _, spans in lines])
+        known = np.array([(spans[0, 0], spans[-1, 1]) for _, spans in lines])
+        return cls(
+            snapshot,
+            "".join(f" {text} " for text, _ in lines),
+            frames,
+            known,
+            {page.id: page.path.parent.name for page in index.catalogue.pages()},
+        )
+
+    def places(self, pattern: str) -> Integers:
+        """(place, 2): the frames of each occurrence of letters, where a space stands for a word's end."""
+        starts = np.array([m.start() for m in re.finditer(f"(?={re.escape(pattern)})", self.text)], int)
+        first, last = starts + pattern.startswith(" "), starts + len(pattern.rstrip()) - 1
+        return np.column_stack([self.frames[first, 0], self.frames[last, 1]])
+
+    def judge(self, spots: Spots, places: Integers) -> tuple[Flags, Flags]:
+        """Which spots lie where the text is known, and which of them lie on one of `places`."""
+        middles = (spots["first"] + spots["last"]) // 2
+        line = self.known[:, 0].searchsorted(middles, "right") - 1
+        is_known = (line >= 0) & (middles <= self.known[line, 1])
+        return is_known, ((places[:, 0] <= middles[:, None]) & (middles[:, None] <= places[:, 1])).any(axis=1)
+
+    def scope(self, rng: Generator, places: Integers, own: int) -> tuple[Snapshot, Integers]:
+        """The pages to search for something that was seen at one of `places`, and the places on those."""
+        sets = np.array([self.sets[id] for id in self.snapshot.locate(places[:, 0]).page_id.tolist()])
+        if rng.random() < ALL_SETS:
+            return self.snapshot, places
+        return self.snapshot.only(np.array([id for id, name in self.sets.items() if name == sets[own]])), places[
+            sets == sets[own]
+        ]
+
+    def selection(self, place: Integers) -> Selection | None:
+        """What a reader gets who draws a box around `place`."""
+        where = self.snapshot.locate(place[:1])
+        segment, frame = int(where.segment[0]), int(where.frame[0])
+        page = self.snapshot.readings[segment].page(int(where.page[0]))
+        line: Transcript = self.snapshot.transcript(segment, int(where.line[0]))
+        box = line.box(frame, frame + int(place[1] - place[0]), page.size(0))
+        return select(page, box, self.snapshot.alphabet)
+
+
+def _under(
+    snapshot: Snapshot, segment: int, lines: range, centre: NDArray[np.float32], size: float
+) -> tuple[int, int, int] | None:
+    """The found line that holds the whole of a true one, with the first and last frame of it."""
+    readings = snapshot.readings[segment]
+    for number in lines:
+        along = (np.arange(readings.lines["frames"][number]) + 0.5) / FRAMES_A_LETTER
+        distances = np.linalg.norm(readings.line(number).to_page(along, 0)[:, None] - centre[[0, -1]], axis=2)
+        first, last = distances.argmin(axis=0).tolist()
+        if distances.min(axis=0).max() < size and first < last:
+            room = round(MARGIN * FRAMES_A_LETTER)
+            return number, max(first - room, 0), last + room
+    return None
