@@ -24,6 +24,8 @@ from inkgrep.runtime import Network
 HEADROOM = 8
 # Anything darker is a stroke, and a stroke that comes within CORE rows of the middle is the line's own.
 STROKE, CORE = 0.35, 4
+# Rows from the middle within which no other line lies.
+NEAREST_LINE = 15
 # A line that is less sure than DOUBTFUL may be upside down, and is if that makes it FAR_BETTER and sure.
 # A doubtful page is turned whole if most of its PROBES longest lines are.
 DOUBTFUL, FAR_BETTER, PROBES, FEWEST_SYMBOLS = 0.77, 0.1, 3, 7
@@ -107,6 +109,11 @@ def _reaches(strip: Ink) -> Bytes:
     is_ink &= cv2.dilate(is_ink.view(np.uint8), np.ones((1, 3), np.uint8)).sum(axis=0, dtype=np.uint8) < 0.95 * len(
         strip
     )
+    # Rows beyond the line's own that are half as dense are a neighbour's, and no stroke is followed into them.
+    density = is_ink.sum(axis=1)
+    is_other = density > density[middle - CORE : middle + CORE].mean() / 2
+    for outward in (slice(middle - NEAREST_LINE, None, -1), slice(middle + NEAREST_LINE, None)):
+        is_ink[outward][is_other[outward].cumsum() > 0] = False
     count, strokes = cv2.connectedComponents(is_ink.view(np.uint8))
     is_own = np.zeros(count, np.uint8)
     is_own[strokes[middle - CORE : middle + CORE]] = 1

@@ -30,7 +30,7 @@ TELLING = 0.05
 VARIANT = 0.8
 # Candidates are scored round after round, until one brings no hit that is this much better than needed.
 WORTH_A_ROUND = 0.02
-# A search by picture weighs at least this many places, and more while the last of them is still a hit.
+# A search by picture weighs at least this many places, and more while most of them are hits.
 SHORTLIST = 500
 
 
@@ -79,10 +79,8 @@ class Search:
 
         def score(batches: Sequence[Batch]) -> Spots:
             matches = letters.matches_in(snapshot, batches, automaton, budget, self.on_progress)
-            spots, known = (
-                letters.letter_evidence(snapshot, matches, automaton).weighed(snapshot.model),
-                certainty(snapshot, matches),
-            )
+            spots = letters.letter_evidence(snapshot, matches, automaton).weighed(snapshot.model)
+            known = certainty(snapshot, matches)
             spots["score"] = np.where(np.isnan(known), spots["score"], known)
             return spots
 
@@ -132,12 +130,8 @@ class Search:
         unwanted = [by_letters._term(term, TELLING) for term in query.unwanted]
         most = max(SHORTLIST, 2 * (limit or 0))
         while True:
-            found = [
-                picture_evidence(self.snapshot, shape, unlike, self.method, most, self.on_progress).weighed(
-                    self.snapshot.model
-                )
-                for shape in shapes
-            ]
+            evidence = (picture_evidence(self.snapshot, s, unlike, self.method, most, self.on_progress) for s in shapes)
+            found = [each.weighed(self.snapshot.model) for each in evidence]
             spots = union(found)
             words = self._whole_words(spots) if wanted or unwanted else spots
             for others in wanted:
@@ -151,13 +145,9 @@ class Search:
 
     def _whole_words(self, spots: Spots) -> Spots:
         where, words = self.snapshot.locate(spots["first"]), spots.copy()
-        for word, segment, line, frame in zip(
-            words, where.segment.tolist(), where.line.tolist(), where.frame.tolist(), strict=True
-        ):
-            start = word["first"] - frame
-            word["first"], word["last"] = start + np.array(
-                self.snapshot.transcript(segment, line).word(frame, word["last"] - start)
-            )
+        for k, word in enumerate(words):
+            start, line = word["first"] - where.frame[k], self.snapshot.transcript(where.segment[k], where.line[k])
+            word["first"], word["last"] = start + np.array(line.word(word["first"] - start, word["last"] - start))
         return words
 
 

@@ -7,7 +7,7 @@ from inkgrep.store.catalogue import FORMAT, Catalogue, Page
 from inkgrep.store.snapshot import Snapshot
 
 LOW_CONFIDENCE = 0.8
-"""Below this a page's best reading has about a third of its letters wrong, and searches miss words."""
+"""Held-out pages below this have more than a quarter of their letters read wrong, and searches miss words."""
 
 
 @dataclass(frozen=True)
