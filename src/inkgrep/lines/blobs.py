@@ -18,13 +18,13 @@ LOWEST_PEAK = 0.0
 KNOT = 3.0
 SHORTEST = 0.6
 # A blob shorter than SPLINTER is no line if it is this near to a longer one.
-SPLINTER, SPLINTER_REACH = 2.0, 2.0
+SPLINTER, SPLINTER_REACH = 3.0, 1.6
 # A single band's pixels stray from its centre by a quarter of a letter, those of two by a whole one.
 MOST_STRAY = 0.6
 # Blobs are one line if their ends are this close along the line and across it.
 WIDEST_GAP, MOST_OFFSET = 2.0, 0.6
 # Within a column they may be this far apart, as at a drawn-out letter or a blank in a form.
-WIDEST_HOLE, HIGHEST_STEP = 25.0, 1.5
+WIDEST_HOLE, HIGHEST_STEP = 25.0, 1.8
 # How far the page's direction overrules that of a line, whose own counts 1 when the network is sure.
 CONFORMITY = 0.75
 
@@ -124,20 +124,29 @@ def _chains(blobs: list[_Blob], centres: list[Floats], inside: Flags, widest_gap
     if not blobs:
         return
     axes, sizes = np.array([blob.axis for blob in blobs]), np.array([blob.size for blob in blobs])
-    starts, ends = (np.array([centre[end] for centre in centres]) for end in (0, -1))
-    dx, dy = ((starts[None] - ends[:, None]) / sizes[:, None, None]).transpose(2, 0, 1)
-    gap, offset = dx * axes[:, :1] + dy * axes[:, 1:], abs(dy * axes[:, :1] - dx * axes[:, 1:])
+
+    def leaps(inward: int) -> tuple[Floats, Floats, Floats, Floats]:
+        """Each blob's start and end, `inward` knots in; and from each end to each start, along and across."""
+        starts, ends = (np.array([centre[end] for centre in centres]) for end in (inward, -1 - inward))
+        dx, dy = ((starts[None] - ends[:, None]) / sizes[:, None, None]).transpose(2, 0, 1)
+        return starts, ends, dx * axes[:, :1] + dy * axes[:, 1:], abs(dy * axes[:, :1] - dx * axes[:, 1:])
+
+    starts, ends, gap, offset = leaps(0)
+    step = np.minimum(offset, leaps(1)[3])  # The very ends of a band often curl.
     unlike = abs(np.log(sizes / sizes[:, None]))
     could = (gap > -SHORTEST) & (axes @ axes.T > 0.9) & (unlike < 0.6)
     fits = could & (gap < widest_gap) & (offset < MOST_OFFSET) & (unlike < 0.4)
-    for left, right in np.argwhere(could & ~fits & (gap < WIDEST_HOLE) & (offset < HIGHEST_STEP)).tolist():
+    for left, right in np.argwhere(could & ~fits & (gap < WIDEST_HOLE) & (step < HIGHEST_STEP)).tolist():
         fits[left, right] = _is_within_text(inside, ends[left], starts[right], axes[left] * sizes[left])
     # Each link must lead onward, so that no chain can close on itself.
     heading = starts @ axes.T
     fits &= (heading.diagonal()[:, None] < heading.T) & (heading < heading.diagonal())
+    # A splinter near a break must not take the place of the line's true other half.
+    is_splinter = np.hypot(*(ends - starts).T) < SPLINTER * sizes
+    distance = gap + 2 * step + WIDEST_GAP * 2 * (is_splinter | is_splinter[:, None])
     following: dict[int, int] = {}
     followers: set[int] = set()
-    for left, right in sorted(np.argwhere(fits).tolist(), key=lambda pair: gap[*pair] + 2 * offset[*pair]):
+    for left, right in sorted(np.argwhere(fits).tolist(), key=lambda pair: distance[*pair]):
         if left not in following and right not in followers:
             following[left] = right
             followers.add(right)
@@ -150,11 +159,13 @@ def _chains(blobs: list[_Blob], centres: list[Floats], inside: Flags, widest_gap
 
 
 def _is_within_text(inside: Flags, start: Floats, end: Floats, letter: Floats) -> bool:
-    """Whether other lines run past a gap both above and below it, as they do not past a gutter."""
-    across = np.linspace(start, end, 9)[:, None, None]
-    reach = np.outer([1, -1], np.linspace(1.3, 5, 16))[..., None] * [-letter[1], letter[0]]
+    """Whether other lines run past a gap, as they do not past a gutter: on both sides, or on the only one."""
+    across = np.array([start - 3 * letter, *np.linspace(start, end, 9), end + 3 * letter])[:, None, None]
+    reach = np.outer([1, -1], np.linspace(1.8, 5.5, 16))[..., None] * [-letter[1], letter[0]]
     x, y = np.moveaxis((across + reach).astype(int).clip(0, np.subtract(inside.shape[::-1], 1)), -1, 0)
-    return bool(inside[y, x].any(axis=2).all())
+    written = inside[y, x].any(axis=2)
+    is_spanned = written[1:-1].all(axis=0)
+    return bool(is_spanned.any() and (is_spanned | ~written.any(axis=0)).all())
 
 
 def _joined(blobs: list[_Blob]) -> _Blob:

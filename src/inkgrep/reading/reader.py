@@ -26,6 +26,8 @@ HEADROOM = 8
 STROKE, CORE = 0.35, 4
 # Rows from the middle within which no other line lies.
 NEAREST_LINE = 15
+# In the training sets, a strip's ink would fill about this many rows at the density of its densest.
+USUAL_BODY, MEASURED_LINES, MOST_ZOOM = 9.2, 5, 1.2
 # A line that is less sure than DOUBTFUL may be upside down, and is if that makes it FAR_BETTER and sure.
 # A doubtful page is turned whole if most of its PROBES longest lines are.
 DOUBTFUL, FAR_BETTER, PROBES, FEWEST_SYMBOLS = 0.77, 0.1, 3, 7
@@ -49,7 +51,7 @@ class Reader:
         if not lines:
             nothing = (LINE, (np.float32, 2), np.uint16, np.uint8, (np.uint8, self._code_size // 2))
             return Readings(np.array([(*page.size, 0, 0)], PAGE), *(np.empty(0, kind) for kind in nothing))
-        lines, strips, logits, codes = zip(*self.upright(page, lines), strict=True)
+        lines, strips, logits, codes = zip(*self.upright(page, _enlarged(page, lines)), strict=True)
         frames = np.array([len(line) for line in logits])
         entries, counts = pack_frames(np.concatenate(logits), frames, self._alphabet)
         symbols, doubts = best_symbols(entries)
@@ -85,6 +87,14 @@ class Reader:
     def _encode(self, page: Pyramid, line: Line) -> Encoded:
         strip = to_ink(straighten(page, line, HEIGHT + 2 * HEADROOM), HEADROOM)
         return Encoded(line, strip, *self._encoder(strip[HEADROOM:-HEADROOM]))
+
+
+def _enlarged(page: Pyramid, lines: Sequence[Line]) -> list[Line]:
+    """A low, sprawling hand is read larger: scaled by its width alone, it would be a few pixels high."""
+    longest = sorted(lines, key=lambda line: -line.length)[:MEASURED_LINES]
+    rows = np.sum([(to_ink(straighten(page, line)) > STROKE).sum(axis=1) for line in longest], axis=0)[6:-6]
+    zoom = np.clip(USUAL_BODY * rows.max() / max(rows.sum(), 1), 1, MOST_ZOOM)
+    return [Line(line.centre, float(line.size / zoom)) for line in lines]
 
 
 def _sureness(logits: Floats) -> float:

@@ -13,7 +13,7 @@ from inkgrep.search import letters, phoc
 from inkgrep.search.automaton import Automaton
 from inkgrep.search.candidates import batches_of, text_rounds, unsignposted
 from inkgrep.search.nearness import best_nearby
-from inkgrep.search.pictures import picture_evidence, shapes_of
+from inkgrep.search.pictures import is_plain_letter, picture_evidence, shapes_of
 from inkgrep.search.query import Either, Example, Near, Query, Regex, Term, Words
 from inkgrep.search.regex import regex_automaton
 from inkgrep.search.spots import Spots, best_overlap, scaled, union
@@ -128,9 +128,10 @@ class Search:
         by_letters = replace(self, method=None)
         wanted = [by_letters._term(term, min(min_score, TELLING)) for term in query.wanted]
         unwanted = [by_letters._term(term, TELLING) for term in query.unwanted]
+        method = self.method or ("letters" if len(query.like) == 1 and is_plain_letter(shapes[0]) else None)
         most = max(SHORTLIST, 2 * (limit or 0))
         while True:
-            evidence = (picture_evidence(self.snapshot, s, unlike, self.method, most, self.on_progress) for s in shapes)
+            evidence = (picture_evidence(self.snapshot, s, unlike, method, most, self.on_progress) for s in shapes)
             found = [each.weighed(self.snapshot.model) for each in evidence]
             spots = union(found)
             words = self._whole_words(spots) if wanted or unwanted else spots

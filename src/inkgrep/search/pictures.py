@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inkgrep.arrays import Floats, Integers
+from inkgrep.lines.line import FRAMES_A_LETTER
 from inkgrep.reading.alphabet import GAP, Alphabet
 from inkgrep.reading.codes import unit, unpack_codes
 from inkgrep.reading.frames import letter_costs
@@ -28,6 +29,8 @@ from inkgrep.store.snapshot import Snapshot
 FLOOR = 0.3
 # Up to this many pages, every frame is compared. Beyond, letters this sure may stand in for part of a word.
 SCANNED_PAGES, LEGIBLE = 2000, 0.8
+# A single letter counts as read if it is this probable.
+PLAIN = 0.5
 # Examples that are this alike show one thing, and are averaged. Others are each searched for.
 KINDRED = 0.55
 # The best few places join the example, round after round, which evens out what it has by chance.
@@ -87,6 +90,13 @@ def shapes_of(selections: Sequence[Selection]) -> list[Shape]:
     return shapes
 
 
+def is_plain_letter(shape: Shape) -> bool:
+    """Whether it is one legible letter in a word. Its three codes then say less than its letter probabilities."""
+    marks = shape.selection.marks
+    is_narrow = len(shape.codes) <= 1.5 * FRAMES_A_LETTER and marks[-1] - marks[0] <= 1
+    return is_narrow and not shape.selection.is_whole and _sureness(shape.selection) >= PLAIN
+
+
 def picture_evidence(
     snapshot: Snapshot,
     shape: Shape,
@@ -107,6 +117,7 @@ def picture_evidence(
     for count in FEEDBACK_PLACES if method is None else ():
         fit = shortlist.fit(_with_feedback(shape, shortlist, fit, rivalry, count).codes, is_whole)
 
+    brevity = len(shape.codes) ** -0.5
     more: list[Any] = []
     if method in ("letters", "phoc"):
         first, last, likeness = places["first"], places["last"], places["likeness"]
@@ -118,8 +129,7 @@ def picture_evidence(
     spots = make_spots(first + inward, last - inward, np.exp(-REPULSION * rivalry), not is_whole, not is_whole)
     if method is None:
         sureness, agreement = _sureness(shape.selection), _agreement(snapshot, spots, shape.selection)
-        more += [alone.likeness, sureness, agreement, sureness * agreement]
-    brevity = len(shape.codes) ** -0.5
+        more += [alone.likeness, sureness, agreement, sureness * agreement, brevity * agreement]
     kept = distinct(spots["first"], spots["last"], likeness - END_LIKENESS * fit.end_cost)
     return Evidence(kind, spots[kept], features(likeness, brevity, likeness * brevity, *more)[kept])
 

@@ -17,7 +17,7 @@ from inkgrep.training.networks import AppearanceNet
 LENGTH_SHARES = {1: 0.1, 2: 0.35, 3: 0.35, 4: 0.2}
 LETTERS_A_BATCH = 600
 # The share of batches from a single hand, where style tells nothing apart; the others cross hands.
-ONE_HAND = 0.75
+ONE_HAND = 0.9
 # The contrastive loss. Few negatives are within the margin, so their mean is weighed up by PUSH.
 MARGIN, HARDEST, PUSH = 1.0, 4, 8.0
 JITTER = 0.6

@@ -20,9 +20,9 @@ from inkgrep.training.networks import EncoderNet
 ROW_FRAMES = ROW_WIDTH // FRAME_WIDTH
 ROWS_A_HAND = 30
 # Of the hands, the share in other scripts and the share of the Latin ones that are fonts.
-OTHER_SCRIPTS, FONTS = 0.22, 0.15
+OTHER_SCRIPTS, FONTS = 0.3, 0.1
 # Real writing upside down is a script that the trunk has never seen, and whose letters are known.
-FLIPPED = 0.35
+FLIPPED = 0.55
 
 
 @dataclass(frozen=True)

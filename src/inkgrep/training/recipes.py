@@ -16,8 +16,8 @@ from inkgrep.training.loop import Lesson, Report, learnt, teach
 from inkgrep.training.networks import AppearanceNet, EncoderNet, FinderNet
 from inkgrep.training.workshop import Workshop
 
-# The trunk's features for this many hands take 6 GB.
-HANDS = 400
+# The trunk's features for this many hands take 3 GB.
+HANDS = 200
 
 
 def curriculum_of(workshop: Workshop) -> Curriculum:
