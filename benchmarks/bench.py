@@ -54,12 +54,15 @@ def seconds(action, *arguments, **options):
 
 
 def command(*arguments):
-    """Run inkgrep. Returns the seconds, and the most megabytes that any one of its processes held."""
-    start = time.perf_counter()
-    process = subprocess.Popen(["inkgrep", *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, arguments
-    return time.perf_counter() - start, usage.ru_maxrss / 1000
+    """Run inkgrep, and return the seconds that it took."""
+    return seconds(subprocess.run, ["inkgrep", *map(str, arguments)], check=True, capture_output=True)
+
+
+def megabytes(*arguments):
+    """The most that any one process of a command holds. A direct child would inherit this one's peak."""
+    script = "import resource, subprocess, sys; subprocess.run(sys.argv[1:]); print(resource.getrusage(-1).ru_maxrss)"
+    done = subprocess.run([sys.executable, "-c", script, "inkgrep", *map(str, arguments)], capture_output=True)
+    return int(done.stdout) / 1000
 
 
 def spread(times):

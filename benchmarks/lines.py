@@ -11,7 +11,7 @@ def lines(bench):
     for method in ("learned", "unsupervised"):
         for name, options in SETS.items():
             with tempfile.TemporaryDirectory() as out:
-                taken, _ = command("lines", bench.data(name), "--out", out, "--method", method, *options)
+                taken = command("lines", bench.data(name), "--out", out, "--method", method, *options)
                 scores = bench.tool("score.py", "lines", bench.data(name), "--found", out)
             pages = len(list(bench.data(name).glob("*.xml")))
             figures = "{line_IU} / {pixel_IU} / {FM}".format(**scores)

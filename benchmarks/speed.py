@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from benchmarks.bench import command, seconds, spread
+from benchmarks.bench import command, megabytes, seconds, spread
 
 WORDS = "testament maison lettre orders garden plants novembre ceste dominus paris december toujours herr jean with"
 QUERIES = {
@@ -28,7 +28,8 @@ def indexing(bench):
                 for copy in range(5):
                     page.crop((copy, copy, *page.size)).save(pages / f"{path.stem}-{copy}.jpg", quality=80)
         peer = bench.tool("peer.py", pages, "--time-only", python=bench.peer_python)["seconds_per_page"] * 100
-        taken, memory = command("index", pages, "--index", Path(scratch, "index"))
+        taken = command("index", pages, "--index", Path(scratch, "index"))
+        memory = megabytes("index", pages, "--index", Path(scratch, "again"))
     yield ("`index` on 100 full-size pages", f"{peer / taken:.1f}× RapidOCR ({taken:.1f} s against {peer:.0f} s)")
     yield "memory of the largest indexing process", f"{memory:.0f} MB"
 
@@ -55,6 +56,6 @@ def queries(bench):
         "part of a word by example",
         timed([index.search(f"*{gram}*", limit=1)[0] for gram in ("ou", "ent", "ss", "g")]),
     )
-    times = [command("search", word, "--index", index.catalogue.folder)[0] for word in WORDS.split()[:7]]
+    times = [command("search", word, "--index", index.catalogue.folder) for word in WORDS.split()[:7]]
     yield "the whole `search` command", f"{np.median(times[1:]):.2f} s"
-    yield "`inkgrep --help`", f"{np.median([command('--help')[0] for _ in range(5)]):.2f} s"
+    yield "`inkgrep --help`", f"{np.median([command('--help') for _ in range(5)]):.2f} s"

@@ -23,6 +23,8 @@ Candidates: TypeAlias = Integers
 
 # The first round has this many lines, and each further one GROWTH times as many.
 FIRST_ROUND, GROWTH = 400, 3
+# Few enough that even a first round keeps all cores busy.
+LINES_A_BATCH = 200
 # A faint trigram counts for this share of a sure one.
 FAINT_SHARE = 0.6
 # A line that has less than this share of the best line's merit is no candidate.
@@ -110,9 +112,9 @@ def batches_of(snapshot: Snapshot, owners: Candidates) -> list[Batch]:
     runs = np.column_stack([codes // 2, codes // 2 + 1 + codes % 2])
     numbers, starts = np.unique(segments, return_index=True)
     return [
-        Batch(snapshot.readings[number], number << SEGMENT_SHIFT, own[k : k + 8000])
+        Batch(snapshot.readings[number], number << SEGMENT_SHIFT, own[k : k + LINES_A_BATCH])
         for number, own in zip(numbers.tolist(), np.split(runs, starts[1:]), strict=False)
-        for k in range(0, len(own), 8000)
+        for k in range(0, len(own), LINES_A_BATCH)
     ]
 
 

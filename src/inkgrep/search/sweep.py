@@ -16,8 +16,8 @@ from inkgrep.store.snapshot import SEGMENT_SHIFT, Snapshot
 Progress: TypeAlias = Callable[[int, int], None]
 """Is told the batches done and the batches in all. It may raise, to stop the search."""
 
-# Some tens of milliseconds of work: enough to hide the cost of a call, and soon stopped.
-PAGES_A_BATCH = 256
+# Some milliseconds of work: enough to hide the cost of a call, and little enough to share out among cores.
+PAGES_A_BATCH = 48
 _THREADS = ThreadPoolExecutor(os.cpu_count(), "inkgrep-search")
 Piece = TypeVar("Piece")
 T = TypeVar("T")

@@ -25,7 +25,7 @@ from inkgrep.store.snapshot import Snapshot
 from inkgrep.web.guard import Policy
 
 # A search keeps its best hits down to this score, so that the slider and paging need no new one.
-FAINTEST, MOST_HITS, MOST_PICTURE_HITS = 0.02, 5000, 400
+FAINTEST, MOST_HITS, MOST_PICTURE_HITS = 0.05, 5000, 400
 KEPT_UPLOADS = 32
 
 

@@ -11,7 +11,7 @@ import viewer from "./viewer.js";
 import welcome from "./welcome.js";
 
 // Milliseconds: the pause in typing that starts a search, and between looks at the indexing.
-const TYPING_PAUSE = 70;
+const TYPING_PAUSE = 40;
 const POLL = 1500;
 
 const [main, query, banner, picture] = ["main", "#query", "#banner", "#picture"].map((name) => document.querySelector(name));
