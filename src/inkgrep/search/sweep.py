@@ -35,10 +35,10 @@ class Batch:
 
     def placed(self, records: NDArray[Any]) -> NDArray[Any]:
         """`records`, with their "first" and "last" frames turned into addresses."""
-        for end in ("first", "last"):
+        for frames in (records["first"], records["last"]):
             if self.true_frames is not None:
-                records[end] = np.take(self.true_frames, records[end].astype(int))
-            records[end] += self.base
+                frames[:] = self.true_frames[frames]
+            frames += self.base
         return records
 
 
@@ -47,7 +47,8 @@ def whole_pages(snapshot: Snapshot, segment: int) -> Iterator[Batch]:
     readings = snapshot.readings[segment]
     pages = np.flatnonzero(snapshot.live[segment] & (readings.pages["lines"] > 0))
     for start in range(0, len(pages), PAGES_A_BATCH):
-        runs = readings.first_lines[pages[start : start + PAGES_A_BATCH, None] + [0, 1]]
+        own = pages[start : start + PAGES_A_BATCH]
+        runs = np.column_stack([readings.first_lines[own], readings.first_lines[own + 1]])
         yield Batch(readings, segment << SEGMENT_SHIFT, runs)
 
 
