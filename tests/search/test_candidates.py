@@ -47,8 +47,12 @@ def test_text(query, index, signposted):
 
 def test_pictures(index, signposted, monkeypatch):
     monkeypatch.setattr(pictures, "SCANNED_PAGES", 0)
-    for example in (like(LETTER, true_boxes("harbour")[0]), index.search("*burg", within="letter.jpg")[0]):
-        assert places(signposted.search(example, limit=3)) == places(index.search(example, limit=3))
+    word, part = like(LETTER, true_boxes("harbour")[0]), index.search("*burg", within="letter.jpg")[0]
+    for example, count in ((word, 3), (part, 7)):
+        found, wanted = (
+            {(hit.page, hit.text) for hit in each.search(example, limit=count)} for each in (signposted, index)
+        )
+        assert found == wanted
 
 
 def test_a_search_reports_progress_and_can_be_stopped(index):

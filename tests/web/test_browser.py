@@ -44,7 +44,8 @@ def test_serve_indexes_a_folder_and_then_searches_it(tab, serve, scans, tmp_path
 def test_typing_threshold_order_scrolling_and_back(room):
     room.keyboard.press("/")
     room.get_by_role("searchbox").press_sequentially("*e*", delay=100)
-    expect(room.locator(".card")).to_have_count(20)
+    expect(room).to_have_title("*e* · inkgrep")
+    expect(room.locator(".results[aria-busy=false] .card")).to_have_count(20)
     room.wait_for_function("() => document.querySelector('.card img').naturalWidth > 0")
     room.locator(".card").last.scroll_into_view_if_needed()
     expect(room.locator(".card").nth(39)).to_be_attached()
