@@ -104,16 +104,6 @@ def scale(bench):
             index.search(next(iter(asked)), limit=100)
             times = [seconds(lambda query: list(index.search(query, limit=100)), query) for query in asked]
             yield f"{size:,} pages: {kind} query, top 100", spread(times)
-        # A word's score does not depend on the other pages, so Washington alone stands for the full scan.
-        maps = (_map(bench, truth, words, each) for each in (bench.index("washington"), index))
-        yield f"{size:,} pages: mAP lost, words at the default threshold", _loss(*maps)
-        few = dict(list(examples[0].items())[:: 1 + size // 40_000]), examples[1]
-        with mock.patch.object(pictures, "SCANNED_PAGES", size):
-            whole = _map(bench, truth, few, index, limit=400, min_score=0)
-        yield (
-            f"{size:,} pages: mAP lost, {len(few[0])} examples, top 400",
-            _loss(whole, _map(bench, truth, few, index, limit=400, min_score=0)),
-        )
         searcher = [sys.executable, "-c", SEARCHER, index.catalogue.folder, "orders", "*ment", "with"]
         opening, memory = map(float, subprocess.run(searcher, check=True, stdout=subprocess.PIPE).stdout.split())
         yield (
@@ -121,3 +111,14 @@ def scale(bench):
             f"{1000 * opening:.0f} ms / {memory / 1000:.0f} MB",
         )
         yield f"{size:,} pages: adding 10 pages, against an empty index", _adding(bench, index)
+        # A word's score does not depend on the other pages, so Washington alone stands for the full scan.
+        fewer = dict(list(words[0].items())[:: 1 + size // 60_000]), words[1]
+        maps = (_map(bench, truth, fewer, each) for each in (bench.index("washington"), index))
+        yield f"{size:,} pages: mAP lost, {len(fewer[0])} words at the default threshold", _loss(*maps)
+        few = dict(list(examples[0].items())[:: 1 + size // 40_000]), examples[1]
+        with mock.patch.object(pictures, "SCANNED_PAGES", size):
+            whole = _map(bench, truth, few, index, limit=400, min_score=0)
+        yield (
+            f"{size:,} pages: mAP lost, {len(few[0])} examples, top 400",
+            _loss(whole, _map(bench, truth, few, index, limit=400, min_score=0)),
+        )

@@ -28,7 +28,8 @@ Method: TypeAlias = Literal["letters", "phoc", "siamese"]
 TELLING = 0.05
 # Another spelling scores at most this share of what the spelling that was asked for would.
 VARIANT = 0.8
-# Candidates are scored round after round, until one brings no hit that is this much better than needed.
+# Candidates are scored round after round, until one brings no hit. Once a limit is filled, a round must better
+# a fifth of its hits by this much.
 WORTH_A_ROUND = 0.02
 # A search by picture weighs at least this many places, and more while most of them are hits.
 SHORTLIST = 500
@@ -89,11 +90,11 @@ class Search:
         rounds = text_rounds(rest, automaton)
         spots = score([*(unsignposted(rest) if rounds else everything(rest)), *corrected_pages(snapshot)])
         for candidates in rounds or ():
-            bar = max(floor, WORTH_A_ROUND)
-            if limit is not None and len(spots) > limit:
-                bar = max(bar, np.sort(spots["score"])[-limit - 1] + WORTH_A_ROUND)
+            bar, enough = max(floor, WORTH_A_ROUND), 1
+            if limit is not None and len(spots) > limit and (last := np.sort(spots["score"])[-limit - 1]) >= floor:
+                bar, enough = max(bar, last + WORTH_A_ROUND), max(1, limit // 5)
             spots = union([spots, more := score(batches_of(rest, candidates))])
-            if not (more["score"] >= bar).any():
+            if (more["score"] >= bar).sum() < enough:
                 break
         return spots
 
