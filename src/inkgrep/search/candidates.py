@@ -22,7 +22,7 @@ Candidates: TypeAlias = Integers
 """Each is a segment's place, shifted, plus twice a line, plus 1 if the next line is to be read with it."""
 
 # The first round has this many lines, and each further one GROWTH times as many.
-FIRST_ROUND, GROWTH = 400, 3
+FIRST_ROUND, GROWTH = 500, 2
 # Few enough that even a first round keeps all cores busy.
 LINES_A_BATCH = 200
 # A faint trigram counts for this share of a sure one.
