@@ -16,6 +16,7 @@ WORK = Path("work")
 
 class Network(StrEnum):
     finder = "finder"
+    tutor = "tutor"
     encoder = "encoder"
     appearance = "appearance"
 

@@ -73,4 +73,17 @@ def _rescanned(rng: Generator, strip: Grey) -> Ink:
     for _ in range(rng.poisson(ink.shape[1] / 400)):  # Flaked ink and blots.
         top, left = rng.integers(HEIGHT - 8), rng.integers(ink.shape[1])
         ink[top : top + rng.integers(4, 20), left : left + rng.integers(2, 8)] = rng.choice([0, 0, 0, 0.8])
+    if rng.random() < 0.12:
+        _rule(rng, ink)
     return ink.clip(-0.25, 1.25)
+
+
+def _rule(rng: Generator, ink: Ink) -> None:
+    """The lines of a form or a table: one under the writing, whole or dotted, and a few across it."""
+    ruling, width = np.zeros_like(ink), ink.shape[1]
+    left, right = (HEIGHT // 2 + rng.integers(2, 12) + rng.integers(-2, 3, 2)).tolist()
+    cv2.line(ruling, (0, left), (width, right), (1,), int(rng.integers(1, 3)))
+    if rng.random() < 0.4:
+        ruling *= np.arange(width) % rng.integers(4, 9) < 2
+    ruling[:, rng.integers(width, size=rng.poisson(width / 300))] = 1
+    np.maximum(ink, cv2.blur(ruling, (2, 2)) * rng.uniform(0.3, 1.2), out=ink)

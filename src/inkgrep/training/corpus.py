@@ -52,9 +52,9 @@ def labelled_pages(data: Path) -> Iterator[tuple[Grey, Note]]:
 
 
 def transcribed_strips(pages: Shard) -> Iterator[tuple[Grey, Note]]:
-    for note in pages.notes:
+    for page, note in enumerate(pages.notes):
         pyramid = Pyramid(pages.image(note))
         for line, described in zip(lines_of(note), note["lines"], strict=True):
             if described["text"]:
                 strip = straighten(pyramid, line, ROOMY_HEIGHT, ROOMY_LETTER_WIDTH)
-                yield strip, {"set": note["set"], "script": "latin", "symbols": spell(described["text"])}
+                yield strip, {"set": note["set"], "page": page, "script": "latin", "symbols": spell(described["text"])}

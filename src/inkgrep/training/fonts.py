@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 import tomllib
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 
 from fontTools.ttLib import TTFont
@@ -19,18 +20,24 @@ FAMILIES: dict[str, list[str]] = {
 
 @dataclass(frozen=True)
 class Font:
-    """One font file and the characters that it can draw."""
-
-    path: Path
-    characters: frozenset[str]
+    name: str
+    files: dict[str, Path]
+    """The file that draws each character: web fonts keep their rarer letters in a second one."""
 
     @classmethod
-    def open(cls, path: Path) -> "Font":
-        with TTFont(path, lazy=True) as font:
-            return cls(path, frozenset(map(chr, font.getBestCmap())))
+    def open(cls, *paths: Path) -> "Font":
+        files: dict[str, Path] = {}
+        for path in reversed(paths):
+            with TTFont(path, lazy=True) as font:
+                files |= dict.fromkeys(map(chr, font.getBestCmap()), path)
+        return cls(paths[0].stem, files)
 
-    def at(self, pixels: int) -> ImageFont.FreeTypeFont:
-        return _face(self.path, pixels)
+    def draws(self, word: str) -> bool:
+        return set(word) <= self.files.keys()
+
+    def runs(self, word: str, pixels: int) -> list[tuple[str, ImageFont.FreeTypeFont]]:
+        """The stretches of `word` that one file draws, each with its face."""
+        return [("".join(run), _face(path, pixels)) for path, run in groupby(word, self.files.__getitem__)]
 
 
 @functools.cache
@@ -47,7 +54,8 @@ def fetch_fonts(folder: Path) -> dict[str, list[Font]]:
             if not (folder / name).is_dir():
                 _download(name, folder / name)
             files = "*.[ot]tf" if name.startswith("fonts-") else f"{name}-{script}-400-*.woff"
-            fonts[style] += map(Font.open, sorted((folder / name).rglob(files)))
+            for path in sorted((folder / name).rglob(files)):
+                fonts[style].append(Font.open(path, *path.parent.glob(path.name.replace("-400-", "-ext-400-"))))
     return fonts
 
 

@@ -1,8 +1,9 @@
 """Stretches of single hands as the frozen trunk sees them, with the place of every letter."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -13,16 +14,19 @@ from inkgrep.arrays import Floats
 from inkgrep.lines.line import FRAME_WIDTH
 from inkgrep.text import fold, is_mark
 from inkgrep.training.alignment import align, edges
-from inkgrep.training.letters import ROW_WIDTH, Curriculum, Pool
+from inkgrep.training.curriculum import ROW_WIDTH, Curriculum, Pool
 from inkgrep.training.loop import DEVICE, as_batch, fast_arithmetic, place
 from inkgrep.training.networks import EncoderNet
 
 ROW_FRAMES = ROW_WIDTH // FRAME_WIDTH
 ROWS_A_HAND = 30
-# Of the hands, the share in other scripts and the share of the Latin ones that are fonts.
-OTHER_SCRIPTS, FONTS = 0.3, 0.1
-# Real writing upside down is a script that the trunk has never seen, and whose letters are known.
-FLIPPED = 0.55
+
+
+class Writer(NamedTuple):
+    script: str
+    pool: Pool
+    is_flipped: bool = False
+    """Whether the lines are to be turned upside down."""
 
 
 @dataclass(frozen=True)
@@ -38,11 +42,11 @@ class Hands:
 
     @classmethod
     @torch.no_grad()
-    def gather(cls, trunk: EncoderNet, curriculum: Curriculum, rng: Generator, count: int) -> "Hands":
+    def gather(cls, trunk: EncoderNet, curriculum: Curriculum, rng: Generator, writers: Sequence[Writer]) -> "Hands":
         place(trunk.eval())
-        kept = torch.empty((count, ROWS_A_HAND, ROW_FRAMES, EncoderNet.FEATURES), dtype=torch.bfloat16, device=DEVICE)
+        kept = torch.empty((len(writers), ROWS_A_HAND, ROW_FRAMES, EncoderNet.FEATURES), dtype=torch.bfloat16, device=DEVICE)
         text, places, hands = "", [], []
-        for hand, (script, pool, is_flipped) in enumerate(_choose(curriculum, rng, count)):
+        for hand, (script, pool, is_flipped) in enumerate(writers):
             start = len(text)
             for number in range(ROWS_A_HAND):
                 row, symbols = curriculum.row(rng, script, pool)
@@ -52,9 +56,9 @@ class Hands:
                         features, _ = trunk.features(as_batch(row[None, ::-1].copy()))
                 kept[hand, number] = features[0, :, 0].T
                 if any(shown := [not is_mark(symbol) for symbol in symbols]):
-                    costs = -(logits[0, :, 0].T + curriculum.barred[script]).log_softmax(-1)
+                    costs = -(logits[0, :, 0].T.float().cpu() + torch.as_tensor(curriculum.barred[script])).log_softmax(-1)
                     middles = align(
-                        costs.contiguous().cpu().numpy(), np.array([curriculum.numbers[s] for s in symbols])
+                        costs.contiguous().numpy(), np.array([curriculum.numbers[s] for s in symbols])
                     )
                     places.append(
                         np.pad(edges(middles[shown]), ((0, 1), (0, 0))) + (hand * ROWS_A_HAND + number) * ROW_FRAMES
@@ -84,13 +88,3 @@ class Hands:
         }
 
 
-def _choose(curriculum: Curriculum, rng: Generator, count: int) -> Iterator[tuple[str, Pool, bool]]:
-    """For each hand a script, its lines, and whether they are to be turned upside down."""
-    for script in curriculum.choose_scripts(rng, count, OTHER_SCRIPTS):
-        is_real = script == "latin" and rng.random() > FONTS
-        strips = curriculum.real if is_real else curriculum.synthetic[script]
-        name = Pool(strips).draw(rng)[1]["set"]
-        own = [strip for strip in strips if strip[1]["set"] == name]
-        # Lines that follow one another in a set are nearly always by one writer.
-        start = rng.integers(max(1, len(own) - 4 * ROWS_A_HAND))
-        yield script, Pool(own[start : start + 4 * ROWS_A_HAND]), is_real and rng.random() < FLIPPED

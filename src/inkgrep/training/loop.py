@@ -1,24 +1,32 @@
 """The training loop that every network shares: timed, averaged and resumable."""
 
 import copy
+import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
+import cv2
 import numpy as np
 import torch
 from numpy.random import Generator
 from torch import Tensor, nn
 from torch.optim.swa_utils import get_ema_multi_avg_fn
 
+from torch.utils.data import DataLoader, IterableDataset
+
 from inkgrep.arrays import Ink
 from inkgrep.saving import write_safely
 
-DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+ON_GPU = torch.cuda.is_available()
+DEVICE = torch.device("cuda" if ON_GPU else "cpu")
+torch.backends.cudnn.benchmark = True
+T = TypeVar("T")
 CHECKPOINT_SECONDS = 180
 WARM_UP_STEPS = 150
+MOST_FEEDERS = 14
 # The rate is level at first and falls to nothing over this last share of the time.
 COOL_DOWN = 0.65
 # The kept weights average the last thousand steps or so, which is better than any one of them.
@@ -51,7 +59,7 @@ class Report:
 
 def fast_arithmetic() -> torch.autocast:
     """bfloat16, where the hardware makes that faster."""
-    native = torch.cuda.is_bf16_supported() if DEVICE.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
+    native = torch.cuda.is_bf16_supported() if ON_GPU else torch.cpu._is_avx512_bf16_supported()
     return torch.autocast(DEVICE.type, torch.bfloat16, enabled=native)
 
 
@@ -60,15 +68,32 @@ def place(network: nn.Module) -> None:
     network.to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 
-def as_batch(images: Ink) -> Tensor:
+def as_batch(images: Ink | Tensor) -> Tensor:
     """From (batch, rows, columns) to what a network takes."""
-    return torch.as_tensor(images, device=DEVICE)[:, None].contiguous(memory_format=torch.channels_last)
+    return torch.as_tensor(images, device=DEVICE).float()[:, None].contiguous(memory_format=torch.channels_last)
 
 
-def run(network: nn.Module, images: Ink) -> Tensor:
+def run(network: nn.Module, images: Ink | Tensor) -> Tensor:
     with fast_arithmetic():
         output: Tensor = network(as_batch(images))
     return output.float()
+
+
+class _Endless(IterableDataset[T]):
+    def __init__(self, draw: Callable[[Generator], T]) -> None:
+        self._draw = draw
+
+    def __iter__(self) -> Iterator[T]:
+        cv2.setNumThreads(0)
+        rng = np.random.default_rng()
+        while True:
+            yield self._draw(rng)
+
+
+def feed(draw: Callable[[Generator], T]) -> Iterator[T]:
+    """Endless random batches. It takes all the other cores to keep a GPU fed."""
+    workers = min((os.cpu_count() or 1) - 2, MOST_FEEDERS) if ON_GPU else 0
+    return iter(DataLoader(_Endless(draw), batch_size=None, num_workers=max(workers, 0), pin_memory=ON_GPU))
 
 
 def teach(
@@ -94,13 +119,13 @@ def teach(
             share = min(step / WARM_UP_STEPS, 1, (1 - spent / (minutes * 60)) / COOL_DOWN)
             optimiser.descend(loss, lesson.rate * share)
             get_ema_multi_avg_fn(min(AVERAGING, step / (step + 20)))(kept, live, step)
-            losses.append(loss.item())
+            losses.append(loss.detach())
             spent = time.monotonic() - start
         state = {name: part.state_dict() for name, part in parts.items()}
         with write_safely(checkpoint) as file:
             torch.save({**state, "step": step, "seconds": spent}, file)
         with torch.no_grad():
-            on_report(Report(step, spent / 60, float(np.mean(losses)), lesson.examine(average)))
+            on_report(Report(step, spent / 60, float(torch.stack(losses).mean()), lesson.examine(average)))
 
 
 def learnt(checkpoint: Path) -> dict[str, Tensor]:

@@ -56,25 +56,30 @@ class FinderNet(nn.Module):
 
 
 class EncoderNet(nn.Module):
-    """From strips, (batch, 1, HEIGHT, columns), to symbol logits, (batch, symbols, 1, frames)."""
+    """From strips, (batch, 1, HEIGHT, columns), to symbol logits, (batch, symbols, 1, frames).
+
+    A tutor is twice as wide and deeper. It is too slow to ship, and only guides the encoder that is.
+    """
 
     WIDTH = 256
     FEATURES = 3 * WIDTH
 
-    def __init__(self, symbols: int) -> None:
+    def __init__(self, symbols: int, is_tutor: bool = False) -> None:
         super().__init__()
-        square, row = (3, 3), (1, 3)
+        square, row, times = (3, 3), (1, 3), 2 if is_tutor else 1
+        first, second, third, width = (channels * times for channels in (32, 64, 96, self.WIDTH))
         self.strokes = nn.Sequential(
-            unit(1, 32, (4, 4), 2),
-            unit(32, 64, square, 2),
-            Residual(64, square),
-            unit(64, 96, square, (2, 1)),
-            Residual(96, square),
-            unit(96, self.WIDTH, (HEIGHT // 8, 1), (HEIGHT // 8, 1)),
+            unit(1, first, (4, 4), 2),
+            unit(first, second, square, 2),
+            *(Residual(second, square) for _ in range(times)),
+            unit(second, third, square, (2, 1)),
+            *(Residual(third, square) for _ in range(times)),
+            unit(third, width, (HEIGHT // 8, 1), (HEIGHT // 8, 1)),
         )
-        self.shapes = nn.Sequential(*(Residual(self.WIDTH, row, dilation) for dilation in (1, 2, 1)))
-        self.context = nn.Sequential(*(Residual(self.WIDTH, row, dilation) for dilation in (4, 2, 8, 3, 1)))
-        self.letters = nn.Sequential(nn.Dropout2d(0.1), nn.Conv2d(self.WIDTH, symbols, 1))
+        self.shapes = nn.Sequential(*(Residual(width, row, dilation) for dilation in (1, 2, 1)))
+        dilations = (4, 2, 8, 3, 1, 6, 2) if is_tutor else (4, 2, 8, 3, 1)
+        self.context = nn.Sequential(*(Residual(width, row, dilation) for dilation in dilations))
+        self.letters = nn.Sequential(nn.Dropout2d(0.1), nn.Conv2d(width, symbols, 1))
 
     def forward(self, strips: Tensor) -> Tensor:
         return self.letters(self.context(self.shapes(self.strokes(strips))))

@@ -21,15 +21,17 @@ def write(rng: Generator, words: Sequence[str], font: Font, unsteady: float, gap
 
     `unsteady` runs from 0 for print to about 1 for a hurried hand.
     """
-    face = font.at(EM)
-    widths = np.array([face.getlength(word) for word in words])
+    runs = [[(text, face, face.getlength(text)) for text, face in font.runs(word, EM)] for word in words]
+    widths = np.array([sum(width for *_, width in word) for word in runs])
     letter = widths.sum() / sum(map(len, words))
     gaps = letter * gap * np.exp(rng.normal(0, 0.3 * unsteady, len(words)))
     starts = EM / 2 + np.concatenate([[0], np.cumsum(widths + gaps)])
     canvas = Image.new("L", (int(starts[-1] + EM / 2), EM * 5 // 2))
-    for word, start in zip(words, starts, strict=False):
-        place = (round(start), round(EM * 1.45 + rng.normal(0, 1.5 * unsteady)))
-        ImageDraw.Draw(canvas).text(place, word, 255, face, anchor="ls")
+    for word, x in zip(runs, starts, strict=False):
+        y = round(EM * 1.45 + rng.normal(0, 1.5 * unsteady))
+        for text, face, advance in word:
+            ImageDraw.Draw(canvas).text((round(x), y), text, 255, face, anchor="ls")
+            x += advance
     drawn = np.asarray(canvas)
     if unsteady:
         drawn = _waver(rng, drawn, letter, unsteady)

@@ -5,33 +5,41 @@ from pathlib import Path
 
 import numpy as np
 from safetensors.torch import load_file
-from torch import Tensor, nn
+from torch import nn
 
 from inkgrep.model import Model
 from inkgrep.training.appearance import AppearanceLesson
 from inkgrep.training.bands import BandsLesson
+from inkgrep.training.curriculum import Curriculum
 from inkgrep.training.hands import Hands
-from inkgrep.training.letters import Curriculum, LettersLesson
+from inkgrep.training.letters import Guide, LettersLesson
 from inkgrep.training.loop import Lesson, Report, learnt, teach
 from inkgrep.training.networks import AppearanceNet, EncoderNet, FinderNet
+from inkgrep.training.stock import Stock
+from inkgrep.training.weights import trunk_for
 from inkgrep.training.workshop import Workshop
 
 # The trunk's features for this many hands take 3 GB.
 HANDS = 200
-
-
-def curriculum_of(workshop: Workshop) -> Curriculum:
-    return Curriculum(workshop.shards("real-strips"), workshop.shards("synthetic-strips"))
+RATE = 3e-3
+# CTC may read a letter anywhere near it. A tutor first copies a released encoder, and so reads it in its middle.
+GUIDED_STEPS = 1000
+TUTOR_WEIGHT = 1.5
 
 
 def bands_of(workshop: Workshop) -> BandsLesson:
     return BandsLesson(workshop.shards("real-pages") + workshop.shards("synthetic-pages"))
 
 
-def trunk_of(workshop: Workshop, curriculum: Curriculum) -> EncoderNet:
-    trunk = EncoderNet(len(curriculum.symbols))
-    trunk.load_state_dict(learnt(workshop.checkpoint("encoder")))
+def trunk_of(workshop: Workshop, curriculum: Curriculum, name: str = "encoder") -> EncoderNet:
+    trunk = EncoderNet(len(curriculum.symbols), is_tutor=name == "tutor")
+    trunk.load_state_dict(learnt(workshop.checkpoint(name)))
     return trunk
+
+
+def hands_of(workshop: Workshop, stock: Stock, count: int) -> Hands:
+    rng = np.random.default_rng(0)
+    return Hands.gather(trunk_of(workshop, stock.curriculum), stock.curriculum, rng, list(stock.writers(rng, count)))
 
 
 def teach_network(
@@ -39,28 +47,22 @@ def teach_network(
 ) -> None:
     network: nn.Module
     lesson: Lesson
-    if name == "finder":
-        network, lesson = FinderNet(), bands_of(workshop)
-    elif name == "encoder":
-        curriculum = curriculum_of(workshop)
-        network, lesson = EncoderNet(len(curriculum.symbols)), LettersLesson(curriculum)
+    if name in ("tutor", "encoder"):
+        network, lesson = _reading(workshop, name, start)
     else:
-        curriculum = curriculum_of(workshop)
-        hands = Hands.gather(trunk_of(workshop, curriculum), curriculum, np.random.default_rng(0), HANDS)
-        network, lesson = AppearanceNet(), AppearanceLesson(hands)
-    if start:
-        weights = load_file(start / f"{name}.safetensors")
-        if name == "encoder":
-            weights |= _letters_head(weights, Model(start).facts["trained_symbols"], network, curriculum.symbols)
-        network.load_state_dict(weights)
+        network = FinderNet() if name == "finder" else AppearanceNet()
+        lesson = bands_of(workshop) if name == "finder" else AppearanceLesson(hands_of(workshop, Stock(workshop), HANDS))
+        if start:
+            network.load_state_dict(load_file(start / f"{name}.safetensors"))
     teach(network, lesson, workshop.checkpoint(name), minutes, on_report)
 
 
-def _letters_head(weights: dict[str, Tensor], old: list[str], network: nn.Module, new: list[str]) -> dict[str, Tensor]:
-    """The head for another alphabet: known symbols keep their rows, and the others start afresh."""
-    head = {name: value.clone() for name, value in network.state_dict().items() if name.startswith("letters.")}
-    for name, rows in head.items():
-        for row, symbol in enumerate(new):
-            if symbol in old:
-                rows[row] = weights[name][old.index(symbol)]
-    return head
+def _reading(workshop: Workshop, name: str, start: Path | None) -> tuple[EncoderNet, LettersLesson]:
+    """The encoder is guided by the tutor, if the workshop has one."""
+    curriculum = Stock(workshop).curriculum
+    released = trunk_for(Model(start), curriculum.symbols) if start else None
+    if name == "tutor":
+        guide = Guide(released, 0.5, GUIDED_STEPS) if released and not workshop.checkpoint(name).exists() else None
+        return EncoderNet(len(curriculum.symbols), is_tutor=True), LettersLesson(curriculum, RATE * 2 / 3, guide)
+    guide = Guide(trunk_of(workshop, curriculum, "tutor"), TUTOR_WEIGHT) if workshop.checkpoint("tutor").exists() else None
+    return released or EncoderNet(len(curriculum.symbols)), LettersLesson(curriculum, RATE, guide)

@@ -14,8 +14,13 @@ Note: TypeAlias = dict[str, Any]
 
 class Shard:
     def __init__(self, stem: Path) -> None:
+        self._stem = stem
         self.notes: list[Note] = json.loads(stem.with_suffix(".json").read_text("utf-8"))
         self._pixels = np.asarray(np.memmap(stem.with_suffix(".pixels"), np.uint8, "r"))
+
+    def __reduce__(self) -> tuple[type["Shard"], tuple[Path]]:
+        """Another process maps the file itself, and is not sent a copy."""
+        return Shard, (self._stem,)
 
     @staticmethod
     def exists(stem: Path) -> bool:

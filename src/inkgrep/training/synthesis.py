@@ -17,7 +17,7 @@ from inkgrep.training.penmanship import on_paper, write
 from inkgrep.training.phrases import RIGHT_TO_LEFT, phrase
 from inkgrep.training.shards import Note
 
-STYLE_SHARES = {"written": 0.68, "printed": 0.05, "greek": 0.1, "cyrillic": 0.04, "arabic": 0.1, "hebrew": 0.03}
+STYLE_SHARES = {"written": 0.66, "printed": 0.1, "greek": 0.09, "cyrillic": 0.04, "arabic": 0.09, "hebrew": 0.02}
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Hand:
         """A roomy strip without margins, and its symbols from left to right."""
         words: list[str] = []
         while not words:
-            words = [word for word in phrase(rng, self.script, letters) if set(word) <= self.font.characters]
+            words = [word for word in phrase(rng, self.script, letters) if self.font.draws(word)]
         order = -1 if self.script in RIGHT_TO_LEFT else 1
         return write(rng, words[::order], self.font, self.unsteady, self.gap), spell(" ".join(words))[::order]
 
@@ -51,7 +51,7 @@ def synthetic_strips(rng: Generator, fonts: dict[str, list[Font]], count: int) -
         hand = Hand.choose(rng, fonts)
         ink, symbols = hand.line(rng, int(rng.integers(4, 50)))
         ink = _cluttered(rng, np.pad(ink, ((0, 0), (margin, margin))))
-        yield on_paper(rng, ink), {"set": hand.font.path.stem, "script": hand.script, "symbols": symbols}
+        yield on_paper(rng, ink), {"set": hand.font.name, "script": hand.script, "symbols": symbols}
 
 
 def _cluttered(rng: Generator, ink: Ink) -> Ink:

@@ -6,13 +6,16 @@ from pathlib import Path
 import numpy as np
 
 from inkgrep.errors import ModelError
-from inkgrep.training.corpus import labelled_pages, transcribed_strips
+from inkgrep.model import Model
+from inkgrep.training.collage import collages, mark
+from inkgrep.training.corpus import HELD_OUT, labelled_pages, transcribed_strips
 from inkgrep.training.fonts import Font, fetch_fonts
 from inkgrep.training.shards import Shard
 from inkgrep.training.synthesis import synthetic_pages, synthetic_strips
 
 # Synthesis is split into parts, which are each kept once they are whole.
-PARTS, STRIPS_A_PART, PAGES_A_PART = 2, 55_000, 150
+PARTS, STRIPS_A_PART, PAGES_A_PART = 2, 150_000, 150
+COLLAGES = 250_000
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,10 @@ class Workshop:
         fonts = fetch_fonts(self.folder / "fonts")
         for part in range(PARTS):
             self._synthesise(part, fonts)
+        if not Shard.exists(stem := self.folder / "collaged-strips"):
+            real = Shard(self.folder / "real-strips")
+            marked = list(mark(real, [note for note in real.notes if note["set"] not in HELD_OUT], Model()))
+            Shard.write(stem, collages(np.random.default_rng(0), real, marked, COLLAGES))
 
     def _synthesise(self, part: int, fonts: dict[str, list[Font]]) -> None:
         for kind, make, count in (

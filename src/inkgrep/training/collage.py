@@ -1,0 +1,177 @@
+"""New text in real hands: lines are cut into letters, which are pasted together in another order.
+
+The real pages are mostly French. This has their writers write English, German, names and numbers.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from numba import njit
+from numpy.random import Generator
+from scipy.special import log_softmax
+
+from inkgrep.arrays import Floats, Grey, Ink, Integers
+from inkgrep.lines.line import MARGIN
+from inkgrep.lines.strips import to_ink
+from inkgrep.model import Model
+from inkgrep.runtime import Network
+from inkgrep.text import compose, is_mark, spell
+from inkgrep.training.alignment import align
+from inkgrep.training.augment import plain
+from inkgrep.training.corpus import ROOMY_HEIGHT, ROOMY_LETTER_WIDTH
+from inkgrep.training.phrases import phrase
+from inkgrep.training.shards import Note, Shard
+
+# A cut parts the way between two letters' middles in the ratio of their widths.
+WIDTHS = dict.fromkeys("iljtf.,;:'!1", 0.65) | dict.fromkeys("mwABCDEGHKLNOPQRSUVXYZ", 1.45) | {"M": 1.9, "W": 1.9}
+# A letter that costs more than this may be mislabelled or misplaced, so it is never used.
+WORST_COST, UNSURE = 1.2, "\ufffd"
+# Pixels that a cut may stray to avoid ink, and what it pays for each in the middle of the line.
+STRAY, STRAYING = 9, 0.012
+LONGEST_PIECE, LINES_A_VISIT = 5, 20
+SLANTS = np.linspace(-1.2, 0.4, 17)
+
+
+class Marked(NamedTuple):
+    """A real strip with the places at which it can be cut."""
+
+    note: Note
+    text: str
+    """With a space at each end."""
+    cuts: list[int]
+    """The column at which each letter of `text` starts in the middle row, and then the strip's width."""
+    slant: float
+
+
+def mark(shard: Shard, notes: Sequence[Note], model: Model) -> Iterator[Marked]:
+    """Those strips that `model` can align with their text."""
+    encoder, numbers = Network(model.encoder), {symbol: k for k, symbol in enumerate(model.facts["symbols"])}
+    pages = defaultdict(list)
+    for note in notes:
+        pages[note["page"]].append(note)
+    for page in pages.values():
+        slant = float(SLANTS[sum(_uprightness(to_ink(shard.image(note))) for note in page[:8]).argmax()])  # type: ignore[union-attr]
+        for note in page:
+            symbols, width = note["symbols"], note["shape"][1]
+            shown = [not is_mark(symbol) for symbol in symbols]
+            if len(symbols) < 2 or not set(symbols) <= numbers.keys() or len(compose(symbols)) != sum(shown):
+                continue
+            costs = -log_softmax(encoder(plain(shard.image(note)))[0], axis=1)
+            middles = align(costs, text := np.array([numbers[symbol] for symbol in symbols]))
+            is_sure = costs[middles.astype(int), text][shown] < WORST_COST
+            if (np.diff(middles) > 0).all() and is_sure.mean() > 0.5:
+                cuts = _cuts(f" {compose(symbols)} ", middles[shown] * width / len(costs), width)
+                usable = "".join(np.where(is_sure, list(compose(symbols)), UNSURE))
+                yield Marked(note, f" {usable} ", cuts, slant)
+
+
+def _uprightness(ink: Ink) -> Floats:
+    """For each of SLANTS, how well the strokes line up in columns once it is undone."""
+    core = ink[ROOMY_HEIGHT // 4 : -ROOMY_HEIGHT // 4].clip(0)
+    shears = (np.array([[1, -slant, 0], [0, 1, 0]]) for slant in SLANTS)
+    return np.array([(cv2.warpAffine(core, shear, core.shape[::-1]).sum(axis=0) ** 2).sum() for shear in shears])
+
+
+def _cuts(text: str, middles: Floats, width: int) -> list[int]:
+    cuts, middles = [0], np.concatenate([[0], middles, [width]])
+    for (left, right), (start, end) in zip(pairwise(text), pairwise(middles.tolist()), strict=True):
+        before, after = (WIDTHS.get(letter, 1) * ROOMY_LETTER_WIDTH for letter in (left, right))
+        cut = start + (end - start) * before / (before + after)
+        # A space is read anywhere in its gap, so it is the letter's own width that counts there.
+        cuts.append(round(max(end - 0.75 * after, start) if left == " " else min(start + 0.75 * before, end) if right == " " else cut))
+    return [*cuts, width]
+
+
+class Scraps:
+    """The pieces of some strips, by what they say."""
+
+    def __init__(self, strips: Sequence[Marked], longest: int) -> None:
+        self.places: dict[str, list[tuple[Marked, int]]] = defaultdict(list)
+        for strip in strips:
+            for start in range(len(strip.text)):
+                for end in range(start + 1, min(start + longest, len(strip.text)) + 1):
+                    self.places[strip.text[start:end]].append((strip, start))
+
+
+def collages(rng: Generator, shard: Shard, strips: Sequence[Marked], count: int) -> Iterator[tuple[Grey, Note]]:
+    """Each is cut from one page. A letter that the page lacks comes from another page of its set."""
+    pages, sets = defaultdict(list), defaultdict(list)
+    for strip in strips:
+        pages[strip.note["page"]].append(strip)
+        sets[strip.note["set"]].append(strip)
+    spares = {name: Scraps(own, 1) for name, own in sets.items()}
+    for made in range(count):
+        if made % LINES_A_VISIT == 0:
+            first = strips[rng.integers(len(strips))]
+            own, spare = Scraps(pages[first.note["page"]], LONGEST_PIECE), spares[first.note["set"]]
+        # Few writers could keep up their flourished capitals through a whole word.
+        words = [word.title() if word.isupper() else word for word in phrase(rng, "latin", int(rng.integers(8, 55)))]
+        words = [word for word in words if set(word) <= spare.places.keys()]
+        if words:
+            ink = _pasted(shard, list(_pieces(rng, f" {' '.join(words)} ", own, spare)), first.slant)
+            note = {"set": first.note["set"], "script": "latin", "symbols": spell(" ".join(words))}
+            yield (205 - 150 * ink).astype(np.uint8), note
+
+
+def _pieces(rng: Generator, text: str, own: Scraps, spare: Scraps) -> Iterator[tuple[Marked, int, int]]:
+    """Strips and columns that spell `text`, in long pieces where there are any."""
+    at = 0
+    while at < len(text):
+        lengths = range(min(int(rng.integers(2, LONGEST_PIECE + 1)), len(text) - at), 0, -1)
+        length = next((n for n in lengths if text[at : at + n] in own.places), 1)
+        places = own.places.get(piece := text[at : at + length]) or spare.places[piece]
+        # A letter is written differently where a word starts or ends, so like neighbours are preferred.
+        edges = _edges(text, at, length)
+        tries = [places[k] for k in rng.integers(len(places), size=6)]
+        strip, start = next((p for p in tries if _edges(p[0].text, p[1], length) == edges), tries[0])
+        yield strip, strip.cuts[start], strip.cuts[start + length]
+        at += length
+
+
+def _edges(text: str, start: int, length: int) -> tuple[bool, bool]:
+    return text[start - 1 : start].isalnum(), text[start + length : start + length + 1].isalnum()
+
+
+def _pasted(shard: Shard, pieces: Sequence[tuple[Marked, int, int]], slant: float) -> Ink:
+    margin = round(MARGIN * ROOMY_LETTER_WIDTH / 2)
+    canvas = np.zeros((ROOMY_HEIGHT, sum(right - left + 2 * STRAY for _, left, right in pieces) + 2 * margin), np.float32)
+    at, rows = margin, np.arange(ROOMY_HEIGHT) - ROOMY_HEIGHT // 2
+    for strip, left, right in pieces:
+        ink = to_ink(shard.image(strip.note))
+        starts, ends = (seam(ink, cut + np.rint(rows * strip.slant).astype(int)) for cut in (left, right))
+        first, last = starts[ROOMY_HEIGHT // 2], ends[ROOMY_HEIGHT // 2]
+        _paste(canvas, ink, starts, ends, at - first + np.rint(rows * (slant - strip.slant)).astype(int))
+        at += max(last - first, 0)
+    return canvas[:, : at + margin]
+
+
+@njit(cache=True)
+def seam(ink: Ink, straight: Integers) -> Integers:
+    """For each row a column near `straight`: the path from top to bottom that crosses the least ink."""
+    height, span = len(ink), 2 * STRAY + 1
+    totals = np.zeros((height + 1, span), np.float32)
+    for row in range(height):
+        price = STRAYING if abs(row - height / 2) < ROOMY_LETTER_WIDTH / 2 else STRAYING / 20
+        for k in range(span):
+            column = straight[row] + k - STRAY
+            crossed = max(ink[row, column], 0) ** 2 if 0 <= column < ink.shape[1] else 0
+            before = min(totals[row, max(k - 1, 0)], totals[row, k], totals[row, min(k + 1, span - 1)])
+            totals[row + 1, k] = before + crossed + price * abs(k - STRAY)
+    path, k = straight.copy(), totals[height].argmin()
+    for row in range(height - 1, -1, -1):
+        path[row] += k - STRAY
+        k = max(k - 1, 0) + totals[row, max(k - 1, 0) : k + 2].argmin()
+    return path
+
+
+@njit(cache=True)
+def _paste(canvas: Ink, ink: Ink, starts: Integers, ends: Integers, shifts: Integers) -> None:
+    for row in range(len(ink)):
+        for column in range(max(starts[row], 0), min(ends[row], ink.shape[1])):
+            to = column + shifts[row]
+            if 0 <= to < canvas.shape[1]:
+                canvas[row, to] = max(canvas[row, to], ink[row, column])

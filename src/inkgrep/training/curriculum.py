@@ -1,0 +1,90 @@
+"""Lines to learn from: how often each is drawn, the symbols that they hold, and rows packed with them."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.random import Generator
+
+from inkgrep.arrays import Floats, Ink
+from inkgrep.lines.line import FRAME_WIDTH
+from inkgrep.lines.strips import HEIGHT
+from inkgrep.training.augment import distorted, natural_width
+from inkgrep.training.noise import spread
+from inkgrep.training.shards import Note, Shard
+
+Strip: TypeAlias = tuple[Shard, Note]
+
+ROW_WIDTH = 1280
+"""Lines are packed end to end into rows of one size, so that no arithmetic goes to padding."""
+# A set's share grows with its size to this power, so that small sets of rare hands count for more.
+BALANCE = 0.75
+STRETCH = 1.4
+
+
+def strips_of(*shards: Shard) -> list[Strip]:
+    return [(shard, note) for shard in shards for note in shard.notes]
+
+
+class Pool:
+    """Strips to draw from at random. Each part is some strips and its share of the draws."""
+
+    def __init__(self, *parts: tuple[Sequence[Strip], float]) -> None:
+        self.strips = [strip for strips, _ in parts for strip in strips]
+        self._shares = np.cumsum(np.concatenate([_balanced(strips) * share for strips, share in parts]))
+
+    def draw(self, rng: Generator) -> Strip:
+        return self.strips[int(self._shares.searchsorted(rng.random() * self._shares[-1]))]
+
+
+def _balanced(strips: Sequence[Strip]) -> Floats:
+    sizes = Counter(note["set"] for _, note in strips)
+    weights = np.array([sizes[note["set"]] ** (BALANCE - 1) for _, note in strips])
+    return weights / weights.sum()
+
+
+class Course(NamedTuple):
+    """The lines of one script."""
+
+    pool: Pool
+    symbols: frozenset[str]
+    """Any other is left out of the text of a line."""
+    share: float
+
+
+class Curriculum:
+    """The first course is the script that the model will read. Any others only teach the trunk shapes."""
+
+    def __init__(self, courses: Mapping[str, Course], held_out: Sequence[Strip]) -> None:
+        self.courses, self.held_out = courses, held_out
+        self.script = next(iter(courses))
+        own = courses[self.script].symbols
+        self.alphabet = ["", *sorted(own)]
+        self.symbols = [*self.alphabet, *sorted({s for course in courses.values() for s in course.symbols} - own)]
+        """The alphabet comes first, so that the head that runs is the first rows of the one that learns."""
+        self.numbers = {symbol: number for number, symbol in enumerate(self.symbols)}
+        self.barred = {
+            script: np.array([-30 * (s not in course.symbols and s != "") for s in self.symbols], np.float32)
+            for script, course in courses.items()
+        }
+        """Added to a row's logits: only its script's symbols compete, or Cyrillic "о" would take from Latin "o"."""
+
+    def choose_scripts(self, rng: Generator, count: int) -> list[str]:
+        shares = np.array([course.share for course in self.courses.values()])
+        return [str(script) for script in rng.choice(list(self.courses), count, p=shares / shares.sum())]
+
+    def row(self, rng: Generator, script: str, pool: Pool | None = None) -> tuple[Ink, str]:
+        """Distorted lines packed into a row, and their symbols. They come from `pool`, or from any in `script`."""
+        course = self.courses[script]
+        row, texts, used, misfits = np.zeros((HEIGHT, ROW_WIDTH), np.float32), [], 0, 0
+        while misfits < 8:
+            shard, note = (pool or course.pool).draw(rng)
+            width = min(natural_width(note["shape"][1], spread(rng, STRETCH)), ROW_WIDTH)
+            if used + width > ROW_WIDTH or width < 1.5 * FRAME_WIDTH * len(note["symbols"]):
+                misfits += 1
+                continue
+            row[:, used : used + width] = distorted(rng, shard.image(note), width)
+            texts.append("".join(s for s in note["symbols"] if s in course.symbols))
+            used += width + FRAME_WIDTH * int(rng.choice([0, 0, 1, 3, 10]))
+        return np.roll(row, rng.integers(max(1, ROW_WIDTH - used)), axis=1), " ".join(" ".join(texts).split())
