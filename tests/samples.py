@@ -1,5 +1,6 @@
 """The pages that the project drew, their true word boxes, and ways to compare hits with them."""
 
+import string
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +8,8 @@ from lxml import etree
 from PIL import Image
 
 import inkgrep
+from inkgrep.scans.truth import read_truth
+from inkgrep.text import leftward
 
 SAMPLES = Path(inkgrep.__file__).with_name("samples")
 LETTER, REGISTER, DIARY = (SAMPLES / f"{name}.jpg" for name in ("letter", "register", "diary"))
@@ -45,3 +48,18 @@ def like(scan, box):
 
 def texts(hits):
     return sorted(hit.text for hit in hits)
+
+
+def hebrew(text):
+    """What Latin writing says if each letter is taken for a Hebrew one, and the line is read from the right."""
+    letters = dict(zip(string.ascii_letters, [chr(0x5D0 + k) for k in range(26)] * 2, strict=True))
+    return leftward("".join(letters.get(c, c) for c in text)[::-1])
+
+
+def true_lines(scan=LETTER):
+    """The picture and the text of each line."""
+    page = picture(scan)
+    return [
+        (page.crop((*line.outline.min(0), *line.outline.max(0))), line.text)
+        for line in read_truth(scan.with_suffix(".xml"), page.size)
+    ]

@@ -12,13 +12,19 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from inkgrep.crew import Workers
     from inkgrep.errors import InkgrepError
+    from inkgrep.evaluation.evaluate import evaluate
     from inkgrep.export.pages import find_lines
     from inkgrep.hit import Hit
     from inkgrep.hits import Hits
     from inkgrep.index import Index
+    from inkgrep.model import Model
     from inkgrep.search.query import Example
+    from inkgrep.training.adapt import adapt as adapt
+    from inkgrep.training.train import train as train
+    from inkgrep.training.words import train_words as train_words
 
-__all__ = ["Example", "Hit", "Hits", "Index", "InkgrepError", "Workers", "find_lines"]
+# Training is left out, since `import *` must not need torch.
+__all__ = ["Example", "Hit", "Hits", "Index", "InkgrepError", "Model", "Workers", "evaluate", "find_lines"]
 
 # Each name is loaded on first use, so that `inkgrep --help` and the workers start at once.
 _HOMES = {
@@ -28,7 +34,12 @@ _HOMES = {
     "Hits": "hits",
     "Index": "index",
     "InkgrepError": "errors",
+    "Model": "model",
     "Workers": "crew",
+    "evaluate": "evaluation.evaluate",
+    "adapt": "training.adapt",
+    "train": "training.train",
+    "train_words": "training.words",
 }
 
 

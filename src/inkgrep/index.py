@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from inkgrep.errors import QueryError
+from inkgrep.errors import QueryError, StoreError
 from inkgrep.hit import Hit
 from inkgrep.model import Model
 from inkgrep.notebook import Notebook
@@ -66,12 +66,16 @@ class Index:
         from inkgrep.store.writer import writing
 
         scans, closed = find_scans(Path(path).expanduser() for path in paths)
+        if model is not None:
+            from inkgrep.reading.reader import check_model
+
+            check_model(model)
         with writing(self.catalogue, create=True) as writer:
             current = self.catalogue.setting("model")
             own = self.catalogue.model(current) if current and not model else writer.keep_model(model or Model())
             update = Update(writer, own, on_progress)
             update.summary.skipped |= closed
-            if current not in (None, own.folder.name):
+            if current not in (None, own.path.name):
                 update.take_over(workers or Workers())
             return update.run(scans, layout, workers or Workers())
 
@@ -128,6 +132,17 @@ class Index:
         from inkgrep.export.runs import export_readings
 
         return export_readings(self.catalogue, self.snapshot(), Path(out), format, on_progress)
+
+    def undo_adaptation(self) -> None:
+        """Go back to the model and the readings from before the last `inkgrep.adapt`."""
+        from inkgrep.crew import Workers
+        from inkgrep.indexing.update import Update
+        from inkgrep.store.writer import writing
+
+        with writing(self.catalogue) as writer:
+            if not (previous := self.catalogue.setting("previous")):
+                raise StoreError(f"{self.catalogue.folder} has no adaptation to undo")
+            Update(writer, self.catalogue.model(previous), None).take_over(Workers())
 
     def remove(self, *paths: PathLike) -> list[Path]:
         """Take files, and all below folders, out of the index. The scans stay. Returns the files."""

@@ -1,45 +1,88 @@
-"""A model: a folder with the two networks and what searching needs to know about them."""
+"""A model: the two networks and what searching needs to know about them, in a folder or in one ZIP file."""
 
 import hashlib
 import json
+import zipfile
+import zlib
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from inkgrep.errors import ModelError
+from inkgrep.saving import write_safely
 
 SHIPPED = Path(__file__).with_name("weights")
-FORMAT = 1
-RUNNING_FILES = ("model.json", "finder.onnx", "encoder.onnx")
-"""All that indexing and searching need, and so all that an index keeps a copy of."""
+FORMAT = 2
+FACTS, FINDER, ENCODER = RUNNING_FILES = ("model.json", "finder.onnx", "encoder.onnx")
+"""All that indexing and searching need."""
+TRUNK, APPEARANCE = LEARNING_FILES = ("encoder.safetensors", "appearance.safetensors")
+"""What the encoder needs to learn further."""
+LARGEST_FILE = 200_000_000
+
+_NEEDED = {"format", "symbols", "code_size", "widths", "phoc", "calibration"}
+_ADDED_IN_FORMAT_2 = {"right_to_left": False, "zoom": 1.0, "example_method": None}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Model:
-    folder: Path = SHIPPED
+    path: Path
+
+    def __init__(self, path: Path | str = SHIPPED) -> None:
+        object.__setattr__(self, "path", Path(path).expanduser())
+
+    def read(self, name: str) -> bytes:
+        """One of the model's files. They are only ever parsed, so a model cannot run code."""
+        try:
+            if not self.path.is_file():
+                return (self.path / name).read_bytes()
+            with zipfile.ZipFile(self.path) as archive:
+                if archive.getinfo(name).file_size > LARGEST_FILE:
+                    raise ModelError(f"{self.path} is not an inkgrep model: its {name} is far too large")
+                return archive.read(name)
+        except (FileNotFoundError, KeyError) as error:
+            cause = f"it has no {name}" if self.path.exists() else "there is no such file or folder"
+            raise ModelError(f"{self.path} is not an inkgrep model: {cause}") from error
+        except (OSError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+            raise ModelError(f"{self.path} is not an inkgrep model, or is damaged: {error}") from error
+
+    def has(self, name: str) -> bool:
+        return ((zipfile.Path(self.path) if self.path.is_file() else self.path) / name).exists()
+
+    @cached_property
+    def _stated(self) -> dict[str, Any]:
+        try:
+            facts: dict[str, Any] = json.loads(self.read(FACTS))
+            if facts["format"] > FORMAT:
+                raise ModelError(f"{self.path} was made by a later inkgrep: upgrade inkgrep to use it")
+        except (ValueError, TypeError, KeyError) as error:
+            raise ModelError(f"{self.path} is not an inkgrep model: its {FACTS} is damaged") from error
+        if missing := _NEEDED - facts.keys():
+            raise ModelError(f"{self.path} is not an inkgrep model: its {FACTS} lacks {min(missing)}")
+        return facts
 
     @cached_property
     def facts(self) -> dict[str, Any]:
         """The contents of model.json, which docs/index-format.md describes."""
-        try:
-            facts: dict[str, Any] = json.loads((self.folder / "model.json").read_text("utf-8"))
-        except (OSError, ValueError) as error:
-            raise ModelError(f"{self.folder} is not an inkgrep model: {error}") from error
-        if facts["format"] > FORMAT:
-            raise ModelError(f"{self.folder} was made by a later inkgrep: upgrade inkgrep to use it")
-        return facts
+        return _ADDED_IN_FORMAT_2 | self._stated
 
     @cached_property
     def name(self) -> str:
         """Differs between any two models that could read or score differently."""
-        contents = json.dumps(self.facts).encode() + self.finder.read_bytes() + self.encoder.read_bytes()
+        contents = json.dumps(self._stated).encode() + self.read(FINDER) + self.read(ENCODER)
         return hashlib.sha256(contents).hexdigest()[:16]
 
-    @property
-    def finder(self) -> Path:
-        return self.folder / "finder.onnx"
 
-    @property
-    def encoder(self) -> Path:
-        return self.folder / "encoder.onnx"
+def facts_file(facts: Mapping[str, Any]) -> bytes:
+    """model.json, with a line for each fact."""
+    lines = (f" {json.dumps(name)}: {json.dumps(value)}" for name, value in facts.items())
+    return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
+
+
+def write_model(path: Path, files: Mapping[str, bytes]) -> Model:
+    """As one file."""
+    with write_safely(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return Model(path)

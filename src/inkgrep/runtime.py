@@ -1,14 +1,12 @@
 """Running a network: on CUDA where ONNX Runtime offers it, and otherwise on one core."""
 
-from pathlib import Path
-
 import onnxruntime
 
 from inkgrep.arrays import Floats, Ink
 
 
 class Network:
-    def __init__(self, onnx: Path | bytes) -> None:
+    def __init__(self, onnx: bytes) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # Pages run side by side, which wastes less than threads do.
         options.enable_mem_pattern = False  # It plans for one input size, and ours all differ.

@@ -35,7 +35,8 @@ _PLAIN = {
     "ẜ": "s",
     "ı": "i",
     "ẞ": _PARTS["ß"],
-    "\u00ad": "",
+    # The soft hyphen, Arabic's stretching stroke, and the marks that only steer the direction of text.
+    **dict.fromkeys("\u00ad\u0640\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\ufeff", ""),
 }
 _PLAIN_TABLE = str.maketrans(_PLAIN)
 _PARTS_TABLE = str.maketrans(_PARTS)
@@ -60,3 +61,33 @@ def is_mark(symbol: str) -> bool:
 def fold(text: str) -> str:
     """`text` without case, accents, ligatures or long s."""
     return "".join(symbol for symbol in spell(text) if not is_mark(symbol)).casefold()
+
+
+def words_of(text: str) -> list[str]:
+    """Folded. A word is a run of letters and digits."""
+    return re.findall(r"[^\W_]+", fold(text))
+
+
+def script_of(letter: str) -> str:
+    """Such as "Latin" or "Greek"."""
+    return unicodedata.name(letter, "this").split()[0].title().replace("Cjk", "CJK")
+
+
+def runs_leftward(character: str) -> bool:
+    return unicodedata.bidirectional(character) in ("R", "AL")
+
+
+def leftward(text: str) -> str:
+    """The characters of a right-to-left line as they stand from its right to its left; and the other way round.
+
+    Only its numbers, and words in other scripts, change: they are turned, with any wildcards in them.
+    """
+    kinds = "".join(
+        "0" if c.isdigit() else "r" if runs_leftward(c) else "a" if c.isalpha() or c in "*?" else c for c in text
+    )
+    # A date or a decimal is one number, and words that follow one another are one run.
+    kinds = re.sub(r"[a0]+(?:[.,:/][a0]+)*", lambda token: ("0" if "0" in token[0] else "a") * len(token[0]), kinds)
+    for run in re.finditer(r"0+|a+(?:[ '-]a+)*", kinds):
+        if (turned := text[run.start() : run.end()][::-1]).strip("*? "):
+            text = text[: run.start()] + turned + text[run.end() :]
+    return text

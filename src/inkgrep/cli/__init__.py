@@ -9,7 +9,7 @@ import sys
 
 import typer
 
-from inkgrep.cli import collection, demo, exports, making, search, serve
+from inkgrep.cli import collection, demo, evaluate, exports, learning, making, search, serve
 from inkgrep.cli.terminal import ERROR, complain
 from inkgrep.errors import InkgrepError
 
@@ -29,6 +29,9 @@ for command in (
     collection.check,
     exports.lines,
     exports.export,
+    learning.adapt,
+    learning.train,
+    evaluate.evaluate,
     demo.demo,
 ):
     app.command()(command)

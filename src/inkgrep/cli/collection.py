@@ -16,6 +16,7 @@ from inkgrep.cli.terminal import (
     IndexOption,
     PathsArgument,
     counted,
+    model_named,
     needing,
     page_name,
     printable,
@@ -34,14 +35,15 @@ def index(
     lines: Annotated[LineMethod | None, typer.Option(help="How to find lines. [default: learned]")] = None,
     use_lines: Annotated[bool, typer.Option("--use-lines", help="Take lines from PAGE or ALTO files.")] = False,
     words: Annotated[bool, typer.Option("--words", help="Each picture is one word, already cut out.")] = False,
-    model: Annotated[str | None, typer.Option(metavar="DIR", help='Read all pages with it, or with "shipped".')] = None,
+    model: Annotated[
+        str | None, typer.Option(metavar="FILE", help='Read all pages with it, or with "shipped".')
+    ] = None,
     jobs: Annotated[int | None, typer.Option(min=1, metavar="N", help="Processes. [default: one a core]")] = None,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Read on a Dask cluster.")] = None,
 ) -> None:
     """Read scans into the index. Run again, it reads only what is new or changed."""
     from inkgrep.crew import cluster
     from inkgrep.lines.layouts import Marked, OneWord
-    from inkgrep.model import Model
     from inkgrep.scans.files import NONE_FOUND
 
     if (lines is not None) + use_lines + words > 1:
@@ -56,7 +58,7 @@ def index(
         summary = inkgrep.Index(folder).add(
             *paths,
             layout=layout,
-            model=None if model is None else Model() if model == "shipped" else Model(Path(model)),
+            model=model_named(model),
             workers=workers,
             on_progress=lambda s: show(s.files_done, s.files, f"{s.files_done}/{s.files} files, {s.pages} pages"),
         )

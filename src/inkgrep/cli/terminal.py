@@ -9,6 +9,7 @@ from typing import Annotated, TypeAlias
 
 import typer
 
+import inkgrep
 from inkgrep.errors import InkgrepError
 
 INCOMPLETE, ERROR = 1, 2
@@ -44,6 +45,10 @@ def page_name(path: Path, number: int = 1) -> str:
     """As like: takes it, and relative to the working folder if it lies below."""
     short = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
     return printable(str(short)) + (f"#{number}" if number > 1 else "")
+
+
+def model_named(name: str | None) -> "inkgrep.Model | None":
+    return None if name is None else inkgrep.Model() if name == "shipped" else inkgrep.Model(name)
 
 
 def report_skipped(skipped: dict[Path, str]) -> None:

@@ -55,6 +55,7 @@ class PageLines:
     number: int
     size: tuple[int, int]
     regions: tuple[Region, ...]
+    right_to_left: bool = False
 
     @property
     def lines(self) -> list[TextLine]:

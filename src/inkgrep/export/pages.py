@@ -94,6 +94,7 @@ class ReadingJob:
     count: int
     """Of the scan's pages, read or not."""
     pages: Sequence[ReadPage]
+    right_to_left: bool
 
     def files(self) -> Iterator[tuple[Path, bytes]]:
         if self.format == "text":
@@ -112,14 +113,13 @@ class ReadingJob:
                 pictures: Iterator[Image.Image] = map(scan.picture, range(1, self.count + 1))
                 yield (
                     self.name.with_suffix(".pdf"),
-                    searchable_pdf((p, words.get(n, [])) for n, p in enumerate(pictures, 1)),
+                    searchable_pdf(((p, words.get(n, [])) for n, p in enumerate(pictures, 1)), self.right_to_left),
                 )
                 return
             for page in self.pages:
                 grey = Pyramid.of_scan(scan.grey(page.number))
-                lines = PageLines(
-                    self.scan, page.number, grey.size, regions_of(outline_lines(grey, page.lines), page.words)
-                )
+                regions = regions_of(outline_lines(grey, page.lines), page.words)
+                lines = PageLines(self.scan, page.number, grey.size, regions, self.right_to_left)
                 yield (
                     self.name.with_name(f"{page_stem(self.name, page.number, self.count == 1)}.xml"),
                     WRITERS[self.format](lines),

@@ -2,12 +2,14 @@
 
 import io
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import pikepdf
 from pikepdf import Dictionary, Name
 from PIL import Image, ImageChops
 
 from inkgrep.reading.transcript import Word
+from inkgrep.text import leftward
 
 # Scans' own resolution tags are often wrong, so each page's longer side is that of A4.
 LONGER_SIDE = 842
@@ -16,10 +18,12 @@ QUALITY = 88
 WIDTH, ASCENT, DESCENT = 500, 750, 250
 
 
-def searchable_pdf(pages: Iterable[tuple[Image.Image, Sequence[Sequence[Word]]]]) -> bytes:
+def searchable_pdf(pages: Iterable[tuple[Image.Image, Sequence[Sequence[Word]]]], right_to_left: bool) -> bytes:
     """`pages` gives each page's picture, and the words of each of its lines."""
     with pikepdf.new() as pdf:
         for picture, lines in pages:
+            if right_to_left:  # A PDF holds its glyphs as they are seen, and viewers restore the order of reading.
+                lines = [[replace(word, text=leftward(word.text)[::-1]) for word in line[::-1]] for line in lines]
             scale = LONGER_SIDE / max(picture.size)
             page = pdf.add_blank_page(page_size=(max(picture.width * scale, 3), max(picture.height * scale, 3)))
             # A simple font has 255 codes, which is more than one page needs.

@@ -58,7 +58,7 @@ def export_readings(
             for page in own:
                 size, transcripts = snapshot.page_transcripts(*places[page.id])
                 read.append(ReadPage(page.number, [t.line for t in transcripts], [t.tokens(size) for t in transcripts]))
-            yield ReadingJob(scan, names[scan], format, digest, counts[digest], read)
+            yield ReadingJob(scan, names[scan], format, digest, counts[digest], read, snapshot.alphabet.right_to_left)
 
     return _run(jobs(), len(names), out, on_progress)
 

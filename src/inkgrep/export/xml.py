@@ -32,6 +32,7 @@ def page_xml(page: PageLines) -> bytes:
             _P.Coords(points=_points(region.outline)),
             *(line(own, f"r{r}l{k}") for k, own in enumerate(region.lines, 1)),
             id=f"r{r}",
+            **({"readingDirection": "right-to-left"} if page.right_to_left else {}),
         )
         for r, region in enumerate(page.regions, 1)
     ]
@@ -71,6 +72,7 @@ def alto_xml(page: PageLines) -> bytes:
             shape(region.outline),
             *(line(own, f"r{r}l{k}") for k, own in enumerate(region.lines, 1)),
             ID=f"r{r}",
+            **({"BASEDIRECTION": "rtl"} if page.right_to_left else {}),
             **_bounds(region.outline),
         )
         for r, region in enumerate(page.regions, 1)

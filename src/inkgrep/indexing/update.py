@@ -78,19 +78,19 @@ class Update:
         for layout, paths in scans.items():
             self.run(list(paths), layout, workers)
 
-    def take_over(self, workers: Workers) -> None:
+    def take_over(self, workers: Workers, undoably: bool = False) -> None:
         """Make this run's model the index's own. The old one serves until the new one has read all its pages."""
         unread = (
             "SELECT DISTINCT path, layout FROM pages AS old JOIN files USING (hash) WHERE NOT EXISTS"
             " (SELECT * FROM pages WHERE (hash, number, model) = (old.hash, old.number, ?))"
         )
-        self.read_again(self._catalogue.rows(unread, self._model.folder.name), workers)
-        if left := self._catalogue.rows(unread, self._model.folder.name):
+        self.read_again(self._catalogue.rows(unread, self._model.path.name), workers)
+        if left := self._catalogue.rows(unread, self._model.path.name):
             raise ScanError(
                 f"the index keeps its old model, since {self._catalogue.real_path(left[0][0])} cannot be read again"
                 f" ({len(left)} such in all): bring those scans back or remove them, and run this again"
             )
-        self._writer.switch_model(self._model.folder.name)
+        self._writer.switch_model(self._model.path.name, undoably)
 
     def _plan(self, scan: Path, layout: Layout | None) -> Iterator[Job]:
         try:
@@ -130,7 +130,7 @@ class Update:
         rows = self._catalogue.rows(
             "SELECT documents.pages, number FROM documents LEFT JOIN pages"
             " ON pages.hash = ?1 AND model = ?2 AND layout = coalesce(?3, layout) WHERE documents.hash = ?1",
-            *(digest, self._model.folder.name, stamp),
+            *(digest, self._model.path.name, stamp),
         )
         count, done = rows[0][0] if rows else 0, {number for _, number in rows}
         return count, [number for number in range(1, (count or PAGES_A_JOB) + 1) if number not in done]
@@ -174,5 +174,5 @@ class Update:
 
     def _commit(self) -> None:
         if self._files or self._pages:
-            self._writer.commit(self._model.folder.name, self._files, self._pages)
+            self._writer.commit(self._model.path.name, self._files, self._pages)
         self._files, self._pages, self._committed = [], [], time.monotonic()

@@ -2,9 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from pathlib import Path
 
-import cv2
 import numpy as np
 
 from inkgrep.arrays import Floats, Ink
@@ -24,11 +22,13 @@ GOOD_SIZES = (4.3, 10.0)
 SHORTEST_STEP = 0.5
 # A larger view goes through the network in tiles, to keep memory flat. They overlap by its reach.
 TILE, OVERLAP = 1024, 96
+# In heights of the picture of a word.
+WORD_GAP, SHORTEST_LINE = 0.3, 12
 
 
 class Finder:
-    def __init__(self, network: Path) -> None:
-        self._network = Network(network)
+    def __init__(self, network: bytes, right_to_left: bool) -> None:
+        self._network, self.right_to_left = Network(network), right_to_left
 
     def find(self, page: Pyramid) -> list[Line]:
         """The page's lines, in reading order."""
@@ -49,12 +49,15 @@ class Finder:
             if abs(math.log(max(better, SHORTEST_STEP) / step)) < 0.1:
                 break
             step = max(better, SHORTEST_STEP)
-        return in_reading_order(blob_lines(maps))
+        return in_reading_order(blob_lines(maps), self.right_to_left)
 
     def find_one(self, crop: Pyramid) -> Line:
         """The line across a picture that shows just one word or phrase."""
         height, width = crop.page.shape
-        page = Pyramid(cv2.copyMakeBorder(crop.page, *[height] * 4, cv2.BORDER_CONSTANT, value=(crop.paper,)))
+        # Alone, a word is taken for larger writing than it is, so it is repeated until it makes a line.
+        word = np.pad(crop.page, ((0, 0), (0, round(WORD_GAP * height))), constant_values=crop.paper)
+        line = np.tile(word, math.ceil(SHORTEST_LINE * height / word.shape[1]))
+        page = Pyramid(np.pad(line, height, constant_values=crop.paper))
         size, middle = height / 2.5, height / 2
         for _ in range(2):
             maps = self._look(page, size / BEST_SIZE)

@@ -82,7 +82,8 @@ class Unsupervised:
         return "unsupervised"
 
     def lines(self, page: "Pyramid", scan: Path, number: int, finder: "Finder") -> list["Line"]:
+        from inkgrep.lines.order import in_reading_order
         from inkgrep.lines.unsupervised import segment
 
-        lines = segment(page, self.network).lines
+        lines = in_reading_order(segment(page, self.network).lines, finder.right_to_left)
         return finder.resized(page, lines) if self.for_reading else lines

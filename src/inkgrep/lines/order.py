@@ -1,4 +1,4 @@
-"""Reading order: down each column, and columns from left to right."""
+"""Reading order: down each column, and the columns in the direction of the writing."""
 
 from collections.abc import Sequence
 
@@ -25,16 +25,16 @@ def upright_axes(lines: Sequence[Line]) -> Floats:
     return np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]], np.float32)
 
 
-def in_reading_order(lines: Sequence[Line]) -> list[Line]:
-    """Breuel's two rules: a line precedes those below it, and those to its right unless one parts them."""
+def in_reading_order(lines: Sequence[Line], right_to_left: bool = False) -> list[Line]:
+    """Breuel's two rules: a line precedes those below it, and those further along unless one parts them."""
     if not lines:
         return []
-    axes = upright_axes(lines)
+    axes = upright_axes(lines) * [[-1 if right_to_left else 1], [1]]
     curves = [line.centre @ axes.T for line in lines]
     left, right, y = np.array([(c[:, 0].min(), c[:, 0].max(), c[:, 1].mean()) for c in curves]).T
     if len(lines) > LARGEST_BLOCK:
         halves = np.array_split(np.argsort(left), 2)
-        return [line for half in halves for line in in_reading_order([lines[i] for i in half])]
+        return [line for half in halves for line in in_reading_order([lines[i] for i in half], right_to_left)]
     size = np.median([line.size for line in lines])
     overlaps = np.minimum(right, right[:, None]) - np.maximum(left, left[:, None]) > LEAST_OVERLAP * size
     above = overlaps & (y[:, None] < y)

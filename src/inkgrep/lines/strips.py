@@ -15,6 +15,8 @@ WIDEST = 32_000
 
 # Less contrast than this many grey levels is the paper's own grain, and is not stretched to ink.
 FAINTEST = 24
+# The picture of a word or a few is at most this many times as wide as high, and has at most so many pixels.
+LONGEST_CROP, LARGEST_CROP = 60, 4_000_000
 
 
 def straighten(page: Pyramid, line: Line, height: int = HEIGHT, letter_width: float = LETTER_WIDTH) -> Grey:
@@ -33,3 +35,11 @@ def to_ink(image: Grey, headroom: int = 0) -> Ink:
     ink, paper = np.searchsorted(darker, darker[-1] * np.array([0.015, 0.65]))
     levels = (paper - np.arange(256)) / max(paper - ink, FAINTEST)
     return cv2.LUT(image, levels.clip(-0.25, 1.25).astype(np.float32))
+
+
+def crop_fault(grey: Grey) -> str | None:
+    """Why `grey` cannot be the picture of a word or a few."""
+    height, width = grey.shape
+    if grey.size > LARGEST_CROP or width > LONGEST_CROP * height:
+        return f"a picture of {width} × {height} is more than a few words"
+    return "the picture shows no writing" if min(grey.shape) < 4 or np.ptp(grey) < FAINTEST else None

@@ -27,7 +27,7 @@ def trace_lines(page: Grey, truth: Sequence[TrueLine]) -> list[Line]:
     """The centre and size of each true line. Baselines give only the direction: some cut the letters."""
     if not truth:
         return []
-    truth = [line if len(line.outline) else _outlined(line, truth, len(page)) for line in truth]
+    truth = outlined(truth, len(page))
     axes = [_axes(line) for line in truth]
     lengths = np.array([np.ptp(line.outline @ axis[0]) + 1 for line, axis in zip(truth, axes, strict=True)])
     letters = np.array([len(fold(line.text)) for line in truth])
@@ -40,6 +40,11 @@ def trace_lines(page: Grey, truth: Sequence[TrueLine]) -> list[Line]:
     return [
         Line(_centre(page, line.outline, axis, size), size) for line, axis, size in zip(truth, axes, sizes, strict=True)
     ]
+
+
+def outlined(truth: Sequence[TrueLine], page_height: int) -> list[TrueLine]:
+    """The same lines, of which each now has an outline."""
+    return [line if len(line.outline) else _outlined(line, truth, page_height) for line in truth]
 
 
 def _outlined(line: TrueLine, truth: Sequence[TrueLine], page_height: int) -> TrueLine:

@@ -11,7 +11,6 @@ from inkgrep.arrays import Bytes, Flags, Floats
 from inkgrep.lines.blobs import blob_lines
 from inkgrep.lines.line import Line
 from inkgrep.lines.maps import BEST_SIZE, STRIDE, Maps, binarise
-from inkgrep.lines.order import in_reading_order
 from inkgrep.lines.pyramid import Pyramid
 from inkgrep.runtime import Network
 
@@ -80,7 +79,7 @@ def segment(page: Pyramid, network: bytes) -> Segmentation:
     lines = [
         line for line in blob_lines(maps, WIDEST_GAP) if abs(np.divide(*np.ptp(line.centre, axis=0)[::-1] + 1e-6)) < 0.5
     ]
-    return Segmentation(in_reading_order(lines), (128 + 50 * components).clip(0, 255).astype(np.uint8))
+    return Segmentation(lines, (128 + 50 * components).clip(0, 255).astype(np.uint8))
 
 
 @functools.lru_cache(maxsize=1)

@@ -8,12 +8,13 @@ import cv2
 import numpy as np
 
 from inkgrep.arrays import Bytes, Floats, Ink
+from inkgrep.errors import ModelError
 from inkgrep.lines.finder import Finder
 from inkgrep.lines.line import FRAME_WIDTH, LETTER_WIDTH, Line
 from inkgrep.lines.order import in_reading_order
 from inkgrep.lines.pyramid import Pyramid
 from inkgrep.lines.strips import HEIGHT, straighten, to_ink
-from inkgrep.model import Model
+from inkgrep.model import ENCODER, FINDER, Model
 from inkgrep.reading.alphabet import GAP, Alphabet
 from inkgrep.reading.codes import pack_codes
 from inkgrep.reading.frames import best_symbols, pack_frames
@@ -42,18 +43,19 @@ class Encoded(NamedTuple):
 
 class Reader:
     def __init__(self, model: Model) -> None:
-        self.finder = Finder(model.finder)
-        self._encoder = Network(model.encoder)
-        self._alphabet = Alphabet(model.facts["symbols"])
+        self._alphabet, self._zoom = Alphabet.of(model), model.facts["zoom"]
+        self.finder = Finder(model.read(FINDER), self._alphabet.right_to_left)
+        self._encoder = Network(model.read(ENCODER))
         self._code_size: int = model.facts["code_size"]
 
     def read(self, page: Pyramid, lines: Sequence[Line]) -> Readings:
         if not lines:
             nothing = (LINE, (np.float32, 2), np.uint16, np.uint8, (np.uint8, self._code_size // 2))
             return Readings(np.array([(*page.size, 0, 0)], PAGE), *(np.empty(0, kind) for kind in nothing))
-        lines, strips, logits, codes = zip(*self.upright(page, _enlarged(page, lines)), strict=True)
+        lines, strips, logits, codes = zip(*self.upright(page, enlarged(page, lines, self._zoom)), strict=True)
+        way = self._alphabet.way
         frames = np.array([len(line) for line in logits])
-        entries, counts = pack_frames(np.concatenate(logits), frames, self._alphabet)
+        entries, counts = pack_frames(np.concatenate([line[way] for line in logits]), frames, self._alphabet)
         symbols, doubts = best_symbols(entries)
         sureness = np.exp(-doubts[self._alphabet.letter_of[symbols] > GAP])
         sizes, points = [line.size for line in lines], [len(line.centre) for line in lines]
@@ -62,8 +64,8 @@ class Reader:
             np.array(list(zip(sizes, points, frames, counts, strict=True)), LINE),
             np.concatenate([line.centre for line in lines], dtype=np.float32),
             entries,
-            np.concatenate([_reaches(strip) for strip in strips]),
-            pack_codes(np.concatenate(codes)),
+            np.concatenate([_reaches(strip)[way] for strip in strips]),
+            pack_codes(np.concatenate([line[way] for line in codes])),
         )
 
     def upright(self, page: Pyramid, lines: Sequence[Line]) -> list[Encoded]:
@@ -77,7 +79,8 @@ class Reader:
             probes = sorted(tellable.tolist(), key=lambda k: -lines[k].length)[:PROBES]
             turned = np.array([_sureness(self._encode(page, lines[k].turned()).logits) for k in probes])
             if (turned > np.maximum(sureness[probes] + FAR_BETTER, DOUBTFUL)).mean() > 0.5:
-                return [self._encode(page, line) for line in in_reading_order([line.turned() for line in lines])]
+                ordered = in_reading_order([line.turned() for line in lines], self._alphabet.right_to_left)
+                return [self._encode(page, line) for line in ordered]
         for k in np.flatnonzero(sureness < min(DOUBTFUL, usual - FAR_BETTER / 2)).tolist():
             other = self._encode(page, lines[k].turned())
             if _sureness(other.logits) > max(sureness[k] + FAR_BETTER, DOUBTFUL):
@@ -89,11 +92,11 @@ class Reader:
         return Encoded(line, strip, *self._encoder(strip[HEADROOM:-HEADROOM]))
 
 
-def _enlarged(page: Pyramid, lines: Sequence[Line]) -> list[Line]:
+def enlarged(page: Pyramid, lines: Sequence[Line], always: float = 1.0) -> list[Line]:
     """A low, sprawling hand is read larger: scaled by its width alone, it would be a few pixels high."""
     longest = sorted(lines, key=lambda line: -line.length)[:MEASURED_LINES]
     rows = np.sum([(to_ink(straighten(page, line)) > STROKE).sum(axis=1) for line in longest], axis=0)[6:-6]
-    zoom = np.clip(USUAL_BODY * rows.max() / max(rows.sum(), 1), 1, MOST_ZOOM)
+    zoom = always * np.clip(USUAL_BODY * rows.max() / max(rows.sum(), 1), 1, MOST_ZOOM)
     return [Line(line.centre, float(line.size / zoom)) for line in lines]
 
 
@@ -109,6 +112,18 @@ def _sureness(logits: Floats) -> float:
 def reader_of(model: Model) -> Reader:
     """The networks of `model`, loaded once in each process."""
     return Reader(model)
+
+
+def check_model(model: Model) -> None:
+    """Refuse a model that cannot read, before an index takes it on."""
+    shapes = [(2, len(model.facts["symbols"])), (2, model.facts["code_size"])]
+    finder, encoder, blank = model.read(FINDER), model.read(ENCODER), np.zeros((HEIGHT, 2 * FRAME_WIDTH), np.float32)
+    try:
+        Network(finder)
+        if [output.shape for output in Network(encoder)(blank)] != shapes:
+            raise ValueError("its encoder does not fit its alphabet")
+    except Exception as error:  # ONNX Runtime's errors have no base of their own.
+        raise ModelError(f"{model.path} is damaged: {error}") from error
 
 
 def _reaches(strip: Ink) -> Bytes:

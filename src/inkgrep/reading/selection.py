@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from inkgrep.lines.line import FRAMES_A_LETTER
 from inkgrep.reading.alphabet import Alphabet
 from inkgrep.reading.readings import Readings
 from inkgrep.reading.transcript import Box, Transcript
@@ -39,7 +38,7 @@ class Selection:
 
 def select(page: Readings, box: Box, alphabet: Alphabet) -> Selection | None:
     """What `box` means on a page, snapped to whole words where it nearly is some. None if it meets no line."""
-    if (under := frames_under(page, box)) is None:
+    if (under := frames_under(page, box, alphabet)) is None:
         return None
     line, first, last = under
     transcript = Transcript(page, line, alphabet)
@@ -53,7 +52,7 @@ def select(page: Readings, box: Box, alphabet: Alphabet) -> Selection | None:
     return Selection(page, line, transcript, first, last, False)
 
 
-def frames_under(page: Readings, box: Box) -> tuple[int, int, int] | None:
+def frames_under(page: Readings, box: Box, alphabet: Alphabet) -> tuple[int, int, int] | None:
     """The line that runs most squarely through `box`, with its first and last frame in there."""
     if not len(page.lines):
         return None
@@ -62,8 +61,8 @@ def frames_under(page: Readings, box: Box) -> tuple[int, int, int] | None:
     low, high = (bound.reduceat(page.points, page.first_points[:-1]) for bound in (np.minimum, np.maximum))
     best, most = None, 0.0
     for number in np.flatnonzero(((low < middle + reach) & (high > middle - reach)).all(axis=1)).tolist():
-        line = page.line(number)
-        offsets = line.to_page((np.arange(page.lines["frames"][number]) + 0.5) / FRAMES_A_LETTER, 0) - middle
+        line, frames = page.line(number), page.lines["frames"][number]
+        offsets = line.to_page(alphabet.along(np.arange(frames) + 0.5, frames), 0) - middle
         inside = np.flatnonzero((abs(offsets) <= np.maximum(half, line.size / 4)).all(axis=1))
         merit = len(inside) * line.size / (1 + (np.hypot(*offsets.T).min() / line.size) ** 2)
         if merit > most:

@@ -34,7 +34,7 @@ class Word:
     text: str
     box: Box
     frame: tuple[tuple[float, float], ...]
-    """Three points on the page: the start of its baseline, the end of it, and the top of its start."""
+    """Three points on the page: the left end of its baseline, the right end, and the top of its left edge."""
     confidence: float
     """The mean probability of its symbols."""
 
@@ -46,6 +46,7 @@ class Correction:
     first: int
     last: int
     text: str
+    """In the order of the frames."""
 
     @property
     def symbols(self) -> list[str]:
@@ -70,7 +71,7 @@ class Transcript:
     def __init__(
         self, readings: Readings, line: int, alphabet: Alphabet, corrections: Sequence[Correction] = ()
     ) -> None:
-        self.line = readings.line(line)
+        self.line, self._alphabet = readings.line(line), alphabet
         self.entries: Entries = readings.entries[readings.first_entries[line] : readings.first_entries[line + 1]]
         self._reaches: list[int] = readings.reaches[slice(*readings.first_frames[line : line + 2])].tolist()
         symbols, self.doubts = best_symbols(self.entries)
@@ -100,7 +101,7 @@ class Transcript:
         start, end = bisect_left(self._starts, first), bisect_right(self._starts, last)
         while end < len(self._starts) and is_mark(self._spelling[end][0]):
             end += 1
-        return " ".join(compose("".join(self._spelling[start:end])).split())
+        return self._alphabet.reordered(" ".join(compose("".join(self._spelling[start:end])).split()))
 
     def around(self, first: int, last: int) -> tuple[str, str, str]:
         """The line's text in three parts, of which the middle one is the span's."""
@@ -120,9 +121,8 @@ class Transcript:
             frames = [frame for frame, _ in group]
             if not is_space and (text := self.spelt(frames[0], frames[-1])):
                 start, end = self.ink(frames[0], frames[-1])
-                corners = self.line.to_page(
-                    np.array([start, end, start]) / FRAMES_A_LETTER, [HALF_BODY, HALF_BODY, -1.3]
-                )
+                left, right = sorted(self._alphabet.along([start, end], len(self)))
+                corners = self.line.to_page([left, right, left], [HALF_BODY, HALF_BODY, -1.3])
                 confidence = float(np.exp(-self.doubts[frames]).mean())
                 tokens.append(
                     Word(text, self.box(start, end, page_size), tuple(map(tuple, corners.tolist())), confidence)
@@ -160,7 +160,7 @@ class Transcript:
         reaches = self._reaches[max(0, int(start)) : int(end) + 1] or [0]
         up = max(HALF_BODY, REACH_UNIT * (max(reaches) >> 4)) + PADDING
         down = max(HALF_BODY, REACH_UNIT * max(reach & 15 for reach in reaches)) + PADDING
-        along = np.array([start, (start + end) / 2, end]) / FRAMES_A_LETTER
+        along = self._alphabet.along([start, (start + end) / 2, end], len(self))
         return self.line.to_page(along, [[-up], [down]]).reshape(-1, 2)
 
     def box(self, start: float, end: float, page_size: tuple[int, int]) -> Box:

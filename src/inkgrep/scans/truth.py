@@ -1,8 +1,10 @@
 """Ground truth: the outlines and text of a page's lines, from PAGE (2010 to 2019) or ALTO (2 to 4)."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 from lxml import etree
@@ -21,6 +23,8 @@ class TrueLine:
     outline: Points
     baseline: Points
     text: str
+    row: int = 0
+    """The line of its file at which it stands."""
 
 
 def page_stem(scan: Path, number: int, is_only_page: bool) -> str:
@@ -37,8 +41,13 @@ def truth_files(scan: Path, number: int) -> list[Path]:
     return [path for path in paths if path.is_file()]
 
 
-def read_truth(path: Path, image_size: tuple[int, int]) -> list[TrueLine]:
-    """The lines of a file in its reading order, scaled to the image and kept within it."""
+def read_truth(
+    path: Path, image_size: tuple[int, int], complain: Callable[[str], None] = lambda problem: None
+) -> list[TrueLine]:
+    """The lines of a file in its reading order, scaled to the image and kept within it.
+
+    `complain` hears of each line that has text and no usable place.
+    """
     try:
         parser = etree.XMLParser(resolve_entities=False, load_dtd=False, no_network=True)
         root = etree.fromstring(path.read_bytes(), parser)
@@ -49,8 +58,10 @@ def read_truth(path: Path, image_size: tuple[int, int]) -> list[TrueLine]:
             raise ValueError(f"it describes {len(pages)} pages, and there must be a file for each")
         is_alto = etree.QName(root).localname == "alto"
         scale = _scale(root, pages[0], is_alto, image_size)
-        lines = [_alto_line(line) if is_alto else _page_line(line) for line in _in_order(pages[0])]
-    except (OSError, ValueError, etree.XMLSyntaxError) as error:
+        lines = [(_alto_line(line) if is_alto else _page_line(line), line.sourceline) for line in _in_order(pages[0])]
+    except etree.XMLSyntaxError as error:
+        raise ScanError(f"{path}, line {error.lineno}: {error.msg.rsplit(', line ', 1)[0]}") from error
+    except (OSError, ValueError) as error:
         raise ScanError(f"{path}: {error}") from error
 
     def placed(points: Points, fewest: int) -> Points:
@@ -58,8 +69,14 @@ def read_truth(path: Path, image_size: tuple[int, int]) -> list[TrueLine]:
         is_shape = len(inside) >= fewest and (np.ptp(inside, axis=0) >= 1).sum() >= fewest - 1
         return inside if is_shape else inside[:0]
 
-    placed_lines = (TrueLine(placed(o, 3), placed(b, 2), " ".join(text.split())) for o, b, text in lines)
-    return [line for line in placed_lines if len(line.outline) or len(line.baseline)]
+    kept = []
+    for (outline, baseline, text), row in lines:
+        line = TrueLine(placed(outline, 3), placed(baseline, 2), " ".join(text.split()), cast(int, row))
+        if len(line.outline) or len(line.baseline):
+            kept.append(line)
+        elif line.text:
+            complain(f"{path}, line {row}: it has no outline or baseline within the page")
+    return kept
 
 
 def _scale(root: etree._Element, page: etree._Element, is_alto: bool, image_size: tuple[int, int]) -> Points:

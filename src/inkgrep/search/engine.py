@@ -129,7 +129,8 @@ class Search:
         by_letters = replace(self, method=None)
         wanted = [by_letters._term(term, min(min_score, TELLING)) for term in query.wanted]
         unwanted = [by_letters._term(term, TELLING) for term in query.unwanted]
-        method = self.method or ("letters" if len(query.like) == 1 and is_plain_letter(shapes[0]) else None)
+        method = self.method or self.snapshot.model.facts["example_method"]
+        method = method or ("letters" if len(query.like) == 1 and is_plain_letter(shapes[0]) else None)
         most = max(SHORTLIST, 2 * (limit or 0))
         while True:
             evidence = (picture_evidence(self.snapshot, s, unlike, method, most, self.on_progress) for s in shapes)

@@ -21,9 +21,6 @@ from inkgrep.store.snapshot import Snapshot
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-# A picture without a box must be of a word or a few: at most this many times as wide as high, and not a page.
-LONGEST_CROP, LARGEST_CROP = 60, 4_000_000
-
 
 def select_example(example: Example, catalogue: Catalogue, snapshot: Snapshot) -> Selection:
     if isinstance(example.image, str | Path) and (known := catalogue.page(str(example.image))):
@@ -91,16 +88,12 @@ def _read_page(example: Example, model: Model) -> Readings:
 
 def _select_crop(grey: Grey, snapshot: Snapshot) -> Selection:
     from inkgrep.lines.pyramid import Pyramid
-    from inkgrep.lines.strips import FAINTEST
+    from inkgrep.lines.strips import LARGEST_CROP, crop_fault
     from inkgrep.reading.reader import reader_of
 
     height, width = grey.shape
-    if grey.size > LARGEST_CROP or width > LONGEST_CROP * height:
-        raise QueryError(
-            f"a picture of {width} × {height} is more than a few words: give a box, as in like:PATH@x,y,w,h"
-        )
-    if min(grey.shape) < 4 or np.ptp(grey) < FAINTEST:
-        raise QueryError("the example shows no writing")
+    if fault := crop_fault(grey):
+        raise QueryError(fault + ": give a box, as in like:PATH@x,y,w,h" * (grey.size > LARGEST_CROP))
     crop, reader = Pyramid.of_scan(grey), reader_of(snapshot.model)
     selection = select(reader.read(crop, [reader.finder.find_one(crop)]), (0, 0, width, height), snapshot.alphabet)
     assert selection  # The line runs through the whole picture.

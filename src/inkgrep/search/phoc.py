@@ -34,7 +34,7 @@ FAINT_IN_STRINGS, FAINT_IN_PICTURES = 0.002, 0.1
 
 def string_evidence(snapshot: Snapshot, term: Words | Regex, on_progress: Progress | None = None) -> Evidence:
     """Levels 1 to 3, compared by cross-entropy. A word's end is one more letter: the gap."""
-    words = plain(term.text) if isinstance(term, Words) and not term.variants else "?"
+    words = plain(snapshot.alphabet.reordered(term.text)) if isinstance(term, Words) and not term.variants else "?"
     inner, open_start, open_end = words.strip("*"), words[0] == "*", words[-1] == "*"
     if not inner or "*" in inner or "?" in inner:
         raise QueryError("--method phoc takes plain letters, with * only at the ends")

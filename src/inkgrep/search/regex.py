@@ -10,7 +10,7 @@ from inkgrep.reading.alphabet import GAP, Alphabet
 from inkgrep.search.automaton import MOST_STATES, NOTHING, Automaton, Builder, Piece, too_large
 from inkgrep.search.query import pointing_at
 from inkgrep.search.words import letter_number, literal
-from inkgrep.text import fold
+from inkgrep.text import fold, runs_leftward
 
 _CATEGORIES = {
     "DIGIT": r"\d",
@@ -27,7 +27,8 @@ def regex_automaton(source: str, alphabet: Alphabet) -> Automaton:
     builder = Builder(alphabet)
     try:
         with warnings.catch_warnings(action="ignore"):
-            piece = _sequence(builder, _parser.parse(source))
+            tree = _parser.parse(source)
+        piece = _sequence(builder, _as_written(tree, source) if alphabet.right_to_left else tree)
     except re.error as error:
         raise pointing_at(f"/{source}/", (error.pos or 0) + 1, error.msg) from None
     except (OverflowError, RecursionError):
@@ -35,6 +36,21 @@ def regex_automaton(source: str, alphabet: Alphabet) -> Automaton:
     if not piece.firsts:
         raise QueryError(f"/{source}/ has no letters or digits to search for")
     return builder.finish(piece)
+
+
+def _as_written(tree: Any, source: str) -> Any:
+    """Among right-to-left writing, a number or a word in another script is met from its end."""
+    if not any(map(runs_leftward, source)):
+        return _reversed(tree)
+    if re.search(r"\d", re.sub(r"\{[\d,]*\}", "", source)):
+        raise QueryError("a pattern cannot mix digits with right-to-left letters: use * and ?, or NEAR")
+    return tree
+
+
+def _reversed(node: Any) -> Any:
+    if isinstance(node, _parser.SubPattern):
+        return [_reversed(part) for part in node][::-1]
+    return type(node)(map(_reversed, node)) if isinstance(node, tuple | list) else node
 
 
 def _sequence(builder: Builder, nodes: Any) -> Piece:

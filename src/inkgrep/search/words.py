@@ -1,15 +1,17 @@
 """Automata for words, phrases, wildcards and other spellings."""
 
 import re
-import unicodedata
 
 from inkgrep.errors import QueryError
 from inkgrep.reading.alphabet import GAP, Alphabet
 from inkgrep.search.automaton import Automaton, Builder, Piece
-from inkgrep.text import fold
+from inkgrep.text import fold, script_of
 
 # Old hands write these alike, so each finds the other at a small cost in nats.
-TWINS, TWIN_COST = {"u": "v", "v": "u", "i": "j", "j": "i"}, 1.0
+TWINS = {pair[k]: pair[1 - k] for pair in ("uv", "ij", "يی", "كک") for k in (0, 1)}
+TWIN_COST = 1.0
+# A script that was learnt from a few pages lacks its rarest letters. Any other stands in for one at this cost.
+UNLEARNT_COST = 3.0
 
 # How names were spelt by ear. Letters in one group stand in for one another at the group's cost.
 SOUNDS = {
@@ -45,23 +47,25 @@ def letter_number(letter: str, alphabet: Alphabet) -> int:
     if not letter.isalnum():
         return GAP
     if letter not in alphabet.numbers:
-        script = unicodedata.name(letter, "this").split()[0].title().replace("Cjk", "CJK")
-        unknown = f"the letter {letter!r}" if script == "Latin" else f"{script} script ({letter!r})"
+        script = script_of(letter)
         raise QueryError(
-            f"this index's model cannot read {unknown}: put ? in its place, or search by picture with like:"
-            if script == "Latin"
-            else f"this index's model cannot read {unknown}: search by picture with like:"
+            f"this index's model cannot read the letter {letter!r}: put ? in its place, or search by picture with like:"
+            if script in alphabet.scripts
+            else f"this index's model cannot read {script} script ({letter!r}):"
+            " search by picture with like:, or teach it with `inkgrep train`"
         )
     return alphabet.numbers[letter]
 
 
 def literal(builder: Builder, letter: str) -> Piece:
     """A folded letter, or a gap."""
+    numbers = builder.alphabet.numbers
+    if letter.isalpha() and letter not in numbers and script_of(letter) in builder.alphabet.scripts - {"Latin"}:
+        return builder.any_letter(UNLEARNT_COST)
     number = letter_number(letter, builder.alphabet)
     if number == GAP:
         return builder.gap()
-    twin = builder.alphabet.numbers.get(TWINS.get(letter, letter), number)
-    return builder.letter({twin: TWIN_COST, number: 0.0}, number)
+    return builder.letter({numbers.get(TWINS.get(letter, letter), number): TWIN_COST, number: 0.0}, number)
 
 
 def plain(text: str) -> str:
@@ -73,7 +77,7 @@ def plain(text: str) -> str:
 
 
 def words_automaton(text: str, alphabet: Alphabet, variants: bool = False) -> Automaton:
-    words, builder = plain(text), Builder(alphabet)
+    words, builder = plain(alphabet.reordered(text)), Builder(alphabet)
     if words == "*":
         return builder.finish(builder.repeated(builder.any_letter()))
     inner = words.strip("*")

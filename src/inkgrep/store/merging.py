@@ -38,7 +38,7 @@ class Merge:
             return Segment(np.concatenate(ids), readings)
         from inkgrep.store.signposting import make_signposts  # Small indexes never pay for loading numba.
 
-        alphabet = Alphabet(catalogue.model(self.model).facts["symbols"])
+        alphabet = Alphabet.of(catalogue.model(self.model))
         return Segment(np.concatenate(ids), readings, make_signposts(readings, alphabet))
 
 

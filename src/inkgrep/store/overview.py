@@ -39,7 +39,7 @@ class Overview:
                 "SELECT path, error,"
                 " documents.pages = (SELECT count(*) FROM pages WHERE hash = files.hash AND model = ?)"
                 " FROM files LEFT JOIN documents USING (hash)",
-                snapshot.model.folder.name,
+                snapshot.model.path.name,
             )
         ]
         doubtful = [
@@ -47,7 +47,7 @@ class Overview:
         ]
         return cls(
             format=FORMAT,
-            model=snapshot.model.folder.name,
+            model=snapshot.model.path.name,
             files=len({page.path for page, _ in pages}),
             pages=len(pages),
             lines=sum(int(record["lines"]) for _, record in pages),

@@ -81,7 +81,7 @@ class Snapshot:
                     ids = database.execute("SELECT id FROM pages WHERE segment = ?", (name,)).fetchall()
                     live[-1] = np.isin(segments[name].page_ids, ids)
         model = catalogue.model(row[0])
-        snapshot = cls(model, Alphabet(model.facts["symbols"]), segments, live, contents, notes)
+        snapshot = cls(model, Alphabet.of(model), segments, live, contents, notes)
         placed = (snapshot.place(note) for note in (list_notes(catalogue) if notes[0] else []) if note.kind != "saved")
         return replace(snapshot, verdicts=list(filter(None, placed)))
 
@@ -98,7 +98,7 @@ class Snapshot:
         for verdict, segment, line, first in zip(
             settled, where.segment.tolist(), where.line.tolist(), where.frame.tolist(), strict=True
         ):
-            new = Correction(first, first + verdict.last - verdict.first, verdict.note.text)
+            new = Correction(first, first + verdict.last - verdict.first, self.alphabet.reordered(verdict.note.text))
             lines[segment, line] = [
                 old for old in lines[segment, line] if old.last < new.first or old.first > new.last
             ] + [new]
@@ -143,7 +143,7 @@ class Snapshot:
         if (found := self.find_page(note.page.id)) is None:
             return None
         readings = self.readings[found[0]]
-        if (under := frames_under(readings.page(found[1]), note.box)) is None:
+        if (under := frames_under(readings.page(found[1]), note.box, self.alphabet)) is None:
             return None
         line = readings.first_lines[found[1]] + under[0]
         start = (found[0] << SEGMENT_SHIFT) + int(readings.first_frames[line])

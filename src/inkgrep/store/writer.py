@@ -11,7 +11,7 @@ import numpy as np
 from filelock import FileLock, Timeout
 
 from inkgrep.errors import StoreError
-from inkgrep.model import RUNNING_FILES, Model
+from inkgrep.model import LEARNING_FILES, RUNNING_FILES, SHIPPED, Model
 from inkgrep.reading.readings import Readings
 from inkgrep.saving import write_safely
 from inkgrep.store.catalogue import CATALOGUE, LOCK, Catalogue
@@ -69,12 +69,13 @@ class Writer:
     def keep_model(self, model: Model) -> Model:
         """The index's own copy of `model`. The first becomes the current one."""
         copy = self.catalogue.model(model.name)
-        for name in RUNNING_FILES:
-            source, target = model.folder / name, copy.folder / name
-            if not target.exists() or target.read_bytes() != source.read_bytes():
-                copy.folder.mkdir(parents=True, exist_ok=True)
-                with write_safely(target) as file:
-                    file.write(source.read_bytes())
+        # The shipped weights can always be had again, to adapt. A user's own may not.
+        learnt = [name for name in LEARNING_FILES if model.path != SHIPPED and model.has(name)]
+        for name in (*RUNNING_FILES, *learnt):
+            if not copy.has(name) or copy.read(name) != model.read(name):
+                copy.path.mkdir(parents=True, exist_ok=True)
+                with write_safely(copy.path / name) as file:
+                    file.write(model.read(name))
         with self.catalogue.transaction(write=True) as database:
             database.execute("INSERT OR IGNORE INTO settings VALUES ('model', ?)", (model.name,))
         return copy
@@ -123,13 +124,14 @@ class Writer:
             delete = f"DELETE FROM {table} WHERE hash = ?1 AND NOT EXISTS (SELECT * FROM files WHERE hash = ?1)"
             database.executemany(delete, [(old,) for old in hashes])
 
-    def switch_model(self, name: str) -> None:
-        """Search with the model `name` from now on, and drop all others with their readings."""
+    def switch_model(self, name: str, undoably: bool = False) -> None:
+        """Search with the model `name` from now on. Others go with their readings, but `undoably` not the last."""
+        previous = self.catalogue.setting("model") if undoably else None
         with self.catalogue.transaction(write=True) as database:
-            database.execute("REPLACE INTO settings VALUES ('model', ?)", (name,))
-            database.execute("DELETE FROM pages WHERE model != ?", (name,))
-        for folder in self.catalogue.model(name).folder.parent.iterdir():
-            if folder.name != name:
+            database.execute("REPLACE INTO settings VALUES ('model', ?), ('previous', ?)", (name, previous or ""))
+            database.execute("DELETE FROM pages WHERE model NOT IN (?, ?)", (name, previous or name))
+        for folder in self.catalogue.model(name).path.parent.iterdir():
+            if folder.name not in (name, previous):
                 shutil.rmtree(folder, ignore_errors=True)
 
     def drop_segments(self, names: Sequence[str]) -> None:

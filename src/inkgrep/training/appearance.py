@@ -23,6 +23,11 @@ MARGIN, HARDEST, PUSH = 1.0, 4, 8.0
 JITTER = 0.6
 
 
+def contrastive_loss(same: Tensor, different: Tensor) -> Tensor:
+    """Of the distances within pairs that match, and within the hardest that do not."""
+    return same.square().mean() + PUSH * (MARGIN - different).relu().square().mean()
+
+
 class _Grams:
     """The recurring n-grams of one length in some hands of one script, to draw pairs from."""
 
@@ -31,7 +36,10 @@ class _Grams:
         groups = [starts for _, starts in sorted(hands.places(parts, length).items()) if len(starts) > 1]
         self._sizes = np.array([len(starts) for starts in groups])
         self._firsts = self._sizes.cumsum() - self._sizes
-        self._starts = np.concatenate(groups)
+        self._starts = np.concatenate([np.empty(0, int), *groups])
+
+    def __len__(self) -> int:
+        return len(self._sizes)
 
     def pairs(self, rng: Generator) -> tuple[Integers, Integers]:
         """Which n-grams, (pair,), and where the two of each pair start in the text, (2, pair)."""
@@ -57,15 +65,17 @@ class AppearanceLesson:
 
     def loss(self, network: nn.Module, rng: Generator) -> Tensor:
         length = rng.choice(list(LENGTH_SHARES), p=list(LENGTH_SHARES.values()))
-        grams = self._within[rng.integers(len(self._within))][length]
+        own = self._within[rng.integers(len(self._within))]
+        grams = own[length] or own[1]
         same, different = self._distances(
-            network, rng, grams if rng.random() < ONE_HAND else self._across[grams.script][length]
+            network, rng, grams if rng.random() < ONE_HAND else self._across[grams.script][grams.length]
         )
-        return same.square().mean() + PUSH * (MARGIN - different).relu().square().mean()
+        return contrastive_loss(same, different)
 
     def examine(self, network: nn.Module) -> dict[str, float]:
-        same, different = self._distances(network, np.random.default_rng(0), self._across["latin"][3])
-        return {"nearest is right": float((same < different[:, 0]).float().mean())}
+        grams = max(self._across.values(), key=lambda own: len(own[3]))
+        same, different = self._distances(network, np.random.default_rng(0), grams[3] or grams[1])
+        return {"likest shape is right": float((same < different[:, 0]).float().mean())}
 
     def _distances(self, network: nn.Module, rng: Generator, grams: _Grams) -> tuple[Tensor, Tensor]:
         """Within each pair, (pair,), and from its first to the nearest other n-grams, (pair, HARDEST)."""

@@ -15,6 +15,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from inkgrep.arrays import Flags, Integers
+from inkgrep.evaluation.figures import Judged
 from inkgrep.index import Index
 from inkgrep.model import Model
 from inkgrep.reading.phoc import BY_STRING, LEAST_RATE, PhocHead, phoc_of_letters, regions
@@ -103,11 +104,8 @@ def fit(judged: Sequence[Trial]) -> NDArray[np.float64]:
 
 def mean_precision(judged: Sequence[Trial], weights: NDArray[np.float64]) -> float:
     """mAP. A place that is found twice counts twice, so this serves to compare, not to report."""
-    each = []
-    for trial in judged:
-        ranks = np.flatnonzero(trial.is_right[np.argsort(-trial.features @ weights)])[: trial.targets] + 1
-        each.append((np.arange(1, len(ranks) + 1) / ranks).sum() / trial.targets)
-    return float(np.mean(each))
+    queries = (Judged(trial.features @ weights, trial.is_right, trial.targets) for trial in judged)
+    return float(np.mean([query.average_precision for query in queries]))
 
 
 def fit_phoc_head(key: Key) -> PhocHead:

@@ -17,7 +17,7 @@ from scipy.special import log_softmax
 from inkgrep.arrays import Floats, Grey, Ink, Integers
 from inkgrep.lines.line import MARGIN
 from inkgrep.lines.strips import to_ink
-from inkgrep.model import Model
+from inkgrep.model import ENCODER, Model
 from inkgrep.runtime import Network
 from inkgrep.text import compose, is_mark, spell
 from inkgrep.training.alignment import align
@@ -49,12 +49,12 @@ class Marked(NamedTuple):
 
 def mark(shard: Shard, notes: Sequence[Note], model: Model) -> Iterator[Marked]:
     """Those strips that `model` can align with their text."""
-    encoder, numbers = Network(model.encoder), {symbol: k for k, symbol in enumerate(model.facts["symbols"])}
+    encoder, numbers = Network(model.read(ENCODER)), {symbol: k for k, symbol in enumerate(model.facts["symbols"])}
     pages = defaultdict(list)
     for note in notes:
         pages[note["page"]].append(note)
     for page in pages.values():
-        slant = float(SLANTS[sum(_uprightness(to_ink(shard.image(note))) for note in page[:8]).argmax()])  # type: ignore[union-attr]
+        slant = float(SLANTS[np.sum([_uprightness(to_ink(shard.image(note))) for note in page[:8]], axis=0).argmax()])
         for note in page:
             symbols, width = note["symbols"], note["shape"][1]
             shown = [not is_mark(symbol) for symbol in symbols]
@@ -80,9 +80,13 @@ def _cuts(text: str, middles: Floats, width: int) -> list[int]:
     cuts, middles = [0], np.concatenate([[0], middles, [width]])
     for (left, right), (start, end) in zip(pairwise(text), pairwise(middles.tolist()), strict=True):
         before, after = (WIDTHS.get(letter, 1) * ROOMY_LETTER_WIDTH for letter in (left, right))
-        cut = start + (end - start) * before / (before + after)
         # A space is read anywhere in its gap, so it is the letter's own width that counts there.
-        cuts.append(round(max(end - 0.75 * after, start) if left == " " else min(start + 0.75 * before, end) if right == " " else cut))
+        if left == " ":
+            cuts.append(round(max(end - 0.75 * after, start)))
+        elif right == " ":
+            cuts.append(round(min(start + 0.75 * before, end)))
+        else:
+            cuts.append(round(start + (end - start) * before / (before + after)))
     return [*cuts, width]
 
 
@@ -106,7 +110,7 @@ def collages(rng: Generator, shard: Shard, strips: Sequence[Marked], count: int)
     spares = {name: Scraps(own, 1) for name, own in sets.items()}
     for made in range(count):
         if made % LINES_A_VISIT == 0:
-            first = strips[rng.integers(len(strips))]
+            first = strips[int(rng.integers(len(strips)))]
             own, spare = Scraps(pages[first.note["page"]], LONGEST_PIECE), spares[first.note["set"]]
         # Few writers could keep up their flourished capitals through a whole word.
         words = [word.title() if word.isupper() else word for word in phrase(rng, "latin", int(rng.integers(8, 55)))]
@@ -138,7 +142,9 @@ def _edges(text: str, start: int, length: int) -> tuple[bool, bool]:
 
 def _pasted(shard: Shard, pieces: Sequence[tuple[Marked, int, int]], slant: float) -> Ink:
     margin = round(MARGIN * ROOMY_LETTER_WIDTH / 2)
-    canvas = np.zeros((ROOMY_HEIGHT, sum(right - left + 2 * STRAY for _, left, right in pieces) + 2 * margin), np.float32)
+    canvas = np.zeros(
+        (ROOMY_HEIGHT, sum(right - left + 2 * STRAY for _, left, right in pieces) + 2 * margin), np.float32
+    )
     at, rows = margin, np.arange(ROOMY_HEIGHT) - ROOMY_HEIGHT // 2
     for strip, left, right in pieces:
         ink = to_ink(shard.image(strip.note))
@@ -161,10 +167,10 @@ def seam(ink: Ink, straight: Integers) -> Integers:
             crossed = max(ink[row, column], 0) ** 2 if 0 <= column < ink.shape[1] else 0
             before = min(totals[row, max(k - 1, 0)], totals[row, k], totals[row, min(k + 1, span - 1)])
             totals[row + 1, k] = before + crossed + price * abs(k - STRAY)
-    path, k = straight.copy(), totals[height].argmin()
+    path, k = straight.copy(), int(totals[height].argmin())
     for row in range(height - 1, -1, -1):
         path[row] += k - STRAY
-        k = max(k - 1, 0) + totals[row, max(k - 1, 0) : k + 2].argmin()
+        k = max(k - 1, 0) + int(totals[row, max(k - 1, 0) : k + 2].argmin())
     return path
 
 

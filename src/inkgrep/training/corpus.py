@@ -23,6 +23,10 @@ ROOMY_HEIGHT, ROOMY_LETTER_WIDTH = 76, 14.0
 """Training strips are taller and finer than the encoder's, so that they can be warped first."""
 
 
+def roomy_strip(page: Pyramid, line: Line) -> Grey:
+    return straighten(page, line, ROOMY_HEIGHT, ROOMY_LETTER_WIDTH)
+
+
 def page_note(group: str, lines: Sequence[Line], texts: Sequence[str], directed: bool = True) -> Note:
     """`directed` says whether the centres are known to run from the left of the letters to their right."""
     described = [
@@ -56,5 +60,7 @@ def transcribed_strips(pages: Shard) -> Iterator[tuple[Grey, Note]]:
         pyramid = Pyramid(pages.image(note))
         for line, described in zip(lines_of(note), note["lines"], strict=True):
             if described["text"]:
-                strip = straighten(pyramid, line, ROOMY_HEIGHT, ROOMY_LETTER_WIDTH)
-                yield strip, {"set": note["set"], "page": page, "script": "latin", "symbols": spell(described["text"])}
+                yield (
+                    roomy_strip(pyramid, line),
+                    {"set": note["set"], "page": page, "script": "latin", "symbols": spell(described["text"])},
+                )

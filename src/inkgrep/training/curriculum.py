@@ -21,6 +21,9 @@ ROW_WIDTH = 1280
 # A set's share grows with its size to this power, so that small sets of rare hands count for more.
 BALANCE = 0.75
 STRETCH = 1.4
+# CTC needs a frame for each symbol, and a blank between doubles.
+LEAST_FRAMES = 1.25
+MOST_SYMBOLS = int(ROW_WIDTH / FRAME_WIDTH / LEAST_FRAMES)
 
 
 def strips_of(*shards: Shard) -> list[Strip]:
@@ -41,7 +44,7 @@ class Pool:
 def _balanced(strips: Sequence[Strip]) -> Floats:
     sizes = Counter(note["set"] for _, note in strips)
     weights = np.array([sizes[note["set"]] ** (BALANCE - 1) for _, note in strips])
-    return weights / weights.sum()
+    return weights / (weights.sum() or 1)
 
 
 class Course(NamedTuple):
@@ -81,7 +84,7 @@ class Curriculum:
         while misfits < 8:
             shard, note = (pool or course.pool).draw(rng)
             width = min(natural_width(note["shape"][1], spread(rng, STRETCH)), ROW_WIDTH)
-            if used + width > ROW_WIDTH or width < 1.5 * FRAME_WIDTH * len(note["symbols"]):
+            if used + width > ROW_WIDTH or width < LEAST_FRAMES * FRAME_WIDTH * len(note["symbols"]):
                 misfits += 1
                 continue
             row[:, used : used + width] = distorted(rng, shard.image(note), width)

@@ -44,7 +44,9 @@ class Hands:
     @torch.no_grad()
     def gather(cls, trunk: EncoderNet, curriculum: Curriculum, rng: Generator, writers: Sequence[Writer]) -> "Hands":
         place(trunk.eval())
-        kept = torch.empty((len(writers), ROWS_A_HAND, ROW_FRAMES, EncoderNet.FEATURES), dtype=torch.bfloat16, device=DEVICE)
+        kept = torch.empty(
+            (len(writers), ROWS_A_HAND, ROW_FRAMES, EncoderNet.FEATURES), dtype=torch.bfloat16, device=DEVICE
+        )
         text, places, hands = "", [], []
         for hand, (script, pool, is_flipped) in enumerate(writers):
             start = len(text)
@@ -56,10 +58,10 @@ class Hands:
                         features, _ = trunk.features(as_batch(row[None, ::-1].copy()))
                 kept[hand, number] = features[0, :, 0].T
                 if any(shown := [not is_mark(symbol) for symbol in symbols]):
-                    costs = -(logits[0, :, 0].T.float().cpu() + torch.as_tensor(curriculum.barred[script])).log_softmax(-1)
-                    middles = align(
-                        costs.contiguous().numpy(), np.array([curriculum.numbers[s] for s in symbols])
+                    costs = -(logits[0, :, 0].T.float().cpu() + torch.as_tensor(curriculum.barred[script])).log_softmax(
+                        -1
                     )
+                    middles = align(costs.contiguous().numpy(), np.array([curriculum.numbers[s] for s in symbols]))
                     places.append(
                         np.pad(edges(middles[shown]), ((0, 1), (0, 0))) + (hand * ROWS_A_HAND + number) * ROW_FRAMES
                     )
@@ -77,14 +79,14 @@ class Hands:
                     starts[gram].append(start)
         return starts
 
-    def widths(self, least: int = 25) -> dict[str, float]:
-        """The median width in frames of each common Latin n-gram of up to three letters: its best window."""
-        latin = [part for script, part in self.hands if script == "latin"]
+    def widths(self, script: str, right_to_left: bool = False, least: int = 25) -> dict[str, float]:
+        """The median width in frames of each common n-gram of up to three letters: its best window."""
+        parts = [part for own, part in self.hands if own == script]
         return {
-            gram: round(float(np.median(self.edges[np.add(starts, n - 1), 1] - self.edges[starts, 0])), 2)
+            gram[:: -1 if right_to_left else 1]: round(
+                float(np.median(self.edges[np.add(starts, n - 1), 1] - self.edges[starts, 0])), 2
+            )
             for n in (1, 2, 3)
-            for gram, starts in sorted(self.places(latin, n).items())
+            for gram, starts in sorted(self.places(parts, n).items())
             if len(starts) >= least
         }
-
-

@@ -19,7 +19,7 @@ from inkgrep.scans.truth import read_truth
 from inkgrep.search.spots import Spots
 from inkgrep.search.viterbi import UNLISTED
 from inkgrep.store.snapshot import SEGMENT_SHIFT, Snapshot
-from inkgrep.text import fold
+from inkgrep.text import words_of
 from inkgrep.training.alignment import align, edges
 
 # People mostly search the papers that a word belongs to. This share of trials searches all sets together.
@@ -49,7 +49,7 @@ class Key:
             truth = read_truth(page.path.with_suffix(".xml"), grey.shape[::-1])
             traced = trace_lines(grey, truth)
             for true, line in zip(truth, traced, strict=True):
-                text = " ".join(re.findall(r"[^\W_]+", fold(true.text)))
+                text = " ".join(words_of(true.text))
                 found = _under(
                     snapshot, segment, range(*readings.first_lines[number : number + 2]), line.centre, line.size
                 )

@@ -1,6 +1,7 @@
 """What the encoder's trunk and letters head learn: CTC on lines, and the doubts of a network that guides them."""
 
 from collections import Counter
+from collections.abc import Sequence
 from functools import partial
 from itertools import groupby
 from typing import NamedTuple
@@ -12,6 +13,8 @@ from rapidfuzz.distance import Levenshtein
 from torch import Tensor, nn
 from torch.nn import functional
 
+from inkgrep.arrays import Floats, Ink
+from inkgrep.lines.line import FRAME_WIDTH
 from inkgrep.text import fold
 from inkgrep.training.augment import plain
 from inkgrep.training.curriculum import Curriculum
@@ -36,7 +39,7 @@ class Batch(NamedTuple):
     rows: Tensor
     barred: Tensor
     targets: Tensor
-    lengths: list[int]
+    lengths: Tensor
 
 
 def _batch(curriculum: Curriculum, count: int, rng: Generator) -> Batch:
@@ -46,8 +49,14 @@ def _batch(curriculum: Curriculum, count: int, rng: Generator) -> Batch:
         torch.as_tensor(np.stack(rows)).half(),
         torch.as_tensor(np.stack([curriculum.barred[script] for script in scripts])),
         torch.tensor([curriculum.numbers[symbol] for symbol in "".join(texts)], dtype=torch.long),
-        [len(text) for text in texts],
+        torch.tensor([len(text) for text in texts]),
     )
+
+
+def copying_loss(own: Tensor, wanted: Tensor) -> Tensor:
+    """How far some logits, (row, frame, symbol), are from others, summed over the frames."""
+    own, wanted = own / TEMPERATURE, wanted / TEMPERATURE
+    return TEMPERATURE * functional.kl_div(own.log_softmax(-1), wanted.softmax(-1), reduction="sum")
 
 
 class LettersLesson:
@@ -64,28 +73,41 @@ class LettersLesson:
         def logits(reader: nn.Module) -> Tensor:
             return run(reader, rows)[:, :, 0].mT + barred[:, None]
 
-        own, copying, self._steps = logits(network), 0.0, self._steps + 1
+        own, copying = logits(network), torch.zeros((), device=DEVICE)
+        self._steps += 1
         if self._guide and self._steps < self._guide.steps:
             with torch.no_grad():
-                wanted = (logits(self._guide.network) / TEMPERATURE).softmax(-1)
-            distance = functional.kl_div((own / TEMPERATURE).log_softmax(-1), wanted, reduction="sum")
-            copying = self._guide.weight * TEMPERATURE * distance
-        frames = [own.shape[1]] * len(own)
-        reading = functional.ctc_loss(own.log_softmax(-1).transpose(0, 1), targets, frames, batch.lengths, 0, "sum", True)
+                wanted = logits(self._guide.network)
+            copying = self._guide.weight * copying_loss(own, wanted)
+        frames = torch.full([len(own)], own.shape[1])
+        reading = functional.ctc_loss(
+            own.log_softmax(-1).transpose(0, 1), targets, frames, batch.lengths, 0, "sum", True
+        )
         return (reading + copying) / max(len(targets), 1) + CENTRING * own.logsumexp(-1).square().mean()
 
     def examine(self, network: nn.Module) -> dict[str, float]:
-        """The share of letters read wrong in each held-out set and in all, case and accents aside."""
-        wrong: Counter[str] = Counter()
-        letters: Counter[str] = Counter()
-        alphabet = self._curriculum.alphabet
-        for shard, note in self._curriculum.held_out:
-            strip = plain(shard.image(note))
-            # A few widths only: the CPU library keeps a compiled kernel for each.
-            strip = np.pad(strip, ((0, 0), (0, -strip.shape[1] % 256)))
-            best = run(network, strip[None])[0, : len(alphabet), 0].argmax(0).tolist()
-            read = fold("".join(alphabet[number] for number, _ in groupby(best))).strip()
-            for group in {note["set"], "all"}:
-                wrong[group] += Levenshtein.distance(read, fold(note["symbols"]))
-                letters[group] += len(fold(note["symbols"]))
-        return {f"{group} letter errors": wrong[group] / letters[group] for group in sorted(letters)}
+        errors = letter_errors(network, self._curriculum)
+        return {f"letters wrong in {'those held out' if len(errors) == 1 else name}": e for name, e in errors.items()}
+
+
+@torch.no_grad()
+def logits_of(network: nn.Module, strip: Ink) -> Floats:
+    """(frame, symbol)."""
+    # A few widths only: the CPU library keeps a compiled kernel for each.
+    padded = np.pad(strip, ((0, 0), (0, -strip.shape[1] % 256)))
+    return run(network, padded[None])[0, :, 0, : strip.shape[1] // FRAME_WIDTH].T.cpu().numpy()
+
+
+def best_reading(logits: Floats, alphabet: Sequence[str]) -> str:
+    return " ".join("".join(alphabet[k] for k, _ in groupby(logits[:, : len(alphabet)].argmax(1).tolist())).split())
+
+
+def letter_errors(network: nn.Module, curriculum: Curriculum) -> dict[str, float]:
+    """The share of letters read wrong in each held-out set, case and accents aside."""
+    wrong: Counter[str] = Counter()
+    letters: Counter[str] = Counter()
+    for shard, note in curriculum.held_out:
+        read = best_reading(logits_of(network, plain(shard.image(note))), curriculum.alphabet)
+        wrong[note["set"]] += Levenshtein.distance(fold(read), fold(note["symbols"]))
+        letters[note["set"]] += len(fold(note["symbols"]))
+    return {name: wrong[name] / max(letters[name], 1) for name in sorted(letters)}

@@ -2,10 +2,10 @@
 
 import copy
 import os
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from time import monotonic
 from typing import Any, Protocol, TypeVar
 
 import cv2
@@ -14,7 +14,6 @@ import torch
 from numpy.random import Generator
 from torch import Tensor, nn
 from torch.optim.swa_utils import get_ema_multi_avg_fn
-
 from torch.utils.data import DataLoader, IterableDataset
 
 from inkgrep.arrays import Ink
@@ -97,10 +96,15 @@ def feed(draw: Callable[[Generator], T]) -> Iterator[T]:
 
 
 def teach(
-    network: nn.Module, lesson: Lesson, checkpoint: Path, minutes: float, on_report: Callable[[Report], None]
+    network: nn.Module,
+    lesson: Lesson,
+    checkpoint: Path,
+    minutes: float,
+    on_report: Callable[[Report], None],
+    seconds: float = CHECKPOINT_SECONDS,
 ) -> None:
-    """Train until `minutes` have been spent in all, those already in `checkpoint` included."""
-    place(network)
+    """Train until `minutes` have been spent in all, with those in `checkpoint`, which is saved every `seconds`."""
+    place(network.train())
     average, optimiser = copy.deepcopy(network).eval(), _Optimiser(network)
     parts: dict[str, Any] = {"network": network, "average": average, **optimiser.parts}
     step, spent = 0, 0.0
@@ -112,7 +116,7 @@ def teach(
     rng = np.random.default_rng(step)
     kept, live = ([t for t in net.state_dict().values() if t.is_floating_point()] for net in (average, network))
     while spent < minutes * 60:
-        start, until, losses = time.monotonic() - spent, min(spent + CHECKPOINT_SECONDS, minutes * 60), []
+        start, until, losses = monotonic() - spent, min(spent + seconds, minutes * 60), []
         while spent < until:
             step += 1
             loss = lesson.loss(network, rng)
@@ -120,7 +124,7 @@ def teach(
             optimiser.descend(loss, lesson.rate * share)
             get_ema_multi_avg_fn(min(AVERAGING, step / (step + 20)))(kept, live, step)
             losses.append(loss.detach())
-            spent = time.monotonic() - start
+            spent = monotonic() - start
         state = {name: part.state_dict() for name, part in parts.items()}
         with write_safely(checkpoint) as file:
             torch.save({**state, "step": step, "seconds": spent}, file)

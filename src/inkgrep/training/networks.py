@@ -109,9 +109,9 @@ class AppearanceNet(nn.Module):
 class WholeEncoder(nn.Module):
     """What is shipped: from one strip to (1, frame, symbol) logits and (1, frame, dimension) codes."""
 
-    def __init__(self, symbols: int) -> None:
+    def __init__(self, trunk: EncoderNet, appearance: AppearanceNet) -> None:
         super().__init__()
-        self.trunk, self.appearance = EncoderNet(symbols), AppearanceNet()
+        self.trunk, self.appearance = trunk, appearance
 
     def forward(self, strip: Tensor) -> tuple[Tensor, Tensor]:
         features, logits = self.trunk.features(strip)

@@ -1,5 +1,6 @@
-"""From a torch network to an int8 ONNX file."""
+"""From a torch network to ONNX, exact or in int8."""
 
+import io
 import tempfile
 import warnings
 from collections.abc import Sequence
@@ -21,26 +22,28 @@ class _Samples(quantization.CalibrationDataReader):  # type: ignore[misc]
         return next(self._feeds, None)
 
 
-def write_exact_onnx(network: nn.Module, sample: Ink, outputs: Sequence[str], path: Path) -> None:
+def exact_onnx(network: nn.Module, sample: Ink, outputs: Sequence[str]) -> bytes:
     """In float32, for images of any size."""
+    file = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
             network.eval(),
             (torch.as_tensor(sample)[None, None],),
-            path,
+            file,  # type: ignore[arg-type]
             input_names=["ink"],
             output_names=outputs,
             dynamic_axes={"ink": {2: "rows", 3: "columns"}},
             opset_version=17,
             dynamo=False,
         )
+    return file.getvalue()
 
 
-def write_onnx(network: nn.Module, samples: Sequence[Ink], outputs: Sequence[str], path: Path) -> None:
+def quantised_onnx(network: nn.Module, samples: Sequence[Ink], outputs: Sequence[str]) -> bytes:
     """`samples` are typical inputs of one size, which set the range of each layer's values."""
     with tempfile.TemporaryDirectory() as scratch:
-        exact = Path(scratch, "exact.onnx")
-        write_exact_onnx(network, samples[0], outputs, exact)
+        exact, path = Path(scratch, "exact.onnx"), Path(scratch, "int8.onnx")
+        exact.write_bytes(exact_onnx(network, samples[0], outputs))
         quantization.quant_pre_process(exact, exact, skip_symbolic_shape=True)
         # The last convolution of each head stays exact: it costs little, and its values are the result.
         graph = onnx.load(exact).graph
@@ -58,3 +61,4 @@ def write_onnx(network: nn.Module, samples: Sequence[Ink], outputs: Sequence[str
             weight_type=quantization.QuantType.QInt8,
             extra_options={"CalibMovingAverage": True, "CalibMovingAverageConstant": 0.1},
         )
+        return path.read_bytes()

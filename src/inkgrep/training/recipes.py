@@ -4,10 +4,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from safetensors.torch import load_file
 from torch import nn
 
-from inkgrep.model import Model
+from inkgrep.model import APPEARANCE, Model
 from inkgrep.training.appearance import AppearanceLesson
 from inkgrep.training.bands import BandsLesson
 from inkgrep.training.curriculum import Curriculum
@@ -16,9 +15,10 @@ from inkgrep.training.letters import Guide, LettersLesson
 from inkgrep.training.loop import Lesson, Report, learnt, teach
 from inkgrep.training.networks import AppearanceNet, EncoderNet, FinderNet
 from inkgrep.training.stock import Stock
-from inkgrep.training.weights import trunk_for
+from inkgrep.training.weights import fill, trunk_for
 from inkgrep.training.workshop import Workshop
 
+FINDER_WEIGHTS = "finder.safetensors"
 # The trunk's features for this many hands take 3 GB.
 HANDS = 200
 RATE = 3e-3
@@ -51,9 +51,11 @@ def teach_network(
         network, lesson = _reading(workshop, name, start)
     else:
         network = FinderNet() if name == "finder" else AppearanceNet()
-        lesson = bands_of(workshop) if name == "finder" else AppearanceLesson(hands_of(workshop, Stock(workshop), HANDS))
+        lesson = (
+            bands_of(workshop) if name == "finder" else AppearanceLesson(hands_of(workshop, Stock(workshop), HANDS))
+        )
         if start:
-            network.load_state_dict(load_file(start / f"{name}.safetensors"))
+            fill(network, Model(start), FINDER_WEIGHTS if name == "finder" else APPEARANCE)
     teach(network, lesson, workshop.checkpoint(name), minutes, on_report)
 
 
@@ -64,5 +66,7 @@ def _reading(workshop: Workshop, name: str, start: Path | None) -> tuple[Encoder
     if name == "tutor":
         guide = Guide(released, 0.5, GUIDED_STEPS) if released and not workshop.checkpoint(name).exists() else None
         return EncoderNet(len(curriculum.symbols), is_tutor=True), LettersLesson(curriculum, RATE * 2 / 3, guide)
-    guide = Guide(trunk_of(workshop, curriculum, "tutor"), TUTOR_WEIGHT) if workshop.checkpoint("tutor").exists() else None
+    guide = (
+        Guide(trunk_of(workshop, curriculum, "tutor"), TUTOR_WEIGHT) if workshop.checkpoint("tutor").exists() else None
+    )
     return released or EncoderNet(len(curriculum.symbols)), LettersLesson(curriculum, RATE, guide)

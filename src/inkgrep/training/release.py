@@ -1,21 +1,20 @@
 """From a workshop's checkpoints to a model: quantised, calibrated, and with weights to train further."""
 
-import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from safetensors.torch import save_file
 
-from inkgrep.model import FORMAT, Model
+from inkgrep.model import FACTS, FINDER, FORMAT, Model, facts_file
 from inkgrep.training.calibrate import calibrate
 from inkgrep.training.corpus import HELD_OUT
-from inkgrep.training.hands import Hands
 from inkgrep.training.loop import learnt
-from inkgrep.training.networks import AppearanceNet, FinderNet, WholeEncoder
-from inkgrep.training.quantise import write_onnx
-from inkgrep.training.recipes import bands_of, curriculum_of, trunk_of
+from inkgrep.training.networks import AppearanceNet, FinderNet
+from inkgrep.training.quantise import quantised_onnx
+from inkgrep.training.recipes import FINDER_WEIGHTS, bands_of, hands_of, trunk_of
+from inkgrep.training.stock import Stock
+from inkgrep.training.weights import encoder_files, half_precision
 from inkgrep.training.workshop import Workshop
 
 # Inputs that set the ranges for int8, and hands whose alignments give the n-grams' widths.
@@ -23,41 +22,35 @@ SAMPLES, MEASURED_HANDS = 48, 60
 
 
 def release_model(workshop: Workshop, out: Path, say: Callable[[str], None]) -> None:
-    facts = write_networks(workshop, out)
-    _write_facts(out, facts)
-    pages = [Path(note["path"]) for note in workshop.shards("real-pages")[0].notes if note["set"] in HELD_OUT]
-    _write_facts(out, facts | calibrate(Model(out), pages, say))
-
-
-def write_networks(workshop: Workshop, out: Path) -> dict[str, Any]:
-    """Returns the facts about them that model.json holds."""
-    out.mkdir(parents=True, exist_ok=True)
-    rng, curriculum = np.random.default_rng(0), curriculum_of(workshop)
-    weights = {name: learnt(workshop.checkpoint(name)) for name in ("finder", "encoder", "appearance")}
-    for name, tensors in weights.items():
-        halves = {key: (t.half() if t.is_floating_point() else t).contiguous() for key, t in tensors.items()}
-        save_file(halves, out / f"{name}.safetensors")
-
-    finder = FinderNet()
-    finder.load_state_dict(weights["finder"])
-    write_onnx(finder, [ink for ink, _ in bands_of(workshop).crops(rng, SAMPLES)], ["maps"], Model(out).finder)
-
-    encoder = WholeEncoder(len(curriculum.latin))
-    head = {key: t[: len(curriculum.latin)] for key, t in weights["encoder"].items() if key.startswith("letters.")}
-    encoder.trunk.load_state_dict(weights["encoder"] | head)
-    encoder.appearance.load_state_dict(weights["appearance"])
+    """A workshop that has taught no finder keeps the shipped one."""
+    rng, stock, head = np.random.default_rng(0), Stock(workshop), AppearanceNet()
+    curriculum = stock.curriculum
+    head.load_state_dict(learnt(workshop.checkpoint("appearance")))
     rows = [curriculum.row(rng, script)[0] for script in curriculum.choose_scripts(rng, SAMPLES)]
-    write_onnx(encoder, rows, ["logits", "codes"], Model(out).encoder)
-
-    return {
+    files = _finder_files(workshop) | encoder_files(trunk_of(workshop, curriculum), head, curriculum.alphabet, rows)
+    facts: dict[str, Any] = {
         "format": FORMAT,
-        "symbols": curriculum.latin,
+        "symbols": curriculum.alphabet,
         "trained_symbols": curriculum.symbols,
+        "right_to_left": False,
+        "zoom": 1.0,
+        "example_method": None,
         "code_size": AppearanceNet.CODE_SIZE,
-        "widths": Hands.gather(trunk_of(workshop, curriculum), curriculum, rng, MEASURED_HANDS).widths(),
+        "widths": hands_of(workshop, stock, MEASURED_HANDS).widths(curriculum.script),
+        "phoc": {},
+        "calibration": {},
     }
+    out.mkdir(parents=True, exist_ok=True)
+    for name, content in (files | {FACTS: facts_file(facts)}).items():
+        (out / name).write_bytes(content)
+    pages = [Path(note["path"]) for note in workshop.shards("real-pages")[0].notes if note["set"] in HELD_OUT]
+    (out / FACTS).write_bytes(facts_file(facts | calibrate(Model(out), pages, say)))
 
 
-def _write_facts(out: Path, facts: dict[str, Any]) -> None:
-    lines = (f" {json.dumps(name)}: {json.dumps(value)}" for name, value in facts.items())
-    (out / "model.json").write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")
+def _finder_files(workshop: Workshop) -> dict[str, bytes]:
+    if not workshop.checkpoint("finder").exists():
+        return {name: Model().read(name) for name in (FINDER, FINDER_WEIGHTS)}
+    finder = FinderNet()
+    finder.load_state_dict(learnt(workshop.checkpoint("finder")))
+    views = [ink for ink, _ in bands_of(workshop).crops(np.random.default_rng(0), SAMPLES)]
+    return {FINDER: quantised_onnx(finder, views, ["maps"]), FINDER_WEIGHTS: half_precision(finder)}

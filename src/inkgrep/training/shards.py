@@ -28,14 +28,15 @@ class Shard:
 
     @staticmethod
     def write(stem: Path, items: Iterable[tuple[Grey, Note]]) -> None:
-        """The notes are written last, so a shard that was interrupted does not exist."""
+        """The notes are written last, so a shard that was interrupted does not exist. Nor does an empty one."""
         notes = []
         stem.parent.mkdir(parents=True, exist_ok=True)
         with stem.with_suffix(".pixels").open("wb") as file:
             for image, note in items:
                 notes.append({**note, "start": file.tell(), "shape": image.shape})
                 file.write(image.tobytes())
-        stem.with_suffix(".json").write_text(json.dumps(notes), "utf-8")
+        if notes:
+            stem.with_suffix(".json").write_text(json.dumps(notes), "utf-8")
 
     def image(self, note: Note) -> Grey:
         height, width = note["shape"]

@@ -43,10 +43,14 @@ class Stock:
         for _ in range(count):
             is_real = rng.random() < (1 - OTHER_WRITERS) * (1 - FONTS)
             _, note = pools[not is_real].draw(rng)
-            own = [s for s in pools[not is_real].strips if s[1]["set"] == note["set"] and s[1]["script"] == note["script"]]
+            own = [
+                s for s in pools[not is_real].strips if s[1]["set"] == note["set"] and s[1]["script"] == note["script"]
+            ]
             # Lines that follow one another in a set are nearly always by one writer.
             start = rng.integers(max(1, len(own) - 4 * ROWS_A_HAND))
-            yield Writer(note["script"], Pool((own[start : start + 4 * ROWS_A_HAND], 1)), is_real and rng.random() < FLIPPED)
+            yield Writer(
+                note["script"], Pool((own[start : start + 4 * ROWS_A_HAND], 1)), is_real and rng.random() < FLIPPED
+            )
 
 
 def _common(strips: Sequence[Strip]) -> frozenset[str]:

@@ -1,6 +1,5 @@
 """Training UTLS's siamese network on a user's own pages, with no labels."""
 
-import tempfile
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -19,7 +18,7 @@ from inkgrep.lines.pyramid import Pyramid
 from inkgrep.lines.unsupervised import PATCH, scaled_ink
 from inkgrep.scans.pages import open_scan
 from inkgrep.training.loop import DEVICE, run
-from inkgrep.training.quantise import write_exact_onnx
+from inkgrep.training.quantise import exact_onnx
 
 MOST_PAGES, PATCHES_A_PAGE = 12, 20_000
 STEPS, PAIRS, RATE = 400, 128, 2e-3
@@ -67,9 +66,7 @@ def learn_layout(scans: Sequence[Path], on_step: Callable[[int, int], None] = la
         on_step(step + 1, STEPS)
     dense = Branch(dense=True)
     dense.load_state_dict(branch.state_dict())
-    with tempfile.TemporaryDirectory() as scratch:
-        write_exact_onnx(dense, patches[0], ["features"], path := Path(scratch, "branch.onnx"))
-        return Unsupervised(path.read_bytes())
+    return Unsupervised(exact_onnx(dense, patches[0], ["features"]))
 
 
 def choose_pairs(rng: Generator, amounts: Ink, count: int) -> tuple[np.ndarray, np.ndarray]:

@@ -16,8 +16,8 @@ from inkgrep.errors import QueryError
 from inkgrep.hits import Hits
 from inkgrep.index import Index
 from inkgrep.indexing.update import Summary
+from inkgrep.lines.strips import LARGEST_CROP
 from inkgrep.scans.pages import decode_picture
-from inkgrep.search.examples import LARGEST_CROP
 from inkgrep.search.query import Example
 from inkgrep.store.catalogue import Page
 from inkgrep.store.overview import LOW_CONFIDENCE

@@ -12,7 +12,7 @@ from inkgrep.lines.strips import straighten, to_ink
 from inkgrep.model import Model
 from inkgrep.reading.reader import reader_of
 from inkgrep.runtime import Network
-from inkgrep.training import calibrate, letters, recipes, release, workshop
+from inkgrep.training import calibrate, recipes, release, stock, workshop
 from inkgrep.training.alignment import align
 from inkgrep.training.fonts import Font
 from inkgrep.training.loop import learnt
@@ -38,11 +38,11 @@ def test_alignment_takes_the_cheapest_path(seed):
 def test_the_shipped_weights_are_those_that_run():
     model, page = Model(), Pyramid(np.asarray(picture().convert("L")))
     trunk = EncoderNet(len(model.facts["trained_symbols"])).eval()
-    trunk.load_state_dict(load_file(model.folder / "encoder.safetensors"))
+    trunk.load_state_dict(load_file(model.path / "encoder.safetensors"))
     strip = np.hstack([to_ink(straighten(page, line)) for line in reader_of(model).finder.find(page)])
     exact = trunk(torch.as_tensor(strip)[None, None])[0, : len(model.facts["symbols"]), 0].argmax(0).numpy()
-    assert (exact == Network(model.encoder)(strip)[0].argmax(1)).mean() > 0.98
-    assert sum(path.stat().st_size for path in model.folder.iterdir()) < 25e6
+    assert (exact == Network(model.read("encoder.onnx"))(strip)[0].argmax(1)).mean() > 0.98
+    assert sum(path.stat().st_size for path in model.path.iterdir()) < 25e6
 
 
 def test_from_labelled_pages_through_checkpoints_to_a_model_that_searches(tmp_path, monkeypatch, index_of):
@@ -57,7 +57,8 @@ def test_from_labelled_pages_through_checkpoints_to_a_model_that_searches(tmp_pa
         (workshop, "STRIPS_A_PART", 60),
         (workshop, "PAGES_A_PART", 1),
         ("inkgrep.training.synthesis", "STYLE_SHARES", {"written": 1}),
-        (letters, "RAREST", 1),
+        (workshop, "COLLAGES", 20),
+        (stock, "RAREST", 1),
         (recipes, "HANDS", 2),
         (release, "SAMPLES", 3),
         (release, "MEASURED_HANDS", 2),
@@ -69,11 +70,13 @@ def test_from_labelled_pages_through_checkpoints_to_a_model_that_searches(tmp_pa
     work.prepare(tmp_path / "data")
     for network in ("finder", "encoder", "encoder", "appearance"):
         spent = reports[-1].minutes if len(reports) == 2 else 0
-        recipes.teach_network(work, network, spent + 0.002, Model().folder, reports.append)
+        recipes.teach_network(work, network, spent + 0.002, Model().path, reports.append)
     assert reports[2].step > reports[1].step
-    assert reports[2].figures["all letter errors"] < 0.1
-    shipped = load_file(Model().folder / "finder.safetensors")["head.2.weight"]
+    assert reports[2].figures["letters wrong in those held out"] < 0.1
+    shipped = load_file(Model().path / "finder.safetensors")["head.2.weight"]
     assert not torch.equal(learnt(work.checkpoint("finder"))["head.2.weight"], shipped.float())
+    recipes.teach_network(work, "tutor", 1e-4, Model().path, reports.append)
+    assert len(learnt(work.checkpoint("tutor"))["letters.1.weight"][0]) == 2 * EncoderNet.WIDTH
     release.release_model(work, tmp_path / "model", print)
     assert_on(
         index_of(LETTER, model=Model(tmp_path / "model")).search("harbour", limit=2, min_score=0), true_boxes("harbour")

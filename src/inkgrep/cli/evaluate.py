@@ -1,0 +1,80 @@
+"""The evaluate command."""
+
+import json
+from dataclasses import asdict
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+import inkgrep
+from inkgrep.cli.terminal import (
+    DEFAULT_INDEX,
+    IndexOption,
+    complain,
+    counted,
+    model_named,
+    printable,
+    progress_bar,
+    say,
+)
+
+if TYPE_CHECKING:
+    from inkgrep.evaluation.evaluate import Evaluation
+
+HARDEST = 8
+
+
+class Format(StrEnum):
+    table = "table"
+    json = "json"
+
+
+def evaluate(
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[PATH]...", help="Transcribed scans, and folders of them. [default: the index's]"),
+    ] = None,
+    folder: IndexOption = DEFAULT_INDEX,
+    model: Annotated[str | None, typer.Option(metavar="FILE", help="[default: the index's, or else shipped]")] = None,
+    use_lines: Annotated[bool, typer.Option("--use-lines", help="Leave the finding of lines out of it.")] = False,
+    plot: Annotated[Path, typer.Option(metavar="FILE", help="SVG, PNG or PDF.")] = Path("evaluation.svg"),
+    output: Annotated[Format, typer.Option("--format")] = Format.table,
+) -> None:
+    """Measure how well search works on pages that you have transcribed."""
+    from inkgrep.evaluation.plot import check_plot, write_plot
+    from inkgrep.lines.layouts import Marked
+
+    check_plot(plot)
+    index, chosen = inkgrep.Index(folder), model_named(model)
+    if chosen is None and (not paths or folder != DEFAULT_INDEX or index.catalogue.exists()):
+        chosen = index.snapshot().model
+    scans = paths or [path for path in dict.fromkeys(page.path for page in index.catalogue.pages()) if path.exists()]
+    with progress_bar("Searching") as show:
+        result = inkgrep.evaluate(*scans, model=chosen, layout=Marked() if use_lines else None, on_progress=show)
+    for problem in result.problems:
+        complain(f"skipped {problem}")
+    if output is Format.json:
+        tables = {name: [row._asdict() for row in getattr(result, name)] for name in ("thresholds", "bands")}
+        print(json.dumps(asdict(result) | tables, ensure_ascii=False))
+    else:
+        _show(result)
+    write_plot(plot, {counted(result.pages, "page"): (result.thresholds, result.bands)})
+    say(f"Wrote {plot}.")
+
+
+def _show(result: "Evaluation") -> None:
+    pages, words = counted(result.pages, "page"), counted(result.queries, "word")
+    print(f"Searched {counted(result.lines, 'line')} on {pages} for {words}.\n")
+    for name, value, meaning in (
+        ("mAP", result.mean_average_precision, "100 means that all right hits come before any wrong one"),
+        ("letter error rate", result.letter_error_rate, "per cent of the best reading; searching forgives many"),
+        ("calibration error", result.calibration_error, "points between a score and how often it is right"),
+    ):
+        print(f"{name:<18} {100 * value:5.1f}  {meaning}")
+    print("\nthreshold    hits  precision  recall")
+    for score, hits, precision, recall in result.thresholds:
+        print(f"{score:9.2f}  {hits:6,}  {'-' if precision is None else f'{precision:.1%}':>9}  {recall:6.1%}")
+    if hardest := [word for word, precision in result.hardest[:HARDEST] if precision < 1]:
+        print(printable(f"\nHardest words: {', '.join(hardest)}"))

@@ -1,0 +1,49 @@
+"""The commands that teach a model a user's own pages: train and adapt."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import inkgrep
+from inkgrep.cli.terminal import DEFAULT_INDEX, IndexOption, counted, model_named, needing, say
+
+
+def train(
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Transcribed scans, and folders of them.")],
+    out: Annotated[Path, typer.Option(metavar="MODEL", help="The file to write.")],
+    minutes: Annotated[float, typer.Option(metavar="N", help="How long it may take.")] = 10,
+    start: Annotated[str | None, typer.Option("--from", metavar="MODEL", help="[default: shipped]")] = None,
+    words: Annotated[bool, typer.Option("--words", help="Learn from a folder of pictures for each word.")] = False,
+) -> None:
+    """Teach a model your hand or script, from PAGE, ALTO or .gt.txt files. Interrupted, it resumes."""
+    with needing("train"):
+        learn = inkgrep.train_words if words else inkgrep.train
+    trained = learn(*paths, out=out, minutes=minutes, start=model_named(start), say=say)
+    before, after = 100 * trained.error_before, 100 * trained.error_after
+    held_out = f"{counted(trained.held_out, 'picture' if words else 'line')} held out"
+    if not words:
+        print(f"On {held_out}, {after:.1f}% of letters are read wrong. Before training: {before:.1f}%.")
+    elif trained.held_out:
+        print(f"On {held_out}, mAP is {100 - after:.1f}. Before training: {100 - before:.1f}.")
+    if trained.problems:
+        say(f"{counted(len(trained.problems), 'fault')} in the files, named above, had to be skipped.")
+    say(f"Wrote {out}. Use it with: inkgrep index SCANS --model {out}")
+
+
+def adapt(
+    folder: IndexOption = DEFAULT_INDEX,
+    minutes: Annotated[float, typer.Option(metavar="N", help="How long it may learn.")] = 5,
+    undo: Annotated[bool, typer.Option("--undo", help="Go back to before the last adaptation.")] = False,
+) -> None:
+    """Let the index's model get used to its pages, with no transcription, and read them again."""
+    index = inkgrep.Index(folder)
+    if undo:
+        index.undo_adaptation()
+        say(f"{folder} has its earlier model and readings again.")
+        return
+    with needing("train"):
+        learn = inkgrep.adapt
+    adapted = learn(index, minutes=minutes, say=say)
+    print(adapted.reason)
+    say("`inkgrep adapt --undo` takes this back." if adapted.is_kept else f"{folder} is as it was.")

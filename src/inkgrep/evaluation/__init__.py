@@ -1,0 +1,1 @@
+"""How well search works on pages whose text is known."""

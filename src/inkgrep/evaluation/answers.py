@@ -1,0 +1,53 @@
+"""What a transcribed page says, and where: the measure for hits and readings."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import cv2
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+
+from inkgrep.lines.tracing import outlined
+from inkgrep.reading.transcript import Box, Word
+from inkgrep.scans.truth import TrueLine
+from inkgrep.text import words_of
+
+_BROKEN = re.compile(r"\w[-=:¬⸗‐\u00ad]$")
+
+
+@dataclass(frozen=True)
+class Answers:
+    lines: list[TrueLine]
+    words: list[set[str]]
+    """The whole words of each line, folded."""
+    halves: list[set[str]]
+    """Of words that are broken over the ends of each line, the half and the whole. They count neither way."""
+
+    @classmethod
+    def of(cls, truth: Sequence[TrueLine], page_height: int) -> "Answers":
+        words = [words_of(line.text) for line in truth]
+        halves: list[set[str]] = [set() for _ in truth]
+        for k, (own, following) in enumerate(pairwise(words)):
+            if own and following and _BROKEN.search(truth[k].text):
+                head, tail = own.pop(), following.pop(0)
+                halves[k] |= {head, head + tail}
+                halves[k + 1] |= {tail, head + tail}
+        return cls(outlined(truth, page_height), [set(own) for own in words], halves)
+
+    def line_at(self, box: Box) -> int | None:
+        """The line under the middle of a box, if it has a text. Of the rest of the page nothing is known."""
+        middle, slack = np.array([box[0] + box[2] / 2, box[1] + box[3] / 2]), min(box[2:]) / 4
+        depths = [cv2.pointPolygonTest(line.outline, middle.tolist(), True) for line in self.lines]
+        best = int(np.argmax(depths))
+        return best if depths[best] > -slack and self.lines[best].text else None
+
+    def letter_errors(self, read: Sequence[Word]) -> tuple[int, int]:
+        """How many letters of the transcription a page's reading has wrong, and how many there are."""
+        texts: list[list[str]] = [[] for _ in self.lines]
+        for word in read:
+            if (line := self.line_at(word.box)) is not None:
+                texts[line] += words_of(word.text)
+        pairs = [(" ".join(own), " ".join(words_of(line.text))) for own, line in zip(texts, self.lines, strict=True)]
+        return sum(Levenshtein.distance(*pair) for pair in pairs), sum(len(true) for _, true in pairs)

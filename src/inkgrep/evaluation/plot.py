@@ -1,0 +1,53 @@
+"""Evaluations as a picture: what each threshold finds, and how far the scores can be trusted."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from inkgrep.errors import InkgrepError
+from inkgrep.evaluation.figures import Band, Threshold, calibration_error
+from inkgrep.saving import write_safely
+
+MARK = "inkgrep evaluate"
+SUFFIXES = (".svg", ".png", ".pdf")
+
+
+def check_plot(path: Path) -> None:
+    if path.suffix.lower() not in SUFFIXES:
+        raise InkgrepError(f"{path}: a plot's name must end in {', '.join(SUFFIXES)}")
+    if path.exists() and MARK.encode() not in path.read_bytes():
+        raise InkgrepError(f"{path} is there already and is not inkgrep's plot: choose another name")
+
+
+def write_plot(path: Path, sets: Mapping[str, tuple[Sequence[Threshold], Sequence[Band]]]) -> None:
+    """A colour for each named set of pages."""
+    from matplotlib.figure import Figure
+    from matplotlib.ticker import PercentFormatter
+
+    check_plot(path)
+    figure = Figure((10, 4.6), layout="constrained")
+    finding, trusting = figure.subplots(1, 2)
+    trusting.plot([0, 1], [0, 1], ":", color="grey")
+    for number, (name, (thresholds, bands)) in enumerate(sets.items()):
+        colour, scores, is_first = f"C{number}", [each.score for each in thresholds], number == 0
+        precisions = [float("nan") if each.precision is None else each.precision for each in thresholds]
+        finding.plot(scores, precisions, ".-", color=colour, label="precision: hits that are right" * is_first)
+        finding.plot(
+            scores,
+            [each.recall for each in thresholds],
+            ".--",
+            color=colour,
+            label="recall: words that are found" * is_first,
+        )
+        label = f"{name}: off by {100 * calibration_error(bands):.1f} points"
+        trusting.plot([band.score for band in bands], [band.right for band in bands], "o-", color=colour, label=label)
+    finding.set(title="What each threshold finds", xlabel="lowest score shown")
+    trusting.set(title="How far the scores can be trusted", xlabel="score", ylabel="hits that are right")
+    for axes in (finding, trusting):
+        axes.set(xlim=(0, 1), ylim=(0, 1.02))
+        axes.xaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.grid(alpha=0.3)
+        axes.legend(frameon=False)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with write_safely(path) as file:
+        figure.savefig(file, format=path.suffix[1:].lower(), metadata={"Creator": MARK})

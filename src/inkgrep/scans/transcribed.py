@@ -1,0 +1,108 @@
+"""Finding a user's transcribed pages: scans with PAGE or ALTO files, and line images with .gt.txt files."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeAlias
+
+import numpy as np
+
+from inkgrep.arrays import Grey
+from inkgrep.errors import ScanError
+from inkgrep.scans.files import SUFFIXES, find_scans
+from inkgrep.scans.pages import open_scan, read_picture
+from inkgrep.scans.truth import TrueLine, read_truth, truth_files
+
+LINE_TEXT = ".gt.txt"
+NONE_FOUND = (
+    "found no transcribed lines there: each scan needs a PAGE or ALTO file of the same name,"
+    f" and each picture of a line a {LINE_TEXT} file"
+)
+
+Complain: TypeAlias = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Transcribed:
+    """A page, or the picture of one line."""
+
+    scan: Path
+    number: int
+    truth: Path
+
+    @property
+    def is_line(self) -> bool:
+        return self.truth.name.endswith(LINE_TEXT)
+
+    def read(self, complain: Complain) -> tuple[Grey, list[TrueLine]] | None:
+        """Its picture and its lines, with or without text. Whatever is bad is named, and left out."""
+        try:
+            grey = np.asarray(read_picture(self.scan, self.number, "L"))
+            size = (grey.shape[1], grey.shape[0])
+            return grey, [_whole_line(self.truth, size)] if self.is_line else read_truth(self.truth, size, complain)
+        except ScanError as error:
+            complain(str(error))
+            return None
+
+
+def _whole_line(path: Path, size: tuple[int, int]) -> TrueLine:
+    try:
+        rows = [(number, row) for number, row in enumerate(path.read_text("utf-8-sig").split("\n"), 1) if row.strip()]
+    except UnicodeDecodeError as error:
+        row = error.object[: error.start].count(b"\n") + 1
+        raise ScanError(f"{path}, line {row}: it is not UTF-8: save it in that encoding") from error
+    except OSError as error:
+        raise ScanError(f"{path}: {error.strerror}") from error
+    if len(rows) != 1:
+        raise ScanError(f"{path}, line {rows[1][0] if rows else 1}: it must hold just one line of text")
+    outline = np.array([(0, 0), (size[0], 0), size, (0, size[1])], np.float32)
+    return TrueLine(outline, outline[[3, 2]], " ".join(rows[0][1].split()), rows[0][0])
+
+
+def find_transcribed(paths: Sequence[Path], complain: Complain) -> list[Transcribed]:
+    """`paths` are folders, scans, or the transcriptions themselves."""
+    named = {path.resolve(): path for path in paths if _is_transcription(path)}
+    scans, closed = find_scans(path for path in paths if path.resolve() not in named)
+    for folder, cause in closed.items():
+        complain(f"{folder}: {cause}")
+    near = {path.parent.parent if path.parent.name in ("page", "alto") else path.parent for path in named.values()}
+    neighbours = sorted(path for folder in near for path in folder.iterdir() if path.suffix.lower() in SUFFIXES)
+    found: dict[Path, Transcribed] = {}
+    claimed: set[Path] = set()
+    for is_asked, group in ((True, scans), (False, neighbours)):
+        for scan, number, truths in _with_truth(group, complain if is_asked else lambda _: None):
+            if chosen := [truth for truth in truths if is_asked or truth.resolve() in named]:
+                found.setdefault(chosen[0].resolve(), Transcribed(scan, number, chosen[0]))
+                claimed.update(truth.resolve() for truth in truths)
+    for path in (*named.values(), *(p for folder in paths if folder.is_dir() for p in sorted(folder.rglob("*")))):
+        if _is_transcription(path) and path.resolve() not in claimed and _holds_lines(path):
+            complain(f"{path}: there is no scan of the same name")
+    return list(found.values())
+
+
+def _with_truth(scans: Iterable[Path], complain: Complain) -> Iterator[tuple[Path, int, list[Path]]]:
+    for scan in scans:
+        # OCRopus names the pictures of one line x.png, x.bin.png and x.nrm.png.
+        texts = [
+            scan.with_name(stem + LINE_TEXT)
+            for stem in (scan.stem, scan.stem.removesuffix(".bin").removesuffix(".nrm"))
+        ]
+        if texts := [text for text in texts if text.is_file()]:
+            yield scan, 1, texts
+            continue
+        try:
+            with open_scan(scan) as opened:
+                count = len(opened)
+        except ScanError as error:
+            complain(f"{scan}: {error}")
+            continue
+        yield from ((scan, number, files) for number in range(1, count + 1) if (files := truth_files(scan, number)))
+
+
+def _is_transcription(path: Path) -> bool:
+    return path.name.lower().endswith((".xml", LINE_TEXT)) and not path.name.startswith(".") and path.is_file()
+
+
+def _holds_lines(path: Path) -> bool:
+    """Exports also have XML that only lists their pages."""
+    return path.name.endswith(LINE_TEXT) or b"TextLine" in path.read_bytes()

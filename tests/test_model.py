@@ -1,0 +1,60 @@
+import json
+import shutil
+import zipfile
+from pathlib import Path
+
+import pytest
+
+import inkgrep
+from inkgrep.errors import ModelError
+from inkgrep.model import ENCODER, FACTS, RUNNING_FILES, write_model
+from tests.samples import LETTER, assert_on, true_boxes
+
+FILES = {name: inkgrep.Model().read(name) for name in RUNNING_FILES}
+
+
+def facts(**changes):
+    return {FACTS: json.dumps(inkgrep.Model().facts | changes).encode()}
+
+
+def test_one_file_is_the_same_model_as_its_folder_and_may_then_go(tmp_path, index_of):
+    model = write_model(tmp_path / "one.model", FILES)
+    assert model.name == inkgrep.Model().name
+    index = index_of(LETTER, model=model)
+    model.path.unlink()
+    assert_on(index.search(index.search("harbour")[0].crop(), limit=2), true_boxes("harbour"))
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({FACTS: b"[1"}, "model.json is damaged"),
+        ({FACTS: b'{"format": 1}'}, "lacks"),
+        (facts(format=99), "later inkgrep"),
+        (facts(symbols=["", " "]), "does not fit"),
+        ({ENCODER: b"\x80\x04pickle"}, "damaged"),
+    ],
+)
+def test_a_bad_model_is_refused_before_any_index_is_made(tmp_path, change, cause):
+    with pytest.raises(ModelError, match=cause):
+        inkgrep.Index(tmp_path / "index").add(LETTER, model=write_model(tmp_path / "bad", FILES | change))
+    assert not (tmp_path / "index").exists()
+
+
+def test_other_files_are_no_models(tmp_path):
+    zipfile.ZipFile(tmp_path / "empty.zip", "w").close()
+    for path, cause in ((LETTER, "not a zip"), (tmp_path / "empty.zip", "no model.json"), (tmp_path / "x", "no such")):
+        with pytest.raises(ModelError, match=cause):
+            inkgrep.Index(tmp_path / "index").add(LETTER, model=inkgrep.Model(path))
+
+
+def test_an_index_of_release_0_1_opens_whole_and_can_take_the_new_model(tmp_path, threads):
+    """It was stored by that release. Only its networks are left out, for their size."""
+    index = inkgrep.Index(shutil.copytree(Path(__file__).parent / "store/format-1", tmp_path / "old") / "index")
+    assert not index.check().segments
+    (hit,) = index.search("harbour")
+    assert (hit.box, hit.text, round(hit.score, 4)) == ((502, 84, 170, 47), "harbour", 0.9832)
+    assert index.search(hit)[0].text == "harbour"
+    index.add(hit.page, model=inkgrep.Model(), workers=threads)
+    assert index.info().model == inkgrep.Model().name
+    assert [(note.remark, saved.text) for note, saved in index.notes.saved()] == [("kept", "harbour")]

@@ -1,0 +1,63 @@
+import pytest
+
+import inkgrep
+from inkgrep.errors import ScanError, StoreError
+from inkgrep.reading.alphabet import Alphabet
+from inkgrep.training.collection import indexed_strips, sure_strips
+from inkgrep.training.curriculum import strips_of
+from inkgrep.training.shards import Shard
+from inkgrep.training.weights import trunk_for
+from tests.samples import assert_on, picture, true_boxes
+
+pytestmark = pytest.mark.usefixtures("steps")
+
+
+def state(index):
+    return index.info().model, [(hit.box, hit.score) for hit in index.search("*e*")]
+
+
+def test_adapting_reads_again_and_can_be_undone(own_index, scans, monkeypatch):
+    # Drawn pages leave nothing to gain, so the check is told what to find.
+    errors = iter([0.2, 0.1])
+    monkeypatch.setattr("inkgrep.training.adapt.letter_errors", lambda *_: {"sure": next(errors)})
+    before = state(own_index)
+    assert inkgrep.adapt(own_index, minutes=0.2).is_kept
+    assert state(own_index)[0] != before[0] and not (own_index.catalogue.folder / "adapting").exists()
+    assert_on(own_index.search("harbour", min_score=0.5, within="letter.jpg"), true_boxes("harbour"))
+    picture().rotate(1).save(scans / "later.png")
+    own_index.add(scans)
+    own_index.undo_adaptation()
+    assert own_index.search("harbour", within="later.png")
+    own_index.remove(scans / "later.png")
+    assert state(own_index) == before
+    with pytest.raises(StoreError, match="no adaptation"):
+        own_index.undo_adaptation()
+
+
+def test_a_worse_model_is_not_kept(own_index, monkeypatch):
+    monkeypatch.setattr("inkgrep.training.adapt.RATE", 1.0)
+    before = state(own_index)
+    adapted = inkgrep.adapt(own_index, minutes=0.2)
+    assert not adapted.is_kept and "old model stays" in adapted.reason and state(own_index) == before
+
+
+def test_too_little_writing_or_a_missing_scan_changes_nothing(own_index, scans):
+    own_index.remove(scans / "register.jpg", scans / "diary.jpg")
+    assert "Too little" in inkgrep.adapt(own_index).reason
+    (scans / "letter.jpg").unlink()
+    with pytest.raises(ScanError, match=r"letter\.jpg is gone"):
+        inkgrep.adapt(own_index)
+
+
+def test_verdicts_overrule_the_reading(own_index, tmp_path):
+    first, second = own_index.search("harbour", within="letter.jpg", limit=2)
+    own_index.notes.correct(first, "Hamburg")
+    own_index.notes.reject(second)
+    Shard.write(tmp_path / "lines", indexed_strips(own_index, 0))
+    alphabet = Alphabet.of(model := inkgrep.Model())
+    notes = [
+        n for _, n in sure_strips(strips_of(Shard(tmp_path / "lines")), trunk_for(model, alphabet.symbols), alphabet)
+    ]
+    assert [note["symbols"] for note in notes if note["set"] == "settled"] == ["Hamburg"]
+    learnt = " ".join(note["symbols"] for note in notes)
+    assert "harbour" not in learnt and "Monday" in learnt
