@@ -5,17 +5,23 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import accuracy, lines, room, scale, speed
+from benchmarks import accuracy, inputs, learning, lines, queries, room, scale, speed
 from benchmarks.bench import Bench
 
 PARTS = {
     "words": accuracy.words,
     "speed": speed.indexing,
-    "queries": speed.queries,
+    "queries": queries.queries,
+    "size": speed.size,
+    "inputs": inputs.inputs,
     "parts": accuracy.parts,
     "pictures": accuracy.pictures,
     "methods": accuracy.methods,
     "lines": lines.lines,
+    "train": learning.train,
+    "train-words": learning.words,
+    "adapt": learning.adapt,
+    "reliability": accuracy.reliability,
     "room": room.room,
     "scale": scale.scale,
 }

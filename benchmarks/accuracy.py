@@ -1,6 +1,11 @@
 """Search accuracy on whole pages, as the scorer judges it."""
 
+from pathlib import Path
+
 import numpy as np
+
+import inkgrep
+from inkgrep.evaluation.plot import write_plot
 
 
 def _maps(scores):
@@ -25,6 +30,19 @@ def _labelled_calibration(bench, name):
     targets, locate = truth.words()
     hits = {query: [hit.as_record() for hit in index.search(query, min_score=0.1)] for query in targets}
     return bench.scorer.judge(truth, (targets, lambda *hit: locate(*hit) or truth.SKIP), hits)["calibration_error"]
+
+
+def reliability(bench):
+    """Draws the plot of the docs."""
+    results = {name: inkgrep.evaluate(bench.data(name)) for name in ("washington", "iam-lines", "lyon-names")}
+    plot = Path(__file__).parents[1] / "docs/reliability.svg"
+    write_plot(plot, {name: (each.thresholds, each.bands) for name, each in results.items()})
+    for name, each in results.items():
+        figures = (each.mean_average_precision, each.letter_error_rate, each.calibration_error)
+        yield (
+            f"`evaluate`, {name}: mAP / letter errors / calibration error",
+            " / ".join(f"{100 * x:.1f}" for x in figures),
+        )
 
 
 def parts(bench):

@@ -3,9 +3,11 @@
 import importlib
 import json
 import os
+import re
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -55,7 +57,22 @@ def seconds(action, *arguments, **options):
 
 def command(*arguments):
     """Run inkgrep, and return the seconds that it took."""
-    return seconds(subprocess.run, ["inkgrep", *map(str, arguments)], check=True, capture_output=True)
+    start = time.perf_counter()
+    done = subprocess.run(["inkgrep", *map(str, arguments)], capture_output=True)
+    if done.returncode > 1:
+        raise RuntimeError(done.stderr.decode())
+    return time.perf_counter() - start
+
+
+@contextmanager
+def serving(index):
+    """The address of a reading room."""
+    arguments = ["inkgrep", "serve", "--index", index.catalogue.folder, "--port", "0"]
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            yield re.search(r"http\S+", server.stderr.readline())[0]
+        finally:
+            server.terminate()
 
 
 def megabytes(*arguments):

@@ -1,15 +1,13 @@
 """The reading room on 1,500 pages, in headless Chromium on the same cores."""
 
-import re
 import shutil
-import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 from playwright.sync_api import sync_playwright
 
-from benchmarks.bench import seconds, spread
-from benchmarks.speed import WORDS
+from benchmarks.bench import seconds, serving, spread
+from benchmarks.queries import WORDS
 
 SHOWN = """([selector, least]) => {
   const images = [...document.querySelectorAll(selector)].filter((image) => !image.dataset.old).slice(0, least);
@@ -20,16 +18,11 @@ FORGET = "() => document.querySelectorAll('img').forEach((image) => (image.datas
 
 def room(bench):
     index = bench.index("train")
-    arguments = ["inkgrep", "serve", "--index", index.catalogue.folder, "--port", "0"]
-    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as server:
-        try:
-            address = re.search(r"http\S+", server.stderr.readline())[0]
-            with sync_playwright() as playwright:
-                browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-                yield from _in_browser(browser.new_page(), address, index)
-            yield from _crowd(address)
-        finally:
-            server.terminate()
+    with serving(index) as address:
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            yield from _in_browser(browser.new_page(), address, index)
+        yield from _crowd(address)
 
 
 def _in_browser(page, address, index):

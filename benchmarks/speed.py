@@ -1,22 +1,19 @@
-"""Indexing against RapidOCR in the same run, and searching 1,500 pages."""
+"""Indexing against RapidOCR in the same run, where its time goes, and the size of what it makes."""
 
+import cProfile
+import os
+import pstats
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
-import numpy as np
 from PIL import Image
 
-from benchmarks.bench import command, megabytes, seconds, spread
-
-WORDS = "testament maison lettre orders garden plants novembre ceste dominus paris december toujours herr jean with"
-QUERIES = {
-    "word": WORDS.split(),
-    "suffix or prefix": ["*ment", "*tion", "*burg", "*ing", "comm*", "wash*"],
-    "one or two letters": ["*e*", "*th*", "*q*", "*ou*"],
-    "pattern": ["sm?th", "/m[ae][iy]er/", "/(le|la|les)/", "m*n", "/1[6-9][0-9]{2}/", "c??t*"],
-    "other spellings": ["meyer~", "schmidt~", "lefebvre~", "jean~"],
-    "phrase or two words": ['"mon cher"', '"dear sir"', "lettre paris", "jean NEAR marie", "lettre -paris"],
-}
+from benchmarks.bench import command, megabytes
+from inkgrep.crew import Crew, Workers
+from inkgrep.indexing.jobs import Job, read_pages
+from inkgrep.lines.layouts import Learned
+from inkgrep.model import Model
 
 
 def indexing(bench):
@@ -29,33 +26,40 @@ def indexing(bench):
                     page.crop((copy, copy, *page.size)).save(pages / f"{path.stem}-{copy}.jpg", quality=80)
         peer = bench.tool("peer.py", pages, "--time-only", python=bench.peer_python)["seconds_per_page"] * 100
         taken = command("index", pages, "--index", Path(scratch, "index"))
+        with closing(Crew(Workers(1), _stages)) as crew:
+            ((_, stages),) = crew.run(iter([pages]))
         memory = megabytes("index", pages, "--index", Path(scratch, "again"))
     yield ("`index` on 100 full-size pages", f"{peer / taken:.1f}× RapidOCR ({taken:.1f} s against {peer:.0f} s)")
+    stages["starting, hashing and storing"] = taken * os.cpu_count() - sum(stages.values())
+    for stage, spent in stages.items():
+        yield f"core-ms a page: {stage}", f"{10 * spent:.1f}"
     yield "memory of the largest indexing process", f"{memory:.0f} MB"
 
 
-def queries(bench):
+def _stages(pages):
+    """The seconds that one worker spends on each stage."""
+    jobs = [Job(path, "", (1,), Model(), Learned()) for path in pages.iterdir()]
+    read_pages(jobs[0])
+    with cProfile.Profile() as profile:
+        for job in jobs:
+            read_pages(job)
+    spent = {(Path(file).stem, name): row[3] for (file, _, name), row in pstats.Stats(profile).stats.items()}
+    finder = spent["finder", "_tile"]
+    encoder = spent["runtime", "__call__"] - finder
+    strips = spent["reader", "upright"] + spent["reader", "enlarged"]
+    return {
+        "decoding": spent["jobs", "read_pages"] - spent["reader", "read"] - spent["finder", "find"],
+        "the finder's network": finder,
+        "from its maps to lines": spent["finder", "find"] - finder,
+        "cutting strips": strips - encoder,
+        "the encoder's network": encoder,
+        "packing the readings": spent["reader", "read"] - strips,
+    }
+
+
+def size(bench):
     for name in ("washington", "train"):
         snapshot = bench.index(name).snapshot()
         whole = bench.index(name).info().bytes / len(snapshot) / 1000
         codes = sum(readings.codes.nbytes for readings in snapshot.readings) / len(snapshot) / 1000
         yield f"index size a page, {name}: without codes / whole", f"{whole - codes:.0f} / {whole:.0f} KB"
-    index = bench.index("train")
-
-    def timed(asked, **options):
-        index.search(asked[0], limit=20, **options)
-        return spread([seconds(lambda query: list(index.search(query, limit=20, **options)), query) for query in asked])
-
-    for kind, asked in QUERIES.items():
-        yield f"{kind}, on {len(snapshot):,} pages", timed(asked)
-    yield "n-gram, phoc", timed(["*th*", "*ing*", "*e*", "*our*"], method="phoc")
-    words = [index.search(word, limit=1)[0] for word in WORDS.split()[:8]]
-    for method in (None, "siamese", "phoc", "letters"):
-        yield f"word by example, {method or 'default'}", timed(words, method=method)
-    yield (
-        "part of a word by example",
-        timed([index.search(f"*{gram}*", limit=1)[0] for gram in ("ou", "ent", "ss", "g")]),
-    )
-    times = [command("search", word, "--index", index.catalogue.folder) for word in WORDS.split()[:7]]
-    yield "the whole `search` command", f"{np.median(times[1:]):.2f} s"
-    yield "`inkgrep --help`", f"{np.median([command('--help') for _ in range(5)]):.2f} s"

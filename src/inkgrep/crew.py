@@ -23,6 +23,8 @@ CLUSTER_WORKERS = 256
 CRASH = "it crashed or hung the decoder"
 # Each worker has one core, and libraries that start threads for all cores would fight over them.
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1")
+# glibc would hand each page's buffers back to the system, and faulting them in again takes a tenth of the time.
+KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": "32000000", "MALLOC_TRIM_THRESHOLD_": "128000000"}
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,7 @@ class Crew(Generic[Job, Outcome]):
             return self._workers.executor.submit(_watched, self._work, job, self._workers.patience)
         # Unlike the standard pool, loky does not import the caller's script again in each worker.
         # Workers that are left idle, as when this process is killed, end by themselves.
-        self._pool = self._pool or loky.ProcessPoolExecutor(self._count, timeout=10, env=ONE_THREAD)
+        self._pool = self._pool or loky.ProcessPoolExecutor(self._count, timeout=10, env=ONE_THREAD | KEEP_MEMORY)
         future: Future[Outcome] = Future()
         try:
             future = self._pool.submit(_watched, self._work, job, self._workers.patience or PATIENCE)

@@ -165,3 +165,37 @@ def test_a_tiff_s_reduced_copies_are_no_pages(tmp_path):
             image.save(file, "TIFF", tiffinfo={254: is_reduced})
             file.newFrame()
     assert read_picture(tmp_path / "a.tif", 2).size == picture(DIARY).size
+
+
+@pytest.mark.parametrize(
+    ("name", "size", "options", "halvings"),
+    [
+        ("a.jpg", (1301, 1203), {}, 1),
+        ("a.jpg", (2601, 2403), {"progressive": True}, 2),
+        (
+            "a.jpg",
+            (1301, 1203),
+            {"exif": b"Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0"},
+            1,
+        ),
+        ("a.jp2", (2600, 2404), {}, 2),
+        ("a.jp2", (2601, 2401), {}, 1),
+        ("a.jp2", (1301, 1203), {"num_resolutions": 1}, 0),
+        ("a.tif", (1301, 1203), {}, 0),
+    ],
+)
+def test_a_draft_is_the_page_halved(tmp_path, monkeypatch, name, size, options, halvings):
+    monkeypatch.setattr("inkgrep.scans.pages.DRAFT_PIXELS", 300_000)
+    picture().convert("L").resize(size).save(tmp_path / name, **options)
+    with open_scan(tmp_path / name) as scan:
+        draft = scan.draft(1)
+    whole = read_picture(tmp_path / name, mode="L")
+    assert (draft.size, draft.halvings) == (whole.size, halvings)
+    assert abs(draft.grey.astype(int) - np.asarray(whole.reduce(2**halvings))).mean() < 5  # Half a pixel of shift.
+
+
+@pytest.mark.parametrize("is_negative", [False, True])
+def test_writing_too_small_for_the_draft_is_read_from_the_whole_page(tmp_path, monkeypatch, index_of, is_negative):
+    monkeypatch.setattr("inkgrep.scans.pages.DRAFT_PIXELS", 20_000)
+    picture().point(lambda grey: 255 - grey if is_negative else grey).save(tmp_path / "a.jpg")
+    assert_on(index_of(tmp_path / "a.jpg").search("harbour", min_score=0.5), true_boxes("harbour"))

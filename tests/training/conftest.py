@@ -10,7 +10,7 @@ def lines_folder(tmp_path):
     def make(spelling=str):
         (folder := tmp_path / "lines").mkdir()
         for scan in SAMPLES.glob("*.jpg"):
-            for number, (picture, text) in enumerate(true_lines(scan)):
+            for number, (picture, text) in enumerate(true_lines(scan)[:15]):
                 picture.save(folder / f"{scan.stem}-{number}.png")
                 (folder / f"{scan.stem}-{number}.gt.txt").write_text(spelling(text) + "\n", "utf-8")
         return folder

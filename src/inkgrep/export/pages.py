@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-import numpy as np
 from PIL import Image
 
 from inkgrep.errors import ScanError
@@ -21,8 +20,8 @@ from inkgrep.lines.unsupervised import segment
 from inkgrep.model import Model
 from inkgrep.reading.reader import reader_of
 from inkgrep.reading.transcript import Word
-from inkgrep.scans.files import content_hash
-from inkgrep.scans.pages import open_scan, read_picture
+from inkgrep.scans.files import recent_hash
+from inkgrep.scans.pages import open_scan, read_grey
 from inkgrep.scans.truth import page_stem
 
 XmlFormat: TypeAlias = Literal["page", "alto"]
@@ -33,7 +32,7 @@ def find_lines(
     scan: Path | str, page_number: int = 1, layout: Layout | None = None, main_text: bool = False
 ) -> PageLines:
     """The outlined lines of a page, in reading order. With `main_text`, without glosses and marginal notes."""
-    grey = np.asarray(read_picture(Path(scan), page_number, "L"))
+    grey = read_grey(Path(scan), page_number)
     return _lines_of(Pyramid.of_scan(grey), Path(scan), page_number, layout or Learned(), main_text)
 
 
@@ -64,10 +63,12 @@ class LinesJob:
     layout: Layout
     main_text: bool
     draw: bool
+    share: slice
+    """Of the file's pages."""
 
     def files(self) -> Iterator[tuple[Path, bytes]]:
         with open_scan(self.scan) as scan:
-            for number in range(1, len(scan) + 1):
+            for number in range(1, len(scan) + 1)[self.share]:
                 page, stem = Pyramid.of_scan(scan.grey(number)), page_stem(self.name, number, len(scan) == 1)
                 lines = _lines_of(page, self.scan, number, self.layout, self.main_text)
                 yield self.name.with_name(f"{stem}.xml"), WRITERS[self.format](lines)
@@ -103,7 +104,7 @@ class ReadingJob:
             }
             yield (self.name.with_suffix(".txt"), "\f".join(texts.get(n + 1, "") for n in range(self.count)).encode())
             return
-        if content_hash(self.scan) != self.hash:
+        if recent_hash(self.scan) != self.hash:
             raise ScanError("it has changed since it was indexed: index it again")
         with open_scan(self.scan) as scan:
             if self.format == "pdf":

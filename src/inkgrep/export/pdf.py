@@ -40,8 +40,8 @@ def searchable_pdf(pages: Iterable[tuple[Image.Image, Sequence[Sequence[Word]]]]
 
 
 def _image(pdf: pikepdf.Pdf, picture: Image.Image) -> pikepdf.Object:
-    red, green, blue = picture.convert("RGB").split()
-    is_grey = not (ImageChops.difference(red, green).getbbox() or ImageChops.difference(red, blue).getbbox())
+    red, *others = picture.split()
+    is_grey = not any(ImageChops.difference(red, other).getbbox() for other in others)
     (red if is_grey else picture).save(file := io.BytesIO(), "JPEG", quality=QUALITY)
     space = Name.DeviceGray if is_grey else Name.DeviceRGB
     size = {"Width": picture.width, "Height": picture.height, "BitsPerComponent": 8}

@@ -1,5 +1,6 @@
 """Exporting many scans on all cores."""
 
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
@@ -12,13 +13,14 @@ from inkgrep.errors import InkgrepError
 from inkgrep.export.folder import ExportFolder, distinct_names
 from inkgrep.export.pages import Files, LinesJob, ReadingJob, ReadPage, XmlFormat, make_files
 from inkgrep.lines.layouts import Layout, Learned
+from inkgrep.scans.files import BOOK_SUFFIXES
 from inkgrep.store.catalogue import Catalogue
 from inkgrep.store.snapshot import Snapshot
 
 Format: TypeAlias = Literal["page", "alto", "text", "pdf"]
 Progress: TypeAlias = Callable[[int, int], None]
 
-# A job is a whole file, which may be a book.
+# A job may be a whole book.
 PATIENCE = 4 * 3600.0
 
 
@@ -40,8 +42,18 @@ def export_lines(
 ) -> Exported:
     """Find the lines of `scans`, and write a file for each page."""
     names = distinct_names([scan.absolute() for scan in scans])
-    jobs = (LinesJob(scan, name, format, layout or Learned(), main_text, draw) for scan, name in names.items())
-    return _run(jobs, len(names), out, on_progress)
+    jobs = [
+        LinesJob(scan, name, format, layout or Learned(), main_text, draw, share)
+        for scan, name in names.items()
+        for share in _shares(scan.suffix.lower() in BOOK_SUFFIXES)
+    ]
+    return _run(iter(jobs), len(jobs), out, on_progress)
+
+
+def _shares(is_book: bool) -> list[slice]:
+    """Each core takes some of the pages of a book."""
+    count = (os.cpu_count() or 1) if is_book else 1
+    return [slice(first, None, count) for first in range(count)]
 
 
 def export_readings(
@@ -52,15 +64,18 @@ def export_readings(
     names = distinct_names(list(dict.fromkeys(page.path for page in pages)))
     counts = dict(catalogue.rows("SELECT hash, pages FROM documents"))
 
+    files = [list(own) for _, own in groupby(pages, lambda page: page.path)]
+    parts = [part for own in files for share in _shares(format in ("page", "alto")) if (part := own[share])]
+
     def jobs() -> Iterator[ReadingJob]:
-        for (scan, digest), own in groupby(pages, lambda page: (page.path, page.hash)):
-            read = []
+        for own in parts:
+            scan, digest, read = own[0].path, own[0].hash, []
             for page in own:
                 size, transcripts = snapshot.page_transcripts(*places[page.id])
                 read.append(ReadPage(page.number, [t.line for t in transcripts], [t.tokens(size) for t in transcripts]))
             yield ReadingJob(scan, names[scan], format, digest, counts[digest], read, snapshot.alphabet.right_to_left)
 
-    return _run(jobs(), len(names), out, on_progress)
+    return _run(jobs(), len(parts), out, on_progress)
 
 
 def _run(jobs: Iterator[LinesJob | ReadingJob], count: int, out: Path, on_progress: Progress | None) -> Exported:

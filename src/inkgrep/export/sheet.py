@@ -2,7 +2,9 @@
 
 import base64
 import io
+import os
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from html import escape
 from pathlib import Path
 
@@ -35,7 +37,9 @@ def contact_sheet(
 def figures(hits: Sequence[Hit], remarks: Sequence[str] = (), name: Callable[[Path], str] = str) -> str:
     """The hits in their own order, each with its remark if there are any."""
     # Cut page by page, so that each scan is decoded once.
-    pictures = {hit: _picture(hit) for hit in sorted(hits, key=lambda hit: (hit.page, hit.page_number))}
+    ordered = sorted(hits, key=lambda hit: (hit.page, hit.page_number))
+    with ThreadPoolExecutor(os.cpu_count()) as threads:
+        pictures = dict(zip(ordered, threads.map(_picture, ordered), strict=True))
     notes = remarks or [""] * len(hits)
     body = "\n".join(_figure(hit, pictures[hit], note, name(hit.page)) for hit, note in zip(hits, notes, strict=True))
     return f'{STYLE}<div class="inkgrep">\n{body}\n</div>'

@@ -1,6 +1,7 @@
 """The unit of work: a few pages of one file, read in any process on any machine."""
 
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from inkgrep.errors import ScanError
@@ -33,7 +34,7 @@ def read_pages(job: Job) -> Outcome:
     # Only workers pay for loading the decoders and the networks.
     from inkgrep.lines.pyramid import Pyramid
     from inkgrep.reading.reader import reader_of
-    from inkgrep.scans.pages import open_scan
+    from inkgrep.scans.pages import open_scan, read_grey
 
     reader, outcome = reader_of(job.model), Outcome()
     for number in job.numbers:
@@ -42,8 +43,8 @@ def read_pages(job: Job) -> Outcome:
         try:
             with open_scan(job.path) as scan:
                 outcome.count = len(scan)
-                grey = scan.grey(number)
-            page = Pyramid.of_scan(grey)
+                draft = scan.draft(number)
+            page = Pyramid.of_scan(draft, partial(read_grey, job.path, number))
             outcome.readings[number] = reader.read(page, job.layout.lines(page, job.path, number, reader.finder))
         except Exception as error:  # Whatever one page does, the night's other pages must still be read.
             cause = str(error) if isinstance(error, ScanError) else repr(error)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -39,6 +40,20 @@ class _Blob:
     axis: Floats
     """The unit vector from left to right."""
 
+    @cached_property
+    def centre(self) -> tuple[Floats, float]:
+        """Its curve, and how many letter widths the pixels stray from that at worst."""
+        axes = np.array([self.axis, [-self.axis[1], self.axis[0]]])
+        along, across = axes @ self.points.T
+        start, end = along.min() - 0.5, along.max() + 0.5
+        knots = np.linspace(start, end, max(1, round((end - start) / self.size / KNOT)) + 1, dtype=np.float32)
+        nearness = np.exp(-np.minimum(((along - knots[:, None]) / (0.7 * KNOT * self.size)) ** 2, 50))
+        totals = nearness @ self.weights
+        middle = nearness @ (self.weights * across) / totals
+        offsets = across - np.interp(along, knots, middle).astype(np.float32)
+        stray = np.sqrt((nearness @ (self.weights * offsets**2) / totals).max()) / self.size
+        return np.column_stack([knots, middle]) @ axes, float(stray)
+
 
 def blob_lines(maps: Maps, widest_gap: float = WIDEST_GAP) -> list[Line]:
     inside = maps.band > LEVELS[0]
@@ -47,11 +62,10 @@ def blob_lines(maps: Maps, widest_gap: float = WIDEST_GAP) -> list[Line]:
     usual = maps.direction[:, inside].mean(axis=1)
     usual = _usual_direction(usual)
     blobs = list(_blobs(maps, inside, (0, 0), 0, usual))
-    centres = [_centre(blob)[0] for blob in blobs]
     lines = []
-    for chain in _chains(blobs, centres, inside, widest_gap):
-        whole = _joined([blobs[i] for i in chain])
-        centre = centres[chain[0]] if len(chain) == 1 else _centre(whole)[0]
+    for chain in _chains(blobs, inside, widest_gap):
+        whole = blobs[chain[0]] if len(chain) == 1 else _joined([blobs[i] for i in chain])
+        centre = whole.centre[0]
         if np.hypot(*(centre[-1] - centre[0])) >= SHORTEST * whole.size:
             lines.append(Line(centre * np.float32(maps.step), whole.size * maps.step))
     return [line for line in lines if not _is_splinter(line, lines)]
@@ -83,7 +97,7 @@ def _blobs(maps: Maps, inside: Flags, origin: tuple[int, int], level: int, usual
         if maps.band[rows + top, columns + left].max() < LOWEST_PEAK:
             continue
         blob = _measured(maps, rows + top, columns + left, usual)
-        if level + 1 < len(LEVELS) and _centre(blob)[1] > MOST_STRAY:
+        if level + 1 < len(LEVELS) and blob.centre[1] > MOST_STRAY:
             core = own & (maps.band[top : top + height, left : left + width] > LEVELS[level + 1])
             if parts := list(_blobs(maps, core, (top, left), level + 1, usual)):
                 yield from parts
@@ -106,20 +120,7 @@ def _measured(maps: Maps, rows: Integers, columns: Integers, usual: Floats) -> _
     return _Blob(points, weights, size, axis if axis @ direction >= 0 else -axis)
 
 
-def _centre(blob: _Blob) -> tuple[Floats, float]:
-    """The blob's centre curve, and how many letter widths its pixels stray from it at worst."""
-    axes = np.array([blob.axis, [-blob.axis[1], blob.axis[0]]])
-    along, across = axes @ blob.points.T
-    start, end = along.min() - 0.5, along.max() + 0.5
-    knots = np.linspace(start, end, max(1, round((end - start) / blob.size / KNOT)) + 1, dtype=np.float32)
-    nearness = np.exp(-(((along - knots[:, None]) / (0.7 * KNOT * blob.size)) ** 2).clip(max=50)) * blob.weights
-    nearness /= nearness.sum(axis=1, keepdims=True)
-    middle = nearness @ across
-    stray = np.sqrt((nearness @ (across - np.interp(along, knots, middle)) ** 2).max()) / blob.size
-    return np.column_stack([knots, middle]) @ axes, float(stray)
-
-
-def _chains(blobs: list[_Blob], centres: list[Floats], inside: Flags, widest_gap: float) -> Iterator[list[int]]:
+def _chains(blobs: list[_Blob], inside: Flags, widest_gap: float) -> Iterator[list[int]]:
     """Runs of blobs that continue one another, each from left to right."""
     if not blobs:
         return
@@ -127,7 +128,7 @@ def _chains(blobs: list[_Blob], centres: list[Floats], inside: Flags, widest_gap
 
     def leaps(inward: int) -> tuple[Floats, Floats, Floats, Floats]:
         """Each blob's start and end, `inward` knots in; and from each end to each start, along and across."""
-        starts, ends = (np.array([centre[end] for centre in centres]) for end in (inward, -1 - inward))
+        starts, ends = (np.array([blob.centre[0][end] for blob in blobs]) for end in (inward, -1 - inward))
         dx, dy = ((starts[None] - ends[:, None]) / sizes[:, None, None]).transpose(2, 0, 1)
         return starts, ends, dx * axes[:, :1] + dy * axes[:, 1:], abs(dy * axes[:, :1] - dx * axes[:, 1:])
 

@@ -34,7 +34,7 @@ class Finder:
         """The page's lines, in reading order."""
         if min(page.size) < BEST_SIZE:
             return []
-        step = max(math.sqrt(page.page.size / FIRST_PIXELS), 1.0)
+        step = max(math.sqrt(math.prod(page.size) / FIRST_PIXELS), 1.0)
         for look in range(MOST_LOOKS):
             maps = self._look(page, step)
             sizes = _sizes(maps)

@@ -28,20 +28,20 @@ class Line:
     @cached_property
     def _knots(self) -> tuple[Floats, Points, Points]:
         """For each point, margins included: letters along the curve, position, and unit tangent."""
-        steps = np.diff(self.centre, axis=0)
-        steps /= np.maximum(np.hypot(*steps.T), 1e-6)[:, None]
-        reach = MARGIN * self.size
-        points = np.vstack([self.centre[0] - reach * steps[0], self.centre, self.centre[-1] + reach * steps[-1]])
-        padded = np.vstack([steps[[0, 0]], steps, steps[[-1, -1]]])
-        tangents = padded[:-1] + padded[1:]
-        tangents /= np.maximum(np.hypot(*tangents.T), 1e-6)[:, None]
-        along = np.concatenate([[0], np.cumsum(np.hypot(*np.diff(points, axis=0).T))]) / self.size
-        return along.astype(np.float32), points, tangents
+        steps = self.centre[1:] - self.centre[:-1]
+        lengths = np.hypot(steps[:, 0], steps[:, 1])
+        steps /= np.maximum(lengths, 1e-6)[:, None]
+        start, end, reach = steps[:1], steps[-1:], MARGIN * self.size
+        points = np.concatenate([self.centre[:1] - reach * start, self.centre, self.centre[-1:] + reach * end])
+        tangents = np.concatenate([start, start, steps[:-1] + steps[1:], end, end])
+        tangents /= np.maximum(np.hypot(tangents[:, 0], tangents[:, 1]), 1e-6)[:, None]
+        return np.concatenate([[0, reach], lengths, [reach]]).cumsum() / self.size, points, tangents
 
-    @property
+    @cached_property
     def length(self) -> float:
         """In letters, with both margins."""
-        return float(self._knots[0][-1])
+        steps = self.centre[1:] - self.centre[:-1]
+        return float(np.hypot(steps[:, 0], steps[:, 1]).sum()) / self.size + 2 * MARGIN
 
     def to_page(self, along: ArrayLike, below: ArrayLike) -> Points:
         """The page points that lie `along` letters from the strip's start and `below` its middle."""

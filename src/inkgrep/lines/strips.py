@@ -1,5 +1,6 @@
 """Lines as the encoder sees them: straight strips of one writing size and one contrast."""
 
+import functools
 import math
 
 import cv2
@@ -24,17 +25,21 @@ def straighten(page: Pyramid, line: Line, height: int = HEIGHT, letter_width: fl
     unit = 2 * FRAME_WIDTH
     width = min(math.ceil(line.length * letter_width / unit) * unit, WIDEST)
     along = (np.arange(width) + 0.5) / letter_width
-    below = (np.arange(height)[:, None] + 0.5 - height / 2) / letter_width
-    return page.sample(line.to_page(along, below), line.size / letter_width)
+    reach = (height - 1) / 2 / letter_width
+    top, bottom = line.to_page(along, [[-reach], [reach]])
+    return page.sample(top, bottom, height, line.size / letter_width)
 
 
 def to_ink(image: Grey, headroom: int = 0) -> Ink:
     """`image` with its own paper at 0 and its own ink at 1, judged without the rows of `headroom`."""
     judged = image[headroom : len(image) - headroom]
     darker = cv2.calcHist([judged], [0], None, [256], [0, 256]).ravel().cumsum()
-    ink, paper = np.searchsorted(darker, darker[-1] * np.array([0.015, 0.65]))
-    levels = (paper - np.arange(256)) / max(paper - ink, FAINTEST)
-    return cv2.LUT(image, levels.clip(-0.25, 1.25).astype(np.float32))
+    return cv2.LUT(image, _levels(*darker.searchsorted([0.015 * judged.size, 0.65 * judged.size]).tolist()))
+
+
+@functools.lru_cache(4096)
+def _levels(ink: int, paper: int) -> Ink:
+    return ((paper - np.arange(256)) / max(paper - ink, FAINTEST)).clip(-0.25, 1.25).astype(np.float32)
 
 
 def crop_fault(grey: Grey) -> str | None:

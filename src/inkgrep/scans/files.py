@@ -1,5 +1,6 @@
 """Finding the scans among a user's files, and telling when they change."""
 
+import functools
 import hashlib
 import os
 import re
@@ -15,6 +16,8 @@ SUFFIXES = frozenset(
 )
 # Pictures that inkgrep has no decoder for. They are named as skipped, never passed over in silence.
 FOREIGN_SUFFIXES = frozenset({".heic", ".heif", ".avif", ".bmp", ".gif", ".djvu", ".jxl"})
+BOOK_SUFFIXES = frozenset({".pdf", ".tif", ".tiff"})
+"""Of files that may hold many pages."""
 NONE_FOUND = "found no JPEG, PNG, TIFF, WebP, JPEG 2000 or PDF files there"
 
 
@@ -67,3 +70,16 @@ def content_hash(path: Path) -> str:
     """With a page number, this is a page's identity."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def recent_hash(path: Path) -> str:
+    """The same, kept for a while for a file that has not changed."""
+    try:
+        return _kept_hash(path, path.stat().st_size, path.stat().st_mtime_ns)
+    except OSError as error:
+        raise ScanError(f"{path}: {error.strerror}") from error
+
+
+@functools.lru_cache(maxsize=64)
+def _kept_hash(path: Path, size: int, modified: int) -> str:
+    return content_hash(path)

@@ -5,13 +5,15 @@ import io
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from threading import Lock
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from PIL import Image, ImageOps, ImageSequence, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, ImageSequence, UnidentifiedImageError
+from PIL.Jpeg2KImagePlugin import Jpeg2KImageFile
+from PIL.JpegImagePlugin import JpegImageFile
 
 from inkgrep.arrays import Grey
 from inkgrep.errors import ScanError
@@ -26,12 +28,23 @@ MOST_PIXELS = 1_000_000_000
 Image.MAX_IMAGE_PIXELS = None  # MOST_PIXELS takes its place.
 FORMATS = ("JPEG", "PNG", "TIFF", "WEBP", "JPEG2000")
 SUBFILE_TYPE = 254
+# A draft keeps at least this many pixels, which is enough unless the page holds some 10,000 letters.
+DRAFT_PIXELS, MOST_HALVINGS = 1_300_000, 3
 NO_IMAGE = "not a JPEG, PNG, TIFF, WebP or JPEG 2000 image"
 
 # A PDF page with no scan in it is rendered at this resolution, and never to more pixels than this.
 PDF_DPI, PDF_PIXELS = 200, 25_000_000
 # PDFium may be used by one thread at a time only.
 _PDFIUM = Lock()
+
+
+class Draft(NamedTuple):
+    """A grey page, perhaps at a fraction of its size: decoders can leave out much of their work for that."""
+
+    grey: Grey
+    halvings: int
+    size: tuple[int, int]
+    """Of the whole page."""
 
 
 class Scan(ABC):
@@ -46,6 +59,11 @@ class Scan(ABC):
 
     def grey(self, number: int) -> Grey:
         return np.asarray(self.picture(number, "L"))
+
+    def draft(self, number: int) -> Draft:
+        """After this, the file must be opened again for anything else of that page."""
+        grey = self.grey(number)
+        return Draft(grey, 0, (grey.shape[1], grey.shape[0]))
 
 
 @contextmanager
@@ -98,6 +116,10 @@ def read_picture(path: Path, number: int = 1, mode: str = "RGB") -> Image.Image:
         raise ScanError(f"{path}: {error}") from error
 
 
+def read_grey(path: Path, number: int = 1) -> Grey:
+    return np.asarray(read_picture(path, number, "L"))
+
+
 def flatten(image: Image.Image, mode: str) -> Image.Image:
     """`image` in 8 bits, with white behind anything transparent: in `mode`, "RGB" or "L", unless it is grey."""
     mode = "L" if Image.getmodebase(image.mode) == "L" and image.mode not in ("P", "PA") else mode
@@ -139,6 +161,22 @@ class _Images(Scan):
         image.draft(mode, None)  # For grey, a JPEG's colour is then never decoded.
         ImageOps.exif_transpose(image, in_place=True)
         return flatten(image, mode)
+
+    def draft(self, number: int) -> Draft:
+        image, size = self._image, self._image.size
+        _refuse_if_huge(*size)
+        halvings = min(max(int(math.log(math.prod(size) / DRAFT_PIXELS, 4)), 0), MOST_HALVINGS)
+        if isinstance(image, JpegImageFile):
+            image.draft("L", (size[0] >> halvings, size[1] >> halvings))
+            is_sideways = image.getexif().get(ExifTags.Base.Orientation) in (5, 6, 7, 8)
+            return Draft(self.grey(number), halvings, size[::-1] if is_sideways else size)
+        # A file may hold fewer resolutions, and Pillow rounds some of their sizes otherwise than its decoder.
+        for reduce in range(halvings if isinstance(image, Jpeg2KImageFile) and not image.getexif() else 0, 0, -1):
+            with suppress(OSError), Jpeg2KImageFile(image.filename) as reduced:  # type: ignore[attr-defined]
+                reduced.reduce = reduce
+                reduced.load()
+                return Draft(np.asarray(flatten(reduced, "L")), reduce, size)
+        return super().draft(number)
 
 
 class _Pdf(Scan):

@@ -10,7 +10,7 @@ import numpy as np
 from inkgrep.arrays import Grey
 from inkgrep.errors import ScanError
 from inkgrep.scans.files import SUFFIXES, find_scans
-from inkgrep.scans.pages import open_scan, read_picture
+from inkgrep.scans.pages import open_scan, read_grey
 from inkgrep.scans.truth import TrueLine, read_truth, truth_files
 
 LINE_TEXT = ".gt.txt"
@@ -37,7 +37,7 @@ class Transcribed:
     def read(self, complain: Complain) -> tuple[Grey, list[TrueLine]] | None:
         """Its picture and its lines, with or without text. Whatever is bad is named, and left out."""
         try:
-            grey = np.asarray(read_picture(self.scan, self.number, "L"))
+            grey = read_grey(self.scan, self.number)
             size = (grey.shape[1], grey.shape[0])
             return grey, [_whole_line(self.truth, size)] if self.is_line else read_truth(self.truth, size, complain)
         except ScanError as error:

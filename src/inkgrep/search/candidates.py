@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import TypeAlias
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from inkgrep.arrays import Floats, Integers
+from inkgrep.kernels import kernel
 from inkgrep.reading.alphabet import GAP
 from inkgrep.reading.frames import COST_UNIT, FIRST, LEVEL_MASK, LEVEL_SHIFT
 from inkgrep.reading.selection import Selection
@@ -118,7 +118,7 @@ def batches_of(snapshot: Snapshot, owners: Candidates) -> list[Batch]:
     ]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _merits(
     first_postings: NDArray[np.uint32],
     postings: NDArray[np.uint16],
@@ -158,7 +158,7 @@ def _merits(
     return codes[:count], merits[:count]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _distances(
     signatures: NDArray[np.uint64],
     first_words: NDArray[np.uint32],
@@ -179,7 +179,7 @@ def _distances(
     return lines
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _bits(x: np.uint64) -> np.uint64:
     """The compiler knows this way of counting set bits, and makes one instruction of it."""
     x -= x >> np.uint64(1) & np.uint64(0x5555555555555555)

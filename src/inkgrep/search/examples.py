@@ -1,6 +1,5 @@
 """From an example to its selection: out of the index if its page is there, and otherwise by reading it."""
 
-import functools
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,12 +7,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from inkgrep.arrays import Grey
-from inkgrep.errors import QueryError, ScanError
+from inkgrep.errors import QueryError
 from inkgrep.model import Model
 from inkgrep.reading.readings import Readings
 from inkgrep.reading.selection import Selection, select
 from inkgrep.reading.transcript import Box
-from inkgrep.scans.files import content_hash
+from inkgrep.scans.files import recent_hash
 from inkgrep.search.query import Example
 from inkgrep.store.catalogue import Catalogue
 from inkgrep.store.snapshot import Snapshot
@@ -55,26 +54,18 @@ def _stored(example: Example, catalogue: Catalogue, snapshot: Snapshot) -> Readi
     if not path.is_file():
         pages = catalogue.pages(*named)
     elif not (pages := catalogue.pages(f"{named[0]} AND modified = ?", *named[1:], path.stat().st_mtime_ns)):
-        pages = catalogue.pages("hash = ? AND number = ?", _hash(path, path.stat().st_mtime_ns), example.page_number)
+        pages = catalogue.pages("hash = ? AND number = ?", recent_hash(path), example.page_number)
     place = snapshot.find_page(pages[0].id) if pages else None
     return place and snapshot.readings[place[0]].page(place[1])
-
-
-@functools.lru_cache(maxsize=64)
-def _hash(path: Path, modified: int) -> str:
-    try:
-        return content_hash(path)
-    except OSError as error:
-        raise ScanError(f"{path}: {error.strerror}") from error
 
 
 def _grey(image: "Path | str | Image", number: int) -> Grey:
     from PIL.ImageOps import exif_transpose
 
-    from inkgrep.scans.pages import flatten, read_picture
+    from inkgrep.scans.pages import flatten, read_grey
 
     if isinstance(image, str | Path):
-        return np.asarray(read_picture(Path(image), number, "L"))
+        return read_grey(Path(image), number)
     return np.asarray(flatten(exif_transpose(image), "L"))
 
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from inkgrep.arrays import Floats, Integers
 from inkgrep.errors import QueryError
+from inkgrep.kernels import rough_kernel
 from inkgrep.lines.line import FRAMES_A_LETTER
 from inkgrep.model import Model
 from inkgrep.reading.alphabet import BLANK, Alphabet
@@ -102,7 +102,7 @@ def _windows(
     return np.concatenate([np.empty(0, LIKENESS), *sweep(scan, everything(snapshot), on_progress)])
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@rough_kernel
 def _prefix_sums(
     entries: Entries, frames: int, column_of: Integers, columns: int, rates: Floats, bell: Floats
 ) -> Floats:
@@ -126,7 +126,7 @@ def _prefix_sums(
     return sums
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@rough_kernel
 def pool(sums: Floats, first: int, width: float, parts: Floats, rates: Floats) -> None:
     """Each column's rate in each region of a window: a few additions, however wide it is."""
     for region in range(len(parts)):
@@ -138,7 +138,7 @@ def pool(sums: Floats, first: int, width: float, parts: Floats, rates: Floats) -
             rates[region, k] = max(sums[b, k] + after * (sums[b + one, k] - sums[b, k]) - low, np.float32(0))
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@rough_kernel
 def _cosine(rates: Floats, wanted: Floats) -> float:
     dot = norm = np.float32(0)
     for k in range(len(rates)):
@@ -150,7 +150,7 @@ def _cosine(rates: Floats, wanted: Floats) -> float:
     return float(dot / np.sqrt(norm + 1e-6))
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@rough_kernel
 def _cross_entropy(rates: Floats, wanted: Floats) -> float:
     absent, present = 0.0, 1.0
     for k in range(len(rates)):
@@ -161,7 +161,7 @@ def _cross_entropy(rates: Floats, wanted: Floats) -> float:
     return float(absent - np.log(present + 1e-300))
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@rough_kernel
 def _slide(
     entries: Entries,
     first_entries: Integers,

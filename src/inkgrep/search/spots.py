@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from inkgrep.arrays import Flags, Integers, spans
+from inkgrep.kernels import kernel
 
 SPOT = np.dtype([("first", "i8"), ("last", "i8"), ("score", "f8"), ("open_start", "?"), ("open_end", "?")])
 """The addresses of its first and last frame, its probability, and whether its word may go on beyond each."""
@@ -39,7 +39,7 @@ def distinct(first: Integers, last: Integers, merit: NDArray[Any]) -> Integers:
     return order[_unbeaten(first[order], last[order], merit[order].astype(np.float64))]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _unbeaten(first: Integers, last: Integers, merit: NDArray[np.float64]) -> Flags:
     kept = np.ones(len(first), np.bool_)
     for a in range(len(first)):

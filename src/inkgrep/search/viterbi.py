@@ -6,6 +6,7 @@ import numpy as np
 from numba import njit
 
 from inkgrep.arrays import Flags, Floats, Integers
+from inkgrep.kernels import kernel
 from inkgrep.reading.alphabet import BLANK, GAP, Alphabet
 from inkgrep.reading.frames import COST_UNIT, DOUBT_UNIT, FIRST, LEVEL_MASK, LEVEL_SHIFT, SYMBOL_MASK, Entries
 from inkgrep.reading.readings import Readings
@@ -36,7 +37,7 @@ def find_matches(
     )
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _scan(
     entries: Entries,
     entry_runs: Integers,

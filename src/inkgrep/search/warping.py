@@ -3,10 +3,10 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from inkgrep.arrays import Bytes, Floats, Integers
+from inkgrep.kernels import kernel, rough_kernel
 from inkgrep.reading.codes import MIDDLE, STEPS, unit
 from inkgrep.reading.readings import Readings
 
@@ -26,7 +26,7 @@ def rough_likenesses(readings: Readings, runs: Integers, example: Floats, floor:
     return _scan(readings.codes, readings.first_frames, runs, pairs, floor)
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@rough_kernel
 def warp(codes: Floats, example: Floats, start_costs: Floats) -> tuple[Floats, Floats]:
     """For each of `codes`, the best sum of cosines of a path that ends there, and where that path starts.
 
@@ -62,7 +62,7 @@ def warp(codes: Floats, example: Floats, start_costs: Floats) -> tuple[Floats, F
     return sums[(len(example) - 1) % 3, 2:], starts[(len(example) - 1) % 3, 2:]
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@rough_kernel
 def _pair_means(codes: Bytes) -> Floats:
     """(dimension, pair of frames), from stored codes."""
     means = np.empty((2 * codes.shape[1], len(codes) // 2), np.float32)
@@ -78,7 +78,7 @@ def _pair_means(codes: Bytes) -> Floats:
     return means
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _scan(codes: Bytes, first_frames: Integers, runs: Integers, example: Floats, floor: float) -> NDArray[Any]:
     found = []
     for first_line, end_line in runs:
@@ -93,7 +93,7 @@ def _scan(codes: Bytes, first_frames: Integers, runs: Integers, example: Floats,
     return as_likenesses(found)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def as_likenesses(found: list[tuple[int, int, Any]]) -> NDArray[Any]:
     places = np.empty(len(found), LIKENESS)
     for k in range(len(found)):

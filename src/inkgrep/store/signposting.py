@@ -3,10 +3,10 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from inkgrep.arrays import Bytes, Integers
+from inkgrep.kernels import kernel
 from inkgrep.reading.alphabet import BLANK, GAP, Alphabet
 from inkgrep.reading.codes import MIDDLE
 from inkgrep.reading.frames import COST_UNIT, FIRST, LEVEL_MASK, LEVEL_SHIFT, SYMBOL_MASK, Entries
@@ -39,12 +39,12 @@ def make_signposts(readings: Readings, alphabet: Alphabet) -> Signposts:
     )
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def gram_key(a: Any, b: Any, c: Any) -> Any:
     return ((a * 263 + b) * 263 + c) * 2654435761 >> 13 & GRAM_KEYS - 1
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _trigrams(entries: Entries, first_frames: Integers, letter_of: Integers) -> tuple[Integers, Integers]:
     """The list and the line of each probable trigram of one page, once a line."""
     entries = np.concatenate((entries[-1:], entries))
@@ -75,7 +75,7 @@ def _trigrams(entries: Entries, first_frames: Integers, letter_of: Integers) -> 
     return np.array(lists), np.array(lines)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _followers(
     firsts: Integers, letters: Any, costs: Any, frame: int, letter: int, paid: float, out: NDArray[Any]
 ) -> int:
@@ -101,7 +101,7 @@ def _followers(
     return count
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def signature(codes: Bytes) -> NDArray[np.uint64]:
     """Of a word's stored codes, from the mark of its first letter to that of its last."""
     bits, position = np.zeros(2, np.uint64), 0
@@ -117,7 +117,7 @@ def signature(codes: Bytes) -> NDArray[np.uint64]:
     return bits
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _signatures(letters: Integers, codes: Bytes) -> tuple[NDArray[np.uint64], Integers]:
     """The signature and the first frame of each word, given each frame's best letter."""
     gaps = (letters == GAP).sum()

@@ -1,13 +1,13 @@
 """Forced alignment: where each symbol of a known text lies among the frames."""
 
 import numpy as np
-from numba import njit
 
 from inkgrep.arrays import Floats, Integers
+from inkgrep.kernels import kernel
 from inkgrep.lines.line import FRAMES_A_LETTER
 
 
-@njit(cache=True)
+@kernel
 def align(costs: Floats, text: Integers) -> Floats:
     """The mean frame of each symbol of `text` on the cheapest CTC path through (frame, symbol) costs."""
     states = np.zeros(2 * len(text) + 1, np.int64)

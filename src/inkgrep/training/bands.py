@@ -71,7 +71,7 @@ def crop(rng: Generator, page: Pyramid, note: Note) -> tuple[Ink, Floats]:
     step = anchor.size / (BEST_SIZE * spread(rng, 5 if rng.random() < 0.25 else 1.9))
     middle = anchor.centre[rng.integers(len(anchor.centre))] + rng.normal(0, SIDE / 6 * step, 2)
     if rng.random() < 0.2:
-        middle = rng.random(2) * page.page.shape[::-1]
+        middle = rng.random(2) * page.size
     angle = rng.choice([rng.normal(0, 0.05), rng.uniform(-3.2, 3.2), np.pi / 2 * rng.integers(4)], p=[0.74, 0.14, 0.12])
     turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
     stretch = spread(rng, 1.3)
@@ -81,8 +81,8 @@ def crop(rng: Generator, page: Pyramid, note: Note) -> tuple[Ink, Floats]:
     where = np.dstack(
         [np.add.outer(pixels * down, pixels * across + at) for (across, down), at in zip(to_page, origin, strict=True)]
     )
-    view = page.sample(where, step)
-    view[cv2.inRange(where, (0, 0), page.page.shape[::-1]) == 0] = rng.choice([0, 255, np.median(view[::8, ::8])])
+    view = page.sample(where[0], where[-1], SIDE, step)
+    view[cv2.inRange(where, (0, 0), page.size) == 0] = rng.choice([0, 255, np.median(view[::8, ::8])])
     ink = strokes(_spoilt(rng, view)) * np.float32(spread(rng, 1.6))
     from_page = np.linalg.inv(to_page).T
     seen = [Line((line.centre - origin) @ from_page, line.size / step) for line in lines]

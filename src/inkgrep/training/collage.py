@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from numba import njit
 from numpy.random import Generator
 from scipy.special import log_softmax
 
 from inkgrep.arrays import Floats, Grey, Ink, Integers
+from inkgrep.kernels import kernel
 from inkgrep.lines.line import MARGIN
 from inkgrep.lines.strips import to_ink
 from inkgrep.model import ENCODER, Model
@@ -155,7 +155,7 @@ def _pasted(shard: Shard, pieces: Sequence[tuple[Marked, int, int]], slant: floa
     return canvas[:, : at + margin]
 
 
-@njit(cache=True)
+@kernel
 def seam(ink: Ink, straight: Integers) -> Integers:
     """For each row a column near `straight`: the path from top to bottom that crosses the least ink."""
     height, span = len(ink), 2 * STRAY + 1
@@ -174,7 +174,7 @@ def seam(ink: Ink, straight: Integers) -> Integers:
     return path
 
 
-@njit(cache=True)
+@kernel
 def _paste(canvas: Ink, ink: Ink, starts: Integers, ends: Integers, shifts: Integers) -> None:
     for row in range(len(ink)):
         for column in range(max(starts[row], 0), min(ends[row], ink.shape[1])):

@@ -14,7 +14,7 @@ from inkgrep.index import Index
 from inkgrep.lines.line import FRAMES_A_LETTER
 from inkgrep.lines.pyramid import Pyramid
 from inkgrep.reading.alphabet import Alphabet
-from inkgrep.scans.pages import read_picture
+from inkgrep.scans.pages import read_grey
 from inkgrep.store.snapshot import Snapshot
 from inkgrep.text import spell
 from inkgrep.training.augment import plain
@@ -40,7 +40,7 @@ def indexed_strips(index: Index, frames: float) -> Iterator[tuple[Grey, Note]]:
         if frames <= 0 and page.id not in judged:
             return
         with suppress(ScanError):  # Reading all pages again will name it.
-            grey = Pyramid.of_scan(np.asarray(read_picture(page.path, page.number, "L")))
+            grey = Pyramid.of_scan(read_grey(page.path, page.number))
             segment, number = snapshot.find_page(page.id) or (0, 0)
             readings = snapshot.readings[segment]
             for line in range(*readings.first_lines[number : number + 2]):

@@ -11,7 +11,7 @@ from inkgrep.lines.pyramid import Pyramid
 from inkgrep.lines.strips import straighten
 from inkgrep.lines.tracing import trace_lines
 from inkgrep.scans.files import SUFFIXES
-from inkgrep.scans.pages import read_picture
+from inkgrep.scans.pages import read_grey
 from inkgrep.scans.truth import read_truth
 from inkgrep.text import spell
 from inkgrep.training.shards import Note, Shard
@@ -45,7 +45,7 @@ def labelled_pages(data: Path) -> Iterator[tuple[Grey, Note]]:
     for path in sorted(data.glob("*/*")):
         if path.suffix.lower() not in SUFFIXES:
             continue
-        page = np.asarray(read_picture(path, mode="L"))
+        page = read_grey(path)
         if truth := read_truth(path.with_suffix(".xml"), page.shape[::-1]):
             lines = trace_lines(page, truth)
             runs = np.array([line.centre[-1] - line.centre[0] for line in lines])

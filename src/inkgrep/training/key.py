@@ -14,7 +14,7 @@ from inkgrep.lines.tracing import trace_lines
 from inkgrep.reading.frames import letter_costs
 from inkgrep.reading.selection import Selection, select
 from inkgrep.reading.transcript import Transcript
-from inkgrep.scans.pages import read_picture
+from inkgrep.scans.pages import read_grey
 from inkgrep.scans.truth import read_truth
 from inkgrep.search.spots import Spots
 from inkgrep.search.viterbi import UNLISTED
@@ -45,7 +45,7 @@ class Key:
         snapshot, lines = index.snapshot(), []
         for page in index.catalogue.pages():
             segment, number = snapshot.find_page(page.id) or (0, 0)
-            readings, grey = snapshot.readings[segment], np.asarray(read_picture(page.path, mode="L"))
+            readings, grey = snapshot.readings[segment], read_grey(page.path)
             truth = read_truth(page.path.with_suffix(".xml"), grey.shape[::-1])
             traced = trace_lines(grey, truth)
             for true, line in zip(truth, traced, strict=True):

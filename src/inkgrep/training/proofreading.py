@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from itertools import groupby
 
 import numpy as np
-from numba import njit
 from rapidfuzz.distance import Levenshtein
 from scipy.special import softmax
 
 from inkgrep.arrays import Floats, Integers
+from inkgrep.kernels import kernel
 from inkgrep.reading.alphabet import BLANK, GAP, Alphabet
 from inkgrep.text import fold, is_mark
 from inkgrep.training.vocabulary import Vocabulary, language_of, unlisted_chance
@@ -105,7 +105,7 @@ def _likelihood(token: Token, spelling: str, alphabet: Alphabet) -> float:
     return likelihood(token.chances, np.array([alphabet.numbers[letter] for letter in spelling]))
 
 
-@njit(cache=True)
+@kernel
 def likelihood(chances: Floats, text: Integers) -> float:
     """The probability of all the CTC paths through (frame, letter) that spell `text`."""
     states = np.zeros(2 * len(text) + 1, np.int64)

@@ -6,12 +6,12 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import torch
-from numba import njit
 from numpy.random import Generator
 from torch import Tensor, nn
 
 from inkgrep.arrays import Floats, Grey, Ink, Integers, spans
 from inkgrep.evaluation.figures import Judged
+from inkgrep.kernels import kernel
 from inkgrep.lines.line import FRAME_WIDTH, FRAMES_A_LETTER, MARGIN
 from inkgrep.search.warping import WARP_COST
 from inkgrep.training.appearance import HARDEST, contrastive_loss
@@ -110,7 +110,7 @@ def _distances(codes: Tensor, packed: Packed, some: Integers, others: Integers) 
     return (2 - 2 * rows @ (cosines * weights) @ columns.T).clamp(min=1e-6).sqrt()
 
 
-@njit(cache=True)
+@kernel
 def matching(cosines: Floats, rows: Integers, columns: Integers) -> Floats:
     """In each block between those edges, weights that add up to 1 on its best path from corner to corner."""
     weights = np.zeros_like(cosines)

@@ -16,7 +16,7 @@ from inkgrep.lines.strips import crop_fault
 from inkgrep.model import Model, write_model
 from inkgrep.reading.reader import enlarged, reader_of
 from inkgrep.scans.files import content_hash, find_scans
-from inkgrep.scans.pages import read_picture
+from inkgrep.scans.pages import read_grey
 from inkgrep.scans.transcribed import Complain
 from inkgrep.text import fold
 from inkgrep.training.augment import plain
@@ -90,7 +90,7 @@ def _crops(pictures: Sequence[Path], model: Model, complain: Complain) -> list[l
     folders: dict[Path, list[Crop]] = defaultdict(list)
     for path in pictures:
         try:
-            if fault := crop_fault(grey := np.asarray(read_picture(path, mode="L"))):
+            if fault := crop_fault(grey := read_grey(path)):
                 raise ScanError(f"{path}: {fault}")
             crop = Pyramid.of_scan(grey)
             (line,) = enlarged(crop, [reader_of(model).finder.find_one(crop)], model.facts["zoom"])

@@ -45,6 +45,8 @@ def run_server(
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         raise InkgrepError(f"cannot listen on {host}, port {port}: {error.strerror}. Try another --port") from error
+    # Connections inherit this. Without it, each answer's body waits 40 ms for its headers to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     room, closing = Room(index, policy), Event()
     with listener:
         indexer = _start_indexing(room, scans, closing) if scans else None

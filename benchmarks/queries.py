@@ -1,0 +1,92 @@
+"""Every kind of query through Python, the web API and the command line, on one page and on 1,538."""
+
+import time
+
+import httpx
+import numpy as np
+
+import inkgrep
+from benchmarks.bench import command, seconds, serving, spread
+
+WORDS = "testament maison lettre orders garden plants novembre ceste dominus paris december toujours herr jean with"
+LONG = "je soussigné donne et lègue à ma femme tous les biens meubles et immeubles que je possède"
+QUERIES = {
+    "word": WORDS.split(),
+    "suffix or prefix": ["*ment", "*tion", "*burg", "*ing", "comm*", "wash*"],
+    "one or two letters": ["*e*", "*th*", "*q*", "*ou*", "a"],
+    "pattern": ["sm?th", "/m[ae][iy]er/", "/(le|la|les)/", "m*n", "/1[6-9][0-9]{2}/", "c??t*"],
+    "wide pattern": ["?????", "/.{8,}/", "*a*e*", "/[a-m]+/", "*"],
+    "other spellings": ["meyer~", "schmidt~", "lefebvre~", "jean~"],
+    "phrase or two words": ['"mon cher"', '"dear sir"', "lettre paris", "jean NEAR marie", "lettre -paris"],
+    "very long": [f'"{LONG}"', LONG, " OR ".join(WORDS.split()), "anticonstitutionnellement~"],
+}
+
+
+def _examples(index, queries):
+    hits = (index.search(query, limit=1, min_score=0) for query in queries)
+    return [f"like:{hit.page_key}@{','.join(map(str, hit.match_box))}" for found in hits for hit in found]
+
+
+def queries(bench):
+    one, large = inkgrep.Index(bench.work / "one.inkgrep"), bench.index("train")
+    one.add(large.catalogue.pages()[700].path)
+    for size, index in (("one page", one), (f"{len(large.snapshot()):,} pages", large)):
+        pictures = {
+            "word by example": _examples(index, WORDS.split()[:8]),
+            "letters by example": _examples(index, ("*ou*", "*ent*", "*ss*", "*g*")),
+        }
+        start = time.perf_counter()
+        with serving(index) as address, httpx.Client(base_url=address, timeout=60) as client:
+            client.get("api/search", params={"q": "the"}).raise_for_status()
+            yield f"`serve` to its first answer, {size}", f"{time.perf_counter() - start:.1f} s"
+            for kind, asked in (QUERIES | pictures).items():
+                yield f"{kind}, {size}: Python / web / command", " / ".join(_three_ways(index, client, asked))
+            yield from _images(index, client, size)
+    for method, asked in (
+        ("phoc", ["*th*", "*ing*", "*e*", "*our*"]),
+        *((m, pictures["word by example"]) for m in ("siamese", "phoc", "letters")),
+    ):
+        yield (
+            f"`--method {method}`, {asked[0].split(':')[0]}",
+            spread([_in_python(large, query, method=method) for query in asked]),
+        )
+    for name, options in (
+        ("CSV", ["--format", "csv"]),
+        ("JSONL", ["--format", "jsonl"]),
+        ("a sheet", ["--sheet", bench.work / "sheet.html"]),
+    ):
+        taken = command("search", "*ment", "--index", large.catalogue.folder, *options)
+        yield f"the {len(large.search('*ment')):,} hits of `*ment` as {name}", f"{taken:.1f} s"
+    yield "`inkgrep --help`", spread([command("--help") for _ in range(9)])
+
+
+def _in_python(index, query, **options):
+    return seconds(lambda: list(index.search(query, limit=20, **options)))
+
+
+def _three_ways(index, client, asked):
+    """The median in ms, and the worst."""
+    index.search(asked[0], limit=20)
+    for times in (
+        [_in_python(index, query) for query in asked],
+        [seconds(lambda q: client.get("api/search", params={"q": q}).raise_for_status(), query) for query in asked],
+        [command("search", query, "--index", index.catalogue.folder) for query in asked[:3]],
+    ):
+        yield f"{1000 * np.median(times):.0f} ({1000 * max(times):.0f})"
+
+
+def _images(index, client, size):
+    hits = list({hit.page_key: hit for hit in index.search("*e*", limit=40)}.values())[:10]
+
+    def fetching(address):
+        return spread(
+            [
+                seconds(
+                    lambda h: client.get(f"iiif/image/{h.page_key}/{address(h)}/0/default.jpg").raise_for_status(), hit
+                )
+                for hit in hits
+            ]
+        )
+
+    yield f"first crop of a page, {size}", fetching(lambda hit: f"{','.join(map(str, hit.context_box))}/!600,600")
+    yield f"a tile of it, {size}", fetching(lambda hit: "0,0,512,512/512,")
