@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 import inkgrep
-from inkgrep.evaluation.plot import write_plot
+from inkgrep.evaluation.plot import plot
 
 
 def _maps(scores):
@@ -35,8 +35,8 @@ def _labelled_calibration(bench, name):
 def reliability(bench):
     """Draws the plot of the docs."""
     results = {name: inkgrep.evaluate(bench.data(name)) for name in ("washington", "iam-lines", "lyon-names")}
-    plot = Path(__file__).parents[1] / "docs/reliability.svg"
-    write_plot(plot, {name: (each.thresholds, each.bands) for name, each in results.items()})
+    drawn = plot({name: (each.thresholds, each.bands) for name, each in results.items()}, "png")
+    (Path(__file__).parents[1] / "docs/reliability.png").write_bytes(drawn)
     for name, each in results.items():
         figures = (each.mean_average_precision, each.letter_error_rate, each.calibration_error)
         yield (

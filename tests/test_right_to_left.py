@@ -1,5 +1,7 @@
 """The shipped networks with Hebrew names for their letters, so that the sample pages read from the right."""
 
+from contextlib import closing
+
 import pypdfium2
 import pytest
 from hypothesis import given
@@ -82,7 +84,8 @@ def test_exports_run_from_the_right(mirrored, tmp_path):
         mirrored.export(tmp_path / format, format)
     phrase = hebrew("into the harbour")
     assert phrase in (tmp_path / "text/letter.txt").read_text("utf-8")
-    assert hebrew("harbour") in pypdfium2.PdfDocument(tmp_path / "pdf/letter.pdf")[0].get_textpage().get_text_range()
+    with closing(pypdfium2.PdfDocument(tmp_path / "pdf/letter.pdf")) as pdf:
+        assert hebrew("harbour") in pdf[0].get_textpage().get_text_range()
     assert etree.parse(tmp_path / "alto/letter.xml").find(".//{*}TextBlock").get("BASEDIRECTION") == "rtl"
     page = etree.parse(tmp_path / "page/register.xml")
     assert page.find(".//{*}TextRegion").get("readingDirection") == "right-to-left"

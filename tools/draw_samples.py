@@ -16,10 +16,10 @@ from inkgrep.cli.demo import SAMPLES
 from inkgrep.export.description import PageLines, Region, TextLine
 from inkgrep.export.xml import page_xml
 from inkgrep.reading.transcript import Word
-from inkgrep.training.corpus import ROOMY_LETTER_WIDTH
-from inkgrep.training.fonts import Font
+from inkgrep.training.augment import ROOMY_LETTER_WIDTH
 from inkgrep.training.noise import field
-from inkgrep.training.penmanship import write
+from inkgrep.training.synthesis.fonts import Font
+from inkgrep.training.synthesis.penmanship import write
 
 LETTER = """\
 Hamburg, the 14th of March 1846

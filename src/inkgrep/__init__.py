@@ -19,9 +19,9 @@ if TYPE_CHECKING:
     from inkgrep.index import Index
     from inkgrep.model import Model
     from inkgrep.search.query import Example
-    from inkgrep.training.adapt import adapt as adapt
-    from inkgrep.training.train import train as train
-    from inkgrep.training.words import train_words as train_words
+    from inkgrep.training.tuning.adapt import adapt as adapt
+    from inkgrep.training.tuning.train import train as train
+    from inkgrep.training.tuning.words import train_words as train_words
 
 # Training is left out, since `import *` must not need torch.
 __all__ = ["Example", "Hit", "Hits", "Index", "InkgrepError", "Model", "Workers", "evaluate", "find_lines"]
@@ -37,9 +37,9 @@ _HOMES = {
     "Model": "model",
     "Workers": "crew",
     "evaluate": "evaluation.evaluate",
-    "adapt": "training.adapt",
-    "train": "training.train",
-    "train_words": "training.words",
+    "adapt": "training.tuning.adapt",
+    "train": "training.tuning.train",
+    "train_words": "training.tuning.words",
 }
 
 

@@ -109,3 +109,20 @@ def test_without_torch_only_training_is_missing(scans, tmp_path):
 def test_help_loads_no_heavy_library():
     script = "import sys, inkgrep.cli; print({'numpy', 'PIL', 'numba', 'rich.console'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+def test_a_spreadsheet_holds_every_hit_and_replaces_only_its_like(run, index, tmp_path):
+    arguments = ("search", "*e*", "--index", index.catalogue.folder, "--csv", "hits.csv")
+    assert [run(*arguments).returncode for _ in range(2)] == [0, 0]
+    saved = (tmp_path / "hits.csv").read_bytes()
+    assert saved.startswith(b"\xef\xbb\xbfquery,") and saved.count(b"\r\n") == 1 + len(index.search("*e*")) > 21
+    (tmp_path / "hits.csv").write_bytes(edited := saved.replace(b"match_height", b"match_height,my notes"))
+    assert run(*arguments).returncode == 2 and (tmp_path / "hits.csv").read_bytes() == edited
+
+
+def test_train_names_bad_lines_and_writes_a_model_for_index(run, scans):
+    (scans / "diary.xml").write_text("<PcGts>\n<Page>")
+    done = run("train", scans, "--out", "own.model", "--minutes", 0.01)
+    assert done.returncode == 0 and "diary.xml, line 2" in done.stderr and "held out" in done.stdout
+    assert run("index", scans / "letter.jpg", "--model", "own.model").returncode == 0
+    assert "no adaptation to undo" in run("adapt", "--undo").stderr

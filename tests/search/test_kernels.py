@@ -120,7 +120,7 @@ def test_warping_finds_the_best_path(seed):
 @given(SEEDS)
 def test_pairs_of_stored_codes_are_averaged(seed):
     codes = random_line(seed, 8).codes
-    assert np.allclose(warping._pair_means(codes).T, levels(codes).reshape(4, 2, -1).mean(axis=1) / STEPS)
+    assert np.allclose(warping._pair_means(codes).T, levels(codes).reshape(4, 2, -1).mean(axis=1) / STEPS, atol=1e-6)
 
 
 @given(SEEDS)

@@ -23,7 +23,7 @@ def steps(monkeypatch):
     """Makes training's clock go by steps, a second each, so that no machine is too slow for a test."""
     ticks = iter(range(10**9))
     monkeypatch.setattr("inkgrep.training.loop.monotonic", lambda: next(ticks))
-    monkeypatch.setattr("inkgrep.training.desk.Desk.minutes_until", lambda desk, share: desk.minutes * share)
+    monkeypatch.setattr("inkgrep.training.tuning.desk.Desk.minutes_until", lambda desk, share: desk.minutes * share)
     monkeypatch.setattr("inkgrep.training.loop.WARM_UP_STEPS", 3)
-    monkeypatch.setattr("inkgrep.training.tuning.ROWS", 2)
-    monkeypatch.setattr("inkgrep.training.tuning.MOST_HANDS", 1)
+    monkeypatch.setattr("inkgrep.training.tuning.stages.ROWS", 2)
+    monkeypatch.setattr("inkgrep.training.tuning.stages.MOST_HANDS", 1)

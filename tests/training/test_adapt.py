@@ -3,9 +3,9 @@ import pytest
 import inkgrep
 from inkgrep.errors import ScanError, StoreError
 from inkgrep.reading.alphabet import Alphabet
-from inkgrep.training.collection import indexed_strips, sure_strips
 from inkgrep.training.curriculum import strips_of
 from inkgrep.training.shards import Shard
+from inkgrep.training.tuning.collection import indexed_strips, sure_strips
 from inkgrep.training.weights import trunk_for
 from tests.samples import assert_on, picture, true_boxes
 
@@ -19,7 +19,7 @@ def state(index):
 def test_adapting_reads_again_and_can_be_undone(own_index, scans, monkeypatch):
     # Drawn pages leave nothing to gain, so the check is told what to find.
     errors = iter([0.2, 0.1])
-    monkeypatch.setattr("inkgrep.training.adapt.letter_errors", lambda *_: {"sure": next(errors)})
+    monkeypatch.setattr("inkgrep.training.tuning.adapt.letter_errors", lambda *_: {"sure": next(errors)})
     before = state(own_index)
     assert inkgrep.adapt(own_index, minutes=0.2).is_kept
     assert state(own_index)[0] != before[0] and not (own_index.catalogue.folder / "adapting").exists()
@@ -35,7 +35,7 @@ def test_adapting_reads_again_and_can_be_undone(own_index, scans, monkeypatch):
 
 
 def test_a_worse_model_is_not_kept(own_index, monkeypatch):
-    monkeypatch.setattr("inkgrep.training.adapt.RATE", 1.0)
+    monkeypatch.setattr("inkgrep.training.tuning.adapt.RATE", 1.0)
     before = state(own_index)
     adapted = inkgrep.adapt(own_index, minutes=0.2)
     assert not adapted.is_kept and "old model stays" in adapted.reason and state(own_index) == before

@@ -5,9 +5,9 @@ import pytest
 
 from inkgrep.reading.alphabet import Alphabet
 from inkgrep.search.warping import WARP_COST
-from inkgrep.training.collage import STRAY, seam
-from inkgrep.training.proofreading import likelihood, proofread, sure_runs, tokens_of
-from inkgrep.training.twins import matching
+from inkgrep.training.lessons.twins import matching
+from inkgrep.training.synthesis.collage import STRAY, seam
+from inkgrep.training.tuning.proofreading import likelihood, proofread, sure_runs, tokens_of
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -12,11 +12,11 @@ from inkgrep.lines.strips import straighten, to_ink
 from inkgrep.model import Model
 from inkgrep.reading.reader import reader_of
 from inkgrep.runtime import Network
-from inkgrep.training import calibrate, recipes, release, stock, workshop
 from inkgrep.training.alignment import align
-from inkgrep.training.fonts import Font
 from inkgrep.training.loop import learnt
 from inkgrep.training.networks import EncoderNet
+from inkgrep.training.shipping import calibrate, recipes, release, stock, workshop
+from inkgrep.training.synthesis.fonts import Font
 from inkgrep.training.utls import BACKGROUND, DIFFERENT, SIMILAR, Branch, choose_pairs, learn_layout
 from tests.lines.test_lines import assert_same_lines
 from tests.samples import LETTER, SAMPLES, assert_on, picture, true_boxes
@@ -56,7 +56,7 @@ def test_from_labelled_pages_through_checkpoints_to_a_model_that_searches(tmp_pa
         (workshop, "fetch_fonts", lambda folder: fonts),
         (workshop, "STRIPS_A_PART", 60),
         (workshop, "PAGES_A_PART", 1),
-        ("inkgrep.training.synthesis", "STYLE_SHARES", {"written": 1}),
+        ("inkgrep.training.synthesis.drawing", "STYLE_SHARES", {"written": 1}),
         (workshop, "COLLAGES", 20),
         (stock, "RAREST", 1),
         (recipes, "HANDS", 2),

@@ -69,7 +69,7 @@ def test_what_cannot_work_is_refused_and_nothing_is_touched(scans, tmp_path):
 
 
 def test_words_teach_the_codes_and_leave_the_letters(tmp_path, index_of, monkeypatch):
-    monkeypatch.setattr("inkgrep.training.words.MINUTES_A_PICTURE", 1)
+    monkeypatch.setattr("inkgrep.training.tuning.words.MINUTES_A_PICTURE", 1)
     for word in ("the", "and", "to", "a", "of"):
         (tmp_path / "words" / word).mkdir(parents=True)
         for scan in SAMPLES.glob("*.jpg"):

@@ -6,6 +6,7 @@ Commands import what they need when they run, so that `--help` answers at once.
 import atexit
 import gc
 import sys
+from typing import Annotated
 
 import typer
 
@@ -36,6 +37,21 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(making.app, name="model")
+
+
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"inkgrep {version('inkgrep')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

@@ -78,7 +78,7 @@ def info(
     folder: IndexOption = DEFAULT_INDEX,
     everything: Annotated[bool, typer.Option("--all", help=f"List more than {LISTED} of each kind.")] = False,
 ) -> None:
-    """Show what the index holds, and on which pages "no hits" means little."""
+    """Show what the index holds, and its doubtful pages."""
     about = inkgrep.Index(folder).info()
     print(f"{folder}: {counted(about.pages, 'page')} in {counted(about.files, 'file')}, {counted(about.lines, 'line')}")
     print(f"{about.bytes / 1e6:.1f} MB of readings, format {about.format}, model {about.model}")

@@ -12,12 +12,13 @@ import inkgrep
 from inkgrep.cli.terminal import (
     DEFAULT_INDEX,
     IndexOption,
+    check_own,
     complain,
     counted,
     model_named,
     printable,
     progress_bar,
-    say,
+    write_own,
 )
 
 if TYPE_CHECKING:
@@ -39,14 +40,16 @@ def evaluate(
     folder: IndexOption = DEFAULT_INDEX,
     model: Annotated[str | None, typer.Option(metavar="FILE", help="[default: the index's, or else shipped]")] = None,
     use_lines: Annotated[bool, typer.Option("--use-lines", help="Leave the finding of lines out of it.")] = False,
-    plot: Annotated[Path, typer.Option(metavar="FILE", help="SVG, PNG or PDF.")] = Path("evaluation.svg"),
+    picture: Annotated[Path, typer.Option("--plot", metavar="FILE", help="SVG, PNG or PDF.")] = Path("evaluation.svg"),
     output: Annotated[Format, typer.Option("--format")] = Format.table,
 ) -> None:
-    """Measure how well search works on pages that you have transcribed."""
-    from inkgrep.evaluation.plot import check_plot, write_plot
+    """Measure search on pages that you have transcribed."""
+    from inkgrep.evaluation import plot
     from inkgrep.lines.layouts import Marked
 
-    check_plot(plot)
+    if (format := picture.suffix[1:].lower()) not in plot.FORMATS or not picture.parent.is_dir():
+        raise typer.BadParameter("--plot takes an SVG, PNG or PDF file in a folder that exists")
+    check_own(picture, plot.MARK, "inkgrep's plot")
     index, chosen = inkgrep.Index(folder), model_named(model)
     if chosen is None and (not paths or folder != DEFAULT_INDEX or index.catalogue.exists()):
         chosen = index.snapshot().model
@@ -60,8 +63,8 @@ def evaluate(
         print(json.dumps(asdict(result) | tables, ensure_ascii=False))
     else:
         _show(result)
-    write_plot(plot, {counted(result.pages, "page"): (result.thresholds, result.bands)})
-    say(f"Wrote {plot}.")
+    drawn = plot.plot({counted(result.pages, "page"): (result.thresholds, result.bands)}, format)
+    write_own(picture, drawn, plot.MARK, "inkgrep's plot")
 
 
 def _show(result: "Evaluation") -> None:

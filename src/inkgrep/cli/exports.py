@@ -63,7 +63,7 @@ def lines(
 def export(
     output: Annotated[Format, typer.Option("--format")], out: OutOption, folder: IndexOption = DEFAULT_INDEX
 ) -> None:
-    """Write the best readings as PAGE, ALTO, plain text or searchable PDF."""
+    """Write the best readings as PAGE, ALTO, text or PDF."""
     with progress_bar("Exporting") as show:
         exported = inkgrep.Index(folder).export(out, output.value, show)
     _finish(exported, out)

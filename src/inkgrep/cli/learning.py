@@ -16,7 +16,7 @@ def train(
     start: Annotated[str | None, typer.Option("--from", metavar="MODEL", help="[default: shipped]")] = None,
     words: Annotated[bool, typer.Option("--words", help="Learn from a folder of pictures for each word.")] = False,
 ) -> None:
-    """Teach a model your hand or script, from PAGE, ALTO or .gt.txt files. Interrupted, it resumes."""
+    """Teach a model your hand or script. It learns from PAGE, ALTO or .gt.txt files, and resumes if interrupted."""
     with needing("train"):
         learn = inkgrep.train_words if words else inkgrep.train
     trained = learn(*paths, out=out, minutes=minutes, start=model_named(start), say=say)
@@ -36,7 +36,7 @@ def adapt(
     minutes: Annotated[float, typer.Option(metavar="N", help="How long it may learn.")] = 5,
     undo: Annotated[bool, typer.Option("--undo", help="Go back to before the last adaptation.")] = False,
 ) -> None:
-    """Let the index's model get used to its pages, with no transcription, and read them again."""
+    """Let the model get used to an index's pages. It needs no transcription, and reads them again."""
     index = inkgrep.Index(folder)
     if undo:
         index.undo_adaptation()

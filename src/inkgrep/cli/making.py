@@ -25,7 +25,7 @@ class Network(StrEnum):
 def prepare(data: Annotated[Path, typer.Argument(help="Sets of pages with PAGE files.")], work: Work = WORK) -> None:
     """Cut the labelled pages, fetch fonts and synthesise text."""
     with needing("train"):
-        from inkgrep.training.workshop import Workshop
+        from inkgrep.training.shipping.workshop import Workshop
     Workshop(work).prepare(data)
 
 
@@ -38,8 +38,8 @@ def teach(
 ) -> None:
     """Train one network. Run again, it goes on from its checkpoint."""
     with needing("train"):
-        from inkgrep.training.recipes import teach_network
-        from inkgrep.training.workshop import Workshop
+        from inkgrep.training.shipping.recipes import teach_network
+        from inkgrep.training.shipping.workshop import Workshop
     teach_network(Workshop(work), network.value, minutes, start, lambda report: say(str(report)))
 
 
@@ -47,6 +47,6 @@ def teach(
 def release(out: Annotated[Path, typer.Argument(help="The model's folder.")], work: Work = WORK) -> None:
     """From the checkpoints, through quantisation, to a calibrated model."""
     with needing("train"):
-        from inkgrep.training.release import release_model
-        from inkgrep.training.workshop import Workshop
+        from inkgrep.training.shipping.release import release_model
+        from inkgrep.training.shipping.workshop import Workshop
     release_model(Workshop(work), out, say)

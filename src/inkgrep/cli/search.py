@@ -23,8 +23,9 @@ from inkgrep.cli.terminal import (
     printable,
     progress_bar,
     say,
+    write_own,
 )
-from inkgrep.errors import InkgrepError, QueryError, ScanError
+from inkgrep.errors import QueryError, ScanError
 
 if TYPE_CHECKING:
     from inkgrep import Hit, Hits
@@ -56,6 +57,7 @@ def search(
     output: Annotated[Format, typer.Option("--format")] = Format.table,
     within: Annotated[str | None, typer.Option("--in", metavar="GLOB", help="Only scans that match.")] = None,
     sheet: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the hits' pictures as HTML.")] = None,
+    csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write all hits for a spreadsheet.")] = None,
     method: Annotated[Method | None, typer.Option(help="Use one method alone.")] = None,
 ) -> None:
     """Find words, patterns and look-alike pictures. Exits 0 with hits, 1 with none and 2 on an error.
@@ -84,6 +86,7 @@ def search(
     min_score = MIN_SCORE if min_score is None else min_score
     rows = limit or (TABLE_ROWS if output is Format.table else None)
     pictured: list[Hit] = []
+    listed: list[Hit] = []
     found = failed = False
     if output is Format.csv:
         table.write_header(sys.stdout)
@@ -92,7 +95,7 @@ def search(
             with ExitStack() as stack:
                 hits = index.search(
                     text,
-                    limit=limit or (rows and (SHEET_HITS if sheet else rows)),
+                    limit=limit or (None if csv else rows and (SHEET_HITS if sheet else rows)),
                     min_score=min_score,
                     within=within,
                     method=method.value if method else None,
@@ -109,12 +112,15 @@ def search(
             table.write_hits(sys.stdout, hits)
         else:
             sys.stdout.writelines(json.dumps(hit.as_record(), ensure_ascii=False) + "\n" for hit in hits)
+        listed += hits if csv else []
         if sheet:
             pictured += hits[: limit or SHEET_HITS]
             if not limit and (hits.more or len(hits) > SHEET_HITS):
                 say(f"The sheet holds the best {SHEET_HITS:,} hits for {text}. --limit N gives more.")
     if sheet and (found or not failed):
         write_sheet(sheet, query or str(queries), pictured)
+    if csv and (found or not failed):
+        write_own(csv, table.spreadsheet(listed), table.MARK, "a list of hits")
     raise typer.Exit(ERROR if failed else 0 if found else INCOMPLETE)
 
 
@@ -146,10 +152,5 @@ def _show_table(query: str, hits: "Hits", rows: int, min_score: float, titled: b
 
 def write_sheet(path: Path, title: str, hits: "list[Hit]") -> None:
     from inkgrep.export.sheet import MARK, contact_sheet
-    from inkgrep.saving import write_safely
 
-    if path.exists() and path.stat().st_size and MARK.encode() not in path.read_bytes():
-        raise InkgrepError(f"{path} is there already and is not a contact sheet: choose another name")
-    with write_safely(path) as file:
-        file.write(contact_sheet(title, hits).encode(errors="backslashreplace"))
-    say(f"Wrote {path}.")
+    write_own(path, contact_sheet(title, hits).encode(errors="backslashreplace"), MARK, "a contact sheet")

@@ -1,29 +1,19 @@
 """Evaluations as a picture: what each threshold finds, and how far the scores can be trusted."""
 
+import io
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
-from inkgrep.errors import InkgrepError
 from inkgrep.evaluation.figures import Band, Threshold, calibration_error
-from inkgrep.saving import write_safely
 
 MARK = "inkgrep evaluate"
-SUFFIXES = (".svg", ".png", ".pdf")
+FORMATS = ("svg", "png", "pdf")
 
 
-def check_plot(path: Path) -> None:
-    if path.suffix.lower() not in SUFFIXES:
-        raise InkgrepError(f"{path}: a plot's name must end in {', '.join(SUFFIXES)}")
-    if path.exists() and MARK.encode() not in path.read_bytes():
-        raise InkgrepError(f"{path} is there already and is not inkgrep's plot: choose another name")
-
-
-def write_plot(path: Path, sets: Mapping[str, tuple[Sequence[Threshold], Sequence[Band]]]) -> None:
-    """A colour for each named set of pages."""
+def plot(sets: Mapping[str, tuple[Sequence[Threshold], Sequence[Band]]], format: str) -> bytes:
+    """With a colour for each named set of pages."""
     from matplotlib.figure import Figure
     from matplotlib.ticker import PercentFormatter
 
-    check_plot(path)
     figure = Figure((10, 4.6), layout="constrained")
     finding, trusting = figure.subplots(1, 2)
     trusting.plot([0, 1], [0, 1], ":", color="grey")
@@ -48,6 +38,5 @@ def write_plot(path: Path, sets: Mapping[str, tuple[Sequence[Threshold], Sequenc
         axes.yaxis.set_major_formatter(PercentFormatter(1))
         axes.grid(alpha=0.3)
         axes.legend(frameon=False)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with write_safely(path) as file:
-        figure.savefig(file, format=path.suffix[1:].lower(), metadata={"Creator": MARK})
+    figure.savefig(file := io.BytesIO(), format=format, metadata={"Creator": MARK})
+    return file.getvalue()

@@ -1,0 +1,1 @@
+"""All that needs torch. The modules here are what lessons share: networks, the loop, shards and strips."""

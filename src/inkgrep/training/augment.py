@@ -5,12 +5,18 @@ import numpy as np
 from numpy.random import Generator
 
 from inkgrep.arrays import Floats, Grey, Ink
-from inkgrep.lines.line import FRAME_WIDTH, LETTER_WIDTH
-from inkgrep.lines.strips import HEIGHT, to_ink
-from inkgrep.training.corpus import ROOMY_HEIGHT, ROOMY_LETTER_WIDTH
+from inkgrep.lines.line import FRAME_WIDTH, LETTER_WIDTH, Line
+from inkgrep.lines.pyramid import Pyramid
+from inkgrep.lines.strips import HEIGHT, straighten, to_ink
 from inkgrep.training.noise import field, spread
 
+ROOMY_HEIGHT, ROOMY_LETTER_WIDTH = 76, 14.0
+"""Training strips are taller and finer than the encoder's, so that they can be warped first."""
 STEP = ROOMY_LETTER_WIDTH / LETTER_WIDTH
+
+
+def roomy_strip(page: Pyramid, line: Line) -> Grey:
+    return straighten(page, line, ROOMY_HEIGHT, ROOMY_LETTER_WIDTH)
 
 
 def natural_width(roomy_width: int, stretch: float = 1.0) -> int:

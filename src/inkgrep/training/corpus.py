@@ -8,23 +8,16 @@ import numpy as np
 from inkgrep.arrays import Grey
 from inkgrep.lines.line import Line
 from inkgrep.lines.pyramid import Pyramid
-from inkgrep.lines.strips import straighten
 from inkgrep.lines.tracing import trace_lines
 from inkgrep.scans.files import SUFFIXES
 from inkgrep.scans.pages import read_grey
 from inkgrep.scans.truth import read_truth
 from inkgrep.text import spell
+from inkgrep.training.augment import roomy_strip
 from inkgrep.training.shards import Note, Shard
 
 HELD_OUT = frozenset({"berlioz", "celestine", "chavigny", "cremma20", "fondue-fr19"})
 """Sets that no network learns from. They choose checkpoints, thresholds and calibration."""
-
-ROOMY_HEIGHT, ROOMY_LETTER_WIDTH = 76, 14.0
-"""Training strips are taller and finer than the encoder's, so that they can be warped first."""
-
-
-def roomy_strip(page: Pyramid, line: Line) -> Grey:
-    return straighten(page, line, ROOMY_HEIGHT, ROOMY_LETTER_WIDTH)
 
 
 def page_note(group: str, lines: Sequence[Line], texts: Sequence[str], directed: bool = True) -> Note:

@@ -1,6 +1,5 @@
 """The JSON API for searching and browsing. docs/web.md describes it."""
 
-import io
 from collections import Counter
 from typing import Annotated, Any, Literal
 
@@ -124,10 +123,9 @@ def neighbour(
 @router.get("/search.csv")
 def search_csv(room: TheRoom, q: str, min_score: Score = MIN_SCORE, folder: str = "") -> Response:
     """The same hits for a spreadsheet."""
-    hits, file = room.search(q, folder), io.StringIO()
-    table.write_header(file)
-    table.write_hits(file, hits[: int((hits.scores >= min_score).sum())], room.shelf.name)
-    return download(file.getvalue().encode("utf-8-sig"), "text/csv", "hits.csv")
+    hits = room.search(q, folder)
+    content = table.spreadsheet(hits[: int((hits.scores >= min_score).sum())], room.shelf.name)
+    return download(content, "text/csv", "hits.csv")
 
 
 @router.get("/assistant")

@@ -7,16 +7,16 @@ import numpy as np
 from torch import nn
 
 from inkgrep.model import APPEARANCE, Model
-from inkgrep.training.appearance import AppearanceLesson
-from inkgrep.training.bands import BandsLesson
 from inkgrep.training.curriculum import Curriculum
-from inkgrep.training.hands import Hands
-from inkgrep.training.letters import Guide, LettersLesson
+from inkgrep.training.lessons.appearance import AppearanceLesson
+from inkgrep.training.lessons.bands import BandsLesson
+from inkgrep.training.lessons.hands import Hands
+from inkgrep.training.lessons.letters import Guide, LettersLesson
 from inkgrep.training.loop import Lesson, Report, learnt, teach
 from inkgrep.training.networks import AppearanceNet, EncoderNet, FinderNet
-from inkgrep.training.stock import Stock
+from inkgrep.training.shipping.stock import Stock
+from inkgrep.training.shipping.workshop import Workshop
 from inkgrep.training.weights import fill, trunk_for
-from inkgrep.training.workshop import Workshop
 
 FINDER_WEIGHTS = "finder.safetensors"
 # The trunk's features for this many hands take 3 GB.

@@ -8,9 +8,9 @@ from numpy.random import Generator
 from PIL import Image, ImageDraw
 
 from inkgrep.arrays import Grey, Ink
-from inkgrep.training.corpus import ROOMY_HEIGHT, ROOMY_LETTER_WIDTH
-from inkgrep.training.fonts import Font
+from inkgrep.training.augment import ROOMY_HEIGHT, ROOMY_LETTER_WIDTH
 from inkgrep.training.noise import field, spread
+from inkgrep.training.synthesis.fonts import Font
 
 EM = 64
 """Pixels. Words are drawn about twice as large as they end up, so that strokes can be reshaped."""

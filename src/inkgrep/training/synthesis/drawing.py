@@ -10,12 +10,13 @@ from numpy.random import Generator
 from inkgrep.arrays import Grey, Ink
 from inkgrep.lines.line import MARGIN, Line
 from inkgrep.text import spell
-from inkgrep.training.corpus import ROOMY_LETTER_WIDTH, page_note
-from inkgrep.training.fonts import Font
+from inkgrep.training.augment import ROOMY_LETTER_WIDTH
+from inkgrep.training.corpus import page_note
 from inkgrep.training.noise import spread
-from inkgrep.training.penmanship import on_paper, write
-from inkgrep.training.phrases import RIGHT_TO_LEFT, phrase
 from inkgrep.training.shards import Note
+from inkgrep.training.synthesis.fonts import Font
+from inkgrep.training.synthesis.penmanship import on_paper, write
+from inkgrep.training.synthesis.phrases import RIGHT_TO_LEFT, phrase
 
 STYLE_SHARES = {"written": 0.66, "printed": 0.1, "greek": 0.09, "cyrillic": 0.04, "arabic": 0.09, "hebrew": 0.02}
 

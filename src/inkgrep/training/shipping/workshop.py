@@ -7,11 +7,11 @@ import numpy as np
 
 from inkgrep.errors import ModelError
 from inkgrep.model import Model
-from inkgrep.training.collage import collages, mark
 from inkgrep.training.corpus import HELD_OUT, labelled_pages, transcribed_strips
-from inkgrep.training.fonts import Font, fetch_fonts
 from inkgrep.training.shards import Shard
-from inkgrep.training.synthesis import synthetic_pages, synthetic_strips
+from inkgrep.training.synthesis.collage import collages, mark
+from inkgrep.training.synthesis.drawing import synthetic_pages, synthetic_strips
+from inkgrep.training.synthesis.fonts import Font, fetch_fonts
 
 # Synthesis is split into parts, which are each kept once they are whole.
 PARTS, STRIPS_A_PART, PAGES_A_PART = 2, 150_000, 150

@@ -14,10 +14,10 @@ from inkgrep.evaluation.figures import Judged
 from inkgrep.kernels import kernel
 from inkgrep.lines.line import FRAME_WIDTH, FRAMES_A_LETTER, MARGIN
 from inkgrep.search.warping import WARP_COST
-from inkgrep.training.appearance import HARDEST, contrastive_loss
 from inkgrep.training.augment import distorted, natural_width, plain
 from inkgrep.training.curriculum import STRETCH
-from inkgrep.training.letters import copying_loss
+from inkgrep.training.lessons.appearance import HARDEST, contrastive_loss
+from inkgrep.training.lessons.letters import copying_loss
 from inkgrep.training.loop import DEVICE, as_batch, fast_arithmetic, place
 from inkgrep.training.networks import WholeEncoder
 from inkgrep.training.noise import spread

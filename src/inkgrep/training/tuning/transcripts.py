@@ -15,7 +15,7 @@ from inkgrep.reading.reader import enlarged
 from inkgrep.scans.transcribed import NONE_FOUND, Complain, Transcribed
 from inkgrep.scans.truth import TrueLine
 from inkgrep.text import fold, leftward, runs_leftward, spell
-from inkgrep.training.corpus import roomy_strip
+from inkgrep.training.augment import roomy_strip
 from inkgrep.training.curriculum import LEAST_FRAMES, MOST_SYMBOLS
 from inkgrep.training.shards import Note
 

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from inkgrep.arrays import Floats, Integers
-from inkgrep.training.hands import Hands
+from inkgrep.training.lessons.hands import Hands
 from inkgrep.training.loop import DEVICE, fast_arithmetic
 from inkgrep.training.networks import AppearanceNet
 

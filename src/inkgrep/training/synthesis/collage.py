@@ -21,10 +21,9 @@ from inkgrep.model import ENCODER, Model
 from inkgrep.runtime import Network
 from inkgrep.text import compose, is_mark, spell
 from inkgrep.training.alignment import align
-from inkgrep.training.augment import plain
-from inkgrep.training.corpus import ROOMY_HEIGHT, ROOMY_LETTER_WIDTH
-from inkgrep.training.phrases import phrase
+from inkgrep.training.augment import ROOMY_HEIGHT, ROOMY_LETTER_WIDTH, plain
 from inkgrep.training.shards import Note, Shard
+from inkgrep.training.synthesis.phrases import phrase
 
 # A cut parts the way between two letters' middles in the ratio of their widths.
 WIDTHS = dict.fromkeys("iljtf.,;:'!1", 0.65) | dict.fromkeys("mwABCDEGHKLNOPQRSUVXYZ", 1.45) | {"M": 1.9, "W": 1.9}

@@ -10,13 +10,13 @@ from inkgrep.indexing.update import Update
 from inkgrep.model import TRUNK, Model, write_model
 from inkgrep.reading.alphabet import Alphabet
 from inkgrep.store.writer import writing
-from inkgrep.training.collection import indexed_strips, sure_strips
 from inkgrep.training.curriculum import Course, Curriculum, Pool, Strip, strips_of
-from inkgrep.training.desk import Desk, check_minutes, desk_at
-from inkgrep.training.letters import letter_errors
+from inkgrep.training.lessons.letters import letter_errors
 from inkgrep.training.networks import EncoderNet
 from inkgrep.training.shards import Shard
-from inkgrep.training.tuning import LETTERS_SHARE, Say, Tuning
+from inkgrep.training.tuning.collection import indexed_strips, sure_strips
+from inkgrep.training.tuning.desk import Desk, check_minutes, desk_at
+from inkgrep.training.tuning.stages import LETTERS_SHARE, Say, Tuning
 from inkgrep.training.weights import blend, trunk_for
 
 RATE = 5e-4

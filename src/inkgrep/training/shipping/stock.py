@@ -7,8 +7,8 @@ from numpy.random import Generator
 
 from inkgrep.training.corpus import HELD_OUT
 from inkgrep.training.curriculum import Course, Curriculum, Pool, Strip, strips_of
-from inkgrep.training.hands import ROWS_A_HAND, Writer
-from inkgrep.training.workshop import Workshop
+from inkgrep.training.lessons.hands import ROWS_A_HAND, Writer
+from inkgrep.training.shipping.workshop import Workshop
 
 # The share of rows in other scripts, and the shares of the lines in a Latin row.
 OTHER_SCRIPTS = 0.11

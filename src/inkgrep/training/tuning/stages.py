@@ -8,13 +8,13 @@ import numpy as np
 from torch import nn
 
 from inkgrep.model import FACTS, FINDER, FORMAT, Model, facts_file
-from inkgrep.training.appearance import AppearanceLesson
 from inkgrep.training.curriculum import Curriculum, Pool
-from inkgrep.training.desk import Desk
-from inkgrep.training.hands import ROWS_A_HAND, Hands, Writer
-from inkgrep.training.letters import LettersLesson
+from inkgrep.training.lessons.appearance import AppearanceLesson
+from inkgrep.training.lessons.hands import ROWS_A_HAND, Hands, Writer
+from inkgrep.training.lessons.letters import LettersLesson
 from inkgrep.training.loop import ON_GPU, Lesson, Report, learnt, teach
 from inkgrep.training.networks import EncoderNet
+from inkgrep.training.tuning.desk import Desk
 from inkgrep.training.weights import appearance_of, encoder_files
 
 Say: TypeAlias = Callable[[str], None]

@@ -26,7 +26,7 @@ from inkgrep.search.pictures import Shape, picture_evidence
 from inkgrep.search.query import Words
 from inkgrep.search.sweep import everything
 from inkgrep.search.words import words_automaton
-from inkgrep.training.key import Key
+from inkgrep.training.shipping.key import Key
 
 QUERIES, SHORTLIST, PHOC_WINDOWS = 400, 300, 1500
 # A query with more targets than this weighs no more than one with this many.

@@ -14,11 +14,11 @@ from inkgrep.scans.files import content_hash
 from inkgrep.scans.transcribed import NONE_FOUND, find_transcribed
 from inkgrep.text import script_of
 from inkgrep.training.curriculum import Course, Curriculum, Pool, Strip, strips_of
-from inkgrep.training.desk import check_minutes, desk_at
-from inkgrep.training.letters import letter_errors
+from inkgrep.training.lessons.letters import letter_errors
 from inkgrep.training.shards import Shard
-from inkgrep.training.transcripts import Transcripts
-from inkgrep.training.tuning import LETTERS_SHARE, Say, Tuning
+from inkgrep.training.tuning.desk import check_minutes, desk_at
+from inkgrep.training.tuning.stages import LETTERS_SHARE, Say, Tuning
+from inkgrep.training.tuning.transcripts import Transcripts
 from inkgrep.training.weights import trunk_for
 
 RATE = 1.5e-3

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 
 from inkgrep.model import FACTS, FINDER, FORMAT, Model, facts_file
-from inkgrep.training.calibrate import calibrate
 from inkgrep.training.corpus import HELD_OUT
 from inkgrep.training.loop import learnt
 from inkgrep.training.networks import AppearanceNet, FinderNet
 from inkgrep.training.quantise import quantised_onnx
-from inkgrep.training.recipes import FINDER_WEIGHTS, bands_of, hands_of, trunk_of
-from inkgrep.training.stock import Stock
+from inkgrep.training.shipping.calibrate import calibrate
+from inkgrep.training.shipping.recipes import FINDER_WEIGHTS, bands_of, hands_of, trunk_of
+from inkgrep.training.shipping.stock import Stock
+from inkgrep.training.shipping.workshop import Workshop
 from inkgrep.training.weights import encoder_files, half_precision
-from inkgrep.training.workshop import Workshop
 
 # Inputs that set the ranges for int8, and hands whose alignments give the n-grams' widths.
 SAMPLES, MEASURED_HANDS = 48, 60

@@ -13,7 +13,7 @@ from inkgrep.arrays import Floats, Integers
 from inkgrep.kernels import kernel
 from inkgrep.reading.alphabet import BLANK, GAP, Alphabet
 from inkgrep.text import fold, is_mark
-from inkgrep.training.vocabulary import Vocabulary, language_of, unlisted_chance
+from inkgrep.training.tuning.vocabulary import Vocabulary, language_of, unlisted_chance
 
 # The encoder has learnt some spelling of its own, so a word's probability counts only to this power.
 VOCABULARY_WEIGHT = 0.6

@@ -17,13 +17,12 @@ from inkgrep.reading.alphabet import Alphabet
 from inkgrep.scans.pages import read_grey
 from inkgrep.store.snapshot import Snapshot
 from inkgrep.text import spell
-from inkgrep.training.augment import plain
-from inkgrep.training.corpus import ROOMY_LETTER_WIDTH, roomy_strip
+from inkgrep.training.augment import ROOMY_LETTER_WIDTH, plain, roomy_strip
 from inkgrep.training.curriculum import Strip
-from inkgrep.training.letters import logits_of
+from inkgrep.training.lessons.letters import logits_of
 from inkgrep.training.networks import EncoderNet
-from inkgrep.training.proofreading import proofread, sure_runs, tokens_of
 from inkgrep.training.shards import Note
+from inkgrep.training.tuning.proofreading import proofread, sure_runs, tokens_of
 
 COLUMNS_A_FRAME = ROOMY_LETTER_WIDTH / FRAMES_A_LETTER
 

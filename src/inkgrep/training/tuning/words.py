@@ -19,14 +19,13 @@ from inkgrep.scans.files import content_hash, find_scans
 from inkgrep.scans.pages import read_grey
 from inkgrep.scans.transcribed import Complain
 from inkgrep.text import fold
-from inkgrep.training.augment import plain
-from inkgrep.training.corpus import roomy_strip
-from inkgrep.training.desk import desk_at
-from inkgrep.training.letters import best_reading, logits_of
+from inkgrep.training.augment import plain, roomy_strip
+from inkgrep.training.lessons.letters import best_reading, logits_of
+from inkgrep.training.lessons.twins import MOST_WORDS, TwinsLesson, Words, pack, precision
 from inkgrep.training.networks import WholeEncoder
-from inkgrep.training.train import HELD_OUT_EVERY, Trained, check_training, desk_beside
-from inkgrep.training.tuning import LETTERS_SHARE, Say, Tuning, derived
-from inkgrep.training.twins import MOST_WORDS, TwinsLesson, Words, pack, precision
+from inkgrep.training.tuning.desk import desk_at
+from inkgrep.training.tuning.stages import LETTERS_SHARE, Say, Tuning, derived
+from inkgrep.training.tuning.train import HELD_OUT_EVERY, Trained, check_training, desk_beside
 from inkgrep.training.weights import appearance_of, blend, encoder_files, trunk_for
 
 FEWEST_WORDS, MOST_HELD_OUT = 3, 30

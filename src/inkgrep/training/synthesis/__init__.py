@@ -1,0 +1,1 @@
+"""Made-up text, drawn in fonts or pasted together from real letters."""

@@ -1,0 +1,1 @@
+"""Teaching a finished model a user's own pages: `inkgrep train` and `inkgrep adapt`."""
