@@ -51,11 +51,20 @@ def test_python_examples_run(tmp_path, monkeypatch):
     assert names["hits"] and Path("harbour.png").exists()
 
 
+def test_the_training_commands_run(tmp_path, run):
+    for name in ("scans", "transcribed"):
+        shutil.copytree(SAMPLES, tmp_path / name)
+    lines = re.findall(r"^inkgrep (?!adapt|train --words)(.*)", (ROOT / "docs/training.md").read_text("utf-8"), re.MULTILINE)
+    assert len(lines) == 3
+    for line in lines:
+        assert run(*line.replace("--minutes 10", "--minutes 0.01").split()).returncode == 0, line
+
+
 def test_the_guide_s_commands_run(tmp_path, run):
     shutil.copytree(SAMPLES, tmp_path / "scans")
     lines = re.findall(
-        r"^inkgrep ((?:index|search|info|export)\b.*)", (ROOT / "docs/guide.md").read_text("utf-8"), re.MULTILINE
+        r"^inkgrep ((?:index|search|info|export)\b.*)", "".join((ROOT / page).read_text("utf-8") for page in ("docs/guide.md", "README.md")), re.MULTILINE
     )
     assert len(lines) > 3
     for line in lines:
-        assert run(*shlex.split(line.partition(" > ")[0], comments=True)).returncode == 0, line
+        assert run(*shlex.split(line, comments=True)).returncode == 0, line

@@ -120,9 +120,8 @@ def test_a_spreadsheet_holds_every_hit_and_replaces_only_its_like(run, index, tm
     assert run(*arguments).returncode == 2 and (tmp_path / "hits.csv").read_bytes() == edited
 
 
-def test_train_names_bad_lines_and_writes_a_model_for_index(run, scans):
+def test_train_names_bad_lines_and_undo_needs_an_adaptation(run, scans, index):
     (scans / "diary.xml").write_text("<PcGts>\n<Page>")
-    done = run("train", scans, "--out", "own.model", "--minutes", 0.01)
-    assert done.returncode == 0 and "diary.xml, line 2" in done.stderr and "held out" in done.stdout
-    assert run("index", scans / "letter.jpg", "--model", "own.model").returncode == 0
-    assert "no adaptation to undo" in run("adapt", "--undo").stderr
+    done = run("train", scans / "diary.jpg", "--out", "own.model")
+    assert done.returncode == 2 and "diary.xml, line 2" in done.stderr
+    assert "no adaptation to undo" in run("adapt", "--undo", "--index", index.catalogue.folder).stderr
