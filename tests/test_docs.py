@@ -54,7 +54,9 @@ def test_python_examples_run(tmp_path, monkeypatch):
 def test_the_training_commands_run(tmp_path, run):
     for name in ("scans", "transcribed"):
         shutil.copytree(SAMPLES, tmp_path / name)
-    lines = re.findall(r"^inkgrep (?!adapt|train --words)(.*)", (ROOT / "docs/training.md").read_text("utf-8"), re.MULTILINE)
+    lines = re.findall(
+        r"^inkgrep (?!adapt|train --words)(.*)", (ROOT / "docs/training.md").read_text("utf-8"), re.MULTILINE
+    )
     assert len(lines) == 3
     for line in lines:
         assert run(*line.replace("--minutes 10", "--minutes 0.01").split()).returncode == 0, line
@@ -63,7 +65,9 @@ def test_the_training_commands_run(tmp_path, run):
 def test_the_guide_s_commands_run(tmp_path, run):
     shutil.copytree(SAMPLES, tmp_path / "scans")
     lines = re.findall(
-        r"^inkgrep ((?:index|search|info|export)\b.*)", "".join((ROOT / page).read_text("utf-8") for page in ("docs/guide.md", "README.md")), re.MULTILINE
+        r"^inkgrep ((?:index|search|info|export)\b.*)",
+        "".join((ROOT / page).read_text("utf-8") for page in ("docs/guide.md", "README.md")),
+        re.MULTILINE,
     )
     assert len(lines) > 3
     for line in lines:

@@ -59,7 +59,7 @@ def test_words_parts_and_phrases_have_their_boxes(mirrored):
 @pytest.mark.parametrize("query", ["1851", "185*", "18?1", r"/18[5]\d/"])
 def test_numbers_are_typed_as_ever(mirrored, index, query):
     wanted, hits = (each.search(query, min_score=0.5, within="register.jpg") for each in (index, mirrored))
-    assert_on(hits, [hit.box for hit in wanted], 0.8)
+    assert_on(hits, [hit.box for hit in wanted])
     assert sorted(hit.text for hit in hits) == sorted(hit.text for hit in wanted)
 
 

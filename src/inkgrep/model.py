@@ -22,7 +22,7 @@ TRUNK, APPEARANCE = LEARNING_FILES = ("encoder.safetensors", "appearance.safeten
 LARGEST_FILE = 200_000_000
 
 _NEEDED = {"format", "symbols", "code_size", "widths", "phoc", "calibration"}
-_ADDED_IN_FORMAT_2 = {"right_to_left": False, "zoom": 1.0, "example_method": None}
+_ADDED_IN_FORMAT_2 = {"right_to_left": False, "zoom": 1.0, "foreign_zoom": 1.0, "example_method": None}
 
 
 @dataclass(frozen=True, init=False)

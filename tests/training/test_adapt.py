@@ -1,3 +1,5 @@
+from itertools import cycle
+
 import pytest
 
 import inkgrep
@@ -18,7 +20,7 @@ def state(index):
 
 def test_adapting_reads_again_and_can_be_undone(own_index, scans, monkeypatch):
     # Drawn pages leave nothing to gain, so the check is told what to find.
-    errors = iter([0.2, 0.1])
+    errors = cycle([0.2, 0.1])
     monkeypatch.setattr("inkgrep.training.tuning.adapt.letter_errors", lambda *_: {"sure": next(errors)})
     before = state(own_index)
     assert inkgrep.adapt(own_index, minutes=0.2).is_kept

@@ -39,11 +39,13 @@ class Encoded(NamedTuple):
     strip: Ink
     logits: Floats
     codes: Floats
+    sureness: float
 
 
 class Reader:
     def __init__(self, model: Model) -> None:
-        self._alphabet, self._zoom = Alphabet.of(model), model.facts["zoom"]
+        self._alphabet = Alphabet.of(model)
+        self._zoom, self._foreign_zoom = model.facts["zoom"], model.facts["foreign_zoom"]
         self.finder = Finder(model.read(FINDER), self._alphabet.right_to_left)
         self._encoder = Network(model.read(ENCODER))
         self._code_size: int = model.facts["code_size"]
@@ -52,7 +54,12 @@ class Reader:
         if not lines:
             nothing = (LINE, (np.float32, 2), np.uint16, np.uint8, (np.uint8, self._code_size // 2))
             return Readings(np.array([(*page.size, 0, 0)], PAGE), *(np.empty(0, kind) for kind in nothing))
-        lines, strips, logits, codes = zip(*self.upright(page, enlarged(page, lines, self._zoom)), strict=True)
+        encoded = self.upright(page, enlarged(page, lines, self._zoom))
+        if self._foreign_zoom != 1 and _is_foreign(encoded):
+            encoded = [
+                self._encode(page, Line(each.line.centre, each.line.size / self._foreign_zoom)) for each in encoded
+            ]
+        lines, strips, logits, codes, _ = zip(*encoded, strict=True)
         way = self._alphabet.way
         frames = np.array([len(line) for line in logits])
         entries, counts = pack_frames(np.concatenate([line[way] for line in logits]), frames, self._alphabet)
@@ -71,25 +78,26 @@ class Reader:
     def upright(self, page: Pyramid, lines: Sequence[Line]) -> list[Encoded]:
         """The lines, each turned over if it reads far better that way. The finder sees only a page's habit."""
         encoded = [self._encode(page, line) for line in lines]
-        sureness = np.array([_sureness(each.logits) for each in encoded])
+        sureness = np.array([each.sureness for each in encoded])
         if not (tellable := np.flatnonzero(np.isfinite(sureness))).size:
             return encoded
         usual = np.median(sureness[tellable])
         if usual < DOUBTFUL:
             probes = sorted(tellable.tolist(), key=lambda k: -lines[k].length)[:PROBES]
-            turned = np.array([_sureness(self._encode(page, lines[k].turned()).logits) for k in probes])
+            turned = np.array([self._encode(page, lines[k].turned()).sureness for k in probes])
             if (turned > np.maximum(sureness[probes] + FAR_BETTER, DOUBTFUL)).mean() > 0.5:
                 ordered = in_reading_order([line.turned() for line in lines], self._alphabet.right_to_left)
                 return [self._encode(page, line) for line in ordered]
         for k in np.flatnonzero(sureness < min(DOUBTFUL, usual - FAR_BETTER / 2)).tolist():
             other = self._encode(page, lines[k].turned())
-            if _sureness(other.logits) > max(sureness[k] + FAR_BETTER, DOUBTFUL):
+            if other.sureness > max(sureness[k] + FAR_BETTER, DOUBTFUL):
                 encoded[k] = other
         return encoded
 
     def _encode(self, page: Pyramid, line: Line) -> Encoded:
         strip = to_ink(straighten(page, line, HEIGHT + 2 * HEADROOM), HEADROOM)
-        return Encoded(line, strip, *self._encoder(strip[HEADROOM:-HEADROOM]))
+        logits, codes = self._encoder(strip[HEADROOM:-HEADROOM])
+        return Encoded(line, strip, logits, codes, _sureness(logits))
 
 
 def enlarged(page: Pyramid, lines: Sequence[Line], always: float = 1.0) -> list[Line]:
@@ -98,6 +106,12 @@ def enlarged(page: Pyramid, lines: Sequence[Line], always: float = 1.0) -> list[
     rows = np.sum([(to_ink(straighten(page, line)) > STROKE).sum(axis=1) for line in longest], axis=0)[6:-6]
     zoom = always * np.clip(USUAL_BODY * rows.max() / max(rows.sum(), 1), 1, MOST_ZOOM)
     return [Line(line.centre, float(line.size / zoom)) for line in lines]
+
+
+def _is_foreign(encoded: Sequence[Encoded]) -> bool:
+    """Whether a page seems to be in an unknown script. Only its shapes count then, and those are clearer larger."""
+    tellable = [each.sureness for each in encoded if np.isfinite(each.sureness)]
+    return len(tellable) >= PROBES and bool(np.median(tellable) < DOUBTFUL)
 
 
 def _sureness(logits: Floats) -> float:

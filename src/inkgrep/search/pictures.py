@@ -41,6 +41,8 @@ FEEDBACK_RANK = 40
 END_LIKENESS = 0.015
 # Where a counter-example fits better than the example less this margin, each unit of likeness costs so many nats.
 RIVALRY_MARGIN, REPULSION = 0.04, 25.0
+# A place that is this like a counter-example is that very one, and no hit at all.
+ITSELF = 0.97
 
 
 @dataclass(frozen=True)
@@ -137,7 +139,8 @@ def picture_evidence(
 def _rivalry(shortlist: Shortlist, fit: Fit, unlike: Sequence[Shape]) -> Floats:
     """For each place, by how much the likest counter-example beats the example there, or nearly does."""
     rivals = [shortlist.fit(other.codes, other.selection.is_whole).likeness for other in unlike]
-    return (np.max([np.full(len(fit.first), -1.0), *rivals], axis=0) - fit.likeness + RIVALRY_MARGIN).clip(0)
+    rival = np.max([np.full(len(fit.first), -1.0), *rivals], axis=0)
+    return (rival - fit.likeness + RIVALRY_MARGIN).clip(0) + (rival > ITSELF) * (rival > fit.likeness)
 
 
 def _rough_places(

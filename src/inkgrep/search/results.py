@@ -65,6 +65,8 @@ class Results:
         matched[0][0], matched[-1][1] = int(self._firsts.frame[k]), int(self._lasts.frame[k])
         matched = [sorted(span) for span in matched]
         words = [list(span) for span in matched]
+        # A letter that is as likely in either of two frames may have been matched in the second and read in the first.
+        words[0][0] -= words[0][0] - 1 in lines[0].marks
         if open_start:
             words[0][0] = lines[0].word(*matched[0])[0]
         if open_end:
@@ -74,7 +76,10 @@ class Results:
 
         line, (start, end) = lines[0], edges[0]
         inner = line.letters(*matched[0])
-        inner = (inner[0] if matched[0][0] > words[0][0] else start, inner[1] if matched[0][1] < words[0][1] else end)
+        inner = (
+            inner[0] if open_start and matched[0][0] > words[0][0] else start,
+            inner[1] if matched[0][1] < words[0][1] else end,
+        )
         context = " ".join(each.text for each in lines)
         before, after = line.around(*words[0])[0], lines[-1].around(*words[-1])[2]
         room = max(CONTEXT_LETTERS * FRAMES_A_LETTER - (end - start), 2 * LEAST_CONTEXT * FRAMES_A_LETTER)

@@ -1,7 +1,6 @@
 """The training loop that every network shares: timed, averaged and resumable."""
 
 import copy
-import os
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +13,7 @@ import torch
 from numpy.random import Generator
 from torch import Tensor, nn
 from torch.optim.swa_utils import get_ema_multi_avg_fn
-from torch.utils.data import DataLoader, IterableDataset
+from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
 from inkgrep.arrays import Ink
 from inkgrep.saving import write_safely
@@ -25,7 +24,6 @@ torch.backends.cudnn.benchmark = True
 T = TypeVar("T")
 CHECKPOINT_SECONDS = 180
 WARM_UP_STEPS = 150
-MOST_FEEDERS = 14
 # The rate is level at first and falls to nothing over this last share of the time.
 COOL_DOWN = 0.65
 # The kept weights average the last thousand steps or so, which is better than any one of them.
@@ -83,16 +81,16 @@ class _Endless(IterableDataset[T]):
         self._draw = draw
 
     def __iter__(self) -> Iterator[T]:
-        cv2.setNumThreads(0)
+        if get_worker_info():
+            cv2.setNumThreads(0)
         rng = np.random.default_rng()
         while True:
             yield self._draw(rng)
 
 
-def feed(draw: Callable[[Generator], T]) -> Iterator[T]:
-    """Endless random batches. It takes all the other cores to keep a GPU fed."""
-    workers = min((os.cpu_count() or 1) - 2, MOST_FEEDERS) if ON_GPU else 0
-    return iter(DataLoader(_Endless(draw), batch_size=None, num_workers=max(workers, 0), pin_memory=ON_GPU))
+def feed(draw: Callable[[Generator], T], processes: int) -> Iterator[T]:
+    """Endless random batches, drawn by that many other processes or by this one."""
+    return iter(DataLoader(_Endless(draw), batch_size=None, num_workers=processes, pin_memory=ON_GPU))
 
 
 def teach(

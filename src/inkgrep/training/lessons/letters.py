@@ -17,10 +17,9 @@ from inkgrep.arrays import Floats, Ink
 from inkgrep.lines.line import FRAME_WIDTH
 from inkgrep.text import fold
 from inkgrep.training.augment import plain
-from inkgrep.training.curriculum import Curriculum
-from inkgrep.training.loop import DEVICE, ON_GPU, feed, place, run
+from inkgrep.training.curriculum import Curriculum, Strip
+from inkgrep.training.loop import DEVICE, feed, place, run
 
-ROWS = 160 if ON_GPU else 10
 # A guide's logits are divided by this, which brings out the unlikely readings that searching lives on.
 TEMPERATURE = 2.0
 # Logits are drawn towards 0, where bfloat16 is fine enough for them. Left alone, they all sink together.
@@ -60,9 +59,11 @@ def copying_loss(own: Tensor, wanted: Tensor) -> Tensor:
 
 
 class LettersLesson:
-    def __init__(self, curriculum: Curriculum, rate: float, guide: Guide | None = None, rows: int = ROWS) -> None:
+    def __init__(
+        self, curriculum: Curriculum, rate: float, rows: int, guide: Guide | None = None, feeders: int = 0
+    ) -> None:
         self.rate, self._curriculum, self._guide, self._steps = rate, curriculum, guide, 0
-        self._batches = feed(partial(_batch, curriculum, rows))
+        self._batches = feed(partial(_batch, curriculum, rows), feeders)
         if guide:
             place(guide.network.eval())
 
@@ -86,7 +87,7 @@ class LettersLesson:
         return (reading + copying) / max(len(targets), 1) + CENTRING * own.logsumexp(-1).square().mean()
 
     def examine(self, network: nn.Module) -> dict[str, float]:
-        errors = letter_errors(network, self._curriculum)
+        errors = letter_errors(network, self._curriculum.held_out, self._curriculum.alphabet)
         return {f"letters wrong in {'those held out' if len(errors) == 1 else name}": e for name, e in errors.items()}
 
 
@@ -102,12 +103,12 @@ def best_reading(logits: Floats, alphabet: Sequence[str]) -> str:
     return " ".join("".join(alphabet[k] for k, _ in groupby(logits[:, : len(alphabet)].argmax(1).tolist())).split())
 
 
-def letter_errors(network: nn.Module, curriculum: Curriculum) -> dict[str, float]:
-    """The share of letters read wrong in each held-out set, case and accents aside."""
+def letter_errors(network: nn.Module, strips: Sequence[Strip], alphabet: Sequence[str]) -> dict[str, float]:
+    """The share of letters read wrong in each set, case and accents aside."""
     wrong: Counter[str] = Counter()
     letters: Counter[str] = Counter()
-    for shard, note in curriculum.held_out:
-        read = best_reading(logits_of(network, plain(shard.image(note))), curriculum.alphabet)
+    for shard, note in strips:
+        read = best_reading(logits_of(network, plain(shard.image(note))), alphabet)
         wrong[note["set"]] += Levenshtein.distance(fold(read), fold(note["symbols"]))
         letters[note["set"]] += len(fold(note["symbols"]))
     return {name: wrong[name] / max(letters[name], 1) for name in sorted(letters)}

@@ -114,18 +114,25 @@ def _distances(codes: Tensor, packed: Packed, some: Integers, others: Integers) 
 def matching(cosines: Floats, rows: Integers, columns: Integers) -> Floats:
     """In each block between those edges, weights that add up to 1 on its best path from corner to corner."""
     weights = np.zeros_like(cosines)
-    for top, bottom in zip(rows[:-1], rows[1:]):  # noqa: B905, RUF007
-        for left, right in zip(columns[:-1], columns[1:]):  # noqa: B905, RUF007
-            costs = np.full((bottom - top + 1, right - left + 1), np.inf, np.float32)
-            costs[0, 0] = 0
-            for y in range(bottom - top):
-                for x in range(right - left):
-                    before = min(costs[y, x], costs[y, x + 1] + WARP_COST, costs[y + 1, x] + WARP_COST)
-                    costs[y + 1, x + 1] = before + 1 - cosines[top + y, left + x]
-            y, x, steps = bottom - top - 1, right - left - 1, 0
-            while y >= 0 and x >= 0:
-                weights[top + y, left + x], steps = 1, steps + 1
-                both, up, back = costs[y, x], costs[y, x + 1] + WARP_COST, costs[y + 1, x] + WARP_COST
-                y, x = y - (min(both, up) <= back), x - (min(both, back) <= up)
-            weights[top:bottom, left:right] /= steps
+    for row in range(len(rows) - 1):
+        for column in range(len(columns) - 1):
+            top, bottom, left, right = rows[row], rows[row + 1], columns[column], columns[column + 1]
+            _mark_path(cosines[top:bottom, left:right], weights[top:bottom, left:right])
     return weights
+
+
+@kernel
+def _mark_path(cosines: Floats, weights: Floats) -> None:
+    height, width = cosines.shape
+    costs = np.full((height + 1, width + 1), np.inf, np.float32)
+    costs[0, 0] = 0
+    for y in range(height):
+        for x in range(width):
+            before = min(costs[y, x], costs[y, x + 1] + WARP_COST, costs[y + 1, x] + WARP_COST)
+            costs[y + 1, x + 1] = before + 1 - cosines[y, x]
+    y, x = height - 1, width - 1
+    while y >= 0 and x >= 0:
+        weights[y, x] = 1
+        both, up, back = costs[y, x], costs[y, x + 1] + WARP_COST, costs[y + 1, x] + WARP_COST
+        y, x = y - (min(both, up) <= back), x - (min(both, back) <= up)
+    weights /= weights.sum()

@@ -1,5 +1,6 @@
 """Which network learns which lesson, for the shipped model."""
 
+import os
 from collections.abc import Callable
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from inkgrep.training.lessons.appearance import AppearanceLesson
 from inkgrep.training.lessons.bands import BandsLesson
 from inkgrep.training.lessons.hands import Hands
 from inkgrep.training.lessons.letters import Guide, LettersLesson
-from inkgrep.training.loop import Lesson, Report, learnt, teach
+from inkgrep.training.loop import ON_GPU, Lesson, Report, learnt, teach
 from inkgrep.training.networks import AppearanceNet, EncoderNet, FinderNet
 from inkgrep.training.shipping.stock import Stock
 from inkgrep.training.shipping.workshop import Workshop
@@ -21,10 +22,14 @@ from inkgrep.training.weights import fill, trunk_for
 FINDER_WEIGHTS = "finder.safetensors"
 # The trunk's features for this many hands take 3 GB.
 HANDS = 200
-RATE = 3e-3
+ENCODER_RATE, TUTOR_RATE = 2.5e-3, 2e-3
+ROWS = 128 if ON_GPU else 10
+# It takes all the other cores to keep a GPU fed.
+FEEDERS = max((os.cpu_count() or 1) - 2, 0) if ON_GPU else 0
 # CTC may read a letter anywhere near it. A tutor first copies a released encoder, and so reads it in its middle.
-GUIDED_STEPS = 1000
-TUTOR_WEIGHT = 1.5
+GUIDED_STEPS = 400
+# What copying counts for, beside reading the text right.
+GUIDE_WEIGHT, TUTOR_WEIGHT = 0.5, 1.5
 
 
 def bands_of(workshop: Workshop) -> BandsLesson:
@@ -64,9 +69,15 @@ def _reading(workshop: Workshop, name: str, start: Path | None) -> tuple[Encoder
     curriculum = Stock(workshop).curriculum
     released = trunk_for(Model(start), curriculum.symbols) if start else None
     if name == "tutor":
-        guide = Guide(released, 0.5, GUIDED_STEPS) if released and not workshop.checkpoint(name).exists() else None
-        return EncoderNet(len(curriculum.symbols), is_tutor=True), LettersLesson(curriculum, RATE * 2 / 3, guide)
+        guide = (
+            Guide(released, GUIDE_WEIGHT, GUIDED_STEPS) if released and not workshop.checkpoint(name).exists() else None
+        )
+        return EncoderNet(len(curriculum.symbols), is_tutor=True), LettersLesson(
+            curriculum, TUTOR_RATE, ROWS, guide, FEEDERS
+        )
     guide = (
         Guide(trunk_of(workshop, curriculum, "tutor"), TUTOR_WEIGHT) if workshop.checkpoint("tutor").exists() else None
     )
-    return released or EncoderNet(len(curriculum.symbols)), LettersLesson(curriculum, RATE, guide)
+    return released or EncoderNet(len(curriculum.symbols)), LettersLesson(
+        curriculum, ENCODER_RATE, ROWS, guide, FEEDERS
+    )

@@ -19,6 +19,8 @@ from inkgrep.training.weights import encoder_files, half_precision
 
 # Inputs that set the ranges for int8, and hands whose alignments give the n-grams' widths.
 SAMPLES, MEASURED_HANDS = 48, 60
+# The finder measures an unknown script as if it were Latin, and mostly takes its letters for wider than they are.
+FOREIGN_ZOOM = 1.2
 
 
 def release_model(workshop: Workshop, out: Path, say: Callable[[str], None]) -> None:
@@ -34,6 +36,7 @@ def release_model(workshop: Workshop, out: Path, say: Callable[[str], None]) -> 
         "trained_symbols": curriculum.symbols,
         "right_to_left": False,
         "zoom": 1.0,
+        "foreign_zoom": FOREIGN_ZOOM,
         "example_method": None,
         "code_size": AppearanceNet.CODE_SIZE,
         "widths": hands_of(workshop, stock, MEASURED_HANDS).widths(curriculum.script),

@@ -14,8 +14,8 @@ from inkgrep.training.synthesis.drawing import synthetic_pages, synthetic_strips
 from inkgrep.training.synthesis.fonts import Font, fetch_fonts
 
 # Synthesis is split into parts, which are each kept once they are whole.
-PARTS, STRIPS_A_PART, PAGES_A_PART = 2, 150_000, 150
-COLLAGES = 250_000
+PARTS, STRIPS_A_PART, PAGES_A_PART = 2, 64_000, 150
+COLLAGES = 80_000
 
 
 @dataclass(frozen=True)

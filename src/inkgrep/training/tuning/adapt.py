@@ -26,6 +26,8 @@ ROUNDS = 3
 OLD_SHARE = 0.25
 FRAMES_A_MINUTE = 60_000
 HELD_OUT_EVERY = 12
+# On words that only the old model chose, a better one may still have this much more of the letters wrong.
+FLATTERY = 0.01
 # A word that a reader has settled is drawn this many times as often as another, up to this share of all draws.
 SETTLED_WEIGHT, MOST_SETTLED = 5, 0.3
 # With less sure writing than this, in stretches and as a share of all, a model would only learn its own mistakes.
@@ -83,10 +85,13 @@ def _learn(start: Model, desk: Desk, say: Say) -> tuple[Model | None, str]:
         curriculum = _curriculum(sure(round, trunk) or first, held_out, alphabet)
         tuning.letters(trunk, curriculum, RATE, minutes, f"round {round + 1} of {ROUNDS}")
     blend(trunk, old, OLD_SHARE)
-    before, after = (sum(letter_errors(each, curriculum).values()) for each in (old, trunk))
-    check = f"On sure words that were held out, {after:.1%} of letters are now read wrong, against {before:.1%}."
-    if after > before:
-        return None, f"{check} So the old model stays."
+    # Each model is flattered by the words that it was itself sure of, so both are examined on those of both.
+    both = held_out + [strip for strip in sure(ROUNDS - 1, trunk) if _is_held_out(strip)]
+    for strips, leeway in ((held_out, FLATTERY), (both, 0)):
+        before, after = (letter_errors(each, strips, alphabet.symbols)["sure"] for each in (old, trunk))
+        check = f"On sure words that were held out, {after:.1%} of letters are now read wrong, against {before:.1%}."
+        if after > before + leeway:
+            return None, f"{check} So the old model stays."
     return write_model(desk.folder / "model", tuning.finish(trunk, curriculum, {})), check
 
 

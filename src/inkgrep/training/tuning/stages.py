@@ -34,7 +34,7 @@ class Tuning:
     say: Say
 
     def letters(self, trunk: EncoderNet, curriculum: Curriculum, rate: float, minutes: float, stage: str) -> None:
-        self.teach(trunk, LettersLesson(curriculum, rate, rows=ROWS), minutes, stage)
+        self.teach(trunk, LettersLesson(curriculum, rate, ROWS), minutes, stage)
 
     def teach(self, network: nn.Module, lesson: Lesson, minutes: float, stage: str) -> None:
         """Leaves `network` with its averaged weights."""

@@ -11,7 +11,7 @@ from inkgrep.model import TRUNK, Model, write_model
 from inkgrep.reading.frames import SYMBOL_MASK
 from inkgrep.reading.reader import check_model, reader_of
 from inkgrep.scans.files import content_hash
-from inkgrep.scans.transcribed import NONE_FOUND, find_transcribed
+from inkgrep.scans.transcribed import NONE_FOUND, Complain, find_transcribed
 from inkgrep.text import script_of
 from inkgrep.training.curriculum import Course, Curriculum, Pool, Strip, strips_of
 from inkgrep.training.lessons.letters import letter_errors
@@ -53,13 +53,9 @@ def train(
 
     Run again after an interruption, it goes on from its last checkpoint.
     """
-    start, target, problems = start or Model(), Path(out).expanduser(), []
+    start, target, problems = start or Model(), Path(out).expanduser(), list[str]()
     check_training(start, target, minutes)
-
-    def complain(problem: str) -> None:
-        problems.append(problem)
-        say(f"Skipped {problem}")
-
+    complain = complainer(problems, say)
     found = find_transcribed([Path(path).expanduser() for path in paths], complain)
     inputs = [start.name, *(content_hash(path) for each in found for path in (each.scan, each.truth))]
     with desk_at(desk_beside(target), inputs, minutes) as desk:
@@ -72,11 +68,31 @@ def train(
         curriculum = Curriculum({"own": Course(Pool((strips, 1)), symbols, 1)}, held_out)
         say(f"Learning from {len(strips):,} lines for {minutes:g} minutes. {len(held_out):,} more are held out.")
         trunk, tuning = trunk_for(start, curriculum.symbols), Tuning(start, desk, say)
-        before = letter_errors(trunk, curriculum)["own"]
+        before = letter_errors(trunk, held_out, curriculum.alphabet)["own"]
         tuning.letters(trunk, curriculum, RATE, desk.minutes_until(LETTERS_SHARE), "letters")
-        facts = {"right_to_left": transcripts.right_to_left, "zoom": transcripts.zoom, "example_method": None}
+        facts = {
+            "right_to_left": transcripts.right_to_left,
+            "zoom": transcripts.zoom,
+            "foreign_zoom": 1.0,
+            "example_method": None,
+        }
         model = write_model(target, tuning.finish(trunk, curriculum, facts))
-        return Trained(model, len(strips), len(held_out), before, letter_errors(trunk, curriculum)["own"], problems)
+        return Trained(
+            model,
+            len(strips),
+            len(held_out),
+            before,
+            letter_errors(trunk, held_out, curriculum.alphabet)["own"],
+            problems,
+        )
+
+
+def complainer(problems: list[str], say: Say) -> Complain:
+    def complain(problem: str) -> None:
+        problems.append(problem)
+        say(f"Skipped {problem}")
+
+    return complain
 
 
 def check_training(start: Model, out: Path, minutes: float) -> None:

@@ -25,7 +25,7 @@ from inkgrep.training.lessons.twins import MOST_WORDS, TwinsLesson, Words, pack,
 from inkgrep.training.networks import WholeEncoder
 from inkgrep.training.tuning.desk import desk_at
 from inkgrep.training.tuning.stages import LETTERS_SHARE, Say, Tuning, derived
-from inkgrep.training.tuning.train import HELD_OUT_EVERY, Trained, check_training, desk_beside
+from inkgrep.training.tuning.train import HELD_OUT_EVERY, Trained, check_training, complainer, desk_beside
 from inkgrep.training.weights import appearance_of, blend, encoder_files, trunk_for
 
 FEWEST_WORDS, MOST_HELD_OUT = 3, 30
@@ -49,13 +49,9 @@ def train_words(
     say: Say = lambda message: None,
 ) -> Trained:
     """Learn from folders that each hold pictures of one word, and write a model. Their names do not matter."""
-    start, target, problems = start or Model(), Path(out).expanduser(), []
+    start, target, problems = start or Model(), Path(out).expanduser(), list[str]()
     check_training(start, target, minutes)
-
-    def complain(problem: str) -> None:
-        problems.append(problem)
-        say(f"Skipped {problem}")
-
+    complain = complainer(problems, say)
     pictures, closed = find_scans(Path(path).expanduser() for path in paths)
     for folder, cause in closed.items():
         complain(f"{folder}: {cause}")
