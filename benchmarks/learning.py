@@ -19,6 +19,10 @@ ADAPTED = {
 }
 
 
+def _chosen(names):
+    return [name for name in names if name in os.environ.get("INKGREP_SETS", name).split()]
+
+
 def copied(pages, folder):
     """A folder of some PAGE files and their scans."""
     folder.mkdir(parents=True, exist_ok=True)
@@ -54,8 +58,8 @@ def _indexed(scans, *options):
 
 
 def train(bench):
-    for name, split in (("greek", slice(10)), ("arabic", slice(0, None, 2))):
-        learnt, scored = _halves(bench, name, split)
+    for name in _chosen(splits := {"greek": slice(10), "arabic": slice(0, None, 2)}):
+        learnt, scored = _halves(bench, name, splits[name])
         taken = command("train", learnt, "--out", model := learnt.with_suffix(".model"), *MINUTES)
         scores = bench.tool("score.py", "words", scored, "--index", _indexed(scored, "--model", model))["words"]
         yield (
@@ -87,7 +91,7 @@ def _by_example(bench, scored, seen, *options):
 
 
 def adapt(bench):
-    for name in os.environ.get("INKGREP_SETS", " ".join(ADAPTED)).split():
+    for name in _chosen(ADAPTED):
         shutil.rmtree(index := bench.work / f"adapted-{name}", ignore_errors=True)
         command("index", bench.data(name), "--index", index)
 

@@ -22,6 +22,8 @@ Progress: TypeAlias = Callable[[int, int], None]
 
 # A job may be a whole book.
 PATIENCE = 4 * 3600.0
+# Each share of a file opens it, though it may have only one page.
+MOST_SHARES = 8
 
 
 @dataclass
@@ -52,7 +54,7 @@ def export_lines(
 
 def _shares(is_book: bool) -> list[slice]:
     """Each core takes some of the pages of a book."""
-    count = (os.cpu_count() or 1) if is_book else 1
+    count = min(os.cpu_count() or 1, MOST_SHARES) if is_book else 1
     return [slice(first, None, count) for first in range(count)]
 
 

@@ -64,8 +64,10 @@ class Pyramid:
     def shrunk(self, step: float) -> Grey:
         """The whole page, with a pixel for every `step` of its own."""
         image, span = self.level(step)
-        across, down = (max(span / step, 1 / side) for side in image.shape[::-1])
-        return cv2.resize(image, None, fx=across, fy=down)
+        size = [max(1, round(side / step)) for side in self.size]
+        zoom = np.array([[step / span, 0, (step / span - 1) / 2], [0, step / span, (step / span - 1) / 2]])
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return cv2.warpAffine(image, zoom, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
 
     def sample(self, first: Points, last: Points, rows: int, step: float) -> Grey:
         """The page's grey in `rows` rows of points, from the `first` row evenly to the `last`, about `step` apart."""

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from inkgrep.errors import ModelError
 
-LOCK = "inkgrep.lock"
+MARK, LOCK = "inkgrep-training", "lock"
 
 
 @dataclass(frozen=True)
@@ -35,13 +35,13 @@ def check_minutes(minutes: float) -> None:
 @contextmanager
 def desk_at(folder: Path, inputs: Iterable[object], minutes: float) -> Iterator[Desk]:
     """Work that was left for other `inputs` is cleared. All is cleared once the run has ended well."""
-    if folder.exists() and not (folder / LOCK).exists() and (folder.is_file() or any(folder.iterdir())):
+    if folder.exists() and not (folder / MARK).exists() and (folder.is_file() or any(folder.iterdir())):
         raise ModelError(f"{folder} is in the way: training keeps its checkpoints there")
     own = folder / hashlib.sha256(ascii(list(inputs)).encode()).hexdigest()[:16]
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / LOCK).touch()
+    (folder / MARK).touch()
     try:
-        lock = FileLock(folder / f"{LOCK}.held").acquire(blocking=False)
+        lock = FileLock(folder / LOCK).acquire(blocking=False)
     except Timeout:
         raise ModelError(f"another inkgrep is training in {folder}: wait for it to finish") from None
     is_over = False

@@ -56,14 +56,10 @@ class Tuning:
         count = int(np.clip(self.desk.minutes * HANDS_A_MINUTE, 1, MOST_HANDS))
         hands = Hands.gather(trunk, curriculum, rng, _writers(curriculum, count))
         self.teach(head := appearance_of(self.start), AppearanceLesson(hands), minutes, "shapes")
-        own = {"symbols": curriculum.alphabet, "trained_symbols": curriculum.symbols}
-        widths = self.start.facts["widths"] | hands.widths(
-            curriculum.script, {**self.start.facts, **facts}["right_to_left"]
-        )
+        facts = {**self.start.facts, **facts, "symbols": curriculum.alphabet, "trained_symbols": curriculum.symbols}
+        facts["widths"] = facts["widths"] | hands.widths(curriculum.script, facts["right_to_left"])
         rows = [curriculum.row(rng, curriculum.script)[0] for _ in range(2 * count)]
-        return derived(self.start, {**own, "widths": widths, **facts}) | encoder_files(
-            trunk, head, curriculum.alphabet, rows
-        )
+        return derived(self.start, facts) | encoder_files(trunk, head, curriculum.alphabet, rows)
 
 
 def derived(start: Model, facts: Mapping[str, Any]) -> dict[str, bytes]:

@@ -21,7 +21,7 @@ from inkgrep.training.tuning.stages import LETTERS_SHARE, Say, Tuning
 from inkgrep.training.tuning.transcripts import Transcripts
 from inkgrep.training.weights import trunk_for
 
-RATE = 1.5e-3
+RATE = 2e-3
 FEWEST_LINES = 5
 # One page in this many is held out, up to so many lines. With few pages, it is one line in this many.
 HELD_OUT_EVERY, MOST_HELD_OUT, FEW_PAGES = 10, 150, 5
@@ -70,21 +70,12 @@ def train(
         trunk, tuning = trunk_for(start, curriculum.symbols), Tuning(start, desk, say)
         before = letter_errors(trunk, held_out, curriculum.alphabet)["own"]
         tuning.letters(trunk, curriculum, RATE, desk.minutes_until(LETTERS_SHARE), "letters")
-        facts = {
-            "right_to_left": transcripts.right_to_left,
-            "zoom": transcripts.zoom,
-            "foreign_zoom": 1.0,
-            "example_method": None,
-        }
+        after = letter_errors(trunk, held_out, curriculum.alphabet)["own"]
+        # It can spell this script now, so it needs none of the remedies for one that it cannot.
+        facts = {"foreign_zoom": 1.0, "example_method": None}
+        facts |= {"right_to_left": transcripts.right_to_left, "zoom": transcripts.zoom}
         model = write_model(target, tuning.finish(trunk, curriculum, facts))
-        return Trained(
-            model,
-            len(strips),
-            len(held_out),
-            before,
-            letter_errors(trunk, held_out, curriculum.alphabet)["own"],
-            problems,
-        )
+    return Trained(model, len(strips), len(held_out), before, after, problems)
 
 
 def complainer(problems: list[str], say: Say) -> Complain:
