@@ -46,6 +46,8 @@ class Lesson(Protocol):
 class Report:
     step: int
     minutes: float
+    done: float
+    """The share of the whole."""
     loss: float
     figures: dict[str, float]
 
@@ -100,8 +102,9 @@ def teach(
     minutes: float,
     on_report: Callable[[Report], None],
     seconds: float = CHECKPOINT_SECONDS,
+    steps: float = np.inf,
 ) -> None:
-    """Train until `minutes` have been spent in all, with those in `checkpoint`, which is saved every `seconds`."""
+    """Train for `minutes` or `steps`, whichever end first, with those in `checkpoint`. It is saved every `seconds`."""
     place(network.train())
     average, optimiser = copy.deepcopy(network).eval(), _Optimiser(network)
     parts: dict[str, Any] = {"network": network, "average": average, **optimiser.parts}
@@ -111,15 +114,18 @@ def teach(
         step, spent = saved["step"], saved["seconds"]
         for name, part in parts.items():
             part.load_state_dict(saved[name])
+
+    def done() -> float:
+        return min(max(spent / (minutes * 60), step / steps), 1)
+
     rng = np.random.default_rng(step)
     kept, live = ([t for t in net.state_dict().values() if t.is_floating_point()] for net in (average, network))
-    while spent < minutes * 60:
-        start, until, losses = monotonic() - spent, min(spent + seconds, minutes * 60), []
-        while spent < until:
-            step += 1
+    while done() < 1:
+        start, until, losses = monotonic() - spent, spent + seconds, []
+        while spent < until and done() < 1:
             loss = lesson.loss(network, rng)
-            share = min(step / WARM_UP_STEPS, 1, (1 - spent / (minutes * 60)) / COOL_DOWN)
-            optimiser.descend(loss, lesson.rate * share)
+            optimiser.descend(loss, lesson.rate * min((step + 1) / WARM_UP_STEPS, 1, (1 - done()) / COOL_DOWN))
+            step += 1
             get_ema_multi_avg_fn(min(AVERAGING, step / (step + 20)))(kept, live, step)
             losses.append(loss.detach())
             spent = monotonic() - start
@@ -127,7 +133,7 @@ def teach(
         with write_safely(checkpoint) as file:
             torch.save({**state, "step": step, "seconds": spent}, file)
         with torch.no_grad():
-            on_report(Report(step, spent / 60, float(torch.stack(losses).mean()), lesson.examine(average)))
+            on_report(Report(step, spent / 60, done(), float(torch.stack(losses).mean()), lesson.examine(average)))
 
 
 def learnt(checkpoint: Path) -> dict[str, Tensor]:

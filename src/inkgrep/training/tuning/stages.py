@@ -8,7 +8,8 @@ import numpy as np
 from torch import nn
 
 from inkgrep.model import FACTS, FINDER, FORMAT, Model, facts_file
-from inkgrep.training.curriculum import Curriculum, Pool
+from inkgrep.training.augment import natural_width
+from inkgrep.training.curriculum import ROW_WIDTH, Curriculum, Pool
 from inkgrep.training.lessons.appearance import AppearanceLesson
 from inkgrep.training.lessons.hands import ROWS_A_HAND, Hands, Writer
 from inkgrep.training.lessons.letters import LettersLesson
@@ -22,6 +23,8 @@ Say: TypeAlias = Callable[[str], None]
 REPORT_SECONDS = 30
 # A few pages are learnt faster in many small steps.
 ROWS = 32 if ON_GPU else 5
+# After more passes over the lines than this, they are only learnt by heart, and search gets worse.
+MOST_PASSES, FEWEST_STEPS = 40, 1000
 # The share of a run by which the letters are learnt, and the share that the appearance head then has.
 LETTERS_SHARE, APPEARANCE_SHARE = 0.87, 0.05
 HANDS_A_MINUTE, MOST_HANDS = 2.4, 48
@@ -34,20 +37,20 @@ class Tuning:
     say: Say
 
     def letters(self, trunk: EncoderNet, curriculum: Curriculum, rate: float, minutes: float, stage: str) -> None:
-        self.teach(trunk, LettersLesson(curriculum, rate, ROWS), minutes, stage)
+        width = sum(natural_width(note["shape"][1]) for _, note in curriculum.courses[curriculum.script].pool.strips)
+        steps = max(MOST_PASSES * width / ROW_WIDTH / ROWS, FEWEST_STEPS)
+        self.teach(trunk, LettersLesson(curriculum, rate, ROWS), minutes, stage, steps)
 
-    def teach(self, network: nn.Module, lesson: Lesson, minutes: float, stage: str) -> None:
+    def teach(self, network: nn.Module, lesson: Lesson, minutes: float, stage: str, steps: float = np.inf) -> None:
         """Leaves `network` with its averaged weights."""
         if (checkpoint := self.desk.folder / f"{stage}.checkpoint").exists():
             self.say(f"Learning {stage}: going on from where an earlier run stopped.")
 
         def report(progress: Report) -> None:
             figures = "".join(f", {name} {value:.1%}" for name, value in progress.figures.items())
-            self.say(
-                f"Learning {stage}: {min(progress.minutes / minutes, 1):4.0%} done, loss {progress.loss:.2f}{figures}"
-            )
+            self.say(f"Learning {stage}: {progress.done:4.0%} done, loss {progress.loss:.2f}{figures}")
 
-        teach(network, lesson, checkpoint, minutes, report, REPORT_SECONDS)
+        teach(network, lesson, checkpoint, minutes, report, REPORT_SECONDS, steps)
         network.eval().load_state_dict(learnt(checkpoint))
 
     def finish(self, trunk: EncoderNet, curriculum: Curriculum, facts: Mapping[str, Any]) -> dict[str, bytes]:

@@ -17,11 +17,12 @@ from inkgrep.training.curriculum import Course, Curriculum, Pool, Strip, strips_
 from inkgrep.training.lessons.letters import letter_errors
 from inkgrep.training.shards import Shard
 from inkgrep.training.tuning.desk import check_minutes, desk_at
+from inkgrep.training.tuning.doubt import restore_doubt
 from inkgrep.training.tuning.stages import LETTERS_SHARE, Say, Tuning
 from inkgrep.training.tuning.transcripts import Transcripts
 from inkgrep.training.weights import trunk_for
 
-RATE = 2e-3
+RATE = 1.3e-3
 FEWEST_LINES = 5
 # One page in this many is held out, up to so many lines. With few pages, it is one line in this many.
 HELD_OUT_EVERY, MOST_HELD_OUT, FEW_PAGES = 10, 150, 5
@@ -66,10 +67,11 @@ def train(
         strips, held_out = _split(strips_of(Shard(desk.folder / "strips")))
         symbols = _alphabet(start, strips + held_out)
         curriculum = Curriculum({"own": Course(Pool((strips, 1)), symbols, 1)}, held_out)
-        say(f"Learning from {len(strips):,} lines for {minutes:g} minutes. {len(held_out):,} more are held out.")
+        say(f"Learning from {len(strips):,} lines for up to {minutes:g} minutes. {len(held_out):,} more are held out.")
         trunk, tuning = trunk_for(start, curriculum.symbols), Tuning(start, desk, say)
         before = letter_errors(trunk, held_out, curriculum.alphabet)["own"]
         tuning.letters(trunk, curriculum, RATE, desk.minutes_until(LETTERS_SHARE), "letters")
+        restore_doubt(trunk, trunk_for(start, curriculum.symbols), curriculum)
         after = letter_errors(trunk, held_out, curriculum.alphabet)["own"]
         # It can spell this script now, so it needs none of the remedies for one that it cannot.
         facts = {"foreign_zoom": 1.0, "example_method": None}
