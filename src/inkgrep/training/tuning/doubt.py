@@ -29,7 +29,7 @@ def restore_doubt(trunk: EncoderNet, old: EncoderNet, curriculum: Curriculum) ->
     share, temperature = list(product(OLD_SHARES, TEMPERATURES))[np.argmin(losses)]
     blend(trunk, old, share)
     for weights in trunk.letters.parameters():
-        weights /= temperature
+        weights.div_(temperature)
 
 
 def _loss(logits: torch.Tensor, text: torch.Tensor) -> float:
