@@ -1,4 +1,5 @@
 import pytest
+import torch
 
 from tests.samples import SAMPLES, true_lines
 
@@ -21,6 +22,7 @@ def lines_folder(tmp_path):
 @pytest.fixture
 def steps(monkeypatch):
     """Makes training's clock go by steps, a second each, so that no machine is too slow for a test."""
+    torch.manual_seed(0)
     ticks = iter(range(10**9))
     monkeypatch.setattr("inkgrep.training.loop.monotonic", lambda: next(ticks))
     monkeypatch.setattr("inkgrep.training.tuning.desk.Desk.minutes_until", lambda desk, share: desk.minutes * share)

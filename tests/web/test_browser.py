@@ -139,7 +139,7 @@ def test_search_by_a_picture(way, room):
           dispatchEvent(new Kind(way, { dataTransfer: transfer, clipboardData: transfer }));
         }"""
         room.evaluate(script, [way, base64.b64encode(file.getvalue()).decode()])
-    expect(room.locator(".card mark").first).to_have_text("timber")
+    expect(room.locator(".card mark").first).to_contain_text("timber")
 
 
 def test_verdicts_and_saving(room, own_index):

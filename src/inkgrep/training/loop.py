@@ -85,7 +85,7 @@ class _Endless(IterableDataset[T]):
     def __iter__(self) -> Iterator[T]:
         if get_worker_info():
             cv2.setNumThreads(0)
-        rng = np.random.default_rng()
+        rng = np.random.default_rng(int(torch.randint(2**62, ())))  # torch gives each process a seed of its own.
         while True:
             yield self._draw(rng)
 
