@@ -19,7 +19,8 @@ from inkgrep.training.tuning.desk import Desk, check_minutes, desk_at
 from inkgrep.training.tuning.stages import LETTERS_SHARE, Say, Tuning
 from inkgrep.training.weights import blend, trunk_for
 
-RATE = 5e-4
+# Few passes, since some of the sure words are wrong, and those are learnt last.
+RATE, PASSES = 5e-4, 5
 # Each round reads the lines again with what the last one has learnt, and so is sure of more of them.
 ROUNDS = 3
 # The share of the old weights that is mixed into the new, which keeps some of their doubt.
@@ -83,7 +84,7 @@ def _learn(start: Model, desk: Desk, say: Say) -> tuple[Model | None, str]:
     minutes = desk.minutes_until(LETTERS_SHARE - 0.05) / ROUNDS
     for round in range(ROUNDS):
         curriculum = _curriculum(sure(round, trunk) or first, held_out, alphabet)
-        tuning.letters(trunk, curriculum, RATE, minutes, f"round {round + 1} of {ROUNDS}")
+        tuning.letters(trunk, curriculum, RATE, minutes, f"round {round + 1} of {ROUNDS}", PASSES)
     blend(trunk, old, OLD_SHARE)
     # Each model is flattered by the words that it was itself sure of, so both are examined on those of both.
     both = held_out + [strip for strip in sure(ROUNDS - 1, trunk) if _is_held_out(strip)]

@@ -23,8 +23,8 @@ Say: TypeAlias = Callable[[str], None]
 REPORT_SECONDS = 30
 # A few pages are learnt faster in many small steps.
 ROWS = 32 if ON_GPU else 5
-# After more passes over the lines than this, they are only learnt by heart, and search gets worse.
-MOST_PASSES, FEWEST_STEPS = 40, 1000
+# However few the lines, a pass over them counts as this many steps.
+SHORTEST_PASS = 25
 # The share of a run by which the letters are learnt, and the share that the appearance head then has.
 LETTERS_SHARE, APPEARANCE_SHARE = 0.87, 0.05
 HANDS_A_MINUTE, MOST_HANDS = 2.4, 48
@@ -36,9 +36,12 @@ class Tuning:
     desk: Desk
     say: Say
 
-    def letters(self, trunk: EncoderNet, curriculum: Curriculum, rate: float, minutes: float, stage: str) -> None:
+    def letters(
+        self, trunk: EncoderNet, curriculum: Curriculum, rate: float, minutes: float, stage: str, passes: int
+    ) -> None:
+        """After more than some `passes` over the lines, they are only learnt by heart, and search gets worse."""
         width = sum(natural_width(note["shape"][1]) for _, note in curriculum.courses[curriculum.script].pool.strips)
-        steps = max(MOST_PASSES * width / ROW_WIDTH / ROWS, FEWEST_STEPS)
+        steps = passes * max(width / ROW_WIDTH / ROWS, SHORTEST_PASS)
         self.teach(trunk, LettersLesson(curriculum, rate, ROWS), minutes, stage, steps)
 
     def teach(self, network: nn.Module, lesson: Lesson, minutes: float, stage: str, steps: float = np.inf) -> None:

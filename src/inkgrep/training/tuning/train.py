@@ -22,7 +22,7 @@ from inkgrep.training.tuning.stages import LETTERS_SHARE, Say, Tuning
 from inkgrep.training.tuning.transcripts import Transcripts
 from inkgrep.training.weights import trunk_for
 
-RATE = 1.3e-3
+RATE, PASSES = 1.3e-3, 40
 FEWEST_LINES = 5
 # One page in this many is held out, up to so many lines. With few pages, it is one line in this many.
 HELD_OUT_EVERY, MOST_HELD_OUT, FEW_PAGES = 10, 150, 5
@@ -70,7 +70,7 @@ def train(
         say(f"Learning from {len(strips):,} lines for up to {minutes:g} minutes. {len(held_out):,} more are held out.")
         trunk, tuning = trunk_for(start, curriculum.symbols), Tuning(start, desk, say)
         before = letter_errors(trunk, held_out, curriculum.alphabet)["own"]
-        tuning.letters(trunk, curriculum, RATE, desk.minutes_until(LETTERS_SHARE), "letters")
+        tuning.letters(trunk, curriculum, RATE, desk.minutes_until(LETTERS_SHARE), "letters", PASSES)
         restore_doubt(trunk, trunk_for(start, curriculum.symbols), curriculum)
         after = letter_errors(trunk, held_out, curriculum.alphabet)["own"]
         # It can spell this script now, so it needs none of the remedies for one that it cannot.
