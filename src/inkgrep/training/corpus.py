@@ -1,5 +1,6 @@
 """Labelled pages as shards: whole pages for the line finder, roomy strips for the encoder."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -16,8 +17,25 @@ from inkgrep.text import spell
 from inkgrep.training.augment import roomy_strip
 from inkgrep.training.shards import Note, Shard
 
-HELD_OUT = frozenset({"berlioz", "celestine", "chavigny", "cremma20", "fondue-fr19"})
-"""Sets that no network learns from. They choose checkpoints, thresholds and calibration."""
+HELD_OUT = dict.fromkeys(("berlioz", "celestine", "chavigny", "cremma20", "fondue-fr19"), 1.0) | {
+    "dhsd": 0.03,
+    "ijsberg": 0.1,
+    "repertoires": 0.08,
+    "swiss": 0.08,
+    "vienna": 0.06,
+}
+"""The share of a set, from its end, that no network learns from. These pages choose checkpoints and calibration."""
+
+PASTED = frozenset({"dhsd", "ijsberg", "swiss"})
+"""Sets of cut lines on sheets. They have no real layout, and neighbouring lines may be by different hands."""
+
+
+def held_out_pages(pages: Shard) -> set[int]:
+    """The positions in `pages` of those that are held out."""
+    sets = defaultdict(list)
+    for position, note in enumerate(pages.notes):
+        sets[note["set"]].append(position)
+    return {page for name, own in sets.items() for page in own[round(len(own) * (1 - HELD_OUT.get(name, 0))) :]}
 
 
 def page_note(group: str, lines: Sequence[Line], texts: Sequence[str], directed: bool = True) -> Note:

@@ -33,17 +33,18 @@ def strips_of(*shards: Shard) -> list[Strip]:
 class Pool:
     """Strips to draw from at random. Each part is some strips and its share of the draws."""
 
-    def __init__(self, *parts: tuple[Sequence[Strip], float]) -> None:
+    def __init__(self, *parts: tuple[Sequence[Strip], float], emphasis: Mapping[str, float] | None = None) -> None:
+        """`emphasis` multiplies the shares of the sets that it names."""
         self.strips = [strip for strips, _ in parts for strip in strips]
-        self._shares = np.cumsum(np.concatenate([_balanced(strips) * share for strips, share in parts]))
+        self._shares = np.cumsum(np.concatenate([_balanced(strips, emphasis or {}) * share for strips, share in parts]))
 
     def draw(self, rng: Generator) -> Strip:
         return self.strips[int(self._shares.searchsorted(rng.random() * self._shares[-1]))]
 
 
-def _balanced(strips: Sequence[Strip]) -> Floats:
+def _balanced(strips: Sequence[Strip], emphasis: Mapping[str, float]) -> Floats:
     sizes = Counter(note["set"] for _, note in strips)
-    weights = np.array([sizes[note["set"]] ** (BALANCE - 1) for _, note in strips])
+    weights = np.array([sizes[note["set"]] ** (BALANCE - 1) * emphasis.get(note["set"], 1) for _, note in strips])
     return weights / (weights.sum() or 1)
 
 

@@ -15,7 +15,7 @@ from inkgrep.arrays import Floats, Grey, Ink
 from inkgrep.lines.line import MARGIN, Line
 from inkgrep.lines.maps import BAND, BEST_SIZE, STRIDE, strokes
 from inkgrep.lines.pyramid import Pyramid
-from inkgrep.training.corpus import HELD_OUT, lines_of
+from inkgrep.training.corpus import PASTED, held_out_pages, lines_of
 from inkgrep.training.loop import DEVICE, run
 from inkgrep.training.noise import field, spread
 from inkgrep.training.shards import Note, Shard
@@ -31,9 +31,13 @@ class BandsLesson:
     rate = 4e-3
 
     def __init__(self, shards: Sequence[Shard]) -> None:
-        pages = [(Pyramid(shard.image(note)), note) for shard in shards for note in shard.notes if note["lines"]]
-        self._held_out = [page for page in pages if page[1]["set"] in HELD_OUT]
-        self._pages = [page for page in pages if page[1]["set"] not in HELD_OUT]
+        self._pages: list[tuple[Pyramid, Note]] = []
+        self._held_out: list[tuple[Pyramid, Note]] = []
+        for shard in shards:
+            held_out = held_out_pages(shard)
+            for page, note in enumerate(shard.notes):
+                if note["lines"] and note["set"] not in PASTED:
+                    (self._held_out if page in held_out else self._pages).append((Pyramid(shard.image(note)), note))
         sizes = Counter(note["set"] for _, note in self._pages)
         shares = np.array([EMPHASIS.get(note["set"], 1) / sizes[note["set"]] ** 0.5 for _, note in self._pages])
         self._shares = shares / shares.sum()

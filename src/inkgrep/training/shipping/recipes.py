@@ -22,8 +22,9 @@ from inkgrep.training.weights import fill, trunk_for
 FINDER_WEIGHTS = "finder.safetensors"
 # The trunk's features for this many hands take 3 GB.
 HANDS = 200
-ENCODER_RATE, TUTOR_RATE = 2.5e-3, 2e-3
-ROWS = 128 if ON_GPU else 10
+# The smaller batches of a CPU need a lower learning rate, or their noise undoes what the weights know.
+ENCODER_RATE, TUTOR_RATE = 2.5e-3 if ON_GPU else 9e-4, 2e-3
+ROWS = 128 if ON_GPU else 14
 # It takes all the other cores to keep a GPU fed.
 FEEDERS = max((os.cpu_count() or 1) - 2, 0) if ON_GPU else 0
 # CTC may read a letter anywhere near it. A tutor first copies a released encoder, and so reads it in its middle.

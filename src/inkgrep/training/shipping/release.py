@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from inkgrep.model import FACTS, FINDER, FORMAT, Model, facts_file
-from inkgrep.training.corpus import HELD_OUT
+from inkgrep.training.corpus import held_out_pages
 from inkgrep.training.loop import learnt
 from inkgrep.training.networks import AppearanceNet, FinderNet
 from inkgrep.training.quantise import quantised_onnx
@@ -46,7 +46,8 @@ def release_model(workshop: Workshop, out: Path, say: Callable[[str], None]) -> 
     out.mkdir(parents=True, exist_ok=True)
     for name, content in (files | {FACTS: facts_file(facts)}).items():
         (out / name).write_bytes(content)
-    pages = [Path(note["path"]) for note in workshop.shards("real-pages")[0].notes if note["set"] in HELD_OUT]
+    real = workshop.shards("real-pages")[0]
+    pages = [Path(real.notes[page]["path"]) for page in sorted(held_out_pages(real))]
     (out / FACTS).write_bytes(facts_file(facts | calibrate(Model(out), pages, say)))
 
 

@@ -5,14 +5,15 @@ from collections.abc import Iterator, Sequence
 
 from numpy.random import Generator
 
-from inkgrep.training.corpus import HELD_OUT
 from inkgrep.training.curriculum import Course, Curriculum, Pool, Strip, strips_of
 from inkgrep.training.lessons.hands import ROWS_A_HAND, Writer
 from inkgrep.training.shipping.workshop import Workshop
 
 # The share of rows in other scripts, and the shares of the lines in a Latin row.
-OTHER_SCRIPTS = 0.11
-REAL, COLLAGED, DRAWN = 0.55, 0.2, 0.25
+OTHER_SCRIPTS = 0.07
+REAL, COLLAGED, DRAWN = 0.6, 0.25, 0.15
+# Kurrent is another alphabet to the eye, and has only a seventh of the lines. English and Dutch are scarce too.
+EMPHASIS = {"swiss": 5.0, "fondue-de18": 3.0, "vienna": 1.6, "ijsberg": 2.2, "hooker": 1.3, "stanford": 1.3}
 # A rarer symbol is left out of the alphabet, and of the text of its lines.
 RAREST = 60
 # Of the writers that the appearance head learns from, the share in other scripts and the share of Latin fonts.
@@ -23,19 +24,18 @@ FLIPPED = 0.55
 
 class Stock:
     def __init__(self, workshop: Workshop) -> None:
-        lines = strips_of(*workshop.shards("real-strips"))
-        self._real = [line for line in lines if line[1]["set"] not in HELD_OUT]
+        self._real, held_out = workshop.real_strips()
         self._drawn: dict[str, list[Strip]] = defaultdict(list)
         for strip in strips_of(*workshop.shards("synthetic-strips")):
             self._drawn[strip[1]["script"]].append(strip)
         latin, collaged = self._drawn.pop("latin"), strips_of(*workshop.shards("collaged-strips"))
-        pool = Pool((self._real, REAL), (collaged, COLLAGED), (latin, DRAWN))
+        pool = Pool((self._real, REAL), (collaged, COLLAGED), (latin, DRAWN), emphasis=EMPHASIS)
         courses = {"latin": Course(pool, _common(self._real + latin), 1 - OTHER_SCRIPTS)}
         for script, strips in sorted(self._drawn.items()):
             share = OTHER_SCRIPTS * len(strips) / sum(map(len, self._drawn.values()))
             courses[script] = Course(Pool((strips, 1)), _common(strips), share)
         self._latin = latin
-        self.curriculum = Curriculum(courses, [line for line in lines if line[1]["set"] in HELD_OUT])
+        self.curriculum = Curriculum(courses, held_out)
 
     def writers(self, rng: Generator, count: int) -> Iterator[Writer]:
         others = [strip for strips in self._drawn.values() for strip in strips]

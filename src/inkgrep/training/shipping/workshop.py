@@ -7,14 +7,15 @@ import numpy as np
 
 from inkgrep.errors import ModelError
 from inkgrep.model import Model
-from inkgrep.training.corpus import HELD_OUT, labelled_pages, transcribed_strips
+from inkgrep.training.corpus import held_out_pages, labelled_pages, transcribed_strips
+from inkgrep.training.curriculum import Strip, strips_of
 from inkgrep.training.shards import Shard
 from inkgrep.training.synthesis.collage import collages, mark
 from inkgrep.training.synthesis.drawing import synthetic_pages, synthetic_strips
 from inkgrep.training.synthesis.fonts import Font, fetch_fonts
 
 # Synthesis is split into parts, which are each kept once they are whole.
-PARTS, STRIPS_A_PART, PAGES_A_PART = 2, 64_000, 150
+PARTS, STRIPS_A_PART, PAGES_A_PART = 1, 50_000, 300
 COLLAGES = 80_000
 
 
@@ -33,7 +34,7 @@ class Workshop:
             self._synthesise(part, fonts)
         if not Shard.exists(stem := self.folder / "collaged-strips"):
             real = Shard(self.folder / "real-strips")
-            marked = list(mark(real, [note for note in real.notes if note["set"] not in HELD_OUT], Model()))
+            marked = list(mark(real, [note for _, note in self.real_strips()[0]], Model()))
             Shard.write(stem, collages(np.random.default_rng(0), real, marked, COLLAGES))
 
     def _synthesise(self, part: int, fonts: dict[str, list[Font]]) -> None:
@@ -50,6 +51,11 @@ class Workshop:
         if not found:
             raise ModelError(f"{self.folder} holds no {name}: run `inkgrep model prepare` first")
         return found
+
+    def real_strips(self) -> tuple[list[Strip], list[Strip]]:
+        """Those to learn from, and those that are held out."""
+        strips, held_out = strips_of(*self.shards("real-strips")), held_out_pages(self.shards("real-pages")[0])
+        return [s for s in strips if s[1]["page"] not in held_out], [s for s in strips if s[1]["page"] in held_out]
 
     def checkpoint(self, network: str) -> Path:
         return self.folder / f"{network}.checkpoint"

@@ -22,8 +22,9 @@ from inkgrep.runtime import Network
 from inkgrep.text import compose, is_mark, spell
 from inkgrep.training.alignment import align
 from inkgrep.training.augment import ROOMY_HEIGHT, ROOMY_LETTER_WIDTH, plain
+from inkgrep.training.corpus import PASTED
 from inkgrep.training.shards import Note, Shard
-from inkgrep.training.synthesis.phrases import phrase
+from inkgrep.training.synthesis.phrases import FIGURES, phrase
 
 # A cut parts the way between two letters' middles in the ratio of their widths.
 WIDTHS = dict.fromkeys("iljtf.,;:'!1", 0.65) | dict.fromkeys("mwABCDEGHKLNOPQRSUVXYZ", 1.45) | {"M": 1.9, "W": 1.9}
@@ -32,6 +33,10 @@ WORST_COST, UNSURE = 1.2, "\ufffd"
 # Pixels that a cut may stray to avoid ink, and what it pays for each in the middle of the line.
 STRAY, STRAYING = 9, 0.012
 LONGEST_PIECE, LINES_A_VISIT = 5, 20
+# Hands of these sets mostly write their own language: nobody wrote English in Kurrent.
+LANGUAGES, OWN_LANGUAGE = {"fondue-de18": "de", "swiss": "de", "vienna": "de", "ijsberg": "nl"}, 0.85
+# The share of collages that are numbers and dates. They are cut from pages in proportion to their digits.
+NUMERIC = 0.25
 SLANTS = np.linspace(-1.2, 0.4, 17)
 
 
@@ -53,7 +58,7 @@ def mark(shard: Shard, notes: Sequence[Note], model: Model) -> Iterator[Marked]:
     for note in notes:
         pages[note["page"]].append(note)
     for page in pages.values():
-        slant = float(SLANTS[np.sum([_uprightness(to_ink(shard.image(note))) for note in page[:8]], axis=0).argmax()])
+        slant = _slant(shard, page[:8])
         for note in page:
             symbols, width = note["symbols"], note["shape"][1]
             shown = [not is_mark(symbol) for symbol in symbols]
@@ -65,7 +70,11 @@ def mark(shard: Shard, notes: Sequence[Note], model: Model) -> Iterator[Marked]:
             if (np.diff(middles) > 0).all() and is_sure.mean() > 0.5:
                 cuts = _cuts(f" {compose(symbols)} ", middles[shown] * width / len(costs), width)
                 usable = "".join(np.where(is_sure, list(compose(symbols)), UNSURE))
-                yield Marked(note, f" {usable} ", cuts, slant)
+                yield Marked(note, f" {usable} ", cuts, _slant(shard, [note]) if note["set"] in PASTED else slant)
+
+
+def _slant(shard: Shard, notes: Sequence[Note]) -> float:
+    return float(SLANTS[np.sum([_uprightness(to_ink(shard.image(note))) for note in notes], axis=0).argmax()])
 
 
 def _uprightness(ink: Ink) -> Floats:
@@ -107,12 +116,16 @@ def collages(rng: Generator, shard: Shard, strips: Sequence[Marked], count: int)
         pages[strip.note["page"]].append(strip)
         sets[strip.note["set"]].append(strip)
     spares = {name: Scraps(own, 1) for name, own in sets.items()}
+    digits = np.array([sum(map(str.isdigit, strip.text)) for strip in strips]).cumsum()
     for made in range(count):
         if made % LINES_A_VISIT == 0:
-            first = strips[int(rng.integers(len(strips)))]
+            genre = FIGURES if digits[-1] and rng.random() < NUMERIC else None
+            first = strips[digits.searchsorted(rng.random() * digits[-1]) if genre else rng.integers(len(strips))]
             own, spare = Scraps(pages[first.note["page"]], LONGEST_PIECE), spares[first.note["set"]]
+        language = LANGUAGES.get(first.note["set"]) if rng.random() < OWN_LANGUAGE else None
+        words = phrase(rng, "latin", int(rng.integers(8, 55)), language, genre)
         # Few writers could keep up their flourished capitals through a whole word.
-        words = [word.title() if word.isupper() else word for word in phrase(rng, "latin", int(rng.integers(8, 55)))]
+        words = [word.title() if word.isupper() else word for word in words]
         words = [word for word in words if set(word) <= spare.places.keys()]
         if words:
             ink = _pasted(shard, list(_pieces(rng, f" {' '.join(words)} ", own, spare)), first.slant)

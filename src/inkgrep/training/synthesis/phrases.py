@@ -4,6 +4,7 @@ import bisect
 import functools
 import re
 import string
+from typing import NamedTuple
 
 import numpy as np
 import wordfreq
@@ -22,9 +23,29 @@ RIGHT_TO_LEFT = frozenset({"arabic", "hebrew"})
 VOCABULARY = 60_000
 # Frequencies are raised to this power, so that rare words and names get their turn.
 FLATTENING = 0.7
-# The shares of words that are capitalised, in capitals, and oddities: in prose, names, headings and tables.
-REGISTERS = {(0.12, 0.01, 0.05): 0.72, (0.8, 0.1, 0.05): 0.17, (0.0, 1.0, 0.05): 0.04, (0.7, 0.1, 0.6): 0.07}
 STOPS = (*",,,,,,......;;:!?-", "'s", '."')
+MONTHS = """
+January February March April May June July August September October November December Jan. Feb. Aug. Sept. Oct. Nov. Dec.
+Janvier Février Mars Avril Mai Juin Juillet Août Septembre Octobre Novembre Décembre 7bre 8bre 9bre Xbre
+Januar Februar März Juni Juli Oktober Dezember Januarij Februarij Martij Maij Junij Julij Maart Mei Augustus
+""".split()  # noqa: SIM905
+
+
+class Genre(NamedTuple):
+    """A kind of text, as the share of its words that are of each sort."""
+
+    capitalised: float
+    upper_case: float
+    numbers: float
+    rare: float
+    """Drawn evenly from the whole vocabulary, whose long tail is mostly names."""
+
+
+PROSE, NAMES = Genre(0.12, 0.01, 0.03, 0.05), Genre(0.9, 0.05, 0.03, 0.7)
+HEADING, TABLE, FIGURES = Genre(0.0, 1.0, 0.05, 0.2), Genre(0.7, 0.05, 0.5, 0.5), Genre(0.5, 0.0, 0.95, 0.0)
+GENRES = {PROSE: 0.6, NAMES: 0.24, HEADING: 0.03, TABLE: 0.13}
+# The share of words that no dictionary holds, so that the recogniser trusts its eyes.
+JUMBLES = 0.025
 
 
 @functools.cache
@@ -40,19 +61,24 @@ def _vocabulary(language: str) -> tuple[list[str], list[float]]:
     return [re.sub("σ$", "ς", word) for word in words], (shares / shares[-1]).tolist()
 
 
-def phrase(rng: Generator, script: str, letters: int) -> list[str]:
-    """Words of one language, in the order of speech, that come to about `letters` letters."""
+def phrase(
+    rng: Generator, script: str, letters: int, language: str | None = None, genre: Genre | None = None
+) -> list[str]:
+    """Words in the order of speech that come to about `letters` letters. What is not given is drawn at random."""
     weights = np.array(list(LANGUAGES[script].values()))
-    words, shares = _vocabulary(rng.choice(list(LANGUAGES[script]), p=weights / weights.sum()))
-    titled, shouted, odd = list(REGISTERS)[rng.choice(len(REGISTERS), p=list(REGISTERS.values()))]
+    words, shares = _vocabulary(language or rng.choice(list(LANGUAGES[script]), p=weights / weights.sum()))
+    genre = genre or list(GENRES)[rng.choice(len(GENRES), p=list(GENRES.values()))]
     chosen: list[str] = []
     while sum(map(len, chosen)) + len(chosen) < letters:
-        word = words[bisect.bisect(shares, rng.random())]
-        if script == "latin" and rng.random() < odd:
-            word = _oddity(rng)
-        if rng.random() < shouted:
+        if script == "latin" and rng.random() < genre.numbers:
+            chosen += _number(rng).split()
+            continue
+        word = words[rng.integers(len(words)) if rng.random() < genre.rare else bisect.bisect(shares, rng.random())]
+        if script == "latin" and rng.random() < JUMBLES:
+            word = _jumble(rng)
+        if rng.random() < genre.upper_case:
             word = word.upper()
-        elif rng.random() < titled:
+        elif rng.random() < genre.capitalised:
             word = word.capitalize()
         if script not in RIGHT_TO_LEFT and rng.random() < 0.13:
             word = f"({word})" if rng.random() < 0.05 else word + STOPS[rng.integers(len(STOPS))]
@@ -60,13 +86,16 @@ def phrase(rng: Generator, script: str, letters: int) -> list[str]:
     return chosen
 
 
-def _oddity(rng: Generator) -> str:
-    """Something that no dictionary holds, so that the encoder trusts its eyes."""
+def _jumble(rng: Generator) -> str:
+    """Random letters, an initial or an ampersand."""
+    letters = "".join(rng.choice(list(string.ascii_lowercase), rng.integers(2, 8)))
+    return str(rng.choice([letters, f"{letters[0].upper()}.", "&"], p=[0.5, 0.35, 0.15]))
+
+
+def _number(rng: Generator) -> str:
+    """A number or a date. Its digits are uniform, so that the recogniser learns no favourite years."""
     day, month, year = rng.integers(1, 32), rng.integers(1, 13), rng.integers(1500, 2030)
-    jumble = "".join(rng.choice(list(string.ascii_lowercase), rng.integers(2, 8)))
-    initial = f"{jumble[0].upper()}."
-    number = rng.integers(10 ** rng.integers(1, 6))
-    sign = "£$§*"[rng.integers(4)]
-    numbers = (day, year, number, number, f"{day}/{month}/{year}", f"{day}.{month}.", f"{day}th", f"{sign}{number}")
-    oddities = (*numbers, jumble, jumble, jumble, initial, initial, "&")
-    return str(oddities[rng.integers(len(oddities))])
+    number, name, sign = rng.integers(10 ** rng.integers(1, 6)), rng.choice(MONTHS), rng.choice(list("£$§*"))
+    dates = (f"{day} {name} {year}", f"{day}. {name} {year}", f"{day}/{month}/{year}", f"{day}.{month}.", f"{day}th")
+    forms = (day, year, year, f"{year}.", number, number, f"{number},", f"{sign}{number}", dates[0], *dates)
+    return str(forms[rng.integers(len(forms))])
