@@ -48,7 +48,7 @@ def _in_browser(page, address, index):
 
 
 def _crowd(address):
-    def reader(word):
+    def recogniser(word):
         with httpx.Client(base_url=address, timeout=120) as client:
             answer = client.get("api/search", params={"q": word + "*"})
             answers = [answer] + [
@@ -60,5 +60,5 @@ def _crowd(address):
         return [each.status_code == 200 for each in answers]
 
     with ThreadPoolExecutor(20) as pool:
-        results = [result for own in pool.map(reader, (WORDS.split() * 2)[:20]) for result in own]
+        results = [result for own in pool.map(recogniser, (WORDS.split() * 2)[:20]) for result in own]
     yield "errors with twenty readers at once", f"{results.count(False)} in {len(results)} requests"

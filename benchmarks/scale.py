@@ -13,8 +13,8 @@ import numpy as np
 import inkgrep
 from benchmarks.bench import seconds, spread
 from inkgrep.model import Model
-from inkgrep.reading.alphabet import GAP
-from inkgrep.reading.frames import FIRST, SYMBOL_MASK
+from inkgrep.recognition.alphabet import GAP
+from inkgrep.recognition.posteriors import FIRST, SYMBOL_MASK
 from inkgrep.search import pictures
 from inkgrep.store.writer import FileRecord, PageRecord, writing
 
@@ -36,7 +36,7 @@ print(next(line.split()[1] for line in open("/proc/self/status") if line.startsw
 
 def _pages(index):
     snapshot = index.snapshot()
-    return {id: snapshot.readings[segment].page(page) for id, segment, page in snapshot.each_page()}
+    return {id: snapshot.arrays[segment].page(page) for id, segment, page in snapshot.each_page()}
 
 
 def _noisy(rng, page, alphabet):
@@ -44,11 +44,15 @@ def _noisy(rng, page, alphabet):
     swaps = np.concatenate([symbols[: GAP + 1], rng.permutation(symbols[GAP + 1 :])])[alphabet.letter_of].astype(
         np.uint16
     )
-    is_swapped = (rng.random(len(page.reaches)) < NOISE)[(page.entries >= FIRST).cumsum() - 1]
-    entries = np.where(
-        is_swapped, page.entries & ~np.uint16(SYMBOL_MASK) | swaps[page.entries & SYMBOL_MASK], page.entries
+    is_swapped = (rng.random(len(page.extents)) < NOISE)[(page.posteriors >= FIRST).cumsum() - 1]
+    posteriors = np.where(
+        is_swapped, page.posteriors & ~np.uint16(SYMBOL_MASK) | swaps[page.posteriors & SYMBOL_MASK], page.posteriors
     )
-    return replace(page, entries=entries, codes=page.codes ^ rng.integers(0, 256, page.codes.shape, np.uint8) & 0x11)
+    return replace(
+        page,
+        posteriors=posteriors,
+        embeddings=page.embeddings ^ rng.integers(0, 256, page.embeddings.shape, np.uint8) & 0x11,
+    )
 
 
 def _grow(bench, index, size):

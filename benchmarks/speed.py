@@ -10,10 +10,10 @@ from pathlib import Path
 from PIL import Image
 
 from benchmarks.bench import command, megabytes
-from inkgrep.crew import Crew, Workers
 from inkgrep.indexing.jobs import Job, read_pages
 from inkgrep.lines.layouts import Learned
 from inkgrep.model import Model
+from inkgrep.system.workers import WorkerPool, Workers
 
 
 def indexing(bench):
@@ -26,8 +26,8 @@ def indexing(bench):
                     page.crop((copy, copy, *page.size)).save(pages / f"{path.stem}-{copy}.jpg", quality=80)
         peer = bench.tool("peer.py", pages, "--time-only", python=bench.peer_python)["seconds_per_page"] * 100
         taken = command("index", pages, "--index", Path(scratch, "index"))
-        with closing(Crew(Workers(1), _stages)) as crew:
-            ((_, stages),) = crew.run(iter([pages]))
+        with closing(WorkerPool(Workers(1), _stages)) as pool:
+            ((_, stages),) = pool.run(iter([pages]))
         memory = megabytes("index", pages, "--index", Path(scratch, "again"))
     yield ("`index` on 100 full-size pages", f"{peer / taken:.1f}× RapidOCR ({taken:.1f} s against {peer:.0f} s)")
     stages["starting, hashing and storing"] = taken * os.cpu_count() - sum(stages.values())
@@ -44,13 +44,13 @@ def _stages(pages):
         for job in jobs:
             read_pages(job)
     spent = {(Path(file).stem, name): row[3] for (file, _, name), row in pstats.Stats(profile).stats.items()}
-    finder = spent["finder", "_tile"]
-    encoder = spent["runtime", "__call__"] - finder
+    detector = spent["finder", "_tile"]
+    encoder = spent["runtime", "__call__"] - detector
     strips = spent["reader", "upright"] + spent["reader", "enlarged"]
     return {
         "decoding": spent["jobs", "read_pages"] - spent["reader", "read"] - spent["finder", "find"],
-        "the finder's network": finder,
-        "from its maps to lines": spent["finder", "find"] - finder,
+        "the finder's network": detector,
+        "from its maps to lines": spent["finder", "find"] - detector,
         "cutting strips": strips - encoder,
         "the encoder's network": encoder,
         "packing the readings": spent["reader", "read"] - strips,
@@ -61,5 +61,5 @@ def size(bench):
     for name in ("washington", "train"):
         snapshot = bench.index(name).snapshot()
         whole = bench.index(name).info().bytes / len(snapshot) / 1000
-        codes = sum(readings.codes.nbytes for readings in snapshot.readings) / len(snapshot) / 1000
-        yield f"index size a page, {name}: without codes / whole", f"{whole - codes:.0f} / {whole:.0f} KB"
+        embeddings = sum(arrays.embeddings.nbytes for arrays in snapshot.arrays) / len(snapshot) / 1000
+        yield f"index size a page, {name}: without codes / whole", f"{whole - embeddings:.0f} / {whole:.0f} KB"

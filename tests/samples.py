@@ -8,8 +8,8 @@ from lxml import etree
 from PIL import Image
 
 import inkgrep
+from inkgrep.language.text import leftward
 from inkgrep.scans.truth import read_truth
-from inkgrep.text import leftward
 
 SAMPLES = Path(inkgrep.__file__).with_name("samples")
 LETTER, REGISTER, DIARY = (SAMPLES / f"{name}.jpg" for name in ("letter", "register", "diary"))
@@ -60,6 +60,6 @@ def true_lines(scan=LETTER):
     """The picture and the text of each line."""
     page = picture(scan)
     return [
-        (page.crop((*line.outline.min(0), *line.outline.max(0))), line.text)
+        (page.crop((*line.outline.min(0).tolist(), *line.outline.max(0).tolist())), line.text)
         for line in read_truth(scan.with_suffix(".xml"), page.size)
     ]

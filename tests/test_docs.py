@@ -8,8 +8,8 @@ import typer.main
 
 from inkgrep.cli import app
 from inkgrep.web.guard import Policy
-from inkgrep.web.room import Room
 from inkgrep.web.server import create_app
+from inkgrep.web.state import AppState
 from tests.samples import SAMPLES
 
 ROOT = Path(__file__).parents[1]
@@ -32,7 +32,7 @@ def test_every_command_and_option_is_documented(name, command):
 
 def test_every_address_is_documented(index):
     manual = (ROOT / "docs/web.md").read_text("utf-8")
-    paths = create_app(Room(index, Policy())).openapi()["paths"]
+    paths = create_app(AppState(index, Policy())).openapi()["paths"]
     assert [path for path in paths if path.split("{")[0] not in manual] == []
 
 

@@ -7,14 +7,14 @@ import pytest
 
 import inkgrep
 from inkgrep.errors import ModelError
-from inkgrep.model import ENCODER, FACTS, RUNNING_FILES, write_model
+from inkgrep.model import CONFIG, ENCODER, RUNNING_FILES, write_model
 from tests.samples import LETTER, assert_on, true_boxes
 
 FILES = {name: inkgrep.Model().read(name) for name in RUNNING_FILES}
 
 
-def facts(**changes):
-    return {FACTS: json.dumps(inkgrep.Model().facts | changes).encode()}
+def config(**changes):
+    return {CONFIG: json.dumps(inkgrep.Model().config | changes).encode()}
 
 
 def test_one_file_is_the_same_model_as_its_folder_and_may_then_go(tmp_path, index_of):
@@ -28,10 +28,10 @@ def test_one_file_is_the_same_model_as_its_folder_and_may_then_go(tmp_path, inde
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({FACTS: b"[1"}, "model.json is damaged"),
-        ({FACTS: b'{"format": 1}'}, "lacks"),
-        (facts(format=99), "later inkgrep"),
-        (facts(symbols=["", " "]), "does not fit"),
+        ({CONFIG: b"[1"}, "model.json is damaged"),
+        ({CONFIG: b'{"format": 1}'}, "lacks"),
+        (config(format=99), "later inkgrep"),
+        (config(symbols=["", " "]), "does not fit"),
         ({ENCODER: b"\x80\x04pickle"}, "damaged"),
     ],
 )

@@ -10,16 +10,19 @@ from lxml import etree
 
 import inkgrep
 from inkgrep.errors import QueryError
-from inkgrep.model import FACTS, RUNNING_FILES, facts_file, write_model
-from inkgrep.text import leftward
+from inkgrep.language.text import leftward
+from inkgrep.model import CONFIG, RUNNING_FILES, config_file, write_model
 from tests.samples import LETTER, REGISTER, assert_on, hebrew, true_boxes
 
 
 @pytest.fixture(scope="module")
 def model(tmp_path_factory):
     shipped = inkgrep.Model()
-    facts = shipped.facts | {"symbols": [hebrew(symbol) for symbol in shipped.facts["symbols"]], "right_to_left": True}
-    files = {name: shipped.read(name) for name in RUNNING_FILES} | {FACTS: facts_file(facts)}
+    config = shipped.config | {
+        "symbols": [hebrew(symbol) for symbol in shipped.config["symbols"]],
+        "right_to_left": True,
+    }
+    files = {name: shipped.read(name) for name in RUNNING_FILES} | {CONFIG: config_file(config)}
     return write_model(tmp_path_factory.mktemp("model") / "hebrew.model", files)
 
 

@@ -15,9 +15,9 @@ from PIL import Image
 from inkgrep.cli.demo import SAMPLES
 from inkgrep.export.description import PageLines, Region, TextLine
 from inkgrep.export.xml import page_xml
-from inkgrep.reading.transcript import Word
-from inkgrep.training.augment import ROOMY_LETTER_WIDTH
-from inkgrep.training.noise import field
+from inkgrep.recognition.transcript import Word
+from inkgrep.training.data.augment import ROOMY_LETTER_WIDTH
+from inkgrep.training.data.noise import field
 from inkgrep.training.synthesis.fonts import Font
 from inkgrep.training.synthesis.penmanship import write
 

@@ -10,7 +10,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from inkgrep.crew import Workers
     from inkgrep.errors import InkgrepError
     from inkgrep.evaluation.evaluate import evaluate
     from inkgrep.export.pages import find_lines
@@ -18,28 +17,29 @@ if TYPE_CHECKING:
     from inkgrep.hits import Hits
     from inkgrep.index import Index
     from inkgrep.model import Model
-    from inkgrep.search.query import Example
-    from inkgrep.training.tuning.adapt import adapt as adapt
-    from inkgrep.training.tuning.train import train as train
-    from inkgrep.training.tuning.words import train_words as train_words
+    from inkgrep.search.query.parser import Example
+    from inkgrep.system.workers import Workers
+    from inkgrep.training.finetuning.adapt import adapt as adapt
+    from inkgrep.training.finetuning.train import train as train
+    from inkgrep.training.finetuning.words import train_words as train_words
 
 # Training is left out, since `import *` must not need torch.
 __all__ = ["Example", "Hit", "Hits", "Index", "InkgrepError", "Model", "Workers", "evaluate", "find_lines"]
 
 # Each name is loaded on first use, so that `inkgrep --help` and the workers start at once.
 _HOMES = {
-    "Example": "search.query",
+    "Example": "search.query.parser",
     "find_lines": "export.pages",
     "Hit": "hit",
     "Hits": "hits",
     "Index": "index",
     "InkgrepError": "errors",
     "Model": "model",
-    "Workers": "crew",
+    "Workers": "system.workers",
     "evaluate": "evaluation.evaluate",
-    "adapt": "training.tuning.adapt",
-    "train": "training.tuning.train",
-    "train_words": "training.tuning.words",
+    "adapt": "training.finetuning.adapt",
+    "train": "training.finetuning.train",
+    "train_words": "training.finetuning.words",
 }
 
 

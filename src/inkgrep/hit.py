@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from inkgrep.reading.transcript import Box
+from inkgrep.recognition.transcript import Box
 
 if TYPE_CHECKING:
     from PIL.Image import Image

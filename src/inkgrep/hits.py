@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import overload
 
 from inkgrep.hit import Hit
+from inkgrep.language.text import fold
 from inkgrep.search.results import Results
 from inkgrep.store.catalogue import Page
-from inkgrep.text import fold
 
 SHOWN_IN_NOTEBOOKS = 20
 # The hits that vote on a reading, and the weight that is kept back for a reading that none of them has.

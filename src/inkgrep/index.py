@@ -10,9 +10,9 @@ import numpy as np
 from inkgrep.errors import QueryError, StoreError
 from inkgrep.hit import Hit
 from inkgrep.model import Model
-from inkgrep.notebook import Notebook
-from inkgrep.scans.files import find_scans, matches_glob
-from inkgrep.search.query import Example, Query, parse
+from inkgrep.notes import Notebook
+from inkgrep.search.query.parser import Example, Query, parse
+from inkgrep.sources.folders import find_scans, matches_glob
 from inkgrep.store.catalogue import Catalogue
 from inkgrep.store.overview import Overview
 from inkgrep.store.snapshot import Snapshot
@@ -20,15 +20,15 @@ from inkgrep.store.snapshot import Snapshot
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-    from inkgrep.crew import Workers
     from inkgrep.export.runs import Exported, Format
     from inkgrep.hits import Hits
     from inkgrep.indexing.repair import Damage
     from inkgrep.indexing.update import Summary
     from inkgrep.lines.layouts import Layout
-    from inkgrep.reading.transcript import Box
-    from inkgrep.search.engine import Method
-    from inkgrep.search.sweep import Progress
+    from inkgrep.recognition.transcript import Box
+    from inkgrep.search.searcher import Method
+    from inkgrep.system.threads import Progress
+    from inkgrep.system.workers import Workers
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Picture: TypeAlias = "Hit | Example | Image | Path"
@@ -61,13 +61,13 @@ class Index:
 
         An index keeps the model that it was made with. Given another, it reads all its pages again.
         """
-        from inkgrep.crew import Workers
         from inkgrep.indexing.update import Update
         from inkgrep.store.writer import writing
+        from inkgrep.system.workers import Workers
 
         scans, closed = find_scans(Path(path).expanduser() for path in paths)
         if model is not None:
-            from inkgrep.reading.reader import check_model
+            from inkgrep.recognition.recogniser import check_model
 
             check_model(model)
         with writing(self.catalogue, create=True) as writer:
@@ -97,26 +97,30 @@ class Index:
         `open_example` sees each example before any file is opened, and may replace or refuse it.
         """
         from inkgrep.hits import Hits
-        from inkgrep.search.engine import Search
-        from inkgrep.search.examples import select_example
+        from inkgrep.search.image.examples import select_example
         from inkgrep.search.results import Results
+        from inkgrep.search.searcher import Searcher
 
         if not 0 <= min_score <= 1 or (limit is not None and limit < 1):
             raise QueryError("the lowest score must be from 0 to 1, and the limit at least 1")
         label, terms = _terms(query, like, unlike)
         everything = self.snapshot()
-        snapshot = everything if within is None else everything.only(self._matching(within))
-        search = Search(
-            snapshot, lambda e: select_example(open_example(e), self.catalogue, everything), method, on_progress
+        shard = everything.shard if within is None else everything.shard.only(self._matching(within))
+        search = Searcher(
+            shard,
+            everything.annotations,
+            lambda e: select_example(open_example(e), self.catalogue, everything.shard),
+            method,
+            on_progress,
         )
-        spots = search.run(terms, min_score, limit)
-        return Hits(Results(label, spots, limit, self.catalogue, everything, within))
+        matches = search.run(terms, min_score, limit)
+        return Hits(Results(label, matches, limit, self.catalogue, everything, within))
 
     def snap(self, example: Example) -> "Box":
         """The box that a search by `example` really looks for: whole words, or a window on its line."""
-        from inkgrep.search.examples import select_example
+        from inkgrep.search.image.examples import select_example
 
-        chosen = select_example(example, self.catalogue, self.snapshot())
+        chosen = select_example(example, self.catalogue, self.snapshot().shard)
         box = chosen.transcript.box(chosen.first, chosen.last + 1, chosen.page.size(0))
         return box if chosen.is_on_page or example.box is None else example.box
 
@@ -135,9 +139,9 @@ class Index:
 
     def undo_adaptation(self) -> None:
         """Go back to the model and the readings from before the last `inkgrep.adapt`."""
-        from inkgrep.crew import Workers
         from inkgrep.indexing.update import Update
         from inkgrep.store.writer import writing
+        from inkgrep.system.workers import Workers
 
         with writing(self.catalogue) as writer:
             if not (previous := self.catalogue.setting("previous")):

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from inkgrep.errors import ModelError
-from inkgrep.saving import write_safely
+from inkgrep.system.saving import write_safely
 
 SHIPPED = Path(__file__).with_name("weights")
 FORMAT = 2
-FACTS, FINDER, ENCODER = RUNNING_FILES = ("model.json", "finder.onnx", "encoder.onnx")
+CONFIG, DETECTOR, ENCODER = RUNNING_FILES = ("model.json", "finder.onnx", "encoder.onnx")
 """All that indexing and searching need."""
 TRUNK, APPEARANCE = LEARNING_FILES = ("encoder.safetensors", "appearance.safetensors")
 """What the encoder needs to learn further."""
@@ -53,30 +53,30 @@ class Model:
     @cached_property
     def _stated(self) -> dict[str, Any]:
         try:
-            facts: dict[str, Any] = json.loads(self.read(FACTS))
-            if facts["format"] > FORMAT:
+            config: dict[str, Any] = json.loads(self.read(CONFIG))
+            if config["format"] > FORMAT:
                 raise ModelError(f"{self.path} was made by a later inkgrep: upgrade inkgrep to use it")
         except (ValueError, TypeError, KeyError) as error:
-            raise ModelError(f"{self.path} is not an inkgrep model: its {FACTS} is damaged") from error
-        if missing := _NEEDED - facts.keys():
-            raise ModelError(f"{self.path} is not an inkgrep model: its {FACTS} lacks {min(missing)}")
-        return facts
+            raise ModelError(f"{self.path} is not an inkgrep model: its {CONFIG} is damaged") from error
+        if missing := _NEEDED - config.keys():
+            raise ModelError(f"{self.path} is not an inkgrep model: its {CONFIG} lacks {min(missing)}")
+        return config
 
     @cached_property
-    def facts(self) -> dict[str, Any]:
+    def config(self) -> dict[str, Any]:
         """The contents of model.json, which docs/index-format.md describes."""
         return _ADDED_IN_FORMAT_2 | self._stated
 
     @cached_property
     def name(self) -> str:
         """Differs between any two models that could read or score differently."""
-        contents = json.dumps(self._stated).encode() + self.read(FINDER) + self.read(ENCODER)
+        contents = json.dumps(self._stated).encode() + self.read(DETECTOR) + self.read(ENCODER)
         return hashlib.sha256(contents).hexdigest()[:16]
 
 
-def facts_file(facts: Mapping[str, Any]) -> bytes:
+def config_file(config: Mapping[str, Any]) -> bytes:
     """model.json, with a line for each fact."""
-    lines = (f" {json.dumps(name)}: {json.dumps(value)}" for name, value in facts.items())
+    lines = (f" {json.dumps(name)}: {json.dumps(value)}" for name, value in config.items())
     return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
 
 

@@ -97,17 +97,17 @@ def test_a_name_that_is_not_text(scans, tmp_path, run):
 
 @dataclass(frozen=True)
 class Treacherous(Learned):
-    def lines(self, page, scan, number, finder):
+    def lines(self, page, scan, number, detector):
         if scan.stem == "letter":
             os.kill(os.getpid(), signal.SIGKILL)
         if scan.stem == "register":
             time.sleep(60)
-        return finder.find(page)
+        return detector.find(page)
 
 
 def test_a_file_that_crashes_or_hangs_costs_only_itself(scans, tmp_path):
     index = inkgrep.Index(tmp_path / "index")
-    summary = index.add(scans, layout=Treacherous(), workers=inkgrep.Workers(patience=4))
+    summary = index.add(scans, layout=Treacherous(), workers=inkgrep.Workers(timeout=4))
     assert {path.stem for path in summary.skipped} == {"letter", "register"}
     assert index.search("orchard")
 
@@ -127,7 +127,7 @@ def test_repeated_kills_lose_no_committed_page(archive, program, tmp_path):
             time.sleep(delay)
             os.killpg(process.pid, how)
         try:
-            assert committed <= (committed := len(index.snapshot()))
+            assert committed <= (committed := len(index.snapshot().shard))
         except StoreError:
             assert committed == 0  # It was killed before there was an index.
     assert index.add(scans).pages == 60 - committed

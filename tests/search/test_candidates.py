@@ -3,18 +3,18 @@
 import pytest
 
 import inkgrep
-from inkgrep.search import pictures
+from inkgrep.search.image import templates
 from inkgrep.store import merging
 from tests.samples import LETTER, SAMPLES, like, true_boxes
 
 
 @pytest.fixture(scope="module")
-def signposted(tmp_path_factory, threads):
+def inverted(tmp_path_factory, threads):
     index = inkgrep.Index(tmp_path_factory.mktemp("large") / "index")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(merging, "SIGNPOSTED_BYTES", 1)
+        patch.setattr(merging, "INVERTED_BYTES", 1)
         index.add(SAMPLES, workers=threads)
-    assert all(segment.signposts for segment in index.snapshot().segments.values())
+    assert all(segment.inverted_index for segment in index.snapshot().segments.values())
     return index
 
 
@@ -41,16 +41,16 @@ def places(hits):
         "timber -orchard",
     ],
 )
-def test_text(query, index, signposted):
-    assert places(signposted.search(query, min_score=0.6)) == places(index.search(query, min_score=0.6)) != []
+def test_text(query, index, inverted):
+    assert places(inverted.search(query, min_score=0.6)) == places(index.search(query, min_score=0.6)) != []
 
 
-def test_pictures(index, signposted, monkeypatch):
-    monkeypatch.setattr(pictures, "SCANNED_PAGES", 0)
+def test_pictures(index, inverted, monkeypatch):
+    monkeypatch.setattr(templates, "SCANNED_PAGES", 0)
     word, part = like(LETTER, true_boxes("harbour")[0]), index.search("*burg", within="letter.jpg")[0]
     for example, count in ((word, 3), (part, 7)):
         found, wanted = (
-            {(hit.page, hit.text) for hit in each.search(example, limit=count)} for each in (signposted, index)
+            {(hit.page, hit.text) for hit in each.search(example, limit=count)} for each in (inverted, index)
         )
         assert found == wanted
 

@@ -8,19 +8,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inkgrep.reading.alphabet import BLANK, GAP, Alphabet
-from inkgrep.reading.codes import MIDDLE, STEPS, unit
-from inkgrep.reading.frames import best_symbols, letter_costs, pack_frames
-from inkgrep.reading.phoc import BY_STRING, LEAST_RATE, PhocHead, regions
-from inkgrep.reading.readings import LINE, PAGE, Readings
-from inkgrep.reading.transcript import Transcript
-from inkgrep.search import candidates, phoc, warping
-from inkgrep.search.regex import regex_automaton
-from inkgrep.search.spots import distinct
-from inkgrep.search.viterbi import UNLISTED, find_matches
-from inkgrep.search.words import words_automaton
-from inkgrep.store.signposting import gram_key, make_signposts, signature
-from inkgrep.store.signposts import FAINT, ZONES
+from inkgrep.recognition.alphabet import BLANK, GAP, Alphabet
+from inkgrep.recognition.embeddings import MIDDLE, STEPS, unit
+from inkgrep.recognition.page_arrays import LINE, PAGE, PageArrays
+from inkgrep.recognition.phoc import BY_STRING, LEAST_RATE, PhocHead, regions
+from inkgrep.recognition.posteriors import best_symbols, letter_costs, pack_posteriors
+from inkgrep.recognition.transcript import Transcript
+from inkgrep.search import candidates, phoc
+from inkgrep.search.image import warping
+from inkgrep.search.matches import distinct
+from inkgrep.search.query.regex import regex_automaton
+from inkgrep.search.query.words import words_automaton
+from inkgrep.search.text.viterbi import UNLISTED, best_paths
+from inkgrep.store.inverted_index import FAINT, ZONES
+from inkgrep.store.inverting import binary_hash, gram_key, invert
 
 ALPHABET = Alphabet(["", " ", "a", "b", "c"])
 SEEDS = st.integers(0, 10**6)
@@ -28,21 +29,23 @@ SEEDS = st.integers(0, 10**6)
 
 def random_line(seed, frames=7):
     rng = np.random.default_rng(seed)
-    entries, counts = pack_frames(rng.normal(0, 2.5, (frames, 5)).astype(np.float32), np.array([frames]), ALPHABET)
-    lines, codes = np.array([(10, 2, frames, counts[0])], LINE), rng.integers(0, 256, (frames, 12), np.uint8)
-    return Readings(
+    posteriors, counts = pack_posteriors(
+        rng.normal(0, 2.5, (frames, 5)).astype(np.float32), np.array([frames]), ALPHABET
+    )
+    lines, embeddings = np.array([(10, 2, frames, counts[0])], LINE), rng.integers(0, 256, (frames, 12), np.uint8)
+    return PageArrays(
         np.array([(99, 99, 1, 1)], PAGE),
         lines,
         np.float32([[0, 9], [50, 9]]),
-        entries,
+        posteriors,
         np.ones(frames, np.uint8),
-        codes,
+        embeddings,
     )
 
 
 def every_path(line):
     """The cost and the text of each way through a line's frames."""
-    costs = letter_costs(line.entries, ALPHABET)
+    costs = letter_costs(line.posteriors, ALPHABET)
     for path in product(*(np.flatnonzero(np.isfinite(row)).tolist() for row in costs[:-1])):
         text = "".join(ALPHABET.letters[letter] for letter, _ in groupby(path))
         yield sum(costs[frame, letter] for frame, letter in enumerate(path)), f" {text} "
@@ -68,28 +71,28 @@ def test_the_cheapest_match_is_that_of_all_paths(query, pattern):
     for seed in range(6):
         line, budget = random_line(seed), UNLISTED - 1
         wanted = min((cost for cost, text in every_path(line) if re.search(pattern, text)), default=np.inf)
-        found = find_matches(line, np.array([[0, 1]]), automaton, ALPHABET, budget)["cost"].min(initial=np.inf)
+        found = best_paths(line, np.array([[0, 1]]), automaton, ALPHABET, budget)["cost"].min(initial=np.inf)
         assert found == (wanted if wanted <= budget else np.inf)
 
 
 @pytest.mark.parametrize("seed", range(8))
 def test_every_probable_trigram_is_signposted(seed):
     line = random_line(seed)
-    lists = np.flatnonzero(np.diff(make_signposts(line, ALPHABET).first_postings))
+    lists = np.flatnonzero(np.diff(invert(line, ALPHABET).first_postings))
     texts = {re.sub(" +", " ", text) for cost, text in every_path(line) if cost <= FAINT}
     wanted = {gram_key(*(ALPHABET.numbers[c] for c in text[k : k + 3])) for text in texts for k in range(len(text) - 2)}
     assert wanted <= set((lists // 2).tolist())
 
 
-def levels(codes):
-    return np.stack([codes >> 4, codes & 15], axis=2).reshape(len(codes), -1) - MIDDLE
+def levels(embeddings):
+    return np.stack([embeddings >> 4, embeddings & 15], axis=2).reshape(len(embeddings), -1) - MIDDLE
 
 
 @given(SEEDS)
 def test_signatures_and_their_distance(seed):
-    codes = random_line(seed, 2 * ZONES).codes
-    signs = (levels(codes).reshape(ZONES, 2, -1).sum(axis=1) > 0).ravel()
-    bits = signature(codes)
+    embeddings = random_line(seed, 2 * ZONES).embeddings
+    signs = (levels(embeddings).reshape(ZONES, 2, -1).sum(axis=1) > 0).ravel()
+    bits = binary_hash(embeddings)
     assert (np.unpackbits(bits.view(np.uint8), bitorder="little")[: len(signs)] == signs).all()
     distance = candidates._distances(
         bits[None], np.uint32([0, 1]), np.zeros(2, np.uint64), np.array([0, 1]), np.array([True])
@@ -100,8 +103,8 @@ def test_signatures_and_their_distance(seed):
 @given(SEEDS)
 def test_warping_finds_the_best_path(seed):
     rng = np.random.default_rng(seed)
-    codes, example = (unit(rng.normal(size=(n, 8)).astype(np.float32)) for n in (9, rng.integers(1, 5)))
-    start_costs, cosine = rng.random(9, np.float32), example @ codes.T
+    embeddings, example = (unit(rng.normal(size=(n, 8)).astype(np.float32)) for n in (9, rng.integers(1, 5)))
+    start_costs, cosine = rng.random(9, np.float32), example @ embeddings.T
 
     def best(q, t):
         """With `q` of the example's codes matched, up to before code `t`."""
@@ -113,20 +116,22 @@ def test_warping_finds_the_best_path(seed):
             best(q - 2, t - 1) + cosine[q - 2 : q, t - 1].sum() - warping.WARP_COST,
         )
 
-    sums, _ = warping.warp(np.ascontiguousarray(codes.T), example, start_costs)
+    sums, _ = warping.warp(np.ascontiguousarray(embeddings.T), example, start_costs)
     assert np.allclose(sums.clip(-99), np.clip([best(len(example), t + 1) for t in range(9)], -99, None), atol=1e-4)
 
 
 @given(SEEDS)
 def test_pairs_of_stored_codes_are_averaged(seed):
-    codes = random_line(seed, 8).codes
-    assert np.allclose(warping._pair_means(codes).T, levels(codes).reshape(4, 2, -1).mean(axis=1) / STEPS, atol=1e-6)
+    embeddings = random_line(seed, 8).embeddings
+    assert np.allclose(
+        warping._pair_means(embeddings).T, levels(embeddings).reshape(4, 2, -1).mean(axis=1) / STEPS, atol=1e-6
+    )
 
 
 @given(SEEDS)
 def test_phoc_windows_pool_the_spread_rates(seed):
     line, head = random_line(seed, 20), PhocHead(2.0, 1.0, 0.8)
-    shortfall = letter_costs(line.entries, ALPHABET) + best_symbols(line.entries)[1][:, None]
+    shortfall = letter_costs(line.posteriors, ALPHABET) + best_symbols(line.posteriors)[1][:, None]
     rates = np.stack([np.convolve(2 * np.exp(-column), head.bell(), "same") for column in shortfall.T], axis=1)
     rates[:, BLANK] = 0
     wanted = np.array([rates[4 + round(12 * a) : 4 + round(12 * b)].sum(axis=0) for a, b in regions(BY_STRING)])

@@ -61,7 +61,7 @@ def test_notes_outlive_a_new_reading_a_move_and_a_removal(own_index, scans, thre
 
 def test_another_model_takes_over_whole_or_not_at_all_and_notes_outlive_it(own_index, scans, threads, tmp_path):
     other = Model(Path(shutil.copytree(Model().path, tmp_path / "model")))
-    (other.path / "model.json").write_text(json.dumps(Model().facts | {"widths": {}}))
+    (other.path / "model.json").write_text(json.dumps(Model().config | {"widths": {}}))
     own_index.notes.correct(own_index.search("orders")[0], "commands")
     (scans / "diary.jpg").rename(tmp_path / "away.jpg")
     with pytest.raises(inkgrep.InkgrepError, match=r"keeps its old model.*diary"):

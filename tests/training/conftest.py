@@ -25,7 +25,9 @@ def steps(monkeypatch):
     torch.manual_seed(0)
     ticks = iter(range(10**9))
     monkeypatch.setattr("inkgrep.training.loop.monotonic", lambda: next(ticks))
-    monkeypatch.setattr("inkgrep.training.tuning.desk.Desk.minutes_until", lambda desk, share: desk.minutes * share)
+    monkeypatch.setattr(
+        "inkgrep.training.finetuning.work_directory.Desk.minutes_until", lambda work, share: work.minutes * share
+    )
     monkeypatch.setattr("inkgrep.training.loop.WARM_UP_STEPS", 3)
-    monkeypatch.setattr("inkgrep.training.tuning.stages.ROWS", 2)
-    monkeypatch.setattr("inkgrep.training.tuning.stages.MOST_HANDS", 1)
+    monkeypatch.setattr("inkgrep.training.finetuning.stages.ROWS", 2)
+    monkeypatch.setattr("inkgrep.training.finetuning.stages.MOST_HANDS", 1)

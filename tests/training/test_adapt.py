@@ -4,11 +4,11 @@ import pytest
 
 import inkgrep
 from inkgrep.errors import ScanError, StoreError
-from inkgrep.reading.alphabet import Alphabet
-from inkgrep.training.curriculum import strips_of
-from inkgrep.training.shards import Shard
-from inkgrep.training.tuning.collection import indexed_strips, sure_strips
-from inkgrep.training.weights import trunk_for
+from inkgrep.recognition.alphabet import Alphabet
+from inkgrep.training.data.packs import ImagePack
+from inkgrep.training.data.sampler import strips_of
+from inkgrep.training.finetuning.collection import indexed_strips, sure_strips
+from inkgrep.training.networks.weights import trunk_for
 from tests.samples import assert_on, picture, true_boxes
 
 pytestmark = pytest.mark.usefixtures("steps")
@@ -21,7 +21,7 @@ def state(index):
 def test_adapting_reads_again_and_can_be_undone(own_index, scans, monkeypatch):
     # Drawn pages leave nothing to gain, so the check is told what to find.
     errors = cycle([0.2, 0.1])
-    monkeypatch.setattr("inkgrep.training.tuning.adapt.letter_errors", lambda *_: {"sure": next(errors)})
+    monkeypatch.setattr("inkgrep.training.finetuning.adapt.letter_errors", lambda *_: {"sure": next(errors)})
     before = state(own_index)
     assert inkgrep.adapt(own_index, minutes=0.2).is_kept
     assert state(own_index)[0] != before[0] and not (own_index.catalogue.folder / "adapting").exists()
@@ -37,7 +37,7 @@ def test_adapting_reads_again_and_can_be_undone(own_index, scans, monkeypatch):
 
 
 def test_a_worse_model_is_not_kept(own_index, monkeypatch):
-    monkeypatch.setattr("inkgrep.training.tuning.adapt.RATE", 1.0)
+    monkeypatch.setattr("inkgrep.training.finetuning.adapt.RATE", 1.0)
     before = state(own_index)
     adapted = inkgrep.adapt(own_index, minutes=0.2)
     assert not adapted.is_kept and "old model stays" in adapted.reason and state(own_index) == before
@@ -55,10 +55,11 @@ def test_verdicts_overrule_the_reading(own_index, tmp_path):
     first, second = own_index.search("harbour", within="letter.jpg", limit=2)
     own_index.notes.correct(first, "Hamburg")
     own_index.notes.reject(second)
-    Shard.write(tmp_path / "lines", indexed_strips(own_index, 0))
+    ImagePack.write(tmp_path / "lines", indexed_strips(own_index, 0))
     alphabet = Alphabet.of(model := inkgrep.Model())
     notes = [
-        n for _, n in sure_strips(strips_of(Shard(tmp_path / "lines")), trunk_for(model, alphabet.symbols), alphabet)
+        n
+        for _, n in sure_strips(strips_of(ImagePack(tmp_path / "lines")), trunk_for(model, alphabet.symbols), alphabet)
     ]
     assert [note["symbols"] for note in notes if note["set"] == "settled"] == ["Hamburg"]
     learnt = " ".join(note["symbols"] for note in notes)

@@ -3,11 +3,11 @@ from itertools import groupby, product
 import numpy as np
 import pytest
 
-from inkgrep.reading.alphabet import Alphabet
-from inkgrep.search.warping import WARP_COST
-from inkgrep.training.lessons.twins import matching
+from inkgrep.recognition.alphabet import Alphabet
+from inkgrep.search.image.warping import WARP_COST
+from inkgrep.training.finetuning.rescoring import likelihood, rescore, sure_runs, tokens_of
 from inkgrep.training.synthesis.collage import STRAY, seam
-from inkgrep.training.tuning.proofreading import likelihood, proofread, sure_runs, tokens_of
+from inkgrep.training.tasks.siamese import matching
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -46,5 +46,5 @@ def test_a_doubtful_word_is_spelt_as_its_language_would():
     frames = [alphabet.symbols.index(s) for letter in "Thcir house would have been" for s in (letter, "")]
     logits = 12 * np.eye(len(alphabet.symbols), dtype=np.float32)[frames]
     logits[4, alphabet.symbols.index("e")] = 11
-    proofread([tokens := tokens_of(logits, alphabet)], alphabet)
+    rescore([tokens := tokens_of(logits, alphabet)], alphabet)
     assert list(sure_runs(tokens)) == [(0, len(frames), "Their house would have been")]

@@ -12,7 +12,7 @@ pytestmark = pytest.mark.usefixtures("steps")
 def test_a_new_script_is_learnt_from_the_right(lines_folder, tmp_path, index_of):
     trained = inkgrep.train(lines_folder(hebrew), out=tmp_path / "out/hebrew.model", minutes=2)
     assert trained.error_after < 0.5 < trained.error_before
-    assert trained.model.facts["right_to_left"] and not trained.problems
+    assert trained.model.config["right_to_left"] and not trained.problems
     assert [path.name for path in (tmp_path / "out").iterdir()] == ["hebrew.model"]
     hits = index_of(LETTER, model=trained.model).search(hebrew("harbour"), limit=2, min_score=0)
     assert_on(hits, true_boxes("harbour"), 0.3)
@@ -30,7 +30,7 @@ def test_an_interrupted_run_goes_on_and_the_alphabet_grows(scans, tmp_path):
     assert not (tmp_path / "own").exists()
     trained = inkgrep.train(*scans.glob("*.xml"), out=tmp_path / "own", minutes=0.1, say=(said := []).append)
     assert any("going on" in message for message in said)
-    assert {"ꝛ", *inkgrep.Model().facts["symbols"]} <= set(trained.model.facts["symbols"])
+    assert {"ꝛ", *inkgrep.Model().config["symbols"]} <= set(trained.model.config["symbols"])
     assert trained.held_out and trained.error_after < 0.2
 
 
@@ -69,7 +69,7 @@ def test_what_cannot_work_is_refused_and_nothing_is_touched(scans, tmp_path):
 
 
 def test_words_teach_the_codes_and_leave_the_letters(tmp_path, index_of, monkeypatch):
-    monkeypatch.setattr("inkgrep.training.tuning.words.MINUTES_A_PICTURE", 1)
+    monkeypatch.setattr("inkgrep.training.finetuning.words.MINUTES_A_PICTURE", 1)
     for word in ("the", "and", "to", "a", "of"):
         (tmp_path / "words" / word).mkdir(parents=True)
         for scan in SAMPLES.glob("*.jpg"):

@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 # The very first search compiles its kernels.
-PATIENCE = 60_000
+TIMEOUT = 60_000
 
 
 @pytest.fixture
@@ -29,7 +29,7 @@ def browser():
     path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     if not path:
         subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
-    expect.set_options(timeout=PATIENCE)
+    expect.set_options(timeout=TIMEOUT)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
 
@@ -39,7 +39,7 @@ def tab(browser):
     """A page that may raise no error, and ask nothing of any other machine."""
     with browser.new_context(permissions=["clipboard-read", "clipboard-write"]) as context:
         tab, faults = context.new_page(), []
-        tab.set_default_timeout(PATIENCE)
+        tab.set_default_timeout(TIMEOUT)
         tab.on("pageerror", faults.append)
         context.route(
             re.compile(r"^https?://(?!127\.0\.0\.1)"), lambda route: (faults.append(route.request.url), route.abort())

@@ -9,13 +9,13 @@ from fastapi.testclient import TestClient
 from PIL import Image
 
 from inkgrep.web.guard import LARGEST_BODY, Policy
-from inkgrep.web.room import Room
 from inkgrep.web.server import create_app
+from inkgrep.web.state import AppState
 from tests.samples import DIARY, LETTER, like, picture, true_boxes
 
 
 def client_of(index, policy=Policy()):  # noqa: B008
-    return TestClient(create_app(Room(index, policy)), "http://127.0.0.1:8465")
+    return TestClient(create_app(AppState(index, policy)), "http://127.0.0.1:8465")
 
 
 @pytest.fixture

@@ -42,9 +42,9 @@ def index(
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Read on a Dask cluster.")] = None,
 ) -> None:
     """Read scans into the index. Run again, it reads only what is new or changed."""
-    from inkgrep.crew import cluster
     from inkgrep.lines.layouts import Marked, OneWord
-    from inkgrep.scans.files import NONE_FOUND
+    from inkgrep.sources.folders import NONE_FOUND
+    from inkgrep.system.workers import cluster
 
     if (lines is not None) + use_lines + words > 1:
         raise typer.BadParameter("give only one of --lines, --use-lines and --words")

@@ -48,7 +48,7 @@ def lines(
 ) -> None:
     """Find each line's outline, baseline and place in reading order."""
     from inkgrep.export.runs import export_lines
-    from inkgrep.scans.files import NONE_FOUND, find_scans
+    from inkgrep.sources.folders import NONE_FOUND, find_scans
 
     scans, closed = find_scans(paths)
     if not scans and not closed:

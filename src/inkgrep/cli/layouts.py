@@ -19,7 +19,7 @@ class LineMethod(StrEnum):
 
 def layout_for(method: LineMethod, paths: Sequence[Path], for_reading: bool) -> "Layout":
     from inkgrep.lines.layouts import Learned
-    from inkgrep.scans.files import find_scans
+    from inkgrep.sources.folders import find_scans
 
     if method is LineMethod.learned:
         return Learned()

@@ -25,8 +25,8 @@ class Network(StrEnum):
 def prepare(data: Annotated[Path, typer.Argument(help="Sets of pages with PAGE files.")], work: Work = WORK) -> None:
     """Cut the labelled pages, fetch fonts and synthesise text."""
     with needing("train"):
-        from inkgrep.training.shipping.workshop import Workshop
-    Workshop(work).prepare(data)
+        from inkgrep.training.release.work_directory import ReleaseDirectory
+    ReleaseDirectory(work).prepare(data)
 
 
 @app.command()
@@ -38,15 +38,15 @@ def teach(
 ) -> None:
     """Train one network. Run again, it goes on from its checkpoint."""
     with needing("train"):
-        from inkgrep.training.shipping.recipes import teach_network
-        from inkgrep.training.shipping.workshop import Workshop
-    teach_network(Workshop(work), network.value, minutes, start, lambda report: say(str(report)))
+        from inkgrep.training.release.recipes import teach_network
+        from inkgrep.training.release.work_directory import ReleaseDirectory
+    teach_network(ReleaseDirectory(work), network.value, minutes, start, lambda report: say(str(report)))
 
 
 @app.command()
 def release(out: Annotated[Path, typer.Argument(help="The model's folder.")], work: Work = WORK) -> None:
     """From the checkpoints, through quantisation, to a calibrated model."""
     with needing("train"):
-        from inkgrep.training.shipping.release import release_model
-        from inkgrep.training.shipping.workshop import Workshop
-    release_model(Workshop(work), out, say)
+        from inkgrep.training.release.packaging import release_model
+        from inkgrep.training.release.work_directory import ReleaseDirectory
+    release_model(ReleaseDirectory(work), out, say)

@@ -29,7 +29,7 @@ from inkgrep.errors import QueryError, ScanError
 
 if TYPE_CHECKING:
     from inkgrep import Hit, Hits
-    from inkgrep.search.sweep import Progress
+    from inkgrep.system.threads import Progress
 
 TABLE_ROWS, SHEET_HITS = 20, 1000
 
@@ -74,7 +74,7 @@ def search(
     """
     from inkgrep.export import table
     from inkgrep.index import MIN_SCORE
-    from inkgrep.search.query import read_queries
+    from inkgrep.search.query.parser import read_queries
 
     if (query is None) == (queries is None):
         raise QueryError("give either a QUERY or --queries FILE")

@@ -11,7 +11,7 @@ import typer
 
 import inkgrep
 from inkgrep.errors import InkgrepError
-from inkgrep.saving import write_safely
+from inkgrep.system.saving import write_safely
 
 INCOMPLETE, ERROR = 1, 2
 """Exit codes: no hits or some files skipped; and anything that went wrong."""

@@ -9,10 +9,10 @@ import cv2
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
+from inkgrep.language.text import words_of
 from inkgrep.lines.tracing import outlined
-from inkgrep.reading.transcript import Box, Word
+from inkgrep.recognition.transcript import Box, Word
 from inkgrep.scans.truth import TrueLine
-from inkgrep.text import words_of
 
 _BROKEN = re.compile(r"\w[-=:¬⸗‐\u00ad]$")
 

@@ -117,9 +117,12 @@ def _judge(index: Index, pages: _Pages, word: str, targets: int) -> Judged:
 
 def _letter_errors(index: Index, pages: _Pages) -> tuple[int, int]:
     snapshot, counts = index.snapshot(), [(0, 0)]
-    places = {id: place for id, *place in snapshot.each_page()}
+    places = dict(snapshot.shard.slots())
     for page in index.catalogue.pages():
         if answers := pages.get((page.path, page.number)):
-            size, lines = snapshot.page_transcripts(*places[page.id])
+            size, lines = (
+                snapshot.shard.page(places[page.id]).size(0),
+                snapshot.annotations.page_transcripts(places[page.id]),
+            )
             counts.append(answers.letter_errors([word for line in lines for word in line.tokens(size)]))
     return sum(wrong for wrong, _ in counts), max(sum(letters for _, letters in counts), 1)

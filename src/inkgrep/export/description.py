@@ -7,10 +7,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from inkgrep.arrays import Points
 from inkgrep.lines.order import upright_axes
 from inkgrep.lines.outlines import OutlinedLine
-from inkgrep.reading.transcript import Word
+from inkgrep.numeric.arrays import Points
+from inkgrep.recognition.transcript import Word
 
 # In letter widths: a line that starts further below the last one than this starts a new region.
 REGION_GAP = 9.0

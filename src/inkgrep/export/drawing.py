@@ -5,8 +5,8 @@ from itertools import cycle
 
 from PIL import Image, ImageDraw
 
-from inkgrep.arrays import Bytes
 from inkgrep.export.description import PageLines
+from inkgrep.numeric.arrays import Bytes
 
 # Okabe and Ito's palette, which colour-blind readers tell apart too.
 COLOURS = ((230, 159, 0), (0, 114, 178), (0, 158, 115), (204, 121, 167), (86, 180, 233), (213, 94, 0))

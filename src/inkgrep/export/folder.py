@@ -10,8 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from inkgrep.errors import InkgrepError
-from inkgrep.saving import write_safely
-from inkgrep.scans.files import content_hash
+from inkgrep.sources.folders import content_hash
+from inkgrep.system.saving import write_safely
 
 LEDGER = ".inkgrep-exports"
 

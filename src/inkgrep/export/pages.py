@@ -18,11 +18,11 @@ from inkgrep.lines.outlines import outline_lines
 from inkgrep.lines.pyramid import Pyramid
 from inkgrep.lines.unsupervised import segment
 from inkgrep.model import Model
-from inkgrep.reading.reader import reader_of
-from inkgrep.reading.transcript import Word
-from inkgrep.scans.files import recent_hash
+from inkgrep.recognition.recogniser import recogniser_of
+from inkgrep.recognition.transcript import Word
 from inkgrep.scans.pages import open_scan, read_grey
 from inkgrep.scans.truth import page_stem
+from inkgrep.sources.folders import recent_hash
 
 XmlFormat: TypeAlias = Literal["page", "alto"]
 WRITERS = {"page": page_xml, "alto": alto_xml}
@@ -37,10 +37,10 @@ def find_lines(
 
 
 def _lines_of(page: Pyramid, scan: Path, number: int, layout: Layout, main_text: bool) -> PageLines:
-    reader = reader_of(Model())
-    lines = layout.lines(page, scan, number, reader.finder)
+    recogniser = recogniser_of(Model())
+    lines = layout.lines(page, scan, number, recogniser.detector)
     if isinstance(layout, Learned):
-        lines = [each.line for each in reader.upright(page, lines)]
+        lines = [each.line for each in recogniser.upright(page, lines)]
     outlined = [each for each in outline_lines(page, lines) if each.ink]
     if main_text:
         outlined = main_lines(outlined)

@@ -8,8 +8,8 @@ import pikepdf
 from pikepdf import Dictionary, Name
 from PIL import Image, ImageChops
 
-from inkgrep.reading.transcript import Word
-from inkgrep.text import leftward
+from inkgrep.language.text import leftward
+from inkgrep.recognition.transcript import Word
 
 # Scans' own resolution tags are often wrong, so each page's longer side is that of A4.
 LONGER_SIDE = 842
@@ -78,8 +78,8 @@ def _font(pdf: pikepdf.Pdf, characters: Sequence[str]) -> pikepdf.Object:
 
 def _placed(word: Word, characters: list[str], page_height: int) -> str:
     """The word stretched over its ink, and the space after it. PDF counts y upwards."""
-    codes = bytes(characters.index(c) + 1 for c in f"{word.text} " if c in characters)
+    embeddings = bytes(characters.index(c) + 1 for c in f"{word.text} " if c in characters)
     (x, y), (end_x, end_y), (top_x, top_y) = ((x, page_height - y) for x, y in word.frame)
     ems = len(word.text) * WIDTH / 1000
     matrix = ((end_x - x) / ems, (end_y - y) / ems, (top_x - x) * 1000 / ASCENT, (top_y - y) * 1000 / ASCENT, x, y)
-    return f"{' '.join(f'{value:.2f}' for value in matrix)} Tm <{codes.hex()}> Tj"
+    return f"{' '.join(f'{value:.2f}' for value in matrix)} Tm <{embeddings.hex()}> Tj"

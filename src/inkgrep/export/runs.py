@@ -1,27 +1,27 @@
 """Exporting many scans on all cores."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-from inkgrep.crew import CRASH, Crew, Workers
 from inkgrep.errors import InkgrepError
 from inkgrep.export.folder import ExportFolder, distinct_names
 from inkgrep.export.pages import Files, LinesJob, ReadingJob, ReadPage, XmlFormat, make_files
 from inkgrep.lines.layouts import Layout, Learned
-from inkgrep.scans.files import BOOK_SUFFIXES
+from inkgrep.sources.folders import BOOK_SUFFIXES
 from inkgrep.store.catalogue import Catalogue
 from inkgrep.store.snapshot import Snapshot
+from inkgrep.system.threads import Progress
+from inkgrep.system.workers import CRASH, WorkerPool, Workers
 
 Format: TypeAlias = Literal["page", "alto", "text", "pdf"]
-Progress: TypeAlias = Callable[[int, int], None]
 
 # A job may be a whole book.
-PATIENCE = 4 * 3600.0
+TIMEOUT = 4 * 3600.0
 # Each share of a file opens it, though it may have only one page.
 MOST_SHARES = 8
 
@@ -61,7 +61,7 @@ def _shares(is_book: bool) -> list[slice]:
 def export_readings(
     catalogue: Catalogue, snapshot: Snapshot, out: Path, format: Format, on_progress: Progress | None
 ) -> Exported:
-    places = {id: place for id, *place in snapshot.each_page()}
+    places = dict(snapshot.shard.slots())
     pages = [page for page in catalogue.pages() if page.id in places]
     names = distinct_names(list(dict.fromkeys(page.path for page in pages)))
     counts = dict(catalogue.rows("SELECT hash, pages FROM documents"))
@@ -73,17 +73,22 @@ def export_readings(
         for own in parts:
             scan, digest, read = own[0].path, own[0].hash, []
             for page in own:
-                size, transcripts = snapshot.page_transcripts(*places[page.id])
+                size, transcripts = (
+                    snapshot.shard.page(places[page.id]).size(0),
+                    snapshot.annotations.page_transcripts(places[page.id]),
+                )
                 read.append(ReadPage(page.number, [t.line for t in transcripts], [t.tokens(size) for t in transcripts]))
-            yield ReadingJob(scan, names[scan], format, digest, counts[digest], read, snapshot.alphabet.right_to_left)
+            yield ReadingJob(
+                scan, names[scan], format, digest, counts[digest], read, snapshot.shard.alphabet.right_to_left
+            )
 
     return _run(jobs(), len(parts), out, on_progress)
 
 
 def _run(jobs: Iterator[LinesJob | ReadingJob], count: int, out: Path, on_progress: Progress | None) -> Exported:
     folder, exported = ExportFolder(out), Exported()
-    with closing(Crew(Workers(patience=PATIENCE), make_files)) as crew:
-        for done, (job, outcome) in enumerate(crew.run(jobs), 1):
+    with closing(WorkerPool(Workers(timeout=TIMEOUT), make_files)) as pool:
+        for done, (job, outcome) in enumerate(pool.run(jobs), 1):
             files = outcome or Files(error=CRASH)
             for name, content in files.contents.items():
                 try:

@@ -7,8 +7,8 @@ import numpy as np
 from lxml import etree
 from lxml.builder import ElementMaker
 
-from inkgrep.arrays import Points
 from inkgrep.export.description import PageLines, TextLine
+from inkgrep.numeric.arrays import Points
 
 PAGE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"
 ALTO = "http://www.loc.gov/standards/alto/ns-v4#"

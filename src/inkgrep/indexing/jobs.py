@@ -7,7 +7,7 @@ from pathlib import Path
 from inkgrep.errors import ScanError
 from inkgrep.lines.layouts import Layout
 from inkgrep.model import Model
-from inkgrep.reading.readings import Readings
+from inkgrep.recognition.page_arrays import PageArrays
 
 PAGES_A_JOB = 4
 
@@ -26,17 +26,17 @@ class Job:
 class Outcome:
     count: int = 0
     """Of all the pages in the file; 0 if it did not open."""
-    readings: dict[int, Readings] = field(default_factory=dict)
+    arrays: dict[int, PageArrays] = field(default_factory=dict)
     errors: list[str] = field(default_factory=list)
 
 
 def read_pages(job: Job) -> Outcome:
     # Only workers pay for loading the decoders and the networks.
     from inkgrep.lines.pyramid import Pyramid
-    from inkgrep.reading.reader import reader_of
+    from inkgrep.recognition.recogniser import recogniser_of
     from inkgrep.scans.pages import open_scan, read_grey
 
-    reader, outcome = reader_of(job.model), Outcome()
+    recogniser, outcome = recogniser_of(job.model), Outcome()
     for number in job.numbers:
         if number > outcome.count > 0:
             break
@@ -45,7 +45,9 @@ def read_pages(job: Job) -> Outcome:
                 outcome.count = len(scan)
                 draft = scan.draft(number)
             page = Pyramid.of_scan(draft, partial(read_grey, job.path, number))
-            outcome.readings[number] = reader.read(page, job.layout.lines(page, job.path, number, reader.finder))
+            outcome.arrays[number] = recogniser.read(
+                page, job.layout.lines(page, job.path, number, recogniser.detector)
+            )
         except Exception as error:  # Whatever one page does, the night's other pages must still be read.
             cause = str(error) if isinstance(error, ScanError) else repr(error)
             outcome.errors.append(f"page {number}: {cause}" if outcome.count > 1 else cause)

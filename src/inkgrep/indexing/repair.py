@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from inkgrep.crew import Workers
 from inkgrep.errors import StoreError
 from inkgrep.indexing.update import Update
 from inkgrep.store.catalogue import Catalogue
-from inkgrep.store.segments import Seal
+from inkgrep.store.segments import SegmentInfo
 from inkgrep.store.writer import writing
+from inkgrep.system.workers import Workers
 
 
 @dataclass
@@ -24,10 +24,10 @@ def find_damage(catalogue: Catalogue) -> Damage:
         raise StoreError(f"the catalogue in {catalogue.folder} is damaged ({verdict}): restore it from a backup")
     damage = Damage()
     for columns in catalogue.rows("SELECT name, bytes, checksum, modified FROM segments WHERE live"):
-        seal, held = Seal(*columns), "SELECT DISTINCT path FROM pages JOIN files USING (hash) WHERE segment = ?"
+        info, held = SegmentInfo(*columns), "SELECT DISTINCT path FROM pages JOIN files USING (hash) WHERE segment = ?"
         # It holds nothing if a writer has merged it away meanwhile.
-        if not seal.is_intact(catalogue.segments, thorough=True) and (paths := catalogue.rows(held, seal.name)):
-            damage.segments[catalogue.segments / seal.name] = [catalogue.real_path(path) for (path,) in paths]
+        if not info.is_intact(catalogue.segments, thorough=True) and (paths := catalogue.rows(held, info.name)):
+            damage.segments[catalogue.segments / info.name] = [catalogue.real_path(path) for (path,) in paths]
     return damage
 
 

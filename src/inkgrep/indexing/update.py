@@ -7,13 +7,13 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from inkgrep.crew import CRASH, Crew, Workers
 from inkgrep.errors import ScanError
 from inkgrep.indexing.jobs import PAGES_A_JOB, Job, Outcome, read_pages
 from inkgrep.lines.layouts import Layout, Learned, layout_of
 from inkgrep.model import Model
-from inkgrep.scans.files import content_hash
+from inkgrep.sources.folders import content_hash
 from inkgrep.store.writer import FileRecord, PageRecord, Writer
+from inkgrep.system.workers import CRASH, WorkerPool, Workers
 
 # Commit this often, so that little is lost to a crash and searchers see pages soon; or at this many pages.
 COMMIT_SECONDS, COMMIT_PAGES = 2.0, 256
@@ -61,9 +61,9 @@ class Update:
         self.summary.files += len(scans)
         self._on_progress(self.summary)
         try:
-            with closing(Crew(workers, read_pages)) as crew:
-                for job, outcome in crew.run(job for scan in scans for job in self._plan(scan, layout)):
-                    crew.urgent += self._take(job, outcome or Outcome(errors=[CRASH]))
+            with closing(WorkerPool(workers, read_pages)) as pool:
+                for job, outcome in pool.run(job for scan in scans for job in self._plan(scan, layout)):
+                    pool.urgent += self._take(job, outcome or Outcome(errors=[CRASH]))
         except KeyboardInterrupt:
             self._commit()
             raise
@@ -147,9 +147,9 @@ class Update:
         document.count = document.count or outcome.count
         document.errors += outcome.errors
         document.jobs -= 1
-        for number, readings in outcome.readings.items():
-            self._pages.append(PageRecord(job.hash, number, outcome.count, document.stamp, readings))
-        self.summary.pages += len(outcome.readings)
+        for number, arrays in outcome.arrays.items():
+            self._pages.append(PageRecord(job.hash, number, outcome.count, document.stamp, arrays))
+        self.summary.pages += len(outcome.arrays)
         if not document.jobs:
             for file in self._open.pop(job.hash).files:
                 self._finish(file, document.errors)

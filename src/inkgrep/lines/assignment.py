@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-from inkgrep.arrays import Flags, Floats, Integers, Points
 from inkgrep.lines.energy import Energy
 from inkgrep.lines.line import Line
+from inkgrep.numeric.arrays import Flags, Floats, Integers, Points
 
 Labels: TypeAlias = NDArray[np.int32]
 """An image whose pixels are numbers from 1, or 0 for none."""

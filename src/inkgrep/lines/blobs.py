@@ -7,9 +7,9 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from inkgrep.arrays import Flags, Floats, Integers
 from inkgrep.lines.line import MARGIN, Line
 from inkgrep.lines.maps import BEST_SIZE, STRIDE, Maps
+from inkgrep.numeric.arrays import Flags, Floats, Integers
 
 # Band logits. A blob is cut at the first; one that holds two lines is cut again at the next.
 LEVELS = (-0.7, 0.2, 1.0, 1.8, 2.6)

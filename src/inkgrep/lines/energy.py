@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 
-from inkgrep.arrays import Flags, Floats, Integers
+from inkgrep.numeric.arrays import Flags, Floats, Integers
 
 # SciPy's flows are 32-bit integers, so costs are counted in these parts.
 PARTS = 1000

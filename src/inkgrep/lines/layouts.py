@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
-from inkgrep.scans.files import content_hash
+from inkgrep.sources.folders import content_hash
 
 if TYPE_CHECKING:
-    from inkgrep.lines.finder import Finder
+    from inkgrep.lines.detector import LineDetector
     from inkgrep.lines.line import Line
     from inkgrep.lines.pyramid import Pyramid
 
@@ -17,7 +17,7 @@ class Layout(Protocol):
     def stamp(self, scan: Path) -> str:
         """A page that was read under another stamp is read again."""
 
-    def lines(self, page: "Pyramid", scan: Path, number: int, finder: "Finder") -> list["Line"]:
+    def lines(self, page: "Pyramid", scan: Path, number: int, detector: "LineDetector") -> list["Line"]:
         """The lines of page `number` of `scan`, in reading order."""
 
 
@@ -28,8 +28,8 @@ class Learned:
     def stamp(self, scan: Path) -> str:
         return "learned"
 
-    def lines(self, page: "Pyramid", scan: Path, number: int, finder: "Finder") -> list["Line"]:
-        return finder.find(page)
+    def lines(self, page: "Pyramid", scan: Path, number: int, detector: "LineDetector") -> list["Line"]:
+        return detector.find(page)
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,8 @@ class OneWord:
     def stamp(self, scan: Path) -> str:
         return "word"
 
-    def lines(self, page: "Pyramid", scan: Path, number: int, finder: "Finder") -> list["Line"]:
-        return [finder.find_one(page)]
+    def lines(self, page: "Pyramid", scan: Path, number: int, detector: "LineDetector") -> list["Line"]:
+        return [detector.find_one(page)]
 
 
 def layout_of(stamp: str) -> Layout:
@@ -61,13 +61,13 @@ class Marked:
             stamps.append(content_hash(files[0]))
         return f"marked {hashlib.sha256(''.join(stamps).encode()).hexdigest()}" if stamps else Learned().stamp(scan)
 
-    def lines(self, page: "Pyramid", scan: Path, number: int, finder: "Finder") -> list["Line"]:
+    def lines(self, page: "Pyramid", scan: Path, number: int, detector: "LineDetector") -> list["Line"]:
         from inkgrep.lines.tracing import trace_lines
         from inkgrep.scans.truth import read_truth, truth_files
 
         if not (files := truth_files(scan, number)):
-            return finder.find(page)
-        return finder.resized(page, trace_lines(page.page, read_truth(files[0], page.size)))
+            return detector.find(page)
+        return detector.resized(page, trace_lines(page.page, read_truth(files[0], page.size)))
 
 
 @dataclass(frozen=True)
@@ -81,9 +81,9 @@ class Unsupervised:
     def stamp(self, scan: Path) -> str:
         return "unsupervised"
 
-    def lines(self, page: "Pyramid", scan: Path, number: int, finder: "Finder") -> list["Line"]:
+    def lines(self, page: "Pyramid", scan: Path, number: int, detector: "LineDetector") -> list["Line"]:
         from inkgrep.lines.order import in_reading_order
         from inkgrep.lines.unsupervised import segment
 
-        lines = in_reading_order(segment(page, self.network).lines, finder.right_to_left)
-        return finder.resized(page, lines) if self.for_reading else lines
+        lines = in_reading_order(segment(page, self.network).lines, detector.right_to_left)
+        return detector.resized(page, lines) if self.for_reading else lines

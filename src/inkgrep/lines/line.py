@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from inkgrep.arrays import Floats, Points
+from inkgrep.numeric.arrays import Floats, Points
 
 MARGIN = 1.25
 """Letters of room before and after the centre curve, so that a short estimate cuts off no ink."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from inkgrep.arrays import Flags, Floats, Grey, Ink
+from inkgrep.numeric.arrays import Flags, Floats, Grey, Ink
 
 BEST_SIZE = 6.0
 """The letter width, in the network's input pixels, that it is trained around."""

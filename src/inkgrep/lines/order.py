@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from inkgrep.arrays import Floats
 from inkgrep.lines.line import Line
+from inkgrep.numeric.arrays import Floats
 
 # Lines must share more than this many letter widths to be in one column.
 LEAST_OVERLAP = 0.5

@@ -8,11 +8,11 @@ import numpy as np
 from scipy.ndimage import find_objects
 from scipy.spatial import KDTree
 
-from inkgrep.arrays import Flags, Points
 from inkgrep.lines.assignment import Labels, assign_ink, draw_centres, nearest
 from inkgrep.lines.line import Line
 from inkgrep.lines.maps import binarise
 from inkgrep.lines.pyramid import Pyramid
+from inkgrep.numeric.arrays import Flags, Points
 
 # Larger writing is shrunk to this many pixels a letter, at which strokes are still apart.
 WORKING_SIZE = 13.0

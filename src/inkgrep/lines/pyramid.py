@@ -6,7 +6,7 @@ from collections.abc import Callable
 import cv2
 import numpy as np
 
-from inkgrep.arrays import Grey, Points
+from inkgrep.numeric.arrays import Grey, Points
 from inkgrep.scans.pages import Draft
 
 # Bilinear sampling skips no thin stroke up to about this many source pixels a sample.

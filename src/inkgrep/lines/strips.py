@@ -6,9 +6,9 @@ import math
 import cv2
 import numpy as np
 
-from inkgrep.arrays import Grey, Ink
 from inkgrep.lines.line import FRAME_WIDTH, LETTER_WIDTH, Line
 from inkgrep.lines.pyramid import Pyramid
+from inkgrep.numeric.arrays import Grey, Ink
 
 HEIGHT = 40
 WIDEST = 32_000

@@ -7,11 +7,11 @@ import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter, gaussian_filter1d
 
-from inkgrep.arrays import Floats, Grey, Points
+from inkgrep.language.text import fold
 from inkgrep.lines.line import Line
 from inkgrep.lines.strips import to_ink
+from inkgrep.numeric.arrays import Floats, Grey, Points
 from inkgrep.scans.truth import TrueLine
-from inkgrep.text import fold
 
 # An outline is about this many letter widths thick, which sizes a page that has no text.
 THICKNESS = 2.7

@@ -7,12 +7,12 @@ import cv2
 import numpy as np
 from scipy.ndimage import gaussian_filter, gaussian_filter1d
 
-from inkgrep.arrays import Bytes, Flags, Floats
 from inkgrep.lines.blobs import blob_lines
 from inkgrep.lines.line import Line
 from inkgrep.lines.maps import BEST_SIZE, STRIDE, Maps, binarise
 from inkgrep.lines.pyramid import Pyramid
-from inkgrep.runtime import Network
+from inkgrep.numeric.arrays import Bytes, Flags, Floats
+from inkgrep.numeric.runtime import Network
 
 PATCH = 16
 """The side of a patch in the network's pixels. Each page is scaled to suit."""

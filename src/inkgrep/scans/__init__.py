@@ -1,0 +1,1 @@
+"""From bytes to upright pages, and from PAGE and ALTO to lines."""

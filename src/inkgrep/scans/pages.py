@@ -15,9 +15,9 @@ from PIL import ExifTags, Image, ImageOps, ImageSequence, UnidentifiedImageError
 from PIL.Jpeg2KImagePlugin import Jpeg2KImageFile
 from PIL.JpegImagePlugin import JpegImageFile
 
-from inkgrep.arrays import Grey
 from inkgrep.errors import ScanError
-from inkgrep.scans.files import FOREIGN_SUFFIXES
+from inkgrep.numeric.arrays import Grey
+from inkgrep.sources.folders import FOREIGN_SUFFIXES
 
 if TYPE_CHECKING:
     import pypdfium2

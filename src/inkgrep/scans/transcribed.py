@@ -7,11 +7,11 @@ from typing import TypeAlias
 
 import numpy as np
 
-from inkgrep.arrays import Grey
 from inkgrep.errors import ScanError
-from inkgrep.scans.files import SUFFIXES, find_scans
+from inkgrep.numeric.arrays import Grey
 from inkgrep.scans.pages import open_scan, read_grey
 from inkgrep.scans.truth import TrueLine, read_truth, truth_files
+from inkgrep.sources.folders import SUFFIXES, find_scans
 
 LINE_TEXT = ".gt.txt"
 NONE_FOUND = (

@@ -9,8 +9,8 @@ from typing import cast
 import numpy as np
 from lxml import etree
 
-from inkgrep.arrays import Points
 from inkgrep.errors import ScanError
+from inkgrep.numeric.arrays import Points
 
 # A stated page size may differ from the image's shape by this share, as when either was rounded.
 SHAPE_TOLERANCE = 0.02

@@ -6,20 +6,21 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from inkgrep.arrays import Floats, Integers
-from inkgrep.kernels import kernel
-from inkgrep.reading.alphabet import GAP
-from inkgrep.reading.frames import COST_UNIT, FIRST, LEVEL_MASK, LEVEL_SHIFT
-from inkgrep.reading.selection import Selection
-from inkgrep.search.automaton import Automaton
-from inkgrep.search.sweep import Batch, sweep, whole_pages
-from inkgrep.search.trigrams import trigrams_of
-from inkgrep.store.signposting import signature
-from inkgrep.store.signposts import Signposts
-from inkgrep.store.snapshot import SEGMENT_SHIFT, Snapshot
+from inkgrep.numeric.arrays import Floats, Integers
+from inkgrep.numeric.kernels import kernel
+from inkgrep.recognition.alphabet import GAP
+from inkgrep.recognition.inlined import cost_of, is_first
+from inkgrep.recognition.selection import Selection
+from inkgrep.search.batches import Batch, whole_pages
+from inkgrep.search.query.automaton import Automaton
+from inkgrep.search.text.trigrams import trigrams_of
+from inkgrep.store.inverted_index import InvertedIndex
+from inkgrep.store.inverting import binary_hash
+from inkgrep.store.shard import Shard
+from inkgrep.system.threads import parallel_map
 
 Candidates: TypeAlias = Integers
-"""Each is a segment's place, shifted, plus twice a line, plus 1 if the next line is to be read with it."""
+"""Each is twice a line id, plus 1 if the next line is to be read with it."""
 
 # The first round has this many lines, and each further one GROWTH times as many.
 FIRST_ROUND, GROWTH = 500, 2
@@ -35,45 +36,45 @@ HYPHEN_COST = 3.5
 WORDS_A_PLACE = 6
 
 
-def _signposted(snapshot: Snapshot) -> dict[int, Signposts]:
-    return {n: s.signposts for n, s in enumerate(snapshot.segments.values()) if s.signposts and snapshot.live[n].any()}
+def _inverted(shard: Shard) -> dict[int, InvertedIndex]:
+    return {n: s.inverted_index for n, s in enumerate(shard.segments) if s.inverted_index and shard.live[n].any()}
 
 
-def unsignposted(snapshot: Snapshot) -> list[Batch]:
+def uninverted(shard: Shard) -> list[Batch]:
     """The pages that have no signposts, and so are always scanned whole."""
-    signposted = _signposted(snapshot)
-    return [batch for n in range(len(snapshot.readings)) if n not in signposted for batch in whole_pages(snapshot, n)]
+    inverted = _inverted(shard)
+    return [batch for n in range(len(shard.arrays)) if n not in inverted for batch in whole_pages(shard, n)]
 
 
-def text_rounds(snapshot: Snapshot, automaton: Automaton) -> Iterator[Candidates] | None:
+def text_rounds(shard: Shard, automaton: Automaton) -> Iterator[Candidates] | None:
     """The signposted lines that may hold a match, in rounds of falling promise. None if all may."""
-    signposted = _signposted(snapshot)
-    grams = trigrams_of(automaton) if signposted else None
-    return _rounds(snapshot, signposted, automaton, grams) if grams else None
+    inverted = _inverted(shard)
+    grams = trigrams_of(automaton) if inverted else None
+    return _rounds(shard, inverted, automaton, grams) if grams else None
 
 
 def _rounds(
-    snapshot: Snapshot, signposted: dict[int, Signposts], automaton: Automaton, grams: dict[int, float]
+    shard: Shard, inverted: dict[int, InvertedIndex], automaton: Automaton, grams: dict[int, float]
 ) -> Iterator[Candidates]:
     keys = np.array(list(grams))
-    holders = sum(posts.first_postings[2 * keys + 2] - posts.first_postings[2 * keys] for posts in signposted.values())
-    lines = sum(len(snapshot.readings[segment].lines) for segment in signposted)
+    holders = sum(posts.first_postings[2 * keys + 2] - posts.first_postings[2 * keys] for posts in inverted.values())
+    lines = sum(len(shard.arrays[segment].lines) for segment in inverted)
     # Rare trigrams tell more; but between the branches of a pattern, that would favour the rarer word.
     rarity = np.log1p(lines / (holders + 1.0)) ** (automaton.is_chain)
     weights = (rarity * list(grams.values())).astype(np.float32)
     is_phrase = bool(np.isfinite(automaton.weights[:, GAP]).sum() > 2 - automaton.open_start - automaton.open_end)
 
     def merits(segment: int) -> tuple[Integers, Floats]:
-        readings, posts = snapshot.readings[segment], signposted[segment]
+        arrays, posts = shard.arrays[segment], inverted[segment]
         return _merits(
             *(posts.first_postings, posts.postings, keys, weights, is_phrase),
-            *(readings.entries, readings.first_entries, readings.first_lines, snapshot.live[segment]),
+            *(arrays.posteriors, arrays.first_entries, arrays.first_lines, shard.live[segment]),
         )
 
-    codes, values = zip(*sweep(merits, list(signposted)), strict=True)
+    codes, values = zip(*parallel_map(merits, list(inverted)), strict=True)
     merit = np.concatenate(values)
     owners = np.concatenate(
-        [code + (segment << SEGMENT_SHIFT) for segment, code in zip(signposted, codes, strict=True)]
+        [2 * shard.line_ids(segment, code // 2) + code % 2 for segment, code in zip(inverted, codes, strict=True)]
     )
     kept, size = merit >= LEAST_SHARE * merit.max(initial=0), FIRST_ROUND
     merit, owners = merit[kept], owners[kept]
@@ -83,36 +84,37 @@ def _rounds(
         merit, owners, size = np.delete(merit, best), np.delete(owners, best), size * GROWTH
 
 
-def similar_words(snapshot: Snapshot, selection: Selection, places: int) -> Candidates:
+def similar_words(shard: Shard, selection: Selection, places: int) -> Candidates:
     """The lines whose words have the signatures most like that of a selected word."""
-    signposted = _signposted(snapshot)
-    if not signposted:
+    inverted = _inverted(shard)
+    if not inverted:
         return np.empty(0, np.int64)
     start = selection.page.first_frames[selection.line]
     first, last = selection.marks[0], selection.marks[-1]
-    wanted, count = signature(selection.page.codes[start + first : start + last + 1]), WORDS_A_PLACE * places
+    wanted, count = binary_hash(selection.page.embeddings[start + first : start + last + 1]), WORDS_A_PLACE * places
 
     def nearest(segment: int) -> Integers:
-        posts = signposted[segment]
+        posts = inverted[segment]
         return _distances(
-            posts.signatures, posts.first_words, wanted, snapshot.readings[segment].first_lines, snapshot.live[segment]
+            posts.hashes, posts.first_words, wanted, shard.arrays[segment].first_lines, shard.live[segment]
         )
 
-    distances = sweep(nearest, list(signposted))
+    distances = parallel_map(nearest, list(inverted))
     nearer = np.sum([np.bincount(own, minlength=256) for own in distances], axis=0).cumsum()
     farthest = min(int(nearer.searchsorted(count)), 128)
     owners = [
-        2 * np.flatnonzero(own <= farthest) + (n << SEGMENT_SHIFT) for n, own in zip(signposted, distances, strict=True)
+        2 * shard.line_ids(n, np.flatnonzero(own <= farthest)) for n, own in zip(inverted, distances, strict=True)
     ]
     return np.concatenate(owners)
 
 
-def batches_of(snapshot: Snapshot, owners: Candidates) -> list[Batch]:
-    segments, codes = np.divmod(np.unique(owners), 1 << SEGMENT_SHIFT)
-    runs = np.column_stack([codes // 2, codes // 2 + 1 + codes % 2])
+def batches_of(shard: Shard, owners: Candidates) -> list[Batch]:
+    ids, runs_on = np.divmod(np.unique(owners), 2)
+    segments, lines = shard.locate_lines(ids)
+    runs = np.column_stack([lines, lines + 1 + runs_on])
     numbers, starts = np.unique(segments, return_index=True)
     return [
-        Batch(snapshot.readings[number], number << SEGMENT_SHIFT, own[k : k + LINES_A_BATCH])
+        Batch(shard.arrays[number], shard, number, own[k : k + LINES_A_BATCH])
         for number, own in zip(numbers.tolist(), np.split(runs, starts[1:]), strict=False)
         for k in range(0, len(own), LINES_A_BATCH)
     ]
@@ -125,7 +127,7 @@ def _merits(
     keys: Integers,
     weights: Floats,
     is_phrase: bool,
-    entries: NDArray[np.uint16],
+    posteriors: NDArray[np.uint16],
     first_entries: Integers,
     first_lines: Integers,
     live: NDArray[np.bool_],
@@ -148,8 +150,8 @@ def _merits(
             if sums[line] > least:
                 runs_on = line + 1 < first_lines[page + 1] and sums[line + 1] > 0
                 if runs_on and not is_phrase:
-                    closing = entries[first_entries[line + 1] - 1]  # The blank that bridges the line's end.
-                    runs_on = closing < FIRST and (closing >> LEVEL_SHIFT & LEVEL_MASK) * COST_UNIT < HYPHEN_COST
+                    closing = posteriors[first_entries[line + 1] - 1]  # The blank that bridges the line's end.
+                    runs_on = not is_first(closing) and cost_of(closing) < HYPHEN_COST
                 codes[count], merits[count] = (
                     2 * line + runs_on,
                     sums[line] + runs_on * sums[line + 1] * np.float32(0.7),
@@ -160,14 +162,14 @@ def _merits(
 
 @kernel
 def _distances(
-    signatures: NDArray[np.uint64],
+    hashes: NDArray[np.uint64],
     first_words: NDArray[np.uint32],
     wanted: NDArray[np.uint64],
     first_lines: Integers,
     live: NDArray[np.bool_],
 ) -> NDArray[np.uint8]:
     """For each line, the fewest bits in which one of its words differs from `wanted`; 255 if it has none."""
-    words, flat = np.empty(len(signatures), np.uint8), signatures.ravel()
+    words, flat = np.empty(len(hashes), np.uint8), hashes.ravel()
     high, low = wanted
     for word in range(len(words)):
         words[word] = _bits(flat[2 * word] ^ high) + _bits(flat[2 * word + 1] ^ low)

@@ -6,23 +6,25 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from inkgrep.arrays import Floats, Integers
 from inkgrep.errors import QueryError
-from inkgrep.kernels import rough_kernel
 from inkgrep.lines.line import FRAMES_A_LETTER
 from inkgrep.model import Model
-from inkgrep.reading.alphabet import BLANK, Alphabet
-from inkgrep.reading.frames import COST_UNIT, DOUBT_UNIT, FIRST, LEVEL_MASK, LEVEL_SHIFT, SYMBOL_MASK, Entries
-from inkgrep.reading.phoc import BY_EXAMPLE, BY_STRING, LEAST_RATE, PhocHead, phoc_of_letters, regions
-from inkgrep.reading.selection import Selection
-from inkgrep.reading.transcript import Transcript
-from inkgrep.search.calibration import Evidence, features
-from inkgrep.search.query import Regex, Words
-from inkgrep.search.spots import distinct, make_spots
-from inkgrep.search.sweep import Batch, Progress, everything, sweep
-from inkgrep.search.warping import LIKENESS, as_likenesses
-from inkgrep.search.words import letter_number, plain
-from inkgrep.store.snapshot import Snapshot
+from inkgrep.numeric.arrays import Floats, Integers
+from inkgrep.numeric.kernels import rough_kernel
+from inkgrep.recognition.alphabet import BLANK, Alphabet
+from inkgrep.recognition.inlined import cost_of, is_first, neg_log_prob_of, symbol_of
+from inkgrep.recognition.phoc import BY_EXAMPLE, BY_STRING, LEAST_RATE, PhocHead, phoc_of_letters, regions
+from inkgrep.recognition.posteriors import Posteriors
+from inkgrep.recognition.selection import Selection
+from inkgrep.recognition.transcript import Transcript
+from inkgrep.search.batches import Batch, everything
+from inkgrep.search.image.warping import SIMILARITY, as_similarities
+from inkgrep.search.matches import distinct, make_matches
+from inkgrep.search.query.parser import Regex, Words
+from inkgrep.search.query.words import letter_number, plain
+from inkgrep.search.scorer import Evidence, features
+from inkgrep.store.shard import Shard
+from inkgrep.system.threads import Progress, parallel_map
 
 # A window moves on by this share of its width, and by a frame at least.
 STRIDE = 1 / 8
@@ -32,17 +34,17 @@ LEAST_SHARE = 0.65
 FAINT_IN_STRINGS, FAINT_IN_PICTURES = 0.002, 0.1
 
 
-def string_evidence(snapshot: Snapshot, term: Words | Regex, on_progress: Progress | None = None) -> Evidence:
+def string_evidence(shard: Shard, term: Words | Regex, on_progress: Progress | None = None) -> Evidence:
     """Levels 1 to 3, compared by cross-entropy. A word's end is one more letter: the gap."""
-    words = plain(snapshot.alphabet.reordered(term.text)) if isinstance(term, Words) and not term.variants else "?"
+    words = plain(shard.alphabet.reordered(term.text)) if isinstance(term, Words) and not term.variants else "?"
     inner, open_start, open_end = words.strip("*"), words[0] == "*", words[-1] == "*"
     if not inner or "*" in inner or "?" in inner:
         raise QueryError("--method phoc takes plain letters, with * only at the ends")
     gram = " " * (not open_start) + inner + " " * (not open_end)
-    letters = [letter_number(letter, snapshot.alphabet) for letter in gram]
-    widths = letter_widths(snapshot.model, gram)
-    wanted = phoc_of_letters(letters, widths, BY_STRING, len(snapshot.alphabet.letters))
-    found = _windows(snapshot, wanted, BY_STRING, float(widths.sum()), False, on_progress)
+    letters = [letter_number(letter, shard.alphabet) for letter in gram]
+    widths = letter_widths(shard.model, gram)
+    wanted = phoc_of_letters(letters, widths, BY_STRING, len(shard.alphabet.letters))
+    found = _windows(shard, wanted, BY_STRING, float(widths.sum()), False, on_progress)
     # The spot is the letters alone, from the middle of the first to the middle of the last.
     # A window of fixed width may fall short of its word, so both ends count as open.
     middles = (widths.cumsum() - widths / 2) / widths.sum()
@@ -50,39 +52,41 @@ def string_evidence(snapshot: Snapshot, term: Words | Regex, on_progress: Progre
     first, last = (
         found["first"] + (frames * middles[k]).astype(int) for k in (int(not open_start), -1 - (not open_end))
     )
-    cost = -found["likeness"] / len(gram)
+    cost = -found["similarity"] / len(gram)
     return Evidence(
-        "phoc string", make_spots(first, last, 1, True, True), features(cost, 1 / len(gram), cost / len(gram))
+        "phoc string", make_matches(first, last, 1, True, True), features(cost, 1 / len(gram), cost / len(gram))
     )
 
 
-def example_likenesses(snapshot: Snapshot, selection: Selection, on_progress: Progress | None = None) -> NDArray[Any]:
+def example_similarities(shard: Shard, selection: Selection, on_progress: Progress | None = None) -> NDArray[Any]:
     """Levels 2 to 5, compared by cosine, in windows as wide as the selection."""
     sums, width = (
-        line_sums(selection.transcript, snapshot.alphabet, PhocHead(**snapshot.model.facts["phoc"])),
+        line_sums(selection.transcript, shard.alphabet, PhocHead(**shard.model.config["phoc"])),
         selection.last + 1 - selection.first,
     )
     wanted = np.empty((len(regions(BY_EXAMPLE)), sums.shape[1]), np.float32)
     pool(sums, selection.first, width, regions(BY_EXAMPLE), wanted)
-    return _windows(snapshot, 1 - np.exp(-wanted), BY_EXAMPLE, float(width), True, on_progress)
+    return _windows(shard, 1 - np.exp(-wanted), BY_EXAMPLE, float(width), True, on_progress)
 
 
 def letter_widths(model: Model, gram: str) -> Floats:
     """In frames. Together they make the best window for `gram`, which strips scale to each hand."""
-    known = model.facts["widths"]
+    known = model.config["widths"]
     widths = np.array([known.get(letter, FRAMES_A_LETTER) for letter in gram], np.float32)
     return widths * np.float32(known.get(gram, widths.sum()) / widths.sum())
 
 
 def line_sums(line: Transcript, alphabet: Alphabet, head: PhocHead) -> Floats:
     """(frame + 2, letter): the prefix sums of one line's rates."""
-    return _prefix_sums(line.entries, len(line), alphabet.letter_of, len(alphabet.letters), head.rates(), head.bell())
+    return _prefix_sums(
+        line.posteriors, len(line), alphabet.letter_of, len(alphabet.letters), head.rates(), head.bell()
+    )
 
 
 def _windows(
-    snapshot: Snapshot, wanted: Floats, levels: Sequence[int], width: float, cosine: bool, on_progress: Progress | None
+    shard: Shard, wanted: Floats, levels: Sequence[int], width: float, cosine: bool, on_progress: Progress | None
 ) -> NDArray[Any]:
-    head, column_of = PhocHead(**snapshot.model.facts["phoc"]), snapshot.alphabet.letter_of
+    head, column_of = PhocHead(**shard.model.config["phoc"]), shard.alphabet.letter_of
     if cosine:
         wanted = wanted / np.float32(np.linalg.norm(wanted) + 1e-6)
     else:
@@ -92,29 +96,28 @@ def _windows(
         column_of, wanted = (columns[column_of].astype(np.int32), np.pad(wanted[:, own], ((0, 0), (2, 0))).copy())
 
     def scan(batch: Batch) -> NDArray[Any]:
-        readings = batch.readings
+        arrays = batch.arrays
         found = _slide(
-            *(readings.entries, readings.first_entries, readings.first_frames, batch.runs, column_of),
+            *(arrays.posteriors, arrays.first_entries, arrays.first_frames, batch.runs, column_of),
             *(head.rates(), head.bell(), wanted, regions(levels), width, cosine),
         )
-        return batch.placed(found[distinct(found["first"], found["last"], found["likeness"])])
+        return batch.placed(found[distinct(found["first"], found["last"], found["similarity"])])
 
-    return np.concatenate([np.empty(0, LIKENESS), *sweep(scan, everything(snapshot), on_progress)])
+    return np.concatenate([np.empty(0, SIMILARITY), *parallel_map(scan, everything(shard), on_progress)])
 
 
 @rough_kernel
 def _prefix_sums(
-    entries: Entries, frames: int, column_of: Integers, columns: int, rates: Floats, bell: Floats
+    posteriors: Posteriors, frames: int, column_of: Integers, columns: int, rates: Floats, bell: Floats
 ) -> Floats:
     """(frame + 2, column): the rates of each column's letters summed up to each frame, and once more."""
     reach = len(bell) // 2
     padded = np.zeros((frames + 2 + 2 * reach, columns), np.float32)
-    frame, doubt = 0, 0.0
-    for entry in entries:
-        level = entry >> LEVEL_SHIFT & LEVEL_MASK
-        if entry >= FIRST:
-            frame, doubt, level = frame + 1, level * DOUBT_UNIT, 0
-        rate, column = rates[int(8 * (doubt + level * COST_UNIT) + 0.5)], column_of[entry & SYMBOL_MASK]
+    frame, best = 0, 0.0
+    for entry in posteriors:
+        if is_first(entry):
+            frame, best = frame + 1, neg_log_prob_of(entry)
+        rate, column = rates[int(8 * (best + cost_of(entry)) + 0.5)], column_of[symbol_of(entry)]
         if column != BLANK:
             for k in range(len(bell)):
                 padded[frame + k, column] += rate * bell[k]
@@ -163,7 +166,7 @@ def _cross_entropy(rates: Floats, wanted: Floats) -> float:
 
 @rough_kernel
 def _slide(
-    entries: Entries,
+    posteriors: Posteriors,
     first_entries: Integers,
     first_frames: Integers,
     runs: Integers,
@@ -186,7 +189,12 @@ def _slide(
         for line in range(first_line, end_line):
             offset, frames = first_frames[line], first_frames[line + 1] - first_frames[line]
             sums = _prefix_sums(
-                entries[first_entries[line] : first_entries[line + 1]], frames, column_of, wanted.shape[1], head, bell
+                posteriors[first_entries[line] : first_entries[line + 1]],
+                frames,
+                column_of,
+                wanted.shape[1],
+                head,
+                bell,
             )
             for first in range(0, int(frames - width) + 1, max(1, int(STRIDE * width))):
                 end, held = int(first + width + 1), 0.0
@@ -194,6 +202,8 @@ def _slide(
                     held += shares[telling[k]] * (sums[end, telling[k]] - sums[first, telling[k]] > faintest)
                 if held > least:
                     pool(sums, first, width, parts, rates)
-                    likeness = _cosine(flat_rates, flat_wanted) if cosine else -_cross_entropy(flat_rates, flat_wanted)
-                    found.append((offset + first, offset + first + round(width) - 1, likeness))
-    return as_likenesses(found)
+                    similarity = (
+                        _cosine(flat_rates, flat_wanted) if cosine else -_cross_entropy(flat_rates, flat_wanted)
+                    )
+                    found.append((offset + first, offset + first + round(width) - 1, similarity))
+    return as_similarities(found)

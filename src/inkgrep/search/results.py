@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from inkgrep.arrays import spans
 from inkgrep.hit import Hit
 from inkgrep.lines.line import FRAMES_A_LETTER
-from inkgrep.scans.files import matches_glob
-from inkgrep.search.spots import Spots
+from inkgrep.numeric.arrays import spans
+from inkgrep.search.matches import Matches
+from inkgrep.sources.folders import matches_glob
 from inkgrep.store.catalogue import Catalogue
 from inkgrep.store.snapshot import Snapshot
 
@@ -22,45 +22,54 @@ class Results:
     """The hits of one query, best first."""
 
     def __init__(
-        self, query: str, spots: Spots, limit: int | None, catalogue: Catalogue, snapshot: Snapshot, within: str | None
+        self,
+        query: str,
+        matches: Matches,
+        limit: int | None,
+        catalogue: Catalogue,
+        snapshot: Snapshot,
+        within: str | None,
     ) -> None:
         self._query, self._snapshot = query, snapshot
-        if limit is not None and len(spots) > limit + 1:
-            spots = spots[spots["score"] >= -np.partition(-spots["score"], limit)[limit]]
-        self._spots = spots
-        self._firsts, self._lasts = snapshot.locate(spots["first"]), snapshot.locate(spots["last"])
-        ids = json.dumps(np.unique(self._firsts.page_id).tolist())
+        if limit is not None and len(matches) > limit + 1:
+            matches = matches[matches["score"] >= -np.partition(-matches["score"], limit)[limit]]
+        self._matches = matches
+        self._firsts, self._lasts = snapshot.shard.locate(matches["first"]), snapshot.shard.locate(matches["last"])
+        ids = json.dumps(np.unique(self._firsts.reading).tolist())
         pages = catalogue.pages("id IN (SELECT value FROM json_each(?))", ids)
         self.pages = [page for page in pages if within is None or matches_glob(page.path, within)]
         # Equal files share one reading, and each gets its own hit.
         page_ids = np.array([page.id for page in self.pages], np.int64)
         by_id = np.argsort(page_ids, kind="stable")
-        start, end = (page_ids[by_id].searchsorted(self._firsts.page_id, side) for side in ("left", "right"))
-        spot = np.repeat(np.arange(len(spots)), end - start)
+        start, end = (page_ids[by_id].searchsorted(self._firsts.reading, side) for side in ("left", "right"))
+        match = np.repeat(np.arange(len(matches)), end - start)
         page = by_id[spans(start, end - start)]
-        order = np.lexsort((spots["first"][spot], page, -spots["score"][spot]))
+        order = np.lexsort((matches["first"][match], page, -matches["score"][match]))
         self.more = limit is not None and len(order) > limit
-        self._spot, self.page_of = spot[order[:limit]], page[order[:limit]]
-        self.scores = spots["score"][self._spot]
+        self._match, self.page_of = match[order[:limit]], page[order[:limit]]
+        self.scores = matches["score"][self._match]
 
     def in_page_order(self) -> Sequence[int]:
         """The ranks of the hits as one would meet them on leafing through the scans."""
-        return np.lexsort((self._spots["first"][self._spot], self.page_of)).tolist()
+        return np.lexsort((self._matches["first"][self._match], self.page_of)).tolist()
 
     def letters(self, rank: int) -> tuple[str, float]:
         """The best reading of just what a hit matched, and its probability."""
-        k = self._spot[rank]
-        line = self._snapshot.transcript(int(self._firsts.segment[k]), int(self._firsts.line[k]))
+        k = self._match[rank]
+        line = self._snapshot.annotations.transcript(int(self._firsts.segment[k]), int(self._firsts.line[k]))
         first = max(int(self._firsts.frame[k]) - 1, 0)
-        last = first + int(self._spots["last"][k] - self._spots["first"][k]) + 2
-        return line.spelt(first, last), math.exp(-line.doubts[first : last + 1].sum())
+        last = first + int(self._matches["last"][k] - self._matches["first"][k]) + 2
+        return line.spelt(first, last), math.exp(-line.neg_log_probs[first : last + 1].sum())
 
     def hit(self, rank: int) -> Hit:
-        k, page = self._spot[rank], self.pages[self.page_of[rank]]
-        _, _, score, open_start, open_end = self._spots[k].tolist()
+        k, page = self._match[rank], self.pages[self.page_of[rank]]
+        _, _, score, open_start, open_end = self._matches[k].tolist()
         segment = int(self._firsts.segment[k])
-        size = self._snapshot.readings[segment].size(self._firsts.page[k])
-        lines = [self._snapshot.transcript(segment, n) for n in range(self._firsts.line[k], self._lasts.line[k] + 1)]
+        size = self._snapshot.shard.arrays[segment].size(self._firsts.page[k])
+        lines = [
+            self._snapshot.annotations.transcript(segment, n)
+            for n in range(self._firsts.line[k], self._lasts.line[k] + 1)
+        ]
         matched = [[line.marks[0], line.marks[-1]] if line.marks else [0, len(line) - 1] for line in lines]
         matched[0][0], matched[-1][1] = int(self._firsts.frame[k]), int(self._lasts.frame[k])
         matched = [sorted(span) for span in matched]

@@ -9,16 +9,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from inkgrep.reading.alphabet import BLANK
-from inkgrep.reading.frames import FIRST
-from inkgrep.reading.transcript import Correction
-from inkgrep.search.query import Query, Words, parse
-from inkgrep.search.spots import Spots, make_spots
-from inkgrep.search.sweep import Batch
-from inkgrep.search.viterbi import UNLISTED
-from inkgrep.search.words import plain
-from inkgrep.store.snapshot import SEGMENT_SHIFT, Snapshot
-from inkgrep.text import fold
+from inkgrep.language.text import fold
+from inkgrep.recognition.alphabet import BLANK
+from inkgrep.recognition.posteriors import certain, frames_of, is_first
+from inkgrep.recognition.transcript import Correction
+from inkgrep.search.batches import Batch
+from inkgrep.search.matches import Matches, make_matches
+from inkgrep.search.query.parser import Query, Words, parse
+from inkgrep.search.query.words import plain
+from inkgrep.search.text.viterbi import UNLISTED
+from inkgrep.store.annotations import Annotations
+from inkgrep.store.shard import Shard
 
 
 def settled_word(query: str, reading: str) -> str:
@@ -43,63 +44,62 @@ def meaning(query: str) -> Query:
     return _canonical(parse(query))
 
 
-def judged(snapshot: Snapshot, query: Query, spots: Spots) -> Spots:
+def judged(annotations: Annotations, shard: Shard, query: Query, matches: Matches) -> Matches:
     """`spots` without those that were rejected for this query, and with those that were confirmed."""
     canonical = _canonical(query)
-    for verdict in snapshot.verdicts:
+    for verdict in annotations.verdicts:
         if verdict.note.kind != "corrected" and meaning(verdict.note.query) == canonical:
-            middles = (spots["first"] + spots["last"]) // 2
+            middles = (matches["first"] + matches["last"]) // 2
             there = (verdict.first <= middles) & (middles <= verdict.last)
             if verdict.note.kind == "rejected":
-                spots = spots[~there]
+                matches = matches[~there]
             elif there.any():
-                spots["score"][np.flatnonzero(there)[spots["score"][there].argmax()]] = 1
-            elif snapshot.find_page(verdict.note.page.id) and not verdict.note.text:
-                spots = np.concatenate(
-                    [spots, make_spots(np.array([verdict.first]), np.array([verdict.last]), 1, False, False)]
+                matches["score"][np.flatnonzero(there)[matches["score"][there].argmax()]] = 1
+            elif shard.find(verdict.note.page.id) and not verdict.note.text:
+                matches = np.concatenate(
+                    [matches, make_matches(np.array([verdict.first]), np.array([verdict.last]), 1, False, False)]
                 )
-    return spots
+    return matches
 
 
-def corrected_pages(snapshot: Snapshot) -> Iterator[Batch]:
+def corrected_pages(annotations: Annotations, shard: Shard) -> Iterator[Batch]:
     """Each page that has corrections, with frames that spell them for certain in place of the words'."""
     by_page: dict[tuple[int, int], list[tuple[int, Correction]]] = defaultdict(list)
-    for (segment, line), corrections in snapshot.corrections.items():
-        page = int(snapshot.readings[segment].first_lines.searchsorted(line, "right")) - 1
-        if snapshot.live[segment][page]:
+    for (segment, line), corrections in annotations.corrections.items():
+        page = int(shard.arrays[segment].first_lines.searchsorted(line, "right")) - 1
+        if shard.live[segment][page]:
             by_page[segment, page] += [(line, correction) for correction in corrections]
     for (segment, page), own in by_page.items():
-        yield _corrected(snapshot, segment, page, own)
+        yield _corrected(shard, segment, page, own)
 
 
-def _corrected(snapshot: Snapshot, segment: int, number: int, corrections: list[tuple[int, Correction]]) -> Batch:
-    readings, alphabet = snapshot.readings[segment], snapshot.alphabet
-    page, start = readings.page(number), int(readings.first_frames[readings.first_lines[number]])
-    entries, frames = page.entries, (page.entries >= FIRST).cumsum() - 1 + start
+def _corrected(shard: Shard, segment: int, number: int, corrections: list[tuple[int, Correction]]) -> Batch:
+    arrays, alphabet = shard.arrays[segment], shard.alphabet
+    page, start = arrays.page(number), int(arrays.first_frames[arrays.first_lines[number]])
+    posteriors, frames = page.posteriors, frames_of(page.posteriors) + start
     for line, correction in corrections:
-        offset = readings.first_frames[line]
+        offset = arrays.first_frames[line]
         begin, end = frames.searchsorted([offset + correction.first, offset + correction.last + 1])
         letters = [each for letter in correction.letters(alphabet) for each in (letter, BLANK)]
-        entries = np.concatenate(
-            [entries[:begin], (FIRST | alphabet.symbol_of[letters]).astype(np.uint16), entries[end:]]
-        )
+        posteriors = np.concatenate([posteriors[:begin], certain(alphabet.symbol_of[letters]), posteriors[end:]])
         frames = np.concatenate([frames[:begin], offset + correction.frames.repeat(2), frames[end:]])
     # To the kernel the page is then one long line.
-    lines = np.array([(0, 0, (entries >= FIRST).sum(), len(entries))], page.lines.dtype)
+    lines = np.array([(0, 0, is_first(posteriors).sum(), len(posteriors))], page.lines.dtype)
     return Batch(
-        replace(page, lines=lines, entries=entries),
-        segment << SEGMENT_SHIFT,
+        replace(page, lines=lines, posteriors=posteriors),
+        shard,
+        segment,
         np.array([[0, 1]]),
-        frames[entries >= FIRST],
+        frames[is_first(posteriors)],
     )
 
 
-def certainty(snapshot: Snapshot, matches: NDArray[Any]) -> NDArray[np.float64]:
+def certainty(annotations: Annotations, paths: NDArray[Any]) -> NDArray[np.float64]:
     """For matches within a corrected word, 1 if they spell it and 0 if they misspell it. Otherwise NaN."""
-    known = np.full(len(matches), np.nan)
-    for verdict in snapshot.verdicts:
+    known = np.full(len(paths), np.nan)
+    for verdict in annotations.verdicts:
         if verdict.note.text:
-            within = (verdict.first <= matches["first"]) & (matches["last"] <= verdict.last)
-            known[within & (matches["cost"] == 0)] = 1
-            known[within & (matches["cost"] >= UNLISTED)] = 0
+            within = (verdict.first <= paths["first"]) & (paths["last"] <= verdict.last)
+            known[within & (paths["cost"] == 0)] = 1
+            known[within & (paths["cost"] >= UNLISTED)] = 0
     return known

@@ -1,0 +1,1 @@
+"""The catalogue and the segments. All SQL is here."""

@@ -11,14 +11,14 @@ from typing import Any
 
 from inkgrep.errors import StoreError
 from inkgrep.model import Model
-from inkgrep.scans.files import counting_order
+from inkgrep.sources.folders import counting_order
 
 FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"inkg")
 CATALOGUE, LOCK = "catalogue.sqlite", "writer.lock"
 KEY_DIGITS = 16
 # Seconds to wait for another process's commit, which takes milliseconds.
-PATIENCE = 30
+TIMEOUT = 30
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ class Catalogue:
     def _connection(self, mode: str) -> Iterator[sqlite3.Connection]:
         address = f"{(self.folder / CATALOGUE).as_uri()}?mode={mode}"
         try:
-            with closing(sqlite3.connect(address, PATIENCE, isolation_level=None, uri=True)) as database:
+            with closing(sqlite3.connect(address, TIMEOUT, isolation_level=None, uri=True)) as database:
                 yield database
         except sqlite3.DatabaseError as error:
             raise StoreError(f"{self.folder / CATALOGUE}: {error}") from error

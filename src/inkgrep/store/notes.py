@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal, TypeAlias
 
 from inkgrep.errors import StoreError
-from inkgrep.reading.transcript import Box
+from inkgrep.recognition.transcript import Box
 from inkgrep.store.catalogue import Catalogue, Page
 
 Kind: TypeAlias = Literal["confirmed", "rejected", "corrected", "saved"]

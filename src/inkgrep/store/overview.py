@@ -31,7 +31,7 @@ class Overview:
 
     @classmethod
     def of(cls, catalogue: Catalogue, snapshot: Snapshot) -> "Overview":
-        records = {id: snapshot.readings[segment].pages[page] for id, segment, page in snapshot.each_page()}
+        records = {id: snapshot.shard.arrays[segment].pages[page] for id, (segment, page) in snapshot.shard.slots()}
         pages = [(page, records[page.id]) for page in catalogue.pages() if page.id in records]
         files = [
             (catalogue.real_path(path), error, is_whole)
@@ -39,7 +39,7 @@ class Overview:
                 "SELECT path, error,"
                 " documents.pages = (SELECT count(*) FROM pages WHERE hash = files.hash AND model = ?)"
                 " FROM files LEFT JOIN documents USING (hash)",
-                snapshot.model.path.name,
+                snapshot.shard.model.path.name,
             )
         ]
         doubtful = [
@@ -47,7 +47,7 @@ class Overview:
         ]
         return cls(
             format=FORMAT,
-            model=snapshot.model.path.name,
+            model=snapshot.shard.model.path.name,
             files=len({page.path for page, _ in pages}),
             pages=len(pages),
             lines=sum(int(record["lines"]) for _, record in pages),

@@ -14,14 +14,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from inkgrep.arrays import Integers
 from inkgrep.errors import StoreError
-from inkgrep.reading.readings import Readings
-from inkgrep.saving import write_safely
-from inkgrep.store.signposts import Signposts
+from inkgrep.numeric.arrays import Integers
+from inkgrep.recognition.page_arrays import PageArrays
+from inkgrep.store.inverted_index import InvertedIndex
+from inkgrep.system.saving import write_safely
 
 
-class Seal(NamedTuple):
+class SegmentInfo(NamedTuple):
     """What the catalogue remembers of a segment's file, to know that it is unharmed."""
 
     name: str
@@ -46,16 +46,16 @@ class Seal(NamedTuple):
 
 @dataclass(frozen=True)
 class Segment:
-    page_ids: Integers
-    """The catalogue's number for each page of the readings."""
-    readings: Readings
-    signposts: Signposts | None = None
+    readings: Integers
+    """The catalogue's id for the reading of each page."""
+    arrays: PageArrays
+    inverted_index: InvertedIndex | None = None
 
-    def write(self, folder: Path) -> Seal:
+    def write(self, folder: Path) -> SegmentInfo:
         """Store it under a new name, safely on the disk before the catalogue can refer to it."""
-        arrays = {"page_ids": self.page_ids}
-        for part in (self.readings, self.signposts):
-            arrays |= {field.name: getattr(part, field.name) for field in fields(part)} if part else {}
+        arrays = {"page_ids": self.readings}
+        for part in (self.arrays, self.inverted_index):
+            arrays |= {_stored(field.name): getattr(part, field.name) for field in fields(part)} if part else {}
         # With the widest items first, every array is aligned without padding.
         names = sorted(arrays, key=lambda name: -arrays[name].itemsize)
         record = np.dtype([(name, arrays[name].dtype, arrays[name].shape) for name in names])
@@ -68,18 +68,27 @@ class Segment:
         modified = int(time.time()) // 2 * 2 - 2
         with suppress(OSError):
             os.utime(path, (modified, modified))
-        return Seal(path.name, path.stat().st_size, _checksum(path), modified)
+        return SegmentInfo(path.name, path.stat().st_size, _checksum(path), modified)
 
     @classmethod
-    def open(cls, folder: Path, seal: Seal, thorough: bool = False) -> "Segment":
-        path = folder / seal.name
-        if not seal.is_intact(folder, thorough):
+    def open(cls, folder: Path, info: SegmentInfo, thorough: bool = False) -> "Segment":
+        path = folder / info.name
+        if not info.is_intact(folder, thorough):
             raise StoreError(f"{path} is damaged or missing: `inkgrep check --repair` reads its pages again")
         record = np.asarray(np.load(path, mmap_mode="r"))
-        readings = Readings(*(record[field.name] for field in fields(Readings)))
+        arrays = PageArrays(*(record[_stored(field.name)] for field in fields(PageArrays)))
         if "postings" not in (record.dtype.names or ()):
-            return cls(record["page_ids"], readings)
-        return cls(record["page_ids"], readings, Signposts(*(record[field.name] for field in fields(Signposts))))
+            return cls(record["page_ids"], arrays)
+        return cls(
+            record["page_ids"], arrays, InvertedIndex(*(record[_stored(field.name)] for field in fields(InvertedIndex)))
+        )
+
+
+def _stored(name: str) -> str:
+    """An array's name in the file."""
+    return {"posteriors": "entries", "extents": "reaches", "embeddings": "codes", "hashes": "signatures"}.get(
+        name, name
+    )
 
 
 def _checksum(path: Path) -> int:

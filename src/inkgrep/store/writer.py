@@ -12,11 +12,11 @@ from filelock import FileLock, Timeout
 
 from inkgrep.errors import StoreError
 from inkgrep.model import LEARNING_FILES, RUNNING_FILES, SHIPPED, Model
-from inkgrep.reading.readings import Readings
-from inkgrep.saving import write_safely
+from inkgrep.recognition.page_arrays import PageArrays
 from inkgrep.store.catalogue import CATALOGUE, LOCK, Catalogue
 from inkgrep.store.merging import next_merge
-from inkgrep.store.segments import Seal, Segment
+from inkgrep.store.segments import Segment, SegmentInfo
+from inkgrep.system.saving import write_safely
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class PageRecord:
     count: int
     """Of all the pages in its file."""
     layout: str
-    readings: Readings
+    arrays: PageArrays
 
 
 @contextmanager
@@ -92,7 +92,7 @@ class Writer:
                 insert = "INSERT INTO pages (hash, number, model, layout) VALUES (?, ?, ?, ?)"
                 ids.append(database.execute(insert, (*key, page.layout)).lastrowid)
             if pages:
-                segment = Segment(np.array(ids, np.int64), Readings.join([page.readings for page in pages]))
+                segment = Segment(np.array(ids, np.int64), PageArrays.join([page.arrays for page in pages]))
                 self._enter(database, model, segment, segment.write(self.catalogue.segments))
             self._drop_unheld(database, replaced)
 
@@ -140,21 +140,21 @@ class Writer:
             database.executemany("DELETE FROM pages WHERE segment = ?", [(name,) for name in names])
 
     @staticmethod
-    def _enter(database: sqlite3.Connection, model: str, segment: Segment, seal: Seal) -> None:
-        values = (model, len(segment.page_ids), *seal, segment.signposts is not None)
+    def _enter(database: sqlite3.Connection, model: str, segment: Segment, info: SegmentInfo) -> None:
+        values = (model, len(segment.readings), *info, segment.inverted_index is not None)
         database.execute("INSERT INTO segments VALUES (?3, ?1, ?2, ?2, ?4, ?5, ?6, ?7)", values)
         database.executemany(
-            "UPDATE pages SET segment = ? WHERE id = ?", [(seal.name, i) for i in segment.page_ids.tolist()]
+            "UPDATE pages SET segment = ? WHERE id = ?", [(info.name, i) for i in segment.readings.tolist()]
         )
 
     def tidy(self) -> None:
         """Merge small segments, and give back the space of dead pages."""
         while merge := next_merge(self.catalogue):
             segment = merge.segment(self.catalogue)
-            seal = segment.write(self.catalogue.segments)
+            info = segment.write(self.catalogue.segments)
             with self.catalogue.transaction(write=True) as database:
-                self._enter(database, merge.model, segment, seal)
-                database.executemany("DELETE FROM segments WHERE name = ?", [(old.name,) for old in merge.seals])
+                self._enter(database, merge.model, segment, info)
+                database.executemany("DELETE FROM segments WHERE name = ?", [(old.name,) for old in merge.infos])
         self.sweep()
 
     def sweep(self) -> None:

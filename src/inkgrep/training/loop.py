@@ -15,8 +15,8 @@ from torch import Tensor, nn
 from torch.optim.swa_utils import get_ema_multi_avg_fn
 from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
-from inkgrep.arrays import Ink
-from inkgrep.saving import write_safely
+from inkgrep.numeric.arrays import Ink
+from inkgrep.system.saving import write_safely
 
 ON_GPU = torch.cuda.is_available()
 DEVICE = torch.device("cuda" if ON_GPU else "cpu")
@@ -30,7 +30,7 @@ COOL_DOWN = 0.65
 AVERAGING = 0.999
 
 
-class Lesson(Protocol):
+class Task(Protocol):
     """What one network has to learn."""
 
     rate: float
@@ -97,7 +97,7 @@ def feed(draw: Callable[[Generator], T], processes: int) -> Iterator[T]:
 
 def teach(
     network: nn.Module,
-    lesson: Lesson,
+    task: Task,
     checkpoint: Path,
     minutes: float,
     on_report: Callable[[Report], None],
@@ -123,8 +123,8 @@ def teach(
     while done() < 1:
         start, until, losses = monotonic() - spent, spent + seconds, []
         while spent < until and done() < 1:
-            loss = lesson.loss(network, rng)
-            optimiser.descend(loss, lesson.rate * min((step + 1) / WARM_UP_STEPS, 1, (1 - done()) / COOL_DOWN))
+            loss = task.loss(network, rng)
+            optimiser.descend(loss, task.rate * min((step + 1) / WARM_UP_STEPS, 1, (1 - done()) / COOL_DOWN))
             step += 1
             get_ema_multi_avg_fn(min(AVERAGING, step / (step + 20)))(kept, live, step)
             losses.append(loss.detach())
@@ -133,7 +133,7 @@ def teach(
         with write_safely(checkpoint) as file:
             torch.save({**state, "step": step, "seconds": spent}, file)
         with torch.no_grad():
-            on_report(Report(step, spent / 60, done(), float(torch.stack(losses).mean()), lesson.examine(average)))
+            on_report(Report(step, spent / 60, done(), float(torch.stack(losses).mean()), task.examine(average)))
 
 
 def learnt(checkpoint: Path) -> dict[str, Tensor]:

@@ -11,14 +11,14 @@ from numpy.random import Generator
 from torch import Tensor, nn
 from torch.nn import functional
 
-from inkgrep.arrays import Ink
 from inkgrep.errors import ScanError
 from inkgrep.lines.layouts import Unsupervised
 from inkgrep.lines.pyramid import Pyramid
 from inkgrep.lines.unsupervised import PATCH, scaled_ink
+from inkgrep.numeric.arrays import Ink
 from inkgrep.scans.pages import open_scan
 from inkgrep.training.loop import DEVICE, run
-from inkgrep.training.quantise import exact_onnx
+from inkgrep.training.networks.quantise import exact_onnx
 
 MOST_PAGES, PATCHES_A_PAGE = 12, 20_000
 STEPS, PAIRS, RATE = 400, 128, 2e-3

@@ -11,8 +11,8 @@ from inkgrep.export import table
 from inkgrep.hit import Hit
 from inkgrep.hits import Hits
 from inkgrep.index import MIN_SCORE
-from inkgrep.search.query import parse
-from inkgrep.web.room import Leaf, Shelf, TheRoom
+from inkgrep.search.query.parser import parse
+from inkgrep.web.state import Leaf, PageList, State
 
 router = APIRouter(prefix="/api")
 
@@ -23,7 +23,7 @@ Order = Literal["score", "page"]
 Offset = Annotated[int, Query(ge=0)]
 
 
-def hit_json(hit: Hit, shelf: Shelf) -> dict[str, Any]:
+def hit_json(hit: Hit, shelf: PageList) -> dict[str, Any]:
     more = {name: getattr(hit, name) for name in ("page_key", "context_box", "turns")}
     known = hit.page_key in shelf.places
     return (
@@ -57,25 +57,25 @@ def download(content: bytes, media_type: str, name: str) -> Response:
 
 
 @router.get("/status")
-def status(room: TheRoom) -> dict[str, Any]:
+def status(state: State) -> dict[str, Any]:
     """The collection's size and folders, and how far indexing has come."""
-    shelf, run = room.shelf, room.indexing
+    shelf, run = state.shelf, state.indexing
     return {
         "name": shelf.root.name,
         "pages": len(shelf.leaves),
         "doubtful_pages": sum(leaf.is_doubtful for leaf in shelf.leaves),
         "folders": Counter(leaf.folder for leaf in shelf.leaves),
-        "writable": room.policy.is_writable,
+        "writable": state.policy.is_writable,
         "min_score": MIN_SCORE,
-        "indexing": {"files": run.files, "files_done": run.files_done} if run and room.is_indexing else None,
+        "indexing": {"files": run.files, "files_done": run.files_done} if run and state.is_indexing else None,
         "skipped": {shelf.name(path.absolute()): cause for path, cause in (run.skipped.copy() if run else {}).items()},
-        "failure": room.failure,
+        "failure": state.failure,
     }
 
 
 @router.get("/search")
 def search(
-    room: TheRoom,
+    state: State,
     q: str,
     min_score: Score = MIN_SCORE,
     order: Order = "score",
@@ -85,9 +85,9 @@ def search(
     limit: Rows = 20,
 ) -> dict[str, Any]:
     """Hits for a query, in a folder or on one page, with a histogram of the scores."""
-    hits, shelf = room.search(q, folder), room.shelf
+    hits, shelf = state.search(q, folder), state.shelf
     if page and hits.more and "like:" not in q:
-        hits = room.search(q, shelf.leaf(page).name)
+        hits = state.search(q, shelf.leaf(page).name)
     ranks = _ranks(hits, min_score, order)
     if page:
         pages, own = hits.pages, shelf.leaf(page).page
@@ -102,7 +102,7 @@ def search(
 
 @router.get("/search/neighbour")
 def neighbour(
-    room: TheRoom,
+    state: State,
     q: str,
     page: str,
     box: str = "",
@@ -112,7 +112,7 @@ def neighbour(
     folder: str = "",
 ) -> dict[str, Any]:
     """The hit `step` places on from the one whose `match_box` is `box`; or else the page's own first."""
-    hits, shelf = room.search(q, folder), room.shelf
+    hits, shelf = state.search(q, folder), state.shelf
     ranks, pages, own = _ranks(hits, min_score, order), hits.pages, shelf.leaf(page).page
     here = [place for place, rank in enumerate(ranks) if pages[rank] == own]
     now = next((place for place in here if ",".join(map(str, hits[ranks[place]].match_box)) == box), None)
@@ -121,42 +121,42 @@ def neighbour(
 
 
 @router.get("/search.csv")
-def search_csv(room: TheRoom, q: str, min_score: Score = MIN_SCORE, folder: str = "") -> Response:
+def search_csv(state: State, q: str, min_score: Score = MIN_SCORE, folder: str = "") -> Response:
     """The same hits for a spreadsheet."""
-    hits = room.search(q, folder)
-    content = table.spreadsheet(hits[: int((hits.scores >= min_score).sum())], room.shelf.name)
+    hits = state.search(q, folder)
+    content = table.spreadsheet(hits[: int((hits.scores >= min_score).sum())], state.shelf.name)
     return download(content, "text/csv", "hits.csv")
 
 
 @router.get("/assistant")
-def assistant(room: TheRoom, q: str) -> dict[str, Any]:
+def assistant(state: State, q: str) -> dict[str, Any]:
     """For a query of examples: the box that each snaps to, and what their letters may be."""
-    readings = room.search(q).readings()
+    readings = state.search(q).readings()
     return {
-        "boxes": [room.index.snap(room.open_example(example)) for example in parse(q).like],
+        "boxes": [state.index.snap(state.open_example(example)) for example in parse(q).like],
         "readings": [{"text": text, "probability": probability} for text, probability in readings],
     }
 
 
 @router.post("/uploads")
-async def upload(room: TheRoom, request: Request) -> dict[str, str]:
+async def upload(state: State, request: Request) -> dict[str, str]:
     """The body is an image file. The answer is a query that searches by it."""
-    return {"query": f"like:{await run_in_threadpool(room.upload, await request.body())}"}
+    return {"query": f"like:{await run_in_threadpool(state.upload, await request.body())}"}
 
 
 @router.get("/pages")
-def pages(room: TheRoom, folder: str = "", offset: Offset = 0, limit: Rows = 60) -> dict[str, Any]:
-    leaves = room.shelf.below(folder)
+def pages(state: State, folder: str = "", offset: Offset = 0, limit: Rows = 60) -> dict[str, Any]:
+    leaves = state.shelf.below(folder)
     return {"total": len(leaves), "pages": [_leaf_json(leaf) for leaf in leaves[offset : offset + limit]]}
 
 
 @router.get("/pages/{key}")
-def page(room: TheRoom, key: str) -> dict[str, Any]:
+def page(state: State, key: str) -> dict[str, Any]:
     """One page with its best reading, and the pages around it."""
-    shelf, snapshot = room.shelf, room.index.snapshot()
+    shelf, snapshot = state.shelf, state.index.snapshot()
     leaf, place = shelf.leaf(key), shelf.places[key]
-    found = snapshot.find_page(leaf.page.id)
-    lines = snapshot.page_transcripts(*found)[1] if found else []
+    found = snapshot.shard.find(leaf.page.id)
+    lines = snapshot.annotations.page_transcripts(found) if found else []
     return _leaf_json(leaf) | {
         "place": place + 1,
         "is_missing": not leaf.page.path.is_file(),

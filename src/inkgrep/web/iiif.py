@@ -8,7 +8,7 @@ from fastapi import APIRouter, HTTPException, Request
 
 from inkgrep.index import MIN_SCORE
 from inkgrep.web import images
-from inkgrep.web.room import Leaf, Shelf, TheRoom
+from inkgrep.web.state import Leaf, PageList, State
 
 router = APIRouter(prefix="/iiif")
 
@@ -16,7 +16,7 @@ PRESENTATION, SEARCH = ("http://iiif.io/api/presentation/2/context.json", "http:
 HITS_A_PAGE = 100
 
 
-def _volumes(shelf: Shelf) -> dict[str, list[Leaf]]:
+def _volumes(shelf: PageList) -> dict[str, list[Leaf]]:
     """Each multi-page file, and each folder with its single pages. The top folder is "-"."""
     books = {leaf.name for leaf in shelf.leaves if leaf.page.number > 1}
     volumes: dict[str, list[Leaf]] = {}
@@ -25,13 +25,13 @@ def _volumes(shelf: Shelf) -> dict[str, list[Leaf]]:
     return volumes
 
 
-def _volume(shelf: Shelf, name: str) -> dict[str, Leaf]:
+def _volume(shelf: PageList, name: str) -> dict[str, Leaf]:
     if (leaves := _volumes(shelf).get(name)) is None:
         raise HTTPException(404, "there is no such folder or multi-page file in the index")
     return {leaf.page.key: leaf for leaf in leaves}
 
 
-def _heading(request: Request, shelf: Shelf, name: str) -> dict[str, str]:
+def _heading(request: Request, shelf: PageList, name: str) -> dict[str, str]:
     address = f"{request.base_url}iiif/manifest/{quote(name)}"
     return {"@id": address, "@type": "sc:Manifest", "label": name[2:] or shelf.root.name}
 
@@ -41,8 +41,8 @@ def _canvas_id(request: Request, key: str) -> str:
 
 
 @router.get("/collection")
-def collection(room: TheRoom, request: Request) -> dict[str, Any]:
-    shelf = room.shelf
+def collection(state: State, request: Request) -> dict[str, Any]:
+    shelf = state.shelf
     manifests = [_heading(request, shelf, name) for name in _volumes(shelf)]
     return {
         "@context": PRESENTATION,
@@ -54,7 +54,7 @@ def collection(room: TheRoom, request: Request) -> dict[str, Any]:
 
 
 @router.get("/manifest/{name:path}")
-def manifest(room: TheRoom, request: Request, name: str) -> dict[str, Any]:
+def manifest(state: State, request: Request, name: str) -> dict[str, Any]:
     def canvas(key: str, leaf: Leaf) -> dict[str, Any]:
         id, image, size = (
             _canvas_id(request, key),
@@ -73,7 +73,7 @@ def manifest(room: TheRoom, request: Request, name: str) -> dict[str, Any]:
         label = str(leaf.page.number) if name[2:] == leaf.name else leaf.name.rpartition("/")[2]
         return {"@id": id, "@type": "sc:Canvas", "label": label, **size, "images": [painting]}
 
-    shelf = room.shelf
+    shelf = state.shelf
     return {
         "@context": PRESENTATION,
         **_heading(request, shelf, name),
@@ -87,12 +87,12 @@ def manifest(room: TheRoom, request: Request, name: str) -> dict[str, Any]:
 
 
 @router.get("/search/{name:path}")
-def search(room: TheRoom, request: Request, name: str, q: str = "", page: int = 0) -> dict[str, Any]:
+def search(state: State, request: Request, name: str, q: str = "", page: int = 0) -> dict[str, Any]:
     """Viewers list hits by page and show no scores, so only those above the default threshold are given."""
-    leaves, page = _volume(room.shelf, name), max(page, 0)
+    leaves, page = _volume(state.shelf, name), max(page, 0)
     found = []
     if q.strip():
-        hits = room.search(q, name[2:])
+        hits = state.search(q, name[2:])
         pages = hits.pages
         found = [
             rank

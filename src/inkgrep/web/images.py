@@ -11,7 +11,7 @@ from PIL import Image
 
 from inkgrep.errors import ScanError
 from inkgrep.scans.crops import recent_picture
-from inkgrep.web.room import TheRoom
+from inkgrep.web.state import State
 
 router = APIRouter(prefix="/iiif/image")
 
@@ -30,8 +30,8 @@ def base(request: Request, key: str) -> Response:
 
 
 @router.get("/{key}/info.json")
-def info(room: TheRoom, request: Request, key: str) -> dict[str, Any]:
-    width, height = room.shelf.leaf(key).size
+def info(state: State, request: Request, key: str) -> dict[str, Any]:
+    width, height = state.shelf.leaf(key).size
     factors = [2**k for k in range(max(0, math.ceil(math.log2(max(width, height) / TILE))) + 1)]
     limits = {"maxWidth": LONGEST_SIDE, "maxHeight": LONGEST_SIDE, "supports": ["regionSquare"]}
     return {
@@ -46,8 +46,8 @@ def info(room: TheRoom, request: Request, key: str) -> dict[str, Any]:
 
 
 @router.get("/{key}/{region}/{size}/{rotation}/{quality}.{format}")
-def image(room: TheRoom, key: str, region: str, size: str, rotation: str, quality: str, format: str) -> Response:
-    leaf = room.shelf.leaf(key)
+def image(state: State, key: str, region: str, size: str, rotation: str, quality: str, format: str) -> Response:
+    leaf = state.shelf.leaf(key)
     left, top, right, bottom = _region(region, *leaf.size)
     width, height = _size(size, right - left, bottom - top)
     modes = {"default": None, "color": "RGB", "gray": "L", "bitonal": "1"}

@@ -7,10 +7,11 @@ from fastapi import APIRouter, HTTPException, Response
 from pydantic import BaseModel, Field
 
 from inkgrep.export.citations import saved_as_zip
-from inkgrep.search.query import LONGEST_QUERY
+from inkgrep.search.query.parser import LONGEST_QUERY
+from inkgrep.store.annotations import place
 from inkgrep.store.notes import Kind, Note
 from inkgrep.web.api import download, hit_json
-from inkgrep.web.room import TheRoom
+from inkgrep.web.state import State
 
 router = APIRouter(prefix="/api")
 
@@ -28,11 +29,14 @@ class NewNote(BaseModel):
 
 
 @router.post("/notes", status_code=201)
-def add(room: TheRoom, new: NewNote) -> dict[str, int]:
+def add(state: State, new: NewNote) -> dict[str, int]:
     """Confirm, reject, correct or save the hit in a box."""
-    notes, note = (room.index.notes, Note(0, new.kind, room.shelf.leaf(new.page_key).page, new.box, new.query, "", ""))
+    notes, note = (
+        state.index.notes,
+        Note(0, new.kind, state.shelf.leaf(new.page_key).page, new.box, new.query, "", ""),
+    )
     hit = replace(notes.hit_at(note), match_box=new.match_box or new.box, continued=tuple(new.continued))
-    if new.kind != "saved" and room.index.snapshot().place(note) is None:
+    if new.kind != "saved" and place(state.index.snapshot().shard, note) is None:
         raise HTTPException(400, "there is no writing in that box")
     match new.kind:
         case "confirmed":
@@ -46,14 +50,14 @@ def add(room: TheRoom, new: NewNote) -> dict[str, int]:
 
 
 @router.delete("/notes/{id}", status_code=204)
-def undo(room: TheRoom, id: Annotated[int, Field(ge=0, lt=1 << 62)]) -> None:
-    room.index.notes.undo(id)
+def undo(state: State, id: Annotated[int, Field(ge=0, lt=1 << 62)]) -> None:
+    state.index.notes.undo(id)
 
 
 @router.get("/notes")
-def listing(room: TheRoom) -> list[dict[str, Any]]:
+def listing(state: State) -> list[dict[str, Any]]:
     """All verdicts and saved hits, newest first."""
-    notes, shelf = room.index.notes, room.shelf
+    notes, shelf = state.index.notes, state.shelf
     return [
         {"id": note.id, "kind": note.kind, "remark": note.remark, "hit": hit_json(notes.hit_at(note), shelf)}
         for note in reversed(list(notes))
@@ -61,6 +65,6 @@ def listing(room: TheRoom) -> list[dict[str, Any]]:
 
 
 @router.get("/saved.zip")
-def saved(room: TheRoom) -> Response:
+def saved(state: State) -> Response:
     """The saved hits with their crops, file names and page numbers."""
-    return download(saved_as_zip(room.index.notes.saved(), room.shelf.name), "application/zip", "saved.zip")
+    return download(saved_as_zip(state.index.notes.saved(), state.shelf.name), "application/zip", "saved.zip")

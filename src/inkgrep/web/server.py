@@ -17,18 +17,18 @@ from inkgrep.index import Index
 from inkgrep.indexing.update import Summary
 from inkgrep.web import api, iiif, images, notes
 from inkgrep.web.guard import Guard, Policy
-from inkgrep.web.room import Room
+from inkgrep.web.state import AppState
 
 
-def create_app(room: Room) -> FastAPI:
+def create_app(state: AppState) -> FastAPI:
     # The interactive documentation pages would load their scripts from the internet.
     app = FastAPI(title="inkgrep", docs_url=None, redoc_url=None, openapi_url="/api/openapi.json")
-    app.state.room = room
+    app.state.state = state
     for module in (api, notes, images, iiif):
         app.include_router(module.router)
     app.mount("/leaflet", StaticFiles(directory=leaflet.BASE_DIR))
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
-    app.add_middleware(Guard, policy=room.policy)
+    app.add_middleware(Guard, policy=state.policy)
 
     @app.exception_handler(InkgrepError)
     def explain(request: Request, error: InkgrepError) -> JSONResponse:
@@ -47,50 +47,50 @@ def run_server(
         raise InkgrepError(f"cannot listen on {host}, port {port}: {error.strerror}. Try another --port") from error
     # Connections inherit this. Without it, each answer's body waits 40 ms for its headers to be acknowledged.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    room, closing = Room(index, policy), Event()
+    state, closing = AppState(index, policy), Event()
     with listener:
-        indexer = _start_indexing(room, scans, closing) if scans else None
+        indexer = _start_indexing(state, scans, closing) if scans else None
         index.snapshot()
-        Thread(target=_warm_up, args=(room,), daemon=True).start()
+        Thread(target=_warm_up, args=(state,), daemon=True).start()
         name = f"[{host}]" if ":" in host else host
         announce(f"http://{'localhost' if host in ('0.0.0.0', '::') else name}:{listener.getsockname()[1]}/")
         try:
             with suppress(KeyboardInterrupt):
-                uvicorn.Server(uvicorn.Config(create_app(room), log_level="warning")).run([listener])
+                uvicorn.Server(uvicorn.Config(create_app(state), log_level="warning")).run([listener])
         finally:
             closing.set()
             if indexer:
                 indexer.join()
 
 
-def _start_indexing(room: Room, scans: Sequence[Path], closing: Event) -> Thread:
+def _start_indexing(state: AppState, scans: Sequence[Path], closing: Event) -> Thread:
     """Returns once the index exists, so that there is something to serve."""
     begun = Event()
 
     def note(summary: Summary) -> None:
-        room.indexing = summary
+        state.indexing = summary
         begun.set()
         if closing.is_set():
             raise KeyboardInterrupt
 
     def run() -> None:
         try:
-            room.index.add(*scans, on_progress=note)
+            state.index.add(*scans, on_progress=note)
         except (InkgrepError, OSError, KeyboardInterrupt) as error:
-            room.failure = str(error)
+            state.failure = str(error)
         finally:
-            room.is_indexing = False
+            state.is_indexing = False
             begun.set()
 
-    room.is_indexing = True
+    state.is_indexing = True
     (thread := Thread(target=run)).start()
     begun.wait()
-    if room.indexing is None:
-        raise InkgrepError(room.failure)
+    if state.indexing is None:
+        raise InkgrepError(state.failure)
     return thread
 
 
-def _warm_up(room: Room) -> None:
+def _warm_up(state: AppState) -> None:
     """Load the search kernels before the first keystroke needs them."""
     with suppress(QueryError, IndexError):
-        room.index.search(room.index.search("*e*", limit=1)[0], limit=1)
+        state.index.search(state.index.search("*e*", limit=1)[0], limit=1)

@@ -13,17 +13,17 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import log_softmax
 
-from inkgrep.arrays import Floats, Grey, Ink, Integers
-from inkgrep.kernels import kernel
+from inkgrep.language.text import compose, is_mark, spell
 from inkgrep.lines.line import MARGIN
 from inkgrep.lines.strips import to_ink
 from inkgrep.model import ENCODER, Model
-from inkgrep.runtime import Network
-from inkgrep.text import compose, is_mark, spell
-from inkgrep.training.alignment import align
-from inkgrep.training.augment import ROOMY_HEIGHT, ROOMY_LETTER_WIDTH, plain
-from inkgrep.training.corpus import PASTED
-from inkgrep.training.shards import Note, Shard
+from inkgrep.numeric.arrays import Floats, Grey, Ink, Integers
+from inkgrep.numeric.kernels import kernel
+from inkgrep.numeric.runtime import Network
+from inkgrep.training.data.alignment import align
+from inkgrep.training.data.augment import ROOMY_HEIGHT, ROOMY_LETTER_WIDTH, plain
+from inkgrep.training.data.corpus import PASTED
+from inkgrep.training.data.packs import Annotation, ImagePack
 from inkgrep.training.synthesis.phrases import FIGURES, phrase
 
 # A cut parts the way between two letters' middles in the ratio of their widths.
@@ -43,7 +43,7 @@ SLANTS = np.linspace(-1.2, 0.4, 17)
 class Marked(NamedTuple):
     """A real strip with the places at which it can be cut."""
 
-    note: Note
+    note: Annotation
     text: str
     """With a space at each end."""
     cuts: list[int]
@@ -51,30 +51,30 @@ class Marked(NamedTuple):
     slant: float
 
 
-def mark(shard: Shard, notes: Sequence[Note], model: Model) -> Iterator[Marked]:
+def mark(pack: ImagePack, notes: Sequence[Annotation], model: Model) -> Iterator[Marked]:
     """Those strips that `model` can align with their text."""
-    encoder, numbers = Network(model.read(ENCODER)), {symbol: k for k, symbol in enumerate(model.facts["symbols"])}
+    encoder, numbers = Network(model.read(ENCODER)), {symbol: k for k, symbol in enumerate(model.config["symbols"])}
     pages = defaultdict(list)
     for note in notes:
         pages[note["page"]].append(note)
     for page in pages.values():
-        slant = _slant(shard, page[:8])
+        slant = _slant(pack, page[:8])
         for note in page:
             symbols, width = note["symbols"], note["shape"][1]
             shown = [not is_mark(symbol) for symbol in symbols]
             if len(symbols) < 2 or not set(symbols) <= numbers.keys() or len(compose(symbols)) != sum(shown):
                 continue
-            costs = -log_softmax(encoder(plain(shard.image(note)))[0], axis=1)
+            costs = -log_softmax(encoder(plain(pack.image(note)))[0], axis=1)
             middles = align(costs, text := np.array([numbers[symbol] for symbol in symbols]))
             is_sure = costs[middles.astype(int), text][shown] < WORST_COST
             if (np.diff(middles) > 0).all() and is_sure.mean() > 0.5:
                 cuts = _cuts(f" {compose(symbols)} ", middles[shown] * width / len(costs), width)
                 usable = "".join(np.where(is_sure, list(compose(symbols)), UNSURE))
-                yield Marked(note, f" {usable} ", cuts, _slant(shard, [note]) if note["set"] in PASTED else slant)
+                yield Marked(note, f" {usable} ", cuts, _slant(pack, [note]) if note["set"] in PASTED else slant)
 
 
-def _slant(shard: Shard, notes: Sequence[Note]) -> float:
-    return float(SLANTS[np.sum([_uprightness(to_ink(shard.image(note))) for note in notes], axis=0).argmax()])
+def _slant(pack: ImagePack, notes: Sequence[Annotation]) -> float:
+    return float(SLANTS[np.sum([_uprightness(to_ink(pack.image(note))) for note in notes], axis=0).argmax()])
 
 
 def _uprightness(ink: Ink) -> Floats:
@@ -109,7 +109,9 @@ class Scraps:
                     self.places[strip.text[start:end]].append((strip, start))
 
 
-def collages(rng: Generator, shard: Shard, strips: Sequence[Marked], count: int) -> Iterator[tuple[Grey, Note]]:
+def collages(
+    rng: Generator, pack: ImagePack, strips: Sequence[Marked], count: int
+) -> Iterator[tuple[Grey, Annotation]]:
     """Each is cut from one page. A letter that the page lacks comes from another page of its set."""
     pages, sets = defaultdict(list), defaultdict(list)
     for strip in strips:
@@ -120,7 +122,7 @@ def collages(rng: Generator, shard: Shard, strips: Sequence[Marked], count: int)
     for made in range(count):
         if made % LINES_A_VISIT == 0:
             genre = FIGURES if digits[-1] and rng.random() < NUMERIC else None
-            first = strips[digits.searchsorted(rng.random() * digits[-1]) if genre else rng.integers(len(strips))]
+            first = strips[int(digits.searchsorted(rng.random() * digits[-1]) if genre else rng.integers(len(strips)))]
             own, spare = Scraps(pages[first.note["page"]], LONGEST_PIECE), spares[first.note["set"]]
         language = LANGUAGES.get(first.note["set"]) if rng.random() < OWN_LANGUAGE else None
         words = phrase(rng, "latin", int(rng.integers(8, 55)), language, genre)
@@ -128,7 +130,7 @@ def collages(rng: Generator, shard: Shard, strips: Sequence[Marked], count: int)
         words = [word.title() if word.isupper() else word for word in words]
         words = [word for word in words if set(word) <= spare.places.keys()]
         if words:
-            ink = _pasted(shard, list(_pieces(rng, f" {' '.join(words)} ", own, spare)), first.slant)
+            ink = _pasted(pack, list(_pieces(rng, f" {' '.join(words)} ", own, spare)), first.slant)
             note = {"set": first.note["set"], "script": "latin", "symbols": spell(" ".join(words))}
             yield (205 - 150 * ink).astype(np.uint8), note
 
@@ -152,14 +154,14 @@ def _edges(text: str, start: int, length: int) -> tuple[bool, bool]:
     return text[start - 1 : start].isalnum(), text[start + length : start + length + 1].isalnum()
 
 
-def _pasted(shard: Shard, pieces: Sequence[tuple[Marked, int, int]], slant: float) -> Ink:
+def _pasted(pack: ImagePack, pieces: Sequence[tuple[Marked, int, int]], slant: float) -> Ink:
     margin = round(MARGIN * ROOMY_LETTER_WIDTH / 2)
     canvas = np.zeros(
         (ROOMY_HEIGHT, sum(right - left + 2 * STRAY for _, left, right in pieces) + 2 * margin), np.float32
     )
     at, rows = margin, np.arange(ROOMY_HEIGHT) - ROOMY_HEIGHT // 2
     for strip, left, right in pieces:
-        ink = to_ink(shard.image(strip.note))
+        ink = to_ink(pack.image(strip.note))
         starts, ends = (seam(ink, cut + np.rint(rows * strip.slant).astype(int)) for cut in (left, right))
         first, last = starts[ROOMY_HEIGHT // 2], ends[ROOMY_HEIGHT // 2]
         _paste(canvas, ink, starts, ends, at - first + np.rint(rows * (slant - strip.slant)).astype(int))

@@ -7,13 +7,13 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from inkgrep.arrays import Grey, Ink
+from inkgrep.language.text import spell
 from inkgrep.lines.line import MARGIN, Line
-from inkgrep.text import spell
-from inkgrep.training.augment import ROOMY_LETTER_WIDTH
-from inkgrep.training.corpus import page_note
-from inkgrep.training.noise import spread
-from inkgrep.training.shards import Note
+from inkgrep.numeric.arrays import Grey, Ink
+from inkgrep.training.data.augment import ROOMY_LETTER_WIDTH
+from inkgrep.training.data.corpus import page_note
+from inkgrep.training.data.noise import spread
+from inkgrep.training.data.packs import Annotation
 from inkgrep.training.synthesis.fonts import Font
 from inkgrep.training.synthesis.penmanship import on_paper, write
 from inkgrep.training.synthesis.phrases import RIGHT_TO_LEFT, phrase
@@ -46,7 +46,7 @@ class Hand:
         return write(rng, words[::order], self.font, self.unsteady, self.gap), spell(" ".join(words))[::order]
 
 
-def synthetic_strips(rng: Generator, fonts: dict[str, list[Font]], count: int) -> Iterator[tuple[Grey, Note]]:
+def synthetic_strips(rng: Generator, fonts: dict[str, list[Font]], count: int) -> Iterator[tuple[Grey, Annotation]]:
     margin = round(MARGIN * ROOMY_LETTER_WIDTH)
     for _ in range(count):
         hand = Hand.choose(rng, fonts)
@@ -72,7 +72,7 @@ def _cluttered(rng: Generator, ink: Ink) -> Ink:
     return np.maximum(ink, clutter)
 
 
-def synthetic_pages(rng: Generator, fonts: dict[str, list[Font]], count: int) -> Iterator[tuple[Grey, Note]]:
+def synthetic_pages(rng: Generator, fonts: dict[str, list[Font]], count: int) -> Iterator[tuple[Grey, Annotation]]:
     """Layouts that the real pages lack: lists, wide gaps, mixed sizes and other scripts."""
     for _ in range(count):
         page = np.zeros((1100, 1100), np.float32)

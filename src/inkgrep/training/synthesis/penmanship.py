@@ -7,9 +7,9 @@ import numpy as np
 from numpy.random import Generator
 from PIL import Image, ImageDraw
 
-from inkgrep.arrays import Grey, Ink
-from inkgrep.training.augment import ROOMY_HEIGHT, ROOMY_LETTER_WIDTH
-from inkgrep.training.noise import field, spread
+from inkgrep.numeric.arrays import Grey, Ink
+from inkgrep.training.data.augment import ROOMY_HEIGHT, ROOMY_LETTER_WIDTH
+from inkgrep.training.data.noise import field, spread
 from inkgrep.training.synthesis.fonts import Font
 
 EM = 64

@@ -25,8 +25,8 @@ VOCABULARY = 60_000
 FLATTENING = 0.7
 STOPS = (*",,,,,,......;;:!?-", "'s", '."')
 MONTHS = """
-January February March April May June July August September October November December Jan. Feb. Aug. Sept. Oct. Nov. Dec.
-Janvier Février Mars Avril Mai Juin Juillet Août Septembre Octobre Novembre Décembre 7bre 8bre 9bre Xbre
+January February March April May June July August September October November December Jan. Feb. Aug. Sept.
+Janvier Février Mars Avril Mai Juin Juillet Août Septembre Octobre Novembre Décembre 7bre 8bre 9bre Xbre Oct. Nov. Dec.
 Januar Februar März Juni Juli Oktober Dezember Januarij Februarij Martij Maij Junij Julij Maart Mei Augustus
 """.split()  # noqa: SIM905
 

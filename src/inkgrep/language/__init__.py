@@ -1,0 +1,1 @@
+"""How text is spelt and folded."""

@@ -1,0 +1,1 @@
+"""Array types, numba kernels and ONNX Runtime."""

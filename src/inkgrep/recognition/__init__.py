@@ -1,0 +1,1 @@
+"""From line strips to sparse CTC posteriors and frame embeddings."""

@@ -1,0 +1,74 @@
+"""What was read on a run of pages, as flat arrays that can be stored, mapped and scanned as they are."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inkgrep.lines.line import Line
+from inkgrep.numeric.arrays import Bytes, Integers, Points, offsets
+from inkgrep.recognition.posteriors import Posteriors
+
+PAGE = np.dtype([("width", "<i4"), ("height", "<i4"), ("lines", "<i4"), ("confidence", "<f4")])
+LINE = np.dtype([("size", "<f4"), ("points", "<i4"), ("frames", "<i4"), ("entries", "<i4")])
+
+EXTENT_UNIT = 0.17
+"""Letter widths to a step of `Readings.reaches`."""
+
+
+@dataclass(frozen=True)
+class PageArrays:
+    pages: NDArray[Any]
+    """A PAGE record each. Its confidence is the mean probability of the letters of its best reading."""
+    lines: NDArray[Any]
+    """A LINE record each, page after page in reading order. It counts its rows in the arrays below."""
+    points: Points
+    """The lines' centre curves."""
+    posteriors: Posteriors
+    """The letters of each frame. A line's last frame is always a gap."""
+    extents: Bytes
+    """For each frame, how far the line's own ink reaches up (high four bits) and down. 0 with no ink."""
+    embeddings: Bytes
+    """Each frame's packed appearance code."""
+
+    @classmethod
+    def join(cls, parts: Sequence["PageArrays"]) -> "PageArrays":
+        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
+
+    @cached_property
+    def first_lines(self) -> Integers:
+        """Where each page starts among the lines, and where the last one ends."""
+        return offsets(self.pages["lines"])
+
+    @cached_property
+    def first_points(self) -> Integers:
+        return offsets(self.lines["points"])
+
+    @cached_property
+    def first_frames(self) -> Integers:
+        return offsets(self.lines["frames"])
+
+    @cached_property
+    def first_entries(self) -> Integers:
+        return offsets(self.lines["entries"])
+
+    def page(self, page: int) -> "PageArrays":
+        lines = self.first_lines[page : page + 2]
+        return PageArrays(
+            self.pages[page : page + 1],
+            self.lines[slice(*lines)],
+            self.points[slice(*self.first_points[lines])],
+            self.posteriors[slice(*self.first_entries[lines])],
+            self.extents[slice(*self.first_frames[lines])],
+            self.embeddings[slice(*self.first_frames[lines])],
+        )
+
+    def size(self, page: int) -> tuple[int, int]:
+        return int(self.pages["width"][page]), int(self.pages["height"][page])
+
+    def line(self, line: int) -> Line:
+        centre = self.points[self.first_points[line] : self.first_points[line + 1]]
+        return Line(centre, float(self.lines["size"][line]))

@@ -1,0 +1,114 @@
+"""Sparse CTC posteriors, and the only module that knows how they are packed.
+
+A frame is a run of 16-bit entries, one for each letter that is not far less likely than its best:
+
+    bit 15       set on a frame's first entry, which is its likeliest letter
+    bits 10-14   on a first entry -log p; on the others their cost, -log(p / best p)
+    bits 0-9     a symbol: on a first entry the likeliest spelling of the letter, on others any
+"""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inkgrep.numeric.arrays import Floats, Integers
+from inkgrep.recognition.alphabet import BLANK, GAP, Alphabet
+
+Posteriors: TypeAlias = NDArray[np.uint16]
+
+_FIRST, _LEVEL_SHIFT, _LEVEL_MASK, _SYMBOL_MASK = 1 << 15, 10, 31, 1023
+MOST_SYMBOLS = _SYMBOL_MASK + 1
+COST_UNIT, NEG_LOG_PROB_UNIT = 0.25, 0.06
+"""Nats to a level."""
+DEAREST = 6.25
+"""A letter that costs more is left out of its frame."""
+
+# The signs with which scribes mark a word that goes on in the next line.
+HYPHENS = ("-", "=", ":", "_")
+# The chance that a word goes on in the next line with no such sign.
+UNMARKED_BREAK = 0.01
+
+
+def pack_posteriors(logits: Floats, line_frames: Integers, alphabet: Alphabet) -> tuple[Posteriors, Integers]:
+    """The entries of a page's frames, (frame, symbol), and how many of them each line has."""
+    symbols = np.exp((logits - logits.max(axis=1, keepdims=True)).clip(-30))
+    symbols /= symbols.sum(axis=1, keepdims=True)
+    ends = line_frames.cumsum()
+    symbols[ends - 1] = np.array(alphabet.symbols) == " "
+    letters = symbols @ np.eye(len(alphabet.letters), dtype=np.float32)[alphabet.letter_of]
+    best = letters.argmax(axis=1)
+    likeliest = letters.max(axis=1)
+    hyphens = symbols[:, np.isin(alphabet.symbols, HYPHENS)].sum(axis=1)
+    for start, end in zip(ends - line_frames, ends, strict=True):
+        _bridge(letters[start:end], hyphens[start:end], best[start:end])
+
+    # The best letter takes a column of its own before the others, so that it comes first in its frame.
+    letters[np.arange(len(best)), best] = 0
+    ratios = np.column_stack([likeliest, letters]) / likeliest[:, None]
+    frames, columns = np.nonzero(ratios > np.exp(-DEAREST))
+    levels = _levels(ratios[frames, columns], COST_UNIT)
+    posteriors = alphabet.symbol_of[columns - 1] | levels
+    spelling = np.where(alphabet.letter_of == best[:, None], symbols, -1).argmax(axis=1)
+    posteriors[columns == 0] = _FIRST | _levels(likeliest, NEG_LOG_PROB_UNIT) | spelling
+    return posteriors.astype(np.uint16), np.diff(np.searchsorted(frames, ends), prepend=0)
+
+
+def _levels(probabilities: Floats, unit: float) -> Integers:
+    levels: Integers = np.rint(-np.log(probabilities) / unit).clip(0, _LEVEL_MASK).astype(np.int64)
+    return levels << _LEVEL_SHIFT
+
+
+def _bridge(letters: Floats, hyphens: Floats, best: Integers) -> None:
+    """Let a word run over the ends of this line: a hyphen there, and the closing gap, may be blanks."""
+    written = np.flatnonzero(best > GAP)
+    if len(written):
+        head, tail = slice(written[0]), slice(written[-1] + 1, None)
+        letters[head, BLANK] += letters[head, GAP]
+        letters[tail, BLANK] += np.maximum(hyphens[tail], hyphens[tail].max() * letters[tail, GAP])
+        letters[-1, BLANK] += UNMARKED_BREAK
+
+
+def certain(symbols: Integers) -> Posteriors:
+    """A frame for each of `symbols`, in which it has probability 1."""
+    return (_FIRST | symbols).astype(np.uint16)
+
+
+# These four take one entry or an array of them. `inlined.py` compiles them for kernels.
+def is_first(entry: Any) -> Any:
+    """Whether it starts a frame, and so is that frame's likeliest letter."""
+    return entry >= _FIRST
+
+
+def symbol_of(entry: Any) -> Any:
+    return entry & _SYMBOL_MASK
+
+
+def cost_of(entry: Any) -> Any:
+    """-log(p / best p), which is 0 for a frame's first entry."""
+    return (entry < _FIRST) * (entry >> _LEVEL_SHIFT & _LEVEL_MASK) * COST_UNIT
+
+
+def neg_log_prob_of(entry: Any) -> Any:
+    """-log p of a frame's first entry."""
+    return (entry >> _LEVEL_SHIFT & _LEVEL_MASK) * NEG_LOG_PROB_UNIT
+
+
+def frames_of(posteriors: Posteriors) -> Integers:
+    """For each entry, the number of its frame."""
+    return is_first(posteriors).cumsum() - 1
+
+
+def best_symbols(posteriors: Posteriors) -> tuple[Posteriors, Floats]:
+    """Each frame's likeliest symbol, and the negative log-probability of its letter."""
+    first = posteriors[is_first(posteriors)]
+    return symbol_of(first), neg_log_prob_of(first).astype(np.float32)
+
+
+def letter_costs(posteriors: Posteriors, alphabet: Alphabet, count: int | None = None) -> Floats:
+    """(frame, letter): the costs of the first `count` letters or of all, infinite where they were pruned."""
+    letters = alphabet.letter_of.take(symbol_of(posteriors))
+    costs = np.full((is_first(posteriors).sum(), count or len(alphabet.letters)), np.inf, np.float32)
+    kept = np.flatnonzero(letters < costs.shape[1])
+    costs[frames_of(posteriors)[kept], letters[kept]] = cost_of(posteriors[kept])
+    return costs

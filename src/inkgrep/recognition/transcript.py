@@ -1,0 +1,172 @@
+"""One line's best reading, and where its words lie on the page."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
+from typing import TypeAlias
+
+import numpy as np
+
+from inkgrep.language.text import compose, fold, is_mark, spell
+from inkgrep.lines.line import FRAMES_A_LETTER
+from inkgrep.numeric.arrays import Floats, Integers
+from inkgrep.recognition.alphabet import BLANK, GAP, Alphabet
+from inkgrep.recognition.page_arrays import EXTENT_UNIT, PageArrays
+from inkgrep.recognition.posteriors import Posteriors, best_symbols
+
+Box: TypeAlias = tuple[int, int, int, int]
+"""x, y, width and height, in pixels of the page as an image viewer shows it."""
+
+# The encoder marks a letter in about one frame. Its ink lies within this many more of the mark.
+INK_REACH = 5
+# Of a letter with no neighbour, the half that is taken to lie on either side of its mark, in frames.
+HALF_LETTER = 2.0
+# In letter widths: boxes clear the ink by PADDING, and are never thinner than small letters.
+PADDING, HALF_BODY = 0.15, 0.45
+
+
+@dataclass(frozen=True)
+class Word:
+    """What stands between two spaces of a best reading, with its stops."""
+
+    text: str
+    box: Box
+    frame: tuple[tuple[float, float], ...]
+    """Three points on the page: the left end of its baseline, the right end, and the top of its left edge."""
+    confidence: float
+    """The mean probability of its symbols."""
+
+
+@dataclass(frozen=True)
+class Correction:
+    """What a reader says that the frames from `first` to `last` of a line spell."""
+
+    first: int
+    last: int
+    text: str
+    """In the order of the frames."""
+
+    @property
+    def symbols(self) -> list[str]:
+        """Its characters, with ligatures in two, between the spaces that part it from its neighbours."""
+        return list(f" {spell(self.text)} ")
+
+    @property
+    def frames(self) -> Integers:
+        """For each symbol. Several share a frame if the text is longer than the writing, as when it expands it."""
+        inset = min(1, (self.last - self.first) // 2)
+        inner = np.linspace(self.first + inset, self.last - inset, len(self.symbols) - 2)
+        return np.rint([self.first, *inner, self.last]).astype(np.int64)
+
+    def letters(self, alphabet: Alphabet) -> list[int]:
+        folded = (fold(symbol) for symbol in self.symbols)
+        return [GAP if letter and not letter.isalnum() else alphabet.numbers.get(letter, BLANK) for letter in folded]
+
+
+class Transcript:
+    """Spans are a first and a last frame, counted from the start of the line."""
+
+    def __init__(
+        self, arrays: PageArrays, line: int, alphabet: Alphabet, corrections: Sequence[Correction] = ()
+    ) -> None:
+        self.line, self._alphabet = arrays.line(line), alphabet
+        self.posteriors: Posteriors = arrays.posteriors[arrays.first_entries[line] : arrays.first_entries[line + 1]]
+        self._extents: list[int] = arrays.extents[slice(*arrays.first_frames[line : line + 2])].tolist()
+        symbols, self.neg_log_probs = best_symbols(self.posteriors)
+        letters = alphabet.letter_of[symbols]
+        self._starts: list[int] = np.flatnonzero(
+            (symbols > 0) & (symbols != np.concatenate([[0], symbols[:-1]]))
+        ).tolist()
+        self._spelling = [alphabet.symbols[symbol] for symbol in symbols[self._starts].tolist()]
+        for correction in corrections:
+            own = slice(bisect_left(self._starts, correction.first), bisect_right(self._starts, correction.last))
+            self._starts[own], self._spelling[own] = correction.frames.tolist(), correction.symbols
+            letters[correction.first : correction.last + 1] = self.neg_log_probs[
+                correction.first : correction.last + 1
+            ] = 0
+            letters[correction.frames] = correction.letters(alphabet)
+        self.gaps: list[int] = np.flatnonzero(letters == GAP).tolist()
+        self.marks: list[int] = np.flatnonzero(letters > GAP).tolist()
+        """The frames whose best letter is a letter or a digit."""
+
+    def __len__(self) -> int:
+        return len(self._extents)
+
+    @cached_property
+    def text(self) -> str:
+        return self.spelt(0, len(self))
+
+    def spelt(self, first: int, last: int) -> str:
+        """The best reading of a span, with any accents that follow its last letter."""
+        start, end = bisect_left(self._starts, first), bisect_right(self._starts, last)
+        while end < len(self._starts) and is_mark(self._spelling[end][0]):
+            end += 1
+        return self._alphabet.reordered(" ".join(compose("".join(self._spelling[start:end])).split()))
+
+    def around(self, first: int, last: int) -> tuple[str, str, str]:
+        """The line's text in three parts, of which the middle one is the span's."""
+        middle, before = self.spelt(first, last), self.spelt(0, first - 1)
+        start = max(self.text.find(middle, len(before)), 0)
+        return self.text[:start], middle, self.text[start + len(middle) :]
+
+    def words(self) -> list[tuple[int, int]]:
+        """The span of each word of the best reading, from its first letter to its last."""
+        runs = (list(marks) for _, marks in groupby(self.marks, lambda mark: bisect_left(self.gaps, mark)))
+        return [(marks[0], marks[-1]) for marks in runs]
+
+    def tokens(self, page_size: tuple[int, int]) -> list[Word]:
+        """The best reading as exports give it."""
+        tokens = []
+        for is_space, group in groupby(zip(self._starts, self._spelling, strict=True), lambda pair: pair[1] == " "):
+            frames = [frame for frame, _ in group]
+            if not is_space and (text := self.spelt(frames[0], frames[-1])):
+                start, end = self.ink(frames[0], frames[-1])
+                left, right = sorted(self._alphabet.along([start, end], len(self)))
+                corners = self.line.to_page([left, right, left], [HALF_BODY, HALF_BODY, -1.3])
+                confidence = float(np.exp(-self.neg_log_probs[frames]).mean())
+                tokens.append(
+                    Word(text, self.box(start, end, page_size), tuple(map(tuple, corners.tolist())), confidence)
+                )
+        return tokens
+
+    def word(self, first: int, last: int) -> tuple[int, int]:
+        """A span widened to the first and last letters of the words that it touches."""
+        before, after = self._between(self.gaps, first, last)
+        inside = self.marks[bisect_right(self.marks, before) : bisect_left(self.marks, after)]
+        return min([first, *inside[:1]]), max([last, *inside[-1:]])
+
+    def _between(self, frames: list[int], first: int, last: int) -> tuple[int, int]:
+        """The nearest of `frames` outside the span on each side, or else the frames beyond the line."""
+        before, after = bisect_left(frames, first), bisect_right(frames, last)
+        return frames[before - 1] if before else -1, frames[after] if after < len(frames) else len(self)
+
+    def ink(self, first: int, last: int) -> tuple[float, float]:
+        """The edges, in frames, of the ink of a span of whole words."""
+        gaps, marks = self._between(self.gaps, first, last), self._between(self.marks, first, last)
+        start = max(first - INK_REACH, gaps[0] + 1, (marks[0] + first + 1) // 2 if marks[0] >= 0 else 0)
+        end = min(last + INK_REACH, gaps[1] - 1, (marks[1] + last) // 2 if marks[1] < len(self) else len(self))
+        inked = [frame for frame in range(start, end + 1) if self._extents[frame]] or [first, last]
+        padding = PADDING * FRAMES_A_LETTER
+        return min(inked[0], first) - padding, max(inked[-1], last) + 1 + padding
+
+    def letters(self, first: int, last: int) -> tuple[float, float]:
+        """The edges, in frames, of some letters within a word: halfway to their neighbours."""
+        # A mark in the very next frame is more of the same letter.
+        before, after = self._between(self.marks, first - 1, last + 1)
+        return first + 0.5 - min((first - before) / 2, HALF_LETTER), last + 0.5 + min((after - last) / 2, HALF_LETTER)
+
+    def corners(self, start: float, end: float) -> Floats:
+        """(corner, 2): points on the page that enclose the line's ink between two edges."""
+        extents = self._extents[max(0, int(start)) : int(end) + 1] or [0]
+        up = max(HALF_BODY, EXTENT_UNIT * (max(extents) >> 4)) + PADDING
+        down = max(HALF_BODY, EXTENT_UNIT * max(reach & 15 for reach in extents)) + PADDING
+        along = self._alphabet.along([start, (start + end) / 2, end], len(self))
+        return self.line.to_page(along, [[-up], [down]]).reshape(-1, 2)
+
+    def box(self, start: float, end: float, page_size: tuple[int, int]) -> Box:
+        xs, ys = self.corners(start, end).T.tolist()
+        width, height = page_size
+        left, top = min(max(round(min(xs)), 0), width - 1), min(max(round(min(ys)), 0), height - 1)
+        return left, top, max(min(round(max(xs)), width) - left, 1), max(min(round(max(ys)), height) - top, 1)

@@ -1,0 +1,93 @@
+"""From an example to its selection: out of the index if its page is there, and otherwise by reading it."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from inkgrep.errors import QueryError
+from inkgrep.model import Model
+from inkgrep.numeric.arrays import Grey
+from inkgrep.recognition.page_arrays import PageArrays
+from inkgrep.recognition.selection import Selection, select
+from inkgrep.recognition.transcript import Box
+from inkgrep.search.query.parser import Example
+from inkgrep.sources.folders import recent_hash
+from inkgrep.store.catalogue import Catalogue
+from inkgrep.store.shard import Shard
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+
+def select_example(example: Example, catalogue: Catalogue, shard: Shard) -> Selection:
+    if isinstance(example.image, str | Path) and (known := catalogue.page(str(example.image))):
+        example = Example(known.path, example.box, known.number)
+    if example.box is not None:
+        page = _stored(example, catalogue, shard) or _read_page(example, shard.model)
+        box = _on_page(example.box, *page.size(0))
+        if selection := select(page, box, shard.alphabet):
+            return selection
+    # The picture is all there is, or shows a sign that the line finder did not take for writing.
+    grey = _grey(example.image, example.page_number)
+    if example.box is not None:
+        x, y, width, height = _on_page(example.box, *grey.shape[::-1])
+        grey = grey[y : y + height, x : x + width]
+    return _select_crop(grey, shard)
+
+
+def _on_page(box: Box, width: int, height: int) -> Box:
+    left, top = max(box[0], 0), max(box[1], 0)
+    right, bottom = min(box[0] + box[2], width), min(box[1] + box[3], height)
+    if right <= left or bottom <= top:
+        raise QueryError(f"the box {','.join(map(str, box))} covers nothing of the page, which is {width} × {height}")
+    return left, top, right - left, bottom - top
+
+
+def _stored(example: Example, catalogue: Catalogue, shard: Shard) -> PageArrays | None:
+    """The page as the index holds it, be it under this path or as an equal file elsewhere."""
+    if not isinstance(example.image, str | Path):
+        return None
+    path = Path(example.image)
+    named = ("path = ? AND number = ?", catalogue.stored_path(path), example.page_number)
+    if not path.is_file():
+        pages = catalogue.pages(*named)
+    elif not (pages := catalogue.pages(f"{named[0]} AND modified = ?", *named[1:], path.stat().st_mtime_ns)):
+        pages = catalogue.pages("hash = ? AND number = ?", recent_hash(path), example.page_number)
+    slot = shard.find(pages[0].id) if pages else None
+    return slot and shard.page(slot)
+
+
+def _grey(image: "Path | str | Image", number: int) -> Grey:
+    from PIL.ImageOps import exif_transpose
+
+    from inkgrep.scans.pages import flatten, read_grey
+
+    if isinstance(image, str | Path):
+        return read_grey(Path(image), number)
+    return np.asarray(flatten(exif_transpose(image), "L"))
+
+
+def _read_page(example: Example, model: Model) -> PageArrays:
+    from inkgrep.lines.pyramid import Pyramid
+    from inkgrep.recognition.recogniser import recogniser_of
+
+    page, recogniser = Pyramid.of_scan(_grey(example.image, example.page_number)), recogniser_of(model)
+    return recogniser.read(page, recogniser.detector.find(page))
+
+
+def _select_crop(grey: Grey, shard: Shard) -> Selection:
+    from inkgrep.lines.pyramid import Pyramid
+    from inkgrep.lines.strips import LARGEST_CROP, crop_fault
+    from inkgrep.recognition.recogniser import recogniser_of
+
+    height, width = grey.shape
+    if fault := crop_fault(grey):
+        raise QueryError(fault + ": give a box, as in like:PATH@x,y,w,h" * (grey.size > LARGEST_CROP))
+    crop, recogniser = Pyramid.of_scan(grey), recogniser_of(shard.model)
+    selection = select(
+        recogniser.read(crop, [recogniser.detector.find_one(crop)]), (0, 0, width, height), shard.alphabet
+    )
+    assert selection  # The line runs through the whole picture.
+    return replace(selection, is_on_page=False)

@@ -1,0 +1,66 @@
+"""Spots: scored spans of frames. Every kind of search gives them, and hits are made from them."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inkgrep.numeric.arrays import Flags, Integers, spans
+from inkgrep.numeric.kernels import kernel
+
+MATCH = np.dtype([("first", "i8"), ("last", "i8"), ("score", "f8"), ("open_start", "?"), ("open_end", "?")])
+"""The addresses of its first and last frame, its probability, and whether its word may go on beyond each."""
+
+Matches: TypeAlias = NDArray[Any]
+
+
+def make_matches(first: Integers, last: Integers, score: Any, open_start: Any, open_end: Any) -> Matches:
+    matches = np.empty(len(first), MATCH)
+    matches["first"], matches["last"], matches["score"] = first, last, score
+    matches["open_start"], matches["open_end"] = open_start, open_end
+    return matches
+
+
+def scaled(matches: Matches, factors: Any) -> Matches:
+    """The spots with their scores multiplied."""
+    return make_matches(
+        matches["first"], matches["last"], matches["score"] * factors, matches["open_start"], matches["open_end"]
+    )
+
+
+def union(groups: Sequence[Matches]) -> Matches:
+    """One spot for each occurrence, in the order of their addresses."""
+    matches = np.concatenate([np.empty(0, MATCH), *groups])
+    return matches[distinct(matches["first"], matches["last"], matches["score"])]
+
+
+def distinct(first: Integers, last: Integers, merit: NDArray[Any]) -> Integers:
+    """Which spans no better one shares more than half of its frames with, in the order of their starts."""
+    order = np.lexsort((-last, first))  # Of equals, the longer then comes first, and stays.
+    return order[_unbeaten(first[order], last[order], merit[order].astype(np.float64))]
+
+
+@kernel
+def _unbeaten(first: Integers, last: Integers, merit: NDArray[np.float64]) -> Flags:
+    kept = np.ones(len(first), np.bool_)
+    for a in range(len(first)):
+        # Each span counts a frame more on both sides: one letter's mark can fall on either of two frames.
+        for b in range(a + 1, len(first)):
+            shared = min(last[a], last[b]) - first[b] + 3
+            if shared <= 1:
+                break
+            if 2 * shared > min(last[a] - first[a], last[b] - first[b]) + 3:
+                kept[a if merit[b] > merit[a] else b] = False
+    return kept
+
+
+def best_overlap(matches: Matches, others: Matches) -> NDArray[np.float64]:
+    """For each spot, the best score among the `others` that share a frame with it, or 0."""
+    others = others[np.argsort(others["first"])]
+    reach = np.maximum.accumulate(others["last"])
+    starts, ends = reach.searchsorted(matches["first"]), others["first"].searchsorted(matches["last"], "right")
+    counts = (ends - starts).clip(0)
+    match, other, best = np.repeat(np.arange(len(matches)), counts), spans(starts, counts), np.zeros(len(matches))
+    np.maximum.at(best, match, others["score"][other] * (others["last"][other] >= matches["first"][match]))
+    return best

@@ -1,0 +1,1 @@
+"""The query language, and the weighted automata that its terms compile to."""

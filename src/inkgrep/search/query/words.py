@@ -1,0 +1,128 @@
+"""Automata for words, phrases, wildcards and other spellings."""
+
+import re
+
+from inkgrep.errors import QueryError
+from inkgrep.language.text import fold, script_of
+from inkgrep.recognition.alphabet import GAP, Alphabet
+from inkgrep.search.query.automaton import Automaton, Builder, Piece
+
+# Old hands write these alike, so each finds the other at a small cost in nats.
+TWINS = {pair[k]: pair[1 - k] for pair in ("uv", "ij", "يی", "كک") for k in (0, 1)}
+TWIN_COST = 1.0
+# A script that was learnt from a few pages lacks its rarest letters. Any other stands in for one at this cost.
+UNLEARNT_COST = 3.0
+
+# How names were spelt by ear. Letters in one group stand in for one another at the group's cost.
+SOUNDS = {
+    "iyj": 0.4,
+    "ae": 0.6,
+    "aeiouy": 2.0,
+    "ckq": 0.5,
+    "csz": 0.5,
+    "fvw": 0.7,
+    "dt": 0.6,
+    "bp": 0.8,
+    "gk": 1.2,
+    "gj": 1.2,
+    "sx": 1.2,
+    "mn": 2.5,
+}
+DIGRAPHS = {
+    "f": ("ph", "pf"),
+    "t": ("dt", "th"),
+    "k": ("ck", "ch"),
+    "z": ("tz",),
+    "x": ("ks", "cs"),
+    "o": ("au", "eau"),
+}
+# What it costs to add or drop a letter that is often silent, a letter's double, and any other letter.
+QUIET, QUIET_COST, DOUBLE_COST, EDIT_COST = "ehs", 2.0, 0.5, 4.5
+VARIANT_BUDGET = 5.0
+"""For the edits and the reader's doubt together. Beyond it, other spellings are mostly other words."""
+
+
+def letter_number(letter: str, alphabet: Alphabet) -> int:
+    """The number of a folded letter. Whatever is no letter or digit is a gap."""
+    if not letter.isalnum():
+        return GAP
+    if letter not in alphabet.numbers:
+        script = script_of(letter)
+        raise QueryError(
+            f"this index's model cannot read the letter {letter!r}: put ? in its place, or search by picture with like:"
+            if script in alphabet.scripts
+            else f"this index's model cannot read {script} script ({letter!r}):"
+            " search by picture with like:, or teach it with `inkgrep train`"
+        )
+    return alphabet.numbers[letter]
+
+
+def literal(builder: Builder, letter: str) -> Piece:
+    """A folded letter, or a gap."""
+    numbers = builder.alphabet.numbers
+    if letter.isalpha() and letter not in numbers and script_of(letter) in builder.alphabet.scripts - {"Latin"}:
+        return builder.any_letter(UNLEARNT_COST)
+    number = letter_number(letter, builder.alphabet)
+    if number == GAP:
+        return builder.gap()
+    return builder.letter({numbers.get(TWINS.get(letter, letter), number): TWIN_COST, number: 0.0}, number)
+
+
+def plain(text: str) -> str:
+    """Folded words and wildcards, with single spaces for all that parts them."""
+    words = " ".join(re.findall(r"(?:[^\W_]|[*?])+", fold(text)))
+    if not words:
+        raise QueryError(f"{text!r} has no letters or digits to search for")
+    return re.sub(r"\*+", "*", words)
+
+
+def words_automaton(text: str, alphabet: Alphabet, variants: bool = False) -> Automaton:
+    words, builder = plain(alphabet.reordered(text)), Builder(alphabet)
+    if words == "*":
+        return builder.finish(builder.repeated(builder.any_letter()))
+    inner = words.strip("*")
+    # A * that is a word by itself needs that word, so it cannot simply leave the end open.
+    open_start, open_end = words[0] == "*" and inner[0] != " ", words[-1] == "*" and inner[-1] != " "
+    pieces = []
+    for unit in re.findall(_UNITS if variants else ".", words[open_start : len(words) - open_end]):
+        if unit == "*":
+            pieces.append(builder.optional(builder.repeated(builder.any_letter())))
+        elif unit == "?":
+            pieces.append(builder.any_letter())
+        elif variants and unit != " ":
+            pieces += [_sound(builder, unit), _stray(builder)]
+        else:
+            pieces.append(literal(builder, unit))
+    if variants and not open_start:
+        pieces.insert(0, _stray(builder))
+    return builder.finish(builder.sequence(pieces), open_start, open_end)
+
+
+_LETTERS_OF = {digraph: letter for letter, digraphs in DIGRAPHS.items() for digraph in digraphs}
+_UNITS = re.compile("|".join([*sorted(_LETTERS_OF, key=len, reverse=True), *(c * 2 for c in "abcdefgklmnoprstz"), "."]))
+
+
+def _sound(builder: Builder, unit: str) -> Piece:
+    """A letter, a double letter or a digraph, in any of the ways in which it might be spelt."""
+    letter, numbers = _LETTERS_OF.get(unit, unit[0]), builder.alphabet.numbers
+    alike = {letter_number(letter, builder.alphabet): 0.0}
+    for group, cost in sorted(SOUNDS.items(), key=lambda sound: sound[1]):
+        if letter in group:
+            alike = {numbers[other]: cost for other in group if other in numbers} | alike
+    base = DOUBLE_COST * (len(unit) > 1)
+    ways = [builder.letter({number: cost + base for number, cost in alike.items()})]
+    for spelling in {unit, letter * 2, *DIGRAPHS.get(letter, ())}:
+        if all(part in numbers for part in spelling):
+            way = builder.sequence(literal(builder, part) for part in spelling)
+            extra = DOUBLE_COST * (spelling != unit)
+            ways.append(Piece(dict.fromkeys(way.firsts, extra), way.lasts))
+    choice = builder.choice(ways)
+    return Piece(choice.firsts, choice.lasts, QUIET_COST if unit in QUIET else EDIT_COST, len(unit))
+
+
+def _stray(builder: Builder) -> Piece:
+    """Perhaps one letter more."""
+    costs = {
+        n: QUIET_COST if letter in QUIET else EDIT_COST for letter, n in builder.alphabet.numbers.items() if n > GAP
+    }
+    return builder.optional(builder.letter(costs))

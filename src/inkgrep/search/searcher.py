@@ -1,0 +1,173 @@
+"""One search: score each term of a query, and combine the terms' probabilities."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inkgrep.errors import QueryError
+from inkgrep.recognition.selection import Selection
+from inkgrep.search import phoc
+from inkgrep.search.batches import Batch, everything
+from inkgrep.search.candidates import batches_of, text_rounds, uninverted
+from inkgrep.search.image.templates import is_plain_letter, picture_evidence, shapes_of
+from inkgrep.search.matches import Matches, best_overlap, scaled, union
+from inkgrep.search.proximity import best_nearby
+from inkgrep.search.query.automaton import Automaton
+from inkgrep.search.query.parser import Either, Example, Near, Query, Regex, Term, Words
+from inkgrep.search.query.regex import regex_automaton
+from inkgrep.search.query.words import VARIANT_BUDGET, words_automaton
+from inkgrep.search.text import letters
+from inkgrep.search.verdicts import certainty, corrected_pages, judged
+from inkgrep.store.annotations import Annotations
+from inkgrep.store.shard import Shard
+from inkgrep.system.threads import Progress
+
+Method: TypeAlias = Literal["letters", "phoc", "siamese"]
+
+# Spots below this do not count towards a page's holding a term: many faint ones would add up to a sure one.
+TELLING = 0.05
+# Another spelling scores at most this share of what the spelling that was asked for would.
+VARIANT = 0.8
+# Candidates are scored round after round, until one brings no hit. Once a limit is filled, a round must better
+# a fifth of its hits by this much.
+WORTH_A_ROUND = 0.02
+# A search by picture weighs at least this many places, and more while most of them are hits.
+SHORTLIST = 500
+
+
+@dataclass(frozen=True)
+class Searcher:
+    shard: Shard
+    annotations: Annotations
+    select: Callable[[Example], Selection]
+    method: Method | None = None
+    on_progress: Progress | None = None
+
+    def run(self, query: Query, min_score: float, limit: int | None) -> Matches:
+        """The spots that score `min_score` or more. With a `limit`, those beyond it may be missing."""
+        if query.like:
+            matches = self._pictures(query, min_score, limit)
+        elif len(query.wanted) == 1 and not query.unwanted:
+            matches = self._term(query.wanted[0], min_score, limit and limit + len(self.annotations.verdicts))
+        else:
+            matches = self._by_page(query, min(min_score, TELLING))
+        matches = judged(self.annotations, self.shard, query, matches)
+        return matches[(matches["score"] >= min_score) & (matches["score"] > 0)]
+
+    def _term(self, term: Term, floor: float, limit: int | None = None) -> Matches:
+        if isinstance(term, Either):
+            return union([self._term(choice, floor, limit) for choice in term.terms])
+        if isinstance(term, Near):
+            found, _ = self._in_turn(term.terms, min(floor, TELLING))
+            return _each_with_the_rest(found, lambda matches, others: best_nearby(self.shard, matches, others))
+        return judged(self.annotations, self.shard, Query((term,)), self._spelling(term, floor, limit))
+
+    def _spelling(self, term: Words | Regex, floor: float, limit: int | None) -> Matches:
+        alphabet = self.shard.alphabet
+        if self.method == "siamese":
+            raise QueryError("--method siamese compares pictures: give it like:PATH, or leave the method out")
+        if self.method == "phoc":
+            return phoc.string_evidence(self.shard, term, self.on_progress).weighed(self.shard.model)
+        if isinstance(term, Regex):
+            return self._letters(regex_automaton(term.source, alphabet), floor, limit)
+        exact = self._letters(words_automaton(term.text, alphabet), floor, limit)
+        if not term.variants:
+            return exact
+        others = self._letters(words_automaton(term.text, alphabet, True), floor / VARIANT, limit, VARIANT_BUDGET)
+        return union([exact, scaled(others, VARIANT)])
+
+    def _letters(self, automaton: Automaton, floor: float, limit: int | None, most: float = np.inf) -> Matches:
+        shard, budget = self.shard, min(letters.budget(self.shard.model, automaton, floor), most)
+
+        def score(batches: Sequence[Batch]) -> Matches:
+            paths = letters.paths_in(shard, batches, automaton, budget, self.on_progress)
+            matches = letters.letter_evidence(shard, paths, automaton).weighed(shard.model)
+            known = certainty(self.annotations, paths)
+            matches["score"] = np.where(np.isnan(known), matches["score"], known)
+            return matches
+
+        corrected = self.annotations.corrected_readings
+        rest = shard.only(corrected, invert=True) if len(corrected) else shard
+        rounds = text_rounds(rest, automaton)
+        matches = score(
+            [*(uninverted(rest) if rounds else everything(rest)), *corrected_pages(self.annotations, shard)]
+        )
+        for candidates in rounds or ():
+            bar, enough = max(floor, WORTH_A_ROUND), 1
+            if limit is not None and len(matches) > limit and (last := np.sort(matches["score"])[-limit - 1]) >= floor:
+                bar, enough = max(bar, last + WORTH_A_ROUND), max(1, limit // 5)
+            matches = union([matches, more := score(batches_of(rest, candidates))])
+            if (more["score"] >= bar).sum() < enough:
+                break
+        return matches
+
+    def _by_page(self, query: Query, floor: float) -> Matches:
+        found, search = self._in_turn(query.wanted, floor)
+        matches = _each_with_the_rest(found, self._on_same_page)
+        for term in query.unwanted:
+            matches = scaled(matches, 1 - self._on_same_page(matches, search._term(term, TELLING)))
+        return matches
+
+    def _in_turn(self, terms: Sequence[Term], floor: float) -> tuple[list[Matches], "Searcher"]:
+        """The spots of each term on the pages that may hold the terms before it, and a search of the pages left."""
+        found, search = [], self
+        for term in terms:
+            found.append(search._term(term, floor))
+            pages = self.shard.locate(found[-1]["first"][found[-1]["score"] >= floor]).reading
+            search = replace(search, shard=search.shard.only(pages))
+        return found, search
+
+    def _on_same_page(self, matches: Matches, others: Matches) -> NDArray[np.float64]:
+        """For each spot, the probability that at least one of the `others` on its page is right."""
+        others = others[others["score"] >= TELLING]
+        pages = self.shard.locate(np.concatenate([matches["first"], others["first"]])).reading
+        _, page = np.unique(pages, return_inverse=True)
+        none_right = np.ones(len(pages))
+        np.multiply.at(none_right, page[len(matches) :], 1 - others["score"])
+        return 1 - none_right[page[: len(matches)]]
+
+    def _pictures(self, query: Query, min_score: float, limit: int | None) -> Matches:
+        shapes, unlike = (shapes_of([self.select(e) for e in examples]) for examples in (query.like, query.unlike))
+        # Text is always found by its letters here: the method is about how pictures are compared.
+        by_letters = replace(self, method=None)
+        wanted = [by_letters._term(term, min(min_score, TELLING)) for term in query.wanted]
+        unwanted = [by_letters._term(term, TELLING) for term in query.unwanted]
+        method = self.method or self.shard.model.config["example_method"]
+        method = method or ("letters" if len(query.like) == 1 and is_plain_letter(shapes[0]) else None)
+        most = max(SHORTLIST, 2 * (limit or 0))
+        while True:
+            evidence = (picture_evidence(self.shard, s, unlike, method, most, self.on_progress) for s in shapes)
+            found = [each.weighed(self.shard.model) for each in evidence]
+            matches = union(found)
+            words = self._whole_words(matches) if wanted or unwanted else matches
+            for others in wanted:
+                matches = scaled(matches, best_overlap(words, others))
+            for others in unwanted:
+                matches = scaled(matches, 1 - best_overlap(words, others))
+            may_go_on = any((each["score"] >= min_score).sum() > most / 2 for each in found)
+            if not may_go_on or (limit is not None and (matches["score"] > min_score).sum() > limit):
+                return matches
+            most *= 8
+
+    def _whole_words(self, matches: Matches) -> Matches:
+        where, words = self.shard.locate(matches["first"]), matches.copy()
+        for k, word in enumerate(words):
+            start, line = word["first"] - where.frame[k], self.annotations.transcript(where.segment[k], where.line[k])
+            word["first"], word["last"] = start + np.array(line.word(word["first"] - start, word["last"] - start))
+        return words
+
+
+def _each_with_the_rest(
+    found: Sequence[Matches], support: Callable[[Matches, Matches], NDArray[np.float64]]
+) -> Matches:
+    """The spots of every term, each weighed by the support that it has from all the other terms."""
+    weighed = []
+    for own, matches in enumerate(found):
+        for other, others in enumerate(found):
+            if other != own:
+                matches = scaled(matches, support(matches, others))
+        weighed.append(matches)
+    return union(weighed)

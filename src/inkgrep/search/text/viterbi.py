@@ -1,0 +1,127 @@
+"""The exact scorer: the cheapest paths of an automaton through sparse CTC frames."""
+
+from typing import Any
+
+import numpy as np
+from numba import njit
+
+from inkgrep.numeric.arrays import Flags, Floats, Integers
+from inkgrep.numeric.kernels import kernel
+from inkgrep.recognition.alphabet import BLANK, GAP, Alphabet
+from inkgrep.recognition.inlined import cost_of, is_first, neg_log_prob_of, symbol_of
+from inkgrep.recognition.page_arrays import PageArrays
+from inkgrep.recognition.posteriors import Posteriors
+from inkgrep.search.query.automaton import Automaton
+
+UNLISTED = 9.0
+"""The cost of a letter, or a blank, in a frame that does not list it."""
+
+PATH = np.dtype([("first", np.int64), ("last", np.int64), ("cost", np.float32), ("doubt", np.float32)])
+"""The frames of its first and last letter, the cost of its path, and the reader's doubt between them."""
+
+# A token is the cheapest path so far that is in some state and has just read some letter or blank.
+# CTC needs the letter: the same again is no new letter unless a blank stands between.
+_TOKEN = np.dtype([("state", "i4"), ("letter", "i4"), ("first", "i4"), ("last", "i4"), ("cost", "f4")])
+
+
+def best_paths(
+    arrays: PageArrays, runs: Integers, automaton: Automaton, alphabet: Alphabet, budget: float
+) -> np.ndarray:
+    """A MATCH record for each path that costs at most `budget`. They may overlap.
+
+    `runs`, (run, 2), are ranges of lines that are each read as one text.
+    """
+    a = automaton
+    return _scan(
+        *(arrays.posteriors, arrays.first_entries[runs], arrays.first_frames[runs], alphabet.letter_of),
+        *(a.weights, a.guesses, a.first_arcs, a.targets, a.arc_costs, a.is_final, np.float32(budget)),
+    )
+
+
+@kernel
+def _scan(
+    posteriors: Posteriors,
+    entry_runs: Integers,
+    frame_runs: Integers,
+    letter_of: Integers,
+    weights: Floats,
+    guesses: Integers,
+    first_arcs: Integers,
+    targets: Integers,
+    arc_costs: Floats,
+    is_final: Flags,
+    budget: float,
+) -> np.ndarray:
+    tokens = np.empty(2 * weights.size + 2, _TOKEN)  # Two halves: the last frame's, and this one's.
+    slots = np.zeros(weights.shape, np.int32)
+    listed, costs = np.zeros(weights.shape[1] + 1, np.int32), np.full(weights.shape[1], UNLISTED, np.float32)
+    found = []
+    for run in range(len(entry_runs)):
+        (entry, stop), (offset, end_frame) = entry_runs[run], frame_runs[run]
+        neg_log_probs = np.zeros(end_frame - offset + 1, np.float32)
+        begin = end = 0
+        for frame in range(-1, end_frame - offset):
+            count, listed[0] = 1, GAP  # Frame -1 is the gap that is taken to stand before each run.
+            if frame >= 0:
+                listed[0] = letter_of[symbol_of(posteriors[entry])]
+                neg_log_probs[frame + 1] = neg_log_probs[frame] + neg_log_prob_of(posteriors[entry])
+                entry += 1
+                while entry < stop and not is_first(posteriors[entry]) and count < len(costs):
+                    listed[count] = letter_of[symbol_of(posteriors[entry])]
+                    costs[listed[count]] = cost_of(posteriors[entry])
+                    count, entry = count + 1, entry + 1
+            costs[listed[0]] = 0
+
+            fresh = tokens[end]
+            fresh.state, fresh.letter, fresh.first, fresh.last, fresh.cost = 0, BLANK, -1, -1, 0
+            earlier = range(begin, end + 1)
+            begin = end = weights.size + 1 if begin == 0 else 0
+            for slot in earlier:
+                t = tokens[slot]
+                cost = t.cost + costs[t.letter]
+                if t.letter != BLANK and cost <= budget:
+                    end = _offer(tokens, slots, begin, end, t, t.state, t.letter, frame, cost)
+                arcs = range(first_arcs[t.state], first_arcs[t.state + 1])
+                cost = t.cost + costs[BLANK]
+                if t.state and len(arcs) and cost <= budget:
+                    end = _offer(tokens, slots, begin, end, t, t.state, BLANK, frame, cost)
+                for arc in arcs:
+                    if t.cost + arc_costs[arc] > budget:
+                        continue
+                    target = targets[arc]
+                    listed[count] = guesses[target]
+                    for k in range(count + 1):
+                        cost = t.cost + arc_costs[arc] + costs[listed[k]] + weights[target, listed[k]]
+                        if cost <= budget and listed[k] != t.letter:
+                            end = _offer(tokens, slots, begin, end, t, target, listed[k], frame, cost)
+
+            for slot in range(begin, end):
+                t = tokens[slot]
+                if is_final[t.state] and t.letter != BLANK and t.first >= 0:
+                    found.append(
+                        (offset + t.first, offset + t.last, t.cost, neg_log_probs[t.last + 1] - neg_log_probs[t.first])
+                    )
+            for k in range(count):
+                costs[listed[k]] = UNLISTED
+
+    paths = np.empty(len(found), PATH)
+    for k in range(len(found)):
+        paths[k].first, paths[k].last, paths[k].cost, paths[k].doubt = found[k]
+    return paths
+
+
+@njit(forceinline=True, _nrt=False)
+def _offer(
+    tokens: Any, slots: Any, begin: int, end: int, source: Any, state: int, letter: int, frame: int, cost: float
+) -> int:
+    """Keep a path unless a cheaper one has the same state and letter. Returns the new end of the tokens."""
+    slot = slots[state, letter]
+    is_new = not (begin <= slot < end and tokens[slot].state == state and tokens[slot].letter == letter)
+    if is_new:
+        slot = slots[state, letter] = end
+    token = tokens[slot]
+    if is_new or cost < token.cost:
+        token.state, token.letter, token.cost = state, letter, cost
+        token.first = frame if letter > GAP and source.first < 0 else source.first
+        token.last = frame if letter > GAP else source.last
+    return end + is_new

@@ -1,0 +1,1 @@
+"""Listing documents, and telling when they have changed."""

@@ -1,0 +1,117 @@
+"""A shard: the segments of one model in one index, with a mask of the pages that count.
+
+Frames and lines are numbered consecutively through the segments, as Lucene numbers documents. These ids hold
+only within one shard, and only this module converts them.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from inkgrep.model import Model
+from inkgrep.numeric.arrays import Flags, Integers, offsets
+from inkgrep.recognition.alphabet import Alphabet
+from inkgrep.recognition.page_arrays import PageArrays
+from inkgrep.store.segments import Segment
+
+
+class Slot(NamedTuple):
+    """Where one page's reading lies."""
+
+    segment: int
+    page: int
+
+
+@dataclass(frozen=True)
+class Locations:
+    """Where some frames lie. Each array has a value for each frame."""
+
+    segment: Integers
+    page: Integers
+    """Counted within the segment, like the line."""
+    line: Integers
+    frame: Integers
+    """Counted within the line."""
+    reading: Integers
+    """The catalogue's id for the page's reading."""
+
+
+@dataclass(frozen=True, eq=False)
+class Shard:
+    model: Model
+    alphabet: Alphabet
+    segments: Sequence[Segment]
+    live: Sequence[Flags]
+    """For each segment, which of its pages count. The others were removed, or are filtered out."""
+
+    @cached_property
+    def arrays(self) -> list[PageArrays]:
+        return [segment.arrays for segment in self.segments]
+
+    def __len__(self) -> int:
+        return sum(int(live.sum()) for live in self.live)
+
+    def only(self, readings: Integers, invert: bool = False) -> "Shard":
+        """The same shard with no other readings than these or, inverted, without them."""
+        wanted = (np.isin(segment.readings, readings, invert=invert) for segment in self.segments)
+        return replace(self, live=[live & own for live, own in zip(self.live, wanted, strict=True)])
+
+    def slots(self) -> Iterator[tuple[int, Slot]]:
+        """Each live reading's id and slot."""
+        for number, (segment, live) in enumerate(zip(self.segments, self.live, strict=True)):
+            for page in np.flatnonzero(live).tolist():
+                yield int(segment.readings[page]), Slot(number, page)
+
+    def find(self, reading: int) -> Slot | None:
+        """None if the reading is not live."""
+        for number, (segment, live) in enumerate(zip(self.segments, self.live, strict=True)):
+            if len(found := np.flatnonzero((segment.readings == reading) & live)):
+                return Slot(number, int(found[0]))
+        return None
+
+    def page(self, slot: Slot) -> PageArrays:
+        return self.arrays[slot.segment].page(slot.page)
+
+    def lines(self, slot: Slot) -> range:
+        """A page's lines, counted within its segment."""
+        return range(*self.arrays[slot.segment].first_lines[slot.page : slot.page + 2])
+
+    @cached_property
+    def _frame_bases(self) -> Integers:
+        return offsets([len(arrays.extents) for arrays in self.arrays])
+
+    @cached_property
+    def _line_bases(self) -> Integers:
+        return offsets([len(arrays.lines) for arrays in self.arrays])
+
+    def frame_ids(self, segment: int, frames: Integers) -> Integers:
+        """Of frames that are counted within a segment."""
+        return frames + self._frame_bases[segment]
+
+    def first_frame_id(self, segment: int, line: int) -> int:
+        return int(self._frame_bases[segment] + self.arrays[segment].first_frames[line])
+
+    def line_ids(self, segment: int, lines: Integers) -> Integers:
+        """Of lines that are counted within a segment."""
+        return lines + self._line_bases[segment]
+
+    def locate_lines(self, ids: Integers) -> tuple[Integers, Integers]:
+        """The segment of each line, and its number there."""
+        segments = self._line_bases.searchsorted(ids, "right") - 1
+        return segments, ids - self._line_bases[segments]
+
+    def locate(self, ids: Integers) -> Locations:
+        """From frame ids."""
+        segments = self._frame_bases.searchsorted(ids, "right") - 1
+        frames = ids - self._frame_bases[segments]
+        pages, lines, readings = (np.zeros_like(frames) for _ in range(3))
+        for number in np.unique(segments).tolist():
+            own, arrays = np.flatnonzero(segments == number), self.arrays[number]
+            lines[own] = arrays.first_frames.searchsorted(frames[own], "right") - 1
+            pages[own] = arrays.first_lines.searchsorted(lines[own], "right") - 1
+            frames[own] -= arrays.first_frames[lines[own]]
+            readings[own] = self.segments[number].readings[pages[own]]
+        return Locations(segments, pages, lines, frames, readings)

@@ -1,0 +1,127 @@
+"""Running jobs on an executor, so that a file which kills its worker costs only that file."""
+
+import faulthandler
+import os
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Generic, TypeVar
+
+import loky
+
+from inkgrep.errors import InkgrepError
+
+Job = TypeVar("Job")
+Outcome = TypeVar("Outcome")
+
+# A job's few pages take under a second, and the largest maps a minute.
+TIMEOUT = 300.0
+CLUSTER_WORKERS = 256
+CRASH = "it crashed or hung the decoder"
+# Each worker has one core, and libraries that start threads for all cores would fight over them.
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1")
+# glibc would hand each page's buffers back to the system, and faulting them in again takes a tenth of the time.
+KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": "32000000", "MALLOC_TRIM_THRESHOLD_": "128000000"}
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Who reads the pages. By default, a local process for each core."""
+
+    count: int | None = None
+    executor: Executor | None = None
+    """Any executor whose workers see the scans and the index at the same paths."""
+    timeout: float | None = None
+    """Seconds after which a job ends its own process. Give it only if `executor` replaces such workers."""
+    deaths: tuple[type[Exception], ...] = ()
+    """What `executor` raises for a job that keeps killing its workers."""
+
+
+@contextmanager
+def cluster(address: str) -> Iterator[Workers]:
+    """The workers of a Dask scheduler. It needs the `cluster` extra."""
+    from distributed import Client, KilledWorker
+
+    try:
+        client = Client(address, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InkgrepError(f"no Dask scheduler answers at {address}: {error}") from error
+    with client:
+        # Workers may still be waiting in the cluster's queue, so plan for many more than there are now.
+        count = max(sum(client.nthreads().values()), CLUSTER_WORKERS)
+        yield Workers(count, client.get_executor(pure=False), TIMEOUT, (KilledWorker,))
+
+
+class WorkerPool(Generic[Job, Outcome]):
+    def __init__(self, workers: Workers, work: Callable[[Job], Outcome]) -> None:
+        self._workers, self._work = workers, work
+        self._count = workers.count or loky.cpu_count()
+        self._pool: loky.ProcessPoolExecutor | None = None
+        self._running: dict[Future[Outcome], Job] = {}
+        self.urgent: deque[Job] = deque()
+        """Jobs to start before any further ones are taken on."""
+
+    def run(self, jobs: Iterator[Job]) -> Iterator[tuple[Job, Outcome | None]]:
+        """Each job with its outcome, as they finish; None if it killed its worker. Few run at a time."""
+        while True:
+            while len(self._running) < 3 * self._count and (
+                job := self.urgent.popleft() if self.urgent else next(jobs, None)
+            ):
+                self._running[self._submit(job)] = job
+            if not self._running:
+                return
+            for future in wait(self._running, return_when=FIRST_COMPLETED).done:
+                if self._pool and isinstance(future.exception(), BrokenExecutor):
+                    yield from self._find_culprit()
+                    break
+                job = self._running.pop(future)
+                died = isinstance(future.exception(), self._workers.deaths)
+                yield job, None if died else future.result()
+
+    def _submit(self, job: Job) -> Future[Outcome]:
+        if self._workers.executor:
+            return self._workers.executor.submit(_watched, self._work, job, self._workers.timeout)
+        # Unlike the standard pool, loky does not import the caller's script again in each worker.
+        # Workers that are left idle, as when this process is killed, end by themselves.
+        self._pool = self._pool or loky.ProcessPoolExecutor(self._count, timeout=10, env=ONE_THREAD | KEEP_MEMORY)
+        future: Future[Outcome] = Future()
+        try:
+            future = self._pool.submit(_watched, self._work, job, self._workers.timeout or TIMEOUT)
+        except BrokenExecutor as error:
+            future.set_exception(error)
+        return future
+
+    def _find_culprit(self) -> Iterator[tuple[Job, Outcome | None]]:
+        """One death fails every job under way, so each is run again alone."""
+        suspects = list(self._running.values())
+        self.close()
+        for job in suspects:
+            try:
+                yield job, self._submit(job).result()
+            except BrokenExecutor:
+                self.close()
+                yield job, None
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.shutdown(kill_workers=True)
+            self._pool = None
+        else:
+            for future in self._running:
+                future.cancel()
+        self._running.clear()
+
+
+def _watched(work: Callable[[Job], Outcome], job: Job, timeout: float | None) -> Outcome:
+    """With `patience`, the process ends itself after that many seconds: only so can a hung decoder be left."""
+    if timeout is None:
+        return work(job)
+    with Path(os.devnull).open("w") as nowhere:
+        faulthandler.dump_traceback_later(timeout, file=nowhere, exit=True)
+        try:
+            return work(job)
+        finally:
+            faulthandler.cancel_dump_traceback_later()

@@ -1,0 +1,1 @@
+"""Labelled lines: packing, sampling, augmentation and forced alignment."""

@@ -1,0 +1,95 @@
+"""Roomy strips as the encoder may meet them: another slant, pen and scanner, and an erring line finder."""
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from inkgrep.lines.line import FRAME_WIDTH, LETTER_WIDTH, Line
+from inkgrep.lines.pyramid import Pyramid
+from inkgrep.lines.strips import HEIGHT, straighten, to_ink
+from inkgrep.numeric.arrays import Floats, Grey, Ink
+from inkgrep.training.data.noise import field, spread
+
+ROOMY_HEIGHT, ROOMY_LETTER_WIDTH = 76, 14.0
+"""Training strips are taller and finer than the encoder's, so that they can be warped first."""
+STEP = ROOMY_LETTER_WIDTH / LETTER_WIDTH
+
+
+def roomy_strip(page: Pyramid, line: Line) -> Grey:
+    return straighten(page, line, ROOMY_HEIGHT, ROOMY_LETTER_WIDTH)
+
+
+def natural_width(roomy_width: int, stretch: float = 1.0) -> int:
+    """Of the strip that is cut from a roomy one, in whole frames."""
+    return max(2, round(roomy_width / STEP * stretch / FRAME_WIDTH)) * FRAME_WIDTH
+
+
+def _grid(roomy: Grey, width: int, zoom: float = 1.0) -> tuple[Floats, Floats]:
+    x = (np.arange(width, dtype=np.float32) + 0.5) * (roomy.shape[1] / width) - 0.5
+    return x, (np.arange(HEIGHT, dtype=np.float32)[:, None] + 0.5 - HEIGHT / 2) * (STEP / zoom)
+
+
+def _cut(roomy: Grey, x: Floats, y: Floats) -> Grey:
+    x, y = np.broadcast_arrays(x, y + (ROOMY_HEIGHT - 1) / 2)
+    return cv2.remap(roomy, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+
+def plain(roomy: Grey) -> Ink:
+    """The strip as indexing would cut it."""
+    return to_ink(_cut(roomy, *_grid(roomy, natural_width(roomy.shape[1]))))
+
+
+def distorted(rng: Generator, roomy: Grey, width: int) -> Ink:
+    """A strip `width` pixels wide. The middle of each column stays within a frame of its place."""
+    shape = (HEIGHT, width)
+    # An error in size changes width and height together; the rest is another hand's proportions.
+    zoom = (width * STEP / roomy.shape[1]) ** 0.5 * spread(rng, 1.35)
+    x, y = _grid(roomy, width, zoom)
+    unsteady = rng.uniform(0, 1.3)
+    slant = rng.triangular(-0.6, 0, 0.6) + 0.08 * unsteady * field(rng, (1, width), 25)
+    drift = rng.normal(0, 1.6) + rng.uniform(0, 2.2) * field(rng, (1, width), 110)
+    swell = 1 + 0.08 * unsteady * field(rng, (1, width), 20)
+    sway, bob = (unsteady * field(rng, shape, 11) for _ in "xy")
+    return _rescanned(rng, _cut(_repenned(rng, roomy), x + slant * y + sway, y * swell + drift + bob * 0.8))
+
+
+def _repenned(rng: Generator, roomy: Grey) -> Grey:
+    """Thicker or thinner strokes."""
+    chance = rng.random()
+    if chance > 0.4:
+        return roomy
+    nib = np.ones((2, 2) if chance < 0.1 else rng.integers(1, 4, 2), np.uint8)
+    changed = cv2.dilate(roomy, nib) if chance < 0.1 else cv2.erode(roomy, nib)
+    share = rng.uniform(0.3, 0.7 if chance < 0.1 else 1)
+    return cv2.addWeighted(changed, share, roomy, 1 - share, 0)
+
+
+def _rescanned(rng: Generator, strip: Grey) -> Ink:
+    if rng.random() < 0.2:
+        strip = cv2.GaussianBlur(strip, (0, 0), rng.uniform(0.4, 1.0))
+    ink = to_ink(strip)
+    if rng.random() < 0.25:  # Cleaned or thresholded scans.
+        ink = ((ink - rng.uniform(0.05, 0.25)) * rng.uniform(1.2, 2.5)).clip(0, 1)
+    ink *= spread(rng, 1.35)
+    if rng.random() < 0.4:
+        ink *= 1 + 0.2 * field(rng, ink.shape, 25)
+        ink += rng.uniform(0, 0.1) * field(rng, ink.shape, 40, 80)
+    if rng.random() < 0.3:
+        ink += rng.uniform(0, 0.07) * field(rng, ink.shape, 2)
+    for _ in range(rng.poisson(ink.shape[1] / 400)):  # Flaked ink and blots.
+        top, left = rng.integers(HEIGHT - 8), rng.integers(ink.shape[1])
+        ink[top : top + rng.integers(4, 20), left : left + rng.integers(2, 8)] = rng.choice([0, 0, 0, 0.8])
+    if rng.random() < 0.12:
+        _rule(rng, ink)
+    return ink.clip(-0.25, 1.25)
+
+
+def _rule(rng: Generator, ink: Ink) -> None:
+    """The lines of a form or a table: one under the writing, whole or dotted, and a few across it."""
+    ruling, width = np.zeros_like(ink), ink.shape[1]
+    left, right = (HEIGHT // 2 + rng.integers(2, 12) + rng.integers(-2, 3, 2)).tolist()
+    cv2.line(ruling, (0, left), (width, right), (1,), int(rng.integers(1, 3)))
+    if rng.random() < 0.4:
+        ruling *= np.arange(width) % rng.integers(4, 9) < 2
+    ruling[:, rng.integers(width, size=rng.poisson(width / 300))] = 1
+    np.maximum(ink, cv2.blur(ruling, (2, 2)) * rng.uniform(0.3, 1.2), out=ink)

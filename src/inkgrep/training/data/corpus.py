@@ -1,0 +1,77 @@
+"""Labelled pages as shards: whole pages for the line finder, roomy strips for the encoder."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from inkgrep.language.text import spell
+from inkgrep.lines.line import Line
+from inkgrep.lines.pyramid import Pyramid
+from inkgrep.lines.tracing import trace_lines
+from inkgrep.numeric.arrays import Grey
+from inkgrep.scans.pages import read_grey
+from inkgrep.scans.truth import read_truth
+from inkgrep.sources.folders import SUFFIXES
+from inkgrep.training.data.augment import roomy_strip
+from inkgrep.training.data.packs import Annotation, ImagePack
+
+HELD_OUT = dict.fromkeys(("berlioz", "celestine", "chavigny", "cremma20", "fondue-fr19"), 1.0) | {
+    "dhsd": 0.03,
+    "ijsberg": 0.1,
+    "repertoires": 0.08,
+    "swiss": 0.08,
+    "vienna": 0.06,
+}
+"""The share of a set, from its end, that no network learns from. These pages choose checkpoints and calibration."""
+
+PASTED = frozenset({"dhsd", "ijsberg", "swiss"})
+"""Sets of cut lines on sheets. They have no real layout, and neighbouring lines may be by different hands."""
+
+
+def held_out_pages(pages: ImagePack) -> set[int]:
+    """The positions in `pages` of those that are held out."""
+    sets = defaultdict(list)
+    for position, note in enumerate(pages.notes):
+        sets[note["set"]].append(position)
+    return {page for name, own in sets.items() for page in own[round(len(own) * (1 - HELD_OUT.get(name, 0))) :]}
+
+
+def page_note(group: str, lines: Sequence[Line], texts: Sequence[str], directed: bool = True) -> Annotation:
+    """`directed` says whether the centres are known to run from the left of the letters to their right."""
+    described = [
+        {"centre": line.centre.astype(float).round(1).tolist(), "size": line.size, "text": text}
+        for line, text in zip(lines, texts, strict=True)
+    ]
+    return {"set": group, "directed": directed, "lines": described}
+
+
+def lines_of(note: Annotation) -> list[Line]:
+    return [Line(np.array(line["centre"], np.float32), line["size"]) for line in note["lines"]]
+
+
+def labelled_pages(data: Path) -> Iterator[tuple[Grey, Annotation]]:
+    """The pages of each set below `data` that have a PAGE file of the same stem."""
+    for path in sorted(data.glob("*/*")):
+        if path.suffix.lower() not in SUFFIXES:
+            continue
+        page = read_grey(path)
+        if truth := read_truth(path.with_suffix(".xml"), page.shape[::-1]):
+            lines = trace_lines(page, truth)
+            runs = np.array([line.centre[-1] - line.centre[0] for line in lines])
+            level = bool((abs(runs[:, 1]) < abs(runs[:, 0]) / 2).all())
+            directed = level or all(len(line.baseline) > 1 for line in truth)
+            note = page_note(path.parent.name, lines, [line.text for line in truth], directed)
+            yield page, {**note, "path": str(path)}
+
+
+def transcribed_strips(pages: ImagePack) -> Iterator[tuple[Grey, Annotation]]:
+    for page, note in enumerate(pages.notes):
+        pyramid = Pyramid(pages.image(note))
+        for line, described in zip(lines_of(note), note["lines"], strict=True):
+            if described["text"]:
+                yield (
+                    roomy_strip(pyramid, line),
+                    {"set": note["set"], "page": page, "script": "latin", "symbols": spell(described["text"])},
+                )

@@ -1,0 +1,79 @@
+"""An index's own lines as strips to learn from, with the text that readers or the encoder have given them."""
+
+import random
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import TypeAlias
+
+import numpy as np
+
+from inkgrep.errors import ScanError
+from inkgrep.index import Index
+from inkgrep.language.text import spell
+from inkgrep.lines.line import FRAMES_A_LETTER
+from inkgrep.lines.pyramid import Pyramid
+from inkgrep.numeric.arrays import Grey
+from inkgrep.recognition.alphabet import Alphabet
+from inkgrep.scans.pages import read_grey
+from inkgrep.store.snapshot import Snapshot
+from inkgrep.training.data.augment import ROOMY_LETTER_WIDTH, plain, roomy_strip
+from inkgrep.training.data.packs import Annotation
+from inkgrep.training.data.sampler import Strip
+from inkgrep.training.finetuning.rescoring import rescore, sure_runs, tokens_of
+from inkgrep.training.networks.architectures import EncoderNet
+from inkgrep.training.tasks.recognition import logits_of
+
+COLUMNS_A_FRAME = ROOMY_LETTER_WIDTH / FRAMES_A_LETTER
+
+Stretch: TypeAlias = tuple[int, int, str]
+"""The first frame, the one after the last, and the symbols."""
+
+
+def indexed_strips(index: Index, frames: float) -> Iterator[tuple[Grey, Annotation]]:
+    """The lines of the pages that have verdicts, and of others at random until there are enough `frames`."""
+    snapshot, pages = index.snapshot(), list({page.id: page for page in index.catalogue.pages()}.values())
+    judged, verdicts = {verdict.note.page.id for verdict in snapshot.annotations.verdicts}, _verdicts(snapshot)
+    slots = dict(snapshot.shard.slots())
+    random.Random(0).shuffle(pages)
+    for page in sorted(pages, key=lambda page: page.id not in judged):
+        if frames <= 0 and page.id not in judged:
+            return
+        with suppress(ScanError):  # Reading all pages again will name it.
+            grey = Pyramid.of_scan(read_grey(page.path, page.number))
+            segment, arrays = slots[page.id].segment, snapshot.shard.arrays[slots[page.id].segment]
+            for line in snapshot.shard.lines(slots[page.id]):
+                frames -= int(arrays.lines["frames"][line])
+                yield roomy_strip(grey, arrays.line(line)), {"verdicts": verdicts[segment, line]}
+
+
+def _verdicts(snapshot: Snapshot) -> dict[tuple[int, int], list[Stretch]]:
+    """By segment and line, the words that readers have settled; and, with no symbols, the hits that they rejected."""
+    lines: dict[tuple[int, int], list[Stretch]] = defaultdict(list)
+    for line, corrections in snapshot.annotations.corrections.items():
+        lines[line] += [(each.first, each.last + 1, spell(each.text)) for each in corrections]
+    for verdict in snapshot.annotations.verdicts:
+        if verdict.note.kind == "rejected":
+            where = snapshot.shard.locate(np.array([verdict.first]))
+            first = int(where.frame[0])
+            lines[int(where.segment[0]), int(where.line[0])].append(
+                (first, first + verdict.last - verdict.first + 1, "")
+            )
+    return lines
+
+
+def sure_strips(lines: Sequence[Strip], trunk: EncoderNet, alphabet: Alphabet) -> Iterator[tuple[Grey, Annotation]]:
+    """The stretches of `lines` whose text a reader has settled, or that are read surely and nobody has rejected."""
+    way = alphabet.way
+    logits = (logits_of(trunk, plain(pack.image(note)))[way] for pack, note in lines)
+    read = [tokens_of(each, alphabet) for each in logits]
+    rescore(read, alphabet)
+    for number, ((pack, note), tokens) in enumerate(zip(lines, read, strict=True)):
+        for token in tokens:
+            if any(first < token.end and token.first < end for first, end, _ in note["verdicts"]):
+                token.confidence = 0
+        for kind, stretches in (("sure", sure_runs(tokens)), ("settled", note["verdicts"])):
+            for first, end, symbols in stretches:
+                image = pack.image(note)[:, way][:, round(first * COLUMNS_A_FRAME) : round(end * COLUMNS_A_FRAME)]
+                if image.size and symbols and set(symbols) <= set(alphabet.symbols):
+                    yield image[:, way], {"set": kind, "line": number, "symbols": symbols[way]}

@@ -1,0 +1,131 @@
+"""`inkgrep train`: a model for a user's own hand or script, from their transcriptions."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from inkgrep.errors import ModelError, ScanError
+from inkgrep.language.text import script_of
+from inkgrep.model import TRUNK, Model, write_model
+from inkgrep.recognition.posteriors import MOST_SYMBOLS
+from inkgrep.recognition.recogniser import check_model, recogniser_of
+from inkgrep.scans.transcribed import NONE_FOUND, Complain, find_transcribed
+from inkgrep.sources.folders import content_hash
+from inkgrep.training.data.packs import ImagePack
+from inkgrep.training.data.sampler import Dataset, Pool, Sampler, Strip, strips_of
+from inkgrep.training.finetuning.interpolation import interpolate_weights
+from inkgrep.training.finetuning.stages import LETTERS_SHARE, Say, Tuning
+from inkgrep.training.finetuning.transcripts import Transcripts
+from inkgrep.training.finetuning.work_directory import check_minutes, work_directory
+from inkgrep.training.networks.weights import trunk_for
+from inkgrep.training.tasks.recognition import letter_errors
+
+RATE, PASSES = 1.3e-3, 40
+FEWEST_LINES = 5
+# One page in this many is held out, up to so many lines. With few pages, it is one line in this many.
+HELD_OUT_EVERY, MOST_HELD_OUT, FEW_PAGES = 10, 150, 5
+# A script that has this share of the letters gets all those that the trunk has met in print.
+COMMON_SCRIPT = 0.05
+
+
+@dataclass(frozen=True)
+class Trained:
+    model: Model
+    learnt: int
+    """How many lines, or pictures of words, it learnt from."""
+    held_out: int
+    error_before: float
+    """On those held out: the share of letters read wrong, or for words 1 less their mAP."""
+    error_after: float
+    problems: list[str]
+    """What was skipped: each names its file, and the line in it."""
+
+
+def train(
+    *paths: str | os.PathLike[str],
+    out: str | os.PathLike[str],
+    minutes: float = 10,
+    start: Model | None = None,
+    say: Say = lambda message: None,
+) -> Trained:
+    """Learn from scans with PAGE or ALTO files, or pictures of lines with .gt.txt files, and write a model.
+
+    Run again after an interruption, it goes on from its last checkpoint.
+    """
+    start, target, problems = start or Model(), Path(out).expanduser(), list[str]()
+    check_training(start, target, minutes)
+    complain = complainer(problems, say)
+    found = find_transcribed([Path(path).expanduser() for path in paths], complain)
+    inputs = [start.name, *(content_hash(path) for each in found for path in (each.scan, each.truth))]
+    with work_directory(work_beside(target), inputs, minutes) as work:
+        transcripts = Transcripts.read(found, recogniser_of(start).detector, complain)
+        ImagePack.write(work.folder / "strips", transcripts.strips(complain))
+        if not ImagePack.exists(work.folder / "strips"):
+            raise ScanError(NONE_FOUND)
+        strips, held_out = _split(strips_of(ImagePack(work.folder / "strips")))
+        symbols = _alphabet(start, strips + held_out)
+        sampler = Sampler({"own": Dataset(Pool((strips, 1)), symbols, 1)}, held_out)
+        say(f"Learning from {len(strips):,} lines for up to {minutes:g} minutes. {len(held_out):,} more are held out.")
+        trunk, tuning = trunk_for(start, sampler.symbols), Tuning(start, work, say)
+        before = letter_errors(trunk, held_out, sampler.alphabet)["own"]
+        tuning.letters(trunk, sampler, RATE, work.minutes_until(LETTERS_SHARE), "letters", PASSES)
+        interpolate_weights(trunk, trunk_for(start, sampler.symbols), sampler)
+        after = letter_errors(trunk, held_out, sampler.alphabet)["own"]
+        # It can spell this script now, so it needs none of the remedies for one that it cannot.
+        config = {"foreign_zoom": 1.0, "example_method": None}
+        config |= {"right_to_left": transcripts.right_to_left, "zoom": transcripts.zoom}
+        model = write_model(target, tuning.finish(trunk, sampler, config))
+    return Trained(model, len(strips), len(held_out), before, after, problems)
+
+
+def complainer(problems: list[str], say: Say) -> Complain:
+    def complain(problem: str) -> None:
+        problems.append(problem)
+        say(f"Skipped {problem}")
+
+    return complain
+
+
+def check_training(start: Model, out: Path, minutes: float) -> None:
+    """Refuse at once what would otherwise fail only after all the work."""
+    check_minutes(minutes)
+    check_model(start)
+    start.read(TRUNK)
+    if out.exists():
+        try:
+            is_model = out.is_file() and bool(Model(out).config)
+        except ModelError:
+            is_model = False
+        if not is_model:
+            raise ModelError(f"{out} is there already and is not a model file: choose another --out")
+
+
+def work_beside(out: Path) -> Path:
+    return out.with_name(f"{out.name}.training")
+
+
+def _split(strips: Sequence[Strip]) -> tuple[list[Strip], list[Strip]]:
+    """Those to learn from, and those to hold out."""
+    if len(strips) < FEWEST_LINES:
+        raise ScanError(f"training needs at least {FEWEST_LINES} transcribed lines, and found {len(strips)}")
+    pages = [note["page"] for _, note in strips]
+    groups = pages if len(set(pages)) >= FEW_PAGES else range(len(strips))
+    names, every = sorted(set(groups)), max(HELD_OUT_EVERY, len(strips) // MOST_HELD_OUT)
+    held = set(names[min(every, len(names)) // 2 :: every])
+    return (
+        [strip for strip, group in zip(strips, groups, strict=True) if group not in held],
+        [strip for strip, group in zip(strips, groups, strict=True) if group in held],
+    )
+
+
+def _alphabet(start: Model, strips: Sequence[Strip]) -> frozenset[str]:
+    text = "".join(note["symbols"] for _, note in strips)
+    scripts = Counter(script_of(symbol) for symbol in text if symbol.isalpha())
+    common = {script for script, count in scripts.items() if count >= COMMON_SCRIPT * scripts.total()}
+    met = [symbol for symbol in start.config["trained_symbols"][1:] if script_of(symbol) in common]
+    symbols = frozenset([*start.config["symbols"][1:], *met, *text])
+    if len(symbols) >= MOST_SYMBOLS:
+        raise ModelError(f"a model has room for {MOST_SYMBOLS - 1:,} characters, and these lines need {len(symbols):,}")
+    return symbols

@@ -1,0 +1,1 @@
+"""The architectures, and their weights in a model's files."""

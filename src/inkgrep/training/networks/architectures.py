@@ -1,0 +1,118 @@
+"""The networks. Only convolutions, so they run in int8 and on inputs of any size."""
+
+import torch
+from torch import Tensor, nn
+
+from inkgrep.lines.strips import HEIGHT
+
+Pair = int | tuple[int, int]
+
+
+def unit(inputs: int, outputs: int, kernel: tuple[int, int], stride: Pair = 1, dilation: int = 1) -> nn.Module:
+    """Convolution, normalisation and ReLU. The output is the input's size over the stride."""
+    strides = (stride, stride) if isinstance(stride, int) else stride
+    rows, columns = (((k - 1) * dilation + 2 - s) // 2 for k, s in zip(kernel, strides, strict=True))
+    convolution = nn.Conv2d(inputs, outputs, kernel, stride, (rows, columns), dilation, bias=False)
+    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+
+
+class Residual(nn.Module):
+    def __init__(self, channels: int, kernel: tuple[int, int], dilation: int = 1) -> None:
+        super().__init__()
+        self.branch = unit(channels, channels, kernel, dilation=dilation)
+
+    def forward(self, features: Tensor) -> Tensor:
+        change: Tensor = self.branch(features)
+        return features + change
+
+
+class DetectorNet(nn.Module):
+    """A U-Net from a shrunk page, (batch, 1, rows, columns), to four maps at half its resolution.
+
+    The maps are the logit of a band along each line, the logarithm of the writing's size, and the x
+    and y of the direction from a letter's left to its right. Sides must be multiples of 16.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        square = (3, 3)
+        self.fine = nn.Sequential(unit(1, 16, (4, 4), 2), unit(16, 32, square, 2), Residual(32, square))
+        self.middle = nn.Sequential(unit(32, 64, square, 2), Residual(64, square))
+        self.coarse = nn.Sequential(
+            unit(64, 96, square, 2),
+            *(Residual(96, square, dilation) for dilation in (1, 2, 4)),
+            unit(96, 64, (1, 1)),
+            nn.Upsample(scale_factor=2),
+        )
+        self.up = nn.Sequential(Residual(64, square), unit(64, 32, (1, 1)), nn.Upsample(scale_factor=2))
+        self.head = nn.Sequential(
+            Residual(32, square), Residual(32, square), nn.Conv2d(32, 4 * 4, 1), nn.PixelShuffle(2)
+        )
+
+    def forward(self, page: Tensor) -> Tensor:
+        fine = self.fine(page)
+        middle = self.middle(fine)
+        return self.head(fine + self.up(middle + self.coarse(middle)))
+
+
+class EncoderNet(nn.Module):
+    """From strips, (batch, 1, HEIGHT, columns), to symbol logits, (batch, symbols, 1, frames).
+
+    A tutor is twice as wide and deeper. It is too slow to ship, and only guides the encoder that is.
+    """
+
+    WIDTH = 256
+    FEATURES = 3 * WIDTH
+
+    def __init__(self, symbols: int, is_tutor: bool = False) -> None:
+        super().__init__()
+        square, row, times = (3, 3), (1, 3), 2 if is_tutor else 1
+        first, second, third, width = (channels * times for channels in (32, 64, 96, self.WIDTH))
+        self.strokes = nn.Sequential(
+            unit(1, first, (4, 4), 2),
+            unit(first, second, square, 2),
+            *(Residual(second, square) for _ in range(times)),
+            unit(second, third, square, (2, 1)),
+            *(Residual(third, square) for _ in range(times)),
+            unit(third, width, (HEIGHT // 8, 1), (HEIGHT // 8, 1)),
+        )
+        self.shapes = nn.Sequential(*(Residual(width, row, dilation) for dilation in (1, 2, 1)))
+        dilations = (4, 2, 8, 3, 1, 6, 2) if is_tutor else (4, 2, 8, 3, 1)
+        self.context = nn.Sequential(*(Residual(width, row, dilation) for dilation in dilations))
+        self.letters = nn.Sequential(nn.Dropout2d(0.1), nn.Conv2d(width, symbols, 1))
+
+    def forward(self, strips: Tensor) -> Tensor:
+        return self.letters(self.context(self.shapes(self.strokes(strips))))
+
+    def features(self, strips: Tensor) -> tuple[Tensor, Tensor]:
+        """What the other heads are given, which is each frame at three depths; and the logits."""
+        strokes = self.strokes(strips)
+        shapes = self.shapes(strokes)
+        context = self.context(shapes)
+        return torch.cat([strokes, shapes, context], dim=1), self.letters(context)
+
+
+class AppearanceNet(nn.Module):
+    """The head that turns the trunk's features into a unit code for each frame."""
+
+    EMBEDDING_SIZE, REACH = 24, 3
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.mix = nn.Sequential(unit(EncoderNet.FEATURES, 256, (1, 1)), unit(256, 128, (1, 1)))
+        self.code = nn.Conv2d(128, self.EMBEDDING_SIZE, (1, self.REACH), padding=(0, self.REACH // 2))
+
+    def forward(self, features: Tensor) -> Tensor:
+        return nn.functional.normalize(self.code(self.mix(features)), dim=1)
+
+
+class WholeEncoder(nn.Module):
+    """What is shipped: from one strip to (1, frame, symbol) logits and (1, frame, dimension) codes."""
+
+    def __init__(self, trunk: EncoderNet, appearance: AppearanceNet) -> None:
+        super().__init__()
+        self.trunk, self.appearance = trunk, appearance
+
+    def forward(self, strip: Tensor) -> tuple[Tensor, Tensor]:
+        features, logits = self.trunk.features(strip)
+        return logits.flatten(2).transpose(1, 2), self.appearance(features).flatten(2).transpose(1, 2)

@@ -1,0 +1,105 @@
+"""What the appearance head learns, as a siamese network, from pairs of aligned n-grams over a frozen trunk."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import Tensor, nn
+from torch.nn import functional
+
+from inkgrep.numeric.arrays import Floats, Integers
+from inkgrep.training.loop import DEVICE, fast_arithmetic
+from inkgrep.training.networks.architectures import AppearanceNet
+from inkgrep.training.tasks.hands import Hands
+
+LENGTH_SHARES = {1: 0.1, 2: 0.35, 3: 0.35, 4: 0.2}
+LETTERS_A_BATCH = 600
+# The share of batches from a single hand, where style tells nothing apart; the others cross hands.
+ONE_HAND = 0.9
+# The contrastive loss. Few negatives are within the margin, so their mean is weighed up by PUSH.
+MARGIN, HARDEST, PUSH = 1.0, 4, 8.0
+JITTER = 0.6
+
+
+def contrastive_loss(same: Tensor, different: Tensor) -> Tensor:
+    """Of the distances within pairs that match, and within the hardest that do not."""
+    return same.square().mean() + PUSH * (MARGIN - different).relu().square().mean()
+
+
+class _Grams:
+    """The recurring n-grams of one length in some hands of one script, to draw pairs from."""
+
+    def __init__(self, hands: Hands, parts: Sequence[range], length: int, script: str) -> None:
+        self.length, self.script = length, script
+        groups = [starts for _, starts in sorted(hands.places(parts, length).items()) if len(starts) > 1]
+        self._sizes = np.array([len(starts) for starts in groups])
+        self._firsts = self._sizes.cumsum() - self._sizes
+        self._starts = np.concatenate([np.empty(0, int), *groups])
+
+    def __len__(self) -> int:
+        return len(self._sizes)
+
+    def pairs(self, rng: Generator) -> tuple[Integers, Integers]:
+        """Which n-grams, (pair,), and where the two of each pair start in the text, (2, pair)."""
+        count, shares = LETTERS_A_BATCH // self.length, self._sizes**0.6
+        grams = rng.choice(len(shares), count, p=shares / shares.sum())
+        # Half follow the other half in the alphabet: alike but for the end, and so hard negatives.
+        grams[1::2] = (grams[:-1:2] + rng.integers(1, 6, count // 2)) % len(shares)
+        sizes = self._sizes[grams]
+        one = rng.integers(sizes)
+        return grams, self._starts[self._firsts[grams] + [one, (one + rng.integers(1, sizes)) % sizes]]
+
+
+class EmbeddingTask:
+    rate = 4e-3
+
+    def __init__(self, hands: Hands) -> None:
+        self._hands = hands
+        scripts = defaultdict(list)
+        for script, part in hands.hands:
+            scripts[script].append(part)
+        self._within = [{n: _Grams(hands, [part], n, script) for n in LENGTH_SHARES} for script, part in hands.hands]
+        self._across = {s: {n: _Grams(hands, parts, n, s) for n in LENGTH_SHARES} for s, parts in scripts.items()}
+
+    def loss(self, network: nn.Module, rng: Generator) -> Tensor:
+        length = rng.choice(list(LENGTH_SHARES), p=list(LENGTH_SHARES.values()))
+        own = self._within[rng.integers(len(self._within))]
+        grams = own[length] or own[1]
+        same, different = self._distances(
+            network, rng, grams if rng.random() < ONE_HAND else self._across[grams.script][grams.length]
+        )
+        return contrastive_loss(same, different)
+
+    def examine(self, network: nn.Module) -> dict[str, float]:
+        grams = max(self._across.values(), key=lambda own: len(own[3]))
+        same, different = self._distances(network, np.random.default_rng(0), grams[3] or grams[1])
+        return {"likest shape is right": float((same < different[:, 0]).float().mean())}
+
+    def _distances(self, network: nn.Module, rng: Generator, grams: _Grams) -> tuple[Tensor, Tensor]:
+        """Within each pair, (pair,), and from its first to the nearest other n-grams, (pair, HARDEST)."""
+        assert isinstance(network, AppearanceNet)
+        which, starts = grams.pairs(rng)
+        spans = self._hands.edges[starts[..., None] + np.arange(grams.length)]
+        # Each letter is sampled in its two halves, give or take an error in the alignment.
+        halves = spans @ np.array([[0.75, 0.25], [0.25, 0.75]])
+        twins = self._embeddings(network, halves + rng.uniform(-JITTER, JITTER, halves.shape)).flatten(2)
+        distances = (2 - twins[0] @ twins[1].T / grams.length).clamp(min=1e-6).sqrt()
+        is_same = torch.as_tensor(which[:, None] == which, device=DEVICE)
+        return distances.diagonal(), distances.masked_fill(is_same, 2).topk(HARDEST, largest=False).values
+
+    def _embeddings(self, network: AppearanceNet, middles: Floats) -> Tensor:
+        """(2, pair, sample, dimension): the codes centred on `middles`, (2, pair, letter, half)."""
+        features = self._hands.features
+        frames = (middles.astype(int)[..., None] + np.arange(network.REACH) - network.REACH // 2).clip(
+            0, len(features) - 1
+        )
+        needed, where = np.unique(frames, return_inverse=True)
+        needed = np.resize(needed, -(-len(needed) // 512) * 512)  # Few sizes, so few kernels to compile.
+        with fast_arithmetic():
+            mixed = network.mix(features[needed][None, None].permute(0, 3, 1, 2))
+        # The head's last convolution, applied only where a code is wanted.
+        windows = functional.embedding(torch.as_tensor(where, device=DEVICE), mixed[0, :, 0].T).flatten(-2)
+        kernel = network.code.weight.permute(0, 2, 3, 1).flatten(1)
+        return functional.normalize(functional.linear(windows.float(), kernel, network.code.bias), dim=-1).flatten(2, 3)

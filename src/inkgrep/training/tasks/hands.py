@@ -1,0 +1,90 @@
+"""Stretches of single hands as the frozen trunk sees them, with the place of every letter."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.random import Generator
+from torch import Tensor
+
+from inkgrep.language.text import fold, is_mark
+from inkgrep.lines.line import FRAME_WIDTH
+from inkgrep.numeric.arrays import Floats
+from inkgrep.training.data.alignment import align, edges
+from inkgrep.training.data.sampler import ROW_WIDTH, Pool, Sampler
+from inkgrep.training.loop import DEVICE, as_batch, fast_arithmetic, place
+from inkgrep.training.networks.architectures import EncoderNet
+
+ROW_FRAMES = ROW_WIDTH // FRAME_WIDTH
+ROWS_A_HAND = 30
+
+
+class Writer(NamedTuple):
+    script: str
+    pool: Pool
+    is_flipped: bool = False
+    """Whether the lines are to be turned upside down."""
+
+
+@dataclass(frozen=True)
+class Hands:
+    features: Tensor
+    """(frame, feature), row after row."""
+    text: str
+    """Folded, with a line break after each row."""
+    edges: Floats
+    """(letter of the text, 2), in frames."""
+    hands: list[tuple[str, range]]
+    """Each hand's script, and its part of the text."""
+
+    @classmethod
+    @torch.no_grad()
+    def gather(cls, trunk: EncoderNet, sampler: Sampler, rng: Generator, writers: Sequence[Writer]) -> "Hands":
+        place(trunk.eval())
+        kept = torch.empty(
+            (len(writers), ROWS_A_HAND, ROW_FRAMES, EncoderNet.FEATURES), dtype=torch.bfloat16, device=DEVICE
+        )
+        text, places, hands = "", [], []
+        for hand, (script, pool, is_flipped) in enumerate(writers):
+            start = len(text)
+            for number in range(ROWS_A_HAND):
+                row, symbols = sampler.row(rng, script, pool)
+                with fast_arithmetic():
+                    features, logits = trunk.features(as_batch(row[None]))
+                    if is_flipped:
+                        features, _ = trunk.features(as_batch(row[None, ::-1].copy()))
+                kept[hand, number] = features[0, :, 0].T
+                if any(shown := [not is_mark(symbol) for symbol in symbols]):
+                    costs = -(logits[0, :, 0].T.float().cpu() + torch.as_tensor(sampler.barred[script])).log_softmax(-1)
+                    middles = align(costs.contiguous().numpy(), np.array([sampler.numbers[s] for s in symbols]))
+                    places.append(
+                        np.pad(edges(middles[shown]), ((0, 1), (0, 0))) + (hand * ROWS_A_HAND + number) * ROW_FRAMES
+                    )
+                    text += "".join(letter if letter.isalnum() else " " for letter in fold(symbols)) + "\n"
+            hands.append(("flipped" if is_flipped else script, range(start, len(text))))
+        return cls(kept.flatten(0, 2), text, np.concatenate(places), hands)
+
+    def places(self, parts: Sequence[range], length: int) -> dict[str, list[int]]:
+        """Where each n-gram starts within `parts` of the text. A gap may stand at either end of one."""
+        starts = defaultdict(list)
+        for part in parts:
+            for start in part:
+                gram = self.text[start : start + length]
+                if "\n" not in gram and " " not in gram[1:-1] and (gram.strip() or length == 1):
+                    starts[gram].append(start)
+        return starts
+
+    def widths(self, script: str, right_to_left: bool = False, least: int = 25) -> dict[str, float]:
+        """The median width in frames of each common n-gram of up to three letters: its best window."""
+        parts = [part for own, part in self.hands if own == script]
+        return {
+            gram[:: -1 if right_to_left else 1]: round(
+                float(np.median(self.edges[np.add(starts, n - 1), 1] - self.edges[starts, 0])), 2
+            )
+            for n in (1, 2, 3)
+            for gram, starts in sorted(self.places(parts, n).items())
+            if len(starts) >= least
+        }
