@@ -12,7 +12,8 @@ from inkgrep.hit import Hit
 from inkgrep.model import Model
 from inkgrep.notes import Notebook
 from inkgrep.search.query.parser import Example, Query, parse
-from inkgrep.sources.folders import find_scans, matches_glob
+from inkgrep.sources.folders import find_scans
+from inkgrep.sources.names import matches_glob
 from inkgrep.store.catalogue import Catalogue
 from inkgrep.store.overview import Overview
 from inkgrep.store.snapshot import Snapshot
@@ -65,7 +66,8 @@ class Index:
         from inkgrep.store.writer import writing
         from inkgrep.system.workers import Workers
 
-        scans, closed = find_scans(Path(path).expanduser() for path in paths)
+        listing = find_scans(Path(path).expanduser() for path in paths)
+        scans, closed = listing.scans, listing.unreadable
         if model is not None:
             from inkgrep.recognition.recogniser import check_model
 

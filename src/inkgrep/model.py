@@ -22,6 +22,7 @@ TRUNK, APPEARANCE = LEARNING_FILES = ("encoder.safetensors", "appearance.safeten
 LARGEST_FILE = 200_000_000
 
 _NEEDED = {"format", "symbols", "code_size", "widths", "phoc", "calibration"}
+_NOT_FOR_READING = {"format", "trained_symbols", "widths", "phoc", "calibration", "example_method"}
 _ADDED_IN_FORMAT_2 = {"right_to_left": False, "zoom": 1.0, "foreign_zoom": 1.0, "example_method": None}
 
 
@@ -69,8 +70,9 @@ class Model:
 
     @cached_property
     def name(self) -> str:
-        """Differs between any two models that could read or score differently."""
-        contents = json.dumps(self._stated).encode() + self.read(DETECTOR) + self.read(ENCODER)
+        """Differs between any two models that could read a page differently. How they score is no part of it."""
+        settings = {key: value for key, value in self.config.items() if key not in _NOT_FOR_READING}
+        contents = json.dumps(settings, sort_keys=True).encode() + self.read(DETECTOR) + self.read(ENCODER)
         return hashlib.sha256(contents).hexdigest()[:16]
 
 

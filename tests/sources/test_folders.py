@@ -2,7 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from inkgrep.sources.folders import find_scans, matches_glob
+from inkgrep.sources.folders import find_scans
+from inkgrep.sources.names import matches_glob
 
 
 def test_scans_are_found_once_and_sorted_as_people_count(tmp_path):
@@ -10,7 +11,8 @@ def test_scans_are_found_once_and_sorted_as_people_count(tmp_path):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     (tmp_path / "b/loop").symlink_to(tmp_path)
-    scans, closed = find_scans([tmp_path, tmp_path / "2.tif"])
+    listing = find_scans([tmp_path, tmp_path / "2.tif"])
+    scans, closed = listing.scans, listing.unreadable
     assert [scan.relative_to(tmp_path).as_posix() for scan in scans] == ["2.tif", "10.JPG", "b/1.pdf"]
     assert not closed
 

@@ -50,7 +50,8 @@ def lines(
     from inkgrep.export.runs import export_lines
     from inkgrep.sources.folders import NONE_FOUND, find_scans
 
-    scans, closed = find_scans(paths)
+    listing = find_scans(paths)
+    scans, closed = listing.scans, listing.unreadable
     if not scans and not closed:
         raise ScanError(NONE_FOUND)
     layout = layout_for(method, paths, for_reading=False)

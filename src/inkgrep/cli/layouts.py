@@ -26,4 +26,4 @@ def layout_for(method: LineMethod, paths: Sequence[Path], for_reading: bool) -> 
     with needing("train"):
         from inkgrep.training.utls import learn_layout
     with progress_bar("Learning these pages' lines") as show:
-        return replace(learn_layout(find_scans(paths)[0], show), for_reading=for_reading)
+        return replace(learn_layout(find_scans(paths).scans, show), for_reading=for_reading)

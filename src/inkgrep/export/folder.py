@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from inkgrep.errors import InkgrepError
-from inkgrep.sources.folders import content_hash
+from inkgrep.sources.fingerprints import content_hash
 from inkgrep.system.saving import write_safely
 
 LEDGER = ".inkgrep-exports"

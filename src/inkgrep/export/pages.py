@@ -22,7 +22,7 @@ from inkgrep.recognition.recogniser import recogniser_of
 from inkgrep.recognition.transcript import Word
 from inkgrep.scans.pages import open_scan, read_grey
 from inkgrep.scans.truth import page_stem
-from inkgrep.sources.folders import recent_hash
+from inkgrep.sources.fingerprints import recent_hash
 
 XmlFormat: TypeAlias = Literal["page", "alto"]
 WRITERS = {"page": page_xml, "alto": alto_xml}

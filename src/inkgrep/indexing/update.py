@@ -11,7 +11,7 @@ from inkgrep.errors import ScanError
 from inkgrep.indexing.jobs import PAGES_A_JOB, Job, Outcome, read_pages
 from inkgrep.lines.layouts import Layout, Learned, layout_of
 from inkgrep.model import Model
-from inkgrep.sources.folders import content_hash
+from inkgrep.sources.fingerprints import content_hash
 from inkgrep.store.writer import FileRecord, PageRecord, Writer
 from inkgrep.system.workers import CRASH, WorkerPool, Workers
 

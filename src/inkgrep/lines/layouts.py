@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
-from inkgrep.sources.folders import content_hash
+from inkgrep.sources.fingerprints import content_hash
 
 if TYPE_CHECKING:
     from inkgrep.lines.detector import LineDetector

@@ -62,7 +62,8 @@ def _whole_line(path: Path, size: tuple[int, int]) -> TrueLine:
 def find_transcribed(paths: Sequence[Path], complain: Complain) -> list[Transcribed]:
     """`paths` are folders, scans, or the transcriptions themselves."""
     named = {path.resolve(): path for path in paths if _is_transcription(path)}
-    scans, closed = find_scans(path for path in paths if path.resolve() not in named)
+    listing = find_scans(path for path in paths if path.resolve() not in named)
+    scans, closed = listing.scans, listing.unreadable
     for folder, cause in closed.items():
         complain(f"{folder}: {cause}")
     near = {path.parent.parent if path.parent.name in ("page", "alto") else path.parent for path in named.values()}

@@ -10,7 +10,7 @@ from inkgrep.hit import Hit
 from inkgrep.lines.line import FRAMES_A_LETTER
 from inkgrep.numeric.arrays import spans
 from inkgrep.search.matches import Matches
-from inkgrep.sources.folders import matches_glob
+from inkgrep.sources.names import matches_glob
 from inkgrep.store.catalogue import Catalogue
 from inkgrep.store.snapshot import Snapshot
 

@@ -11,7 +11,7 @@ from typing import Any
 
 from inkgrep.errors import StoreError
 from inkgrep.model import Model
-from inkgrep.sources.folders import counting_order
+from inkgrep.sources.names import counting_order
 
 FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"inkg")

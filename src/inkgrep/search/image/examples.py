@@ -13,7 +13,7 @@ from inkgrep.recognition.page_arrays import PageArrays
 from inkgrep.recognition.selection import Selection, select
 from inkgrep.recognition.transcript import Box
 from inkgrep.search.query.parser import Example
-from inkgrep.sources.folders import recent_hash
+from inkgrep.sources.fingerprints import recent_hash
 from inkgrep.store.catalogue import Catalogue
 from inkgrep.store.shard import Shard
 

@@ -12,7 +12,7 @@ from inkgrep.model import TRUNK, Model, write_model
 from inkgrep.recognition.posteriors import MOST_SYMBOLS
 from inkgrep.recognition.recogniser import check_model, recogniser_of
 from inkgrep.scans.transcribed import NONE_FOUND, Complain, find_transcribed
-from inkgrep.sources.folders import content_hash
+from inkgrep.sources.fingerprints import content_hash
 from inkgrep.training.data.packs import ImagePack
 from inkgrep.training.data.sampler import Dataset, Pool, Sampler, Strip, strips_of
 from inkgrep.training.finetuning.interpolation import interpolate_weights

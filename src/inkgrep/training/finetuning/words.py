@@ -18,7 +18,8 @@ from inkgrep.model import Model, write_model
 from inkgrep.recognition.recogniser import enlarged, recogniser_of
 from inkgrep.scans.pages import read_grey
 from inkgrep.scans.transcribed import Complain
-from inkgrep.sources.folders import content_hash, find_scans
+from inkgrep.sources.fingerprints import content_hash
+from inkgrep.sources.folders import find_scans
 from inkgrep.training.data.augment import plain, roomy_strip
 from inkgrep.training.finetuning.stages import LETTERS_SHARE, Say, Tuning, derived
 from inkgrep.training.finetuning.train import HELD_OUT_EVERY, Trained, check_training, complainer, work_beside
@@ -52,8 +53,9 @@ def train_words(
     start, target, problems = start or Model(), Path(out).expanduser(), list[str]()
     check_training(start, target, minutes)
     complain = complainer(problems, say)
-    pictures, closed = find_scans(Path(path).expanduser() for path in paths)
-    for folder, cause in closed.items():
+    listing = find_scans(Path(path).expanduser() for path in paths)
+    pictures = listing.scans
+    for folder, cause in listing.unreadable.items():
         complain(f"{folder}: {cause}")
     inputs = [start.name, *((path.parent.name, content_hash(path)) for path in pictures)]
     with work_directory(work_beside(target), inputs, minutes) as work:
