@@ -10,7 +10,6 @@ import numpy as np
 from inkgrep.errors import ModelError
 from inkgrep.lines.detector import LineDetector
 from inkgrep.lines.line import FRAME_WIDTH, LETTER_WIDTH, Line
-from inkgrep.lines.order import in_reading_order
 from inkgrep.lines.pyramid import Pyramid
 from inkgrep.lines.strips import HEIGHT, straighten, to_ink
 from inkgrep.model import DETECTOR, ENCODER, Model
@@ -18,6 +17,7 @@ from inkgrep.numeric.arrays import Bytes, Floats, Ink
 from inkgrep.numeric.runtime import Network
 from inkgrep.recognition.alphabet import GAP, Alphabet
 from inkgrep.recognition.embeddings import pack_embeddings
+from inkgrep.recognition.orientation import read_upright
 from inkgrep.recognition.page_arrays import EXTENT_UNIT, LINE, PAGE, PageArrays
 from inkgrep.recognition.posteriors import best_symbols, pack_posteriors
 
@@ -29,9 +29,10 @@ STROKE, CORE = 0.35, 4
 NEAREST_LINE = 15
 # In the training sets, a strip's ink would fill about this many rows at the density of its densest.
 USUAL_BODY, MEASURED_LINES, MOST_ZOOM = 9.2, 5, 1.2
-# A line that is less sure than DOUBTFUL may be upside down, and is if that makes it FAR_BETTER and sure.
-# A doubtful page is turned whole if most of its PROBES longest lines are.
-DOUBTFUL, FAR_BETTER, PROBES, FEWEST_SYMBOLS = 0.77, 0.1, 3, 7
+# A page of at least FEWEST_LINES whose median confidence is below FOREIGN is taken to be in an unknown script.
+FOREIGN, FEWEST_LINES = 0.77, 3
+# A line with fewer symbols has no confidence worth the name.
+FEWEST_SYMBOLS = 7
 
 
 class Encoded(NamedTuple):
@@ -76,23 +77,8 @@ class Recogniser:
         )
 
     def upright(self, page: Pyramid, lines: Sequence[Line]) -> list[Encoded]:
-        """The lines, each turned over if it reads far better that way. The finder sees only a page's habit."""
-        encoded = [self._encode(page, line) for line in lines]
-        confidence = np.array([each.confidence for each in encoded])
-        if not (tellable := np.flatnonzero(np.isfinite(confidence))).size:
-            return encoded
-        usual = np.median(confidence[tellable])
-        if usual < DOUBTFUL:
-            probes = sorted(tellable.tolist(), key=lambda k: -lines[k].length)[:PROBES]
-            turned = np.array([self._encode(page, lines[k].turned()).confidence for k in probes])
-            if (turned > np.maximum(confidence[probes] + FAR_BETTER, DOUBTFUL)).mean() > 0.5:
-                ordered = in_reading_order([line.turned() for line in lines], self._alphabet.right_to_left)
-                return [self._encode(page, line) for line in ordered]
-        for k in np.flatnonzero(confidence < min(DOUBTFUL, usual - FAR_BETTER / 2)).tolist():
-            other = self._encode(page, lines[k].turned())
-            if other.confidence > max(confidence[k] + FAR_BETTER, DOUBTFUL):
-                encoded[k] = other
-        return encoded
+        """The lines encoded, each the right way up."""
+        return read_upright(lines, functools.partial(self._encode, page), self._alphabet.right_to_left)
 
     def _encode(self, page: Pyramid, line: Line) -> Encoded:
         strip = to_ink(straighten(page, line, HEIGHT + 2 * HEADROOM), HEADROOM)
@@ -111,7 +97,7 @@ def enlarged(page: Pyramid, lines: Sequence[Line], always: float = 1.0) -> list[
 def _is_foreign(encoded: Sequence[Encoded]) -> bool:
     """Whether a page seems to be in an unknown script. Only its shapes count then, and those are clearer larger."""
     tellable = [each.confidence for each in encoded if np.isfinite(each.confidence)]
-    return len(tellable) >= PROBES and bool(np.median(tellable) < DOUBTFUL)
+    return len(tellable) >= FEWEST_LINES and bool(np.median(tellable) < FOREIGN)
 
 
 def _confidence(logits: Floats) -> float:
