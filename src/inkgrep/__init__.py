@@ -6,6 +6,7 @@
 ...     hit.crop().save(...)
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -22,6 +23,9 @@ if TYPE_CHECKING:
     from inkgrep.training.finetuning.adapt import adapt as adapt
     from inkgrep.training.finetuning.train import train as train
     from inkgrep.training.finetuning.words import train_words as train_words
+
+# ONNX Runtime's only full switch for its telemetry, read when it is loaded. Worker processes come through here too.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 # Training is left out, since `import *` must not need torch.
 __all__ = ["Example", "Hit", "Hits", "Index", "InkgrepError", "Model", "Workers", "evaluate", "find_lines"]

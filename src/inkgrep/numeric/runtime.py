@@ -1,8 +1,13 @@
-"""Running a network: on CUDA where ONNX Runtime offers it, and otherwise on one core."""
+"""Running a network: on one core, or on CUDA if the environment has INKGREP_CUDA=1."""
+
+import os
 
 import onnxruntime
 
 from inkgrep.numeric.arrays import Floats, Ink
+
+# For builds that log through Windows's event tracing. Those with an uploader obey the variable that `inkgrep` sets.
+onnxruntime.disable_telemetry_events()
 
 
 class Network:
@@ -10,9 +15,8 @@ class Network:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # Pages run side by side, which wastes less than threads do.
         options.enable_mem_pattern = False  # It plans for one input size, and ours all differ.
-        options.log_severity_level = 3
-        offered = onnxruntime.get_available_providers()
-        providers = [name for name in ("CUDAExecutionProvider", "CPUExecutionProvider") if name in offered]
+        options.log_severity_level = 3  # Errors only.
+        providers = ["CUDAExecutionProvider"] * (os.environ.get("INKGREP_CUDA") == "1") + ["CPUExecutionProvider"]
         self._session = onnxruntime.InferenceSession(onnx, options, providers)
 
     def __call__(self, ink: Ink) -> list[Floats]:
