@@ -1,12 +1,15 @@
 """Running jobs on an executor, so that a file which kills its worker costs only that file."""
 
 import faulthandler
+import multiprocessing
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import Generic, TypeVar
 
@@ -19,7 +22,10 @@ Outcome = TypeVar("Outcome")
 
 # A job's few pages take under a second, and the largest maps a minute.
 TIMEOUT = 300.0
+# How many workers to plan for on a cluster, where most may still be waiting in its queue.
 CLUSTER_WORKERS = 256
+# Jobs submitted for each worker, so that none is idle while the caller stores an outcome.
+BACKLOG = 3
 CRASH = "it crashed or hung the decoder"
 # Each worker has one core, and libraries that start threads for all cores would fight over them.
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1")
@@ -50,7 +56,6 @@ def cluster(address: str) -> Iterator[Workers]:
     except (OSError, ValueError) as error:
         raise InkgrepError(f"no Dask scheduler answers at {address}: {error}") from error
     with client:
-        # Workers may still be waiting in the cluster's queue, so plan for many more than there are now.
         count = max(sum(client.nthreads().values()), CLUSTER_WORKERS)
         yield Workers(count, client.get_executor(pure=False), TIMEOUT, (KilledWorker,))
 
@@ -67,7 +72,7 @@ class WorkerPool(Generic[Job, Outcome]):
     def run(self, jobs: Iterator[Job]) -> Iterator[tuple[Job, Outcome | None]]:
         """Each job with its outcome, as they finish; None if it killed its worker. Few run at a time."""
         while True:
-            while len(self._running) < 3 * self._count and (
+            while len(self._running) < BACKLOG * self._count and (
                 job := self.urgent.popleft() if self.urgent else next(jobs, None)
             ):
                 self._running[self._submit(job)] = job
@@ -85,8 +90,11 @@ class WorkerPool(Generic[Job, Outcome]):
         if self._workers.executor:
             return self._workers.executor.submit(_watched, self._work, job, self._workers.timeout)
         # Unlike the standard pool, loky does not import the caller's script again in each worker.
-        # Workers that are left idle, as when this process is killed, end by themselves.
-        self._pool = self._pool or loky.ProcessPoolExecutor(self._count, timeout=10, env=ONE_THREAD | KEEP_MEMORY)
+        if not self._pool:
+            self._lifeline = multiprocessing.Pipe(duplex=False)
+            self._pool = loky.ProcessPoolExecutor(
+                self._count, initializer=_end_with_parent, initargs=self._lifeline[:1], env=ONE_THREAD | KEEP_MEMORY
+            )
         future: Future[Outcome] = Future()
         try:
             future = self._pool.submit(_watched, self._work, job, self._workers.timeout or TIMEOUT)
@@ -109,14 +117,27 @@ class WorkerPool(Generic[Job, Outcome]):
         if self._pool:
             self._pool.shutdown(kill_workers=True)
             self._pool = None
+            for end in self._lifeline:
+                end.close()
         else:
             for future in self._running:
                 future.cancel()
         self._running.clear()
 
 
+def _end_with_parent(lifeline: Connection) -> None:
+    """Only the parent holds the pipe's other end, and the system closes that however the parent ends."""
+
+    def watch() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
 def _watched(work: Callable[[Job], Outcome], job: Job, timeout: float | None) -> Outcome:
-    """With `patience`, the process ends itself after that many seconds: only so can a hung decoder be left."""
+    """After `timeout` seconds the process ends itself, which is the only way out of a hung decoder."""
     if timeout is None:
         return work(job)
     with Path(os.devnull).open("w") as nowhere:
