@@ -9,12 +9,12 @@ import cv2
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from inkgrep.language.text import words_of
+from inkgrep.language.text import HYPHENS, words_of
 from inkgrep.lines.tracing import outlined
 from inkgrep.recognition.transcript import Box, Word
 from inkgrep.scans.truth import TrueLine
 
-_BROKEN = re.compile(r"\w[-=:¬⸗‐\u00ad]$")
+_BROKEN = re.compile(rf"\w[{re.escape(''.join(HYPHENS))}]$")
 
 
 @dataclass(frozen=True)

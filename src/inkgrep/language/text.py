@@ -10,6 +10,9 @@ import unicodedata
 TIE = "\u200d"
 """Stands between the two letters of a ligature, so that "ß" is found as "ss" and still read as "ß"."""
 
+HYPHENS = ("-", "=", ":", "_", "¬", "⸗", "‐", "\u00ad")
+"""The signs with which scribes and transcribers mark a word that goes on in the next line."""
+
 # Letters that Unicode does not decompose, though readers take them for variants of plain ones.
 _PARTS = {
     "ß": f"s{TIE}s",

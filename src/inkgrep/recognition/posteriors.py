@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from inkgrep.language.text import HYPHENS
 from inkgrep.numeric.arrays import Floats, Integers
 from inkgrep.recognition.alphabet import BLANK, GAP, Alphabet
 
@@ -24,8 +25,6 @@ COST_UNIT, NEG_LOG_PROB_UNIT = 0.25, 0.06
 DEAREST = 6.25
 """A letter that costs more is left out of its frame."""
 
-# The signs with which scribes mark a word that goes on in the next line.
-HYPHENS = ("-", "=", ":", "_")
 # The chance that a word goes on in the next line with no such sign.
 UNMARKED_BREAK = 0.01
 
