@@ -2,6 +2,7 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -47,6 +48,19 @@ def index_of(tmp_path, threads):
         index = inkgrep.Index(tmp_path / "made.inkgrep")
         assert not index.add(*paths, workers=threads, **options).skipped
         return index
+
+    return make
+
+
+@pytest.fixture
+def link():
+    """Makes a symbolic link, or skips the test: on Windows only some accounts may."""
+
+    def make(path, target):
+        with suppress(OSError):
+            path.symlink_to(target, target.is_dir())
+        if not path.is_symlink():
+            pytest.skip("this account cannot make symbolic links")
 
     return make
 

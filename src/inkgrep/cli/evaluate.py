@@ -12,7 +12,6 @@ import inkgrep
 from inkgrep.cli.terminal import (
     DEFAULT_INDEX,
     IndexOption,
-    check_own,
     complain,
     counted,
     model_named,
@@ -20,11 +19,14 @@ from inkgrep.cli.terminal import (
     progress_bar,
     write_own,
 )
+from inkgrep.system.saving import OwnFiles
 
 if TYPE_CHECKING:
     from inkgrep.evaluation.evaluate import Evaluation
 
+# How many of the queries that did worst are named.
 HARDEST = 8
+PLOT = "inkgrep's plot"
 
 
 class Format(StrEnum):
@@ -49,7 +51,7 @@ def evaluate(
 
     if (format := picture.suffix[1:].lower()) not in plot.FORMATS or not picture.parent.is_dir():
         raise typer.BadParameter("--plot takes an SVG, PNG or PDF file in a folder that exists")
-    check_own(picture, plot.MARK, "inkgrep's plot")
+    OwnFiles().check(picture, PLOT, source=plot.MARK, mark=plot.MARK)
     index, chosen = inkgrep.Index(folder), model_named(model)
     if chosen is None and (not paths or folder != DEFAULT_INDEX or index.catalogue.exists()):
         chosen = index.snapshot().shard.model
@@ -64,7 +66,7 @@ def evaluate(
     else:
         _show(result)
     drawn = plot.plot({counted(result.pages, "page"): (result.thresholds, result.bands)}, format)
-    write_own(picture, drawn, plot.MARK, "inkgrep's plot")
+    write_own(picture, drawn, plot.MARK, PLOT)
 
 
 def _show(result: "Evaluation") -> None:

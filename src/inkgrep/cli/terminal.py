@@ -11,7 +11,7 @@ import typer
 
 import inkgrep
 from inkgrep.errors import InkgrepError
-from inkgrep.system.saving import write_safely
+from inkgrep.system.saving import OwnFiles
 
 INCOMPLETE, ERROR = 1, 2
 """Exit codes: no hits or some files skipped; and anything that went wrong."""
@@ -57,16 +57,8 @@ def report_skipped(skipped: dict[Path, str]) -> None:
         complain(f"skipped {page_name(path)}: {cause}")
 
 
-def check_own(path: Path, mark: str, kind: str) -> None:
-    """Only a file that holds inkgrep's `mark` for its kind may be replaced."""
-    if path.exists() and path.stat().st_size and mark.encode() not in path.read_bytes():
-        raise InkgrepError(f"{path} is there already and is not {kind}: choose another name")
-
-
 def write_own(path: Path, content: bytes, mark: str, kind: str) -> None:
-    check_own(path, mark, kind)
-    with write_safely(path) as file:
-        file.write(content)
+    OwnFiles().write(path, content, kind, source=mark, mark=mark)
     say(f"Wrote {path}.")
 
 

@@ -1,19 +1,12 @@
 """A folder of exports, in which nothing is overwritten that inkgrep did not write for the same scan."""
 
-import hashlib
-import json
 import os
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
-from inkgrep.errors import InkgrepError
-from inkgrep.sources.fingerprints import content_hash
-from inkgrep.system.saving import write_safely
-
-LEDGER = ".inkgrep-exports"
+from inkgrep.system.saving import OwnFiles
 
 
 def distinct_names(scans: Sequence[Path]) -> dict[Path, Path]:
@@ -38,25 +31,10 @@ def _namesakes(names: dict[Path, Path]) -> list[list[Path]]:
 class ExportFolder:
     def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
-        self._folder = folder
-        self._written: set[tuple[str, ...]] = set()
-        if (folder / LEDGER).exists():
-            for line in (folder / LEDGER).read_text("ascii").splitlines():
-                with suppress(ValueError):  # A crash may have cut the last line short.
-                    self._written.add(tuple(json.loads(line)))
+        self._folder, self._own = folder, OwnFiles()
 
     def write(self, name: Path, scan: Path, content: bytes) -> Path:
-        """An export that someone has edited since counts as theirs, like ground truth."""
-        path, source = self._folder / name, hashlib.sha256(os.fsencode(scan)).hexdigest()[:16]
-        if path.exists() and (name.as_posix(), source, content_hash(path)) not in self._written:
-            raise InkgrepError(
-                f"{path} is there already and is not inkgrep's export of this scan: choose another --out"
-            )
-        entry = (name.as_posix(), source, hashlib.sha256(content).hexdigest())
-        with (self._folder / LEDGER).open("a", encoding="ascii") as ledger:
-            ledger.write(f"\n{json.dumps(entry)}")
-        self._written.add(entry)
+        path = self._folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        with write_safely(path) as file:
-            file.write(content)
+        self._own.write(path, content, "inkgrep's export of this scan", scan)
         return path

@@ -1,55 +1,161 @@
 """Finding the scans among a user's files."""
 
+# ruff: noqa: PTH110, PTH112, PTH113, PTH118
+# The walk uses strings, since pathlib would take most of its time.
+
+import heapq
 import os
+import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from inkgrep.errors import ScanError
 from inkgrep.sources.names import counting_order
+from inkgrep.system.saving import OwnFiles
 
-SUFFIXES = frozenset(
-    {".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff", ".webp", ".jp2", ".j2k", ".jpx", ".jpf", ".pdf"}
-)
-# Pictures that inkgrep has no decoder for. They are named as skipped, never passed over in silence.
-FOREIGN_SUFFIXES = frozenset({".heic", ".heif", ".avif", ".bmp", ".gif", ".djvu", ".jxl"})
-BOOK_SUFFIXES = frozenset({".pdf", ".tif", ".tiff"})
+# All that Pillow decodes, by its names, but for icons, films, and PostScript, which is a program.
+IMAGE_FORMATS = {
+    "JPEG": ".jpg .jpeg .jpe .jfif .mpo",
+    "PNG": ".png .apng",
+    "TIFF": ".tif .tiff",
+    "WEBP": ".webp",
+    "JPEG2000": ".jp2 .j2k .j2c .jpc .jpf .jpx",
+    "AVIF": ".avif .avifs",
+    "BMP": ".bmp",
+    "GIF": ".gif",
+    "PPM": ".pbm .pgm .ppm .pnm .pfm",
+    "PCX": ".pcx",
+    "DCX": ".dcx",
+    "PSD": ".psd",
+    "QOI": ".qoi",
+    "SGI": ".sgi .bw .rgb .rgba",
+    "SUN": ".ras",
+    "DDS": ".dds",
+    "FITS": ".fits .fit",
+    "MSP": ".msp",
+    "PIXAR": ".pxr",
+    "XBM": ".xbm",
+    "XPM": ".xpm",
+    # These have no signature, so they are tried last.
+    "DIB": ".dib",
+    "IM": ".im",
+    "PCD": ".pcd",
+    "TGA": ".tga .icb .vda .vst",
+}
+SUFFIXES = frozenset({*" ".join(IMAGE_FORMATS.values()).split(), ".heic", ".heif", ".hif", ".pdf"})
+FOREIGN_SUFFIXES = frozenset({".djvu", ".djv", ".jxl"})
+"""Of scans that inkgrep has no decoder for. Each is named as skipped."""
+BOOK_SUFFIXES = frozenset({".pdf", ".tif", ".tiff", ".dcx"})
 """Of files that may hold many pages."""
-NONE_FOUND = "found no JPEG, PNG, TIFF, WebP, JPEG 2000 or PDF files there"
+NONE_FOUND = "found no pictures or PDF files there"
+
+# A transcription, metadata or a checksum that is named after a scan belongs to it.
+SIDECAR_SUFFIXES = frozenset({".xml", ".txt", ".hocr", ".json", ".xmp", ".aae", ".md5", ".sha1", ".sha256"})
+SYSTEM_FILES = frozenset({"thumbs.db", "desktop.ini"})
+INDEX_SUFFIX = ".inkgrep"
 
 
 @dataclass(frozen=True)
 class Listing:
     scans: list[Path]
-    """Once each, in natural order."""
+    """In natural order. Each file is there once, by the name with the fewest links in it."""
     unreadable: dict[Path, str]
     """The folders that could not be listed, each with the cause."""
     passed_over: Counter[str] = field(default_factory=Counter)
-    """The number of other files, by extension."""
+    """The number of other files by extension, such as ".docx" or "", without sidecars and inkgrep's own files."""
+    exports: list[Path] = field(default_factory=list)
+    """Pictures and PDFs that inkgrep wrote and nobody has changed. They are scans only if named one by one."""
+
+
+class _Entry(NamedTuple):
+    """A file or folder. Of those with the same `real` path, the least is taken."""
+
+    links: int
+    path: str
+    real: str
+    is_folder: bool
 
 
 def find_scans(paths: Iterable[Path]) -> Listing:
     """The files among `paths`, and the scans below its folders."""
-    found: dict[Path, None] = {}
-    visited: set[Path] = set()
-    errors: list[OSError] = []
-    for path in paths:
-        if not path.exists():
-            raise ScanError(f"there is no such file or folder: {path}")
-        found.update(dict.fromkeys(_walk(path, visited, errors.append) if path.is_dir() else [path]))
-    closed = {Path(error.filename): str(error.strerror) for error in errors}
-    return Listing(sorted(found, key=lambda path: counting_order(path.as_posix())), closed)
+    roots = [_root(path) for path in paths]
+    named = {root.real for root in roots}
+    files, unreadable = _walk(roots)
+    own, scans, exports = OwnFiles(), [], []
+    others: list[Path] = []
+    for file in sorted(files, key=lambda file: (counting_order(file.path.replace(os.sep, "/")), file.path)):
+        path = Path(file.path)
+        if file.real in named:
+            scans.append(path)
+        elif own.is_untouched(path):
+            exports += [path] if _is_scan(file.path) else []
+        else:
+            (scans if _is_scan(file.path) else others).append(path)
+    return Listing(scans, unreadable, _count_by_suffix(others, scans), exports)
 
 
-def _walk(root: Path, visited: set[Path], on_error: Callable[[OSError], None]) -> Iterator[Path]:
-    for folder, subfolders, names in os.walk(root, onerror=on_error, followlinks=True):
-        real = Path(folder).resolve()
-        if real in visited:
-            subfolders.clear()
+def _is_scan(name: str) -> bool:
+    suffix = name[name.rfind(".") :].lower()
+    return suffix in SUFFIXES or suffix in FOREIGN_SUFFIXES
+
+
+def _root(path: Path) -> _Entry:
+    if not path.exists():
+        raise ScanError(f"there is no such file or folder: {path}")
+    real = os.path.realpath(path)
+    links = path.is_symlink() + (Path(real) != Path(os.path.normpath(path.absolute())))
+    return _Entry(links, str(path), real, path.is_dir())
+
+
+def _walk(roots: list[_Entry]) -> tuple[list[_Entry], dict[Path, str]]:
+    """Best-first, so that a link is followed only after everything that can be reached without it."""
+    queue, visited, files, unreadable = sorted(roots), set(), [], {}
+    while queue:
+        entry = heapq.heappop(queue)
+        # A link with another extension, such as "latest", must not hide the scan that it leads to.
+        key = (entry.real, entry.is_folder or _is_scan(entry.path))
+        if key in visited:
             continue
-        visited.add(real)
-        subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
-        for name in names:
-            if not name.startswith(".") and Path(name).suffix.lower() in SUFFIXES | FOREIGN_SUFFIXES:
-                yield Path(folder, name)
+        visited.add(key)
+        if not entry.is_folder:
+            files.append(entry)
+            continue
+        try:
+            for child in _children(entry):
+                heapq.heappush(queue, child)
+        except OSError as error:
+            unreadable[Path(entry.path)] = str(error.strerror)
+    return files, unreadable
+
+
+def _children(folder: _Entry) -> Iterable[_Entry]:
+    with os.scandir(folder.path) as listed:
+        for child in listed:
+            if child.name.startswith("."):
+                continue
+            real = direct = os.path.join(folder.real, child.name)
+            is_folder = False
+            # Windows's junctions are folders and no symlinks.
+            if child.is_symlink() or not child.is_file():
+                real = os.path.realpath(child.path)
+                is_folder = os.path.isdir(real)
+                if not is_folder and os.path.exists(real) and not os.path.isfile(real):
+                    continue  # Reading a pipe or a device might never end.
+            yield _Entry(folder.links + (real != direct), child.path, real, is_folder)
+
+
+def _count_by_suffix(others: Iterable[Path], scans: Iterable[Path]) -> Counter[str]:
+    def stem(path: Path) -> str:
+        return re.sub(r"-p\d{4,}$", "", path.name.partition(".")[0].lower())
+
+    stems = set(map(stem, scans))
+    return Counter(
+        path.suffix.lower()
+        for path in others
+        if not (path.suffix.lower() in SIDECAR_SUFFIXES and stem(path) in stems)
+        and path.name.lower() not in SYSTEM_FILES
+        and not any(part.endswith(INDEX_SUFFIX) for part in path.parts)
+    )
