@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from inkgrep.hits import Hits
     from inkgrep.index import Index
     from inkgrep.model import Model
-    from inkgrep.search.query.parser import Example
+    from inkgrep.search.query.terms import Example
     from inkgrep.system.workers import Workers
     from inkgrep.training.finetuning.adapt import adapt as adapt
     from inkgrep.training.finetuning.train import train as train
@@ -32,7 +32,7 @@ __all__ = ["Example", "Hit", "Hits", "Index", "InkgrepError", "Model", "Workers"
 
 # Each name is loaded on first use, so that `inkgrep --help` and the workers start at once.
 _HOMES = {
-    "Example": "search.query.parser",
+    "Example": "search.query.terms",
     "find_lines": "export.pages",
     "Hit": "hit",
     "Hits": "hits",

@@ -11,7 +11,8 @@ from inkgrep.errors import QueryError, StoreError
 from inkgrep.hit import Hit
 from inkgrep.model import Model
 from inkgrep.notes import Notebook
-from inkgrep.search.query.parser import Example, Query, parse
+from inkgrep.search.query.parser import parse
+from inkgrep.search.query.terms import Example, Query
 from inkgrep.sources.folders import find_scans
 from inkgrep.sources.names import matches_glob
 from inkgrep.store.catalogue import Catalogue

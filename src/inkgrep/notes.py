@@ -86,9 +86,9 @@ class Notebook:
 
     @staticmethod
     def _query(hit: Hit) -> str:
-        from inkgrep.search.verdicts import meaning
+        from inkgrep.search.query.parser import parse
 
         if not hit.query:
             raise QueryError("a verdict needs a query that can be written down, and this one held an image in memory")
-        meaning(hit.query)
+        parse(hit.query)
         return hit.query

@@ -6,7 +6,7 @@ import sys
 import pytest
 from PIL import ImageFilter
 
-from inkgrep.search.query.parser import read_queries
+from inkgrep.search.query.files import read_queries
 from tests.samples import LETTER, picture
 
 

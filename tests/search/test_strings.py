@@ -53,6 +53,7 @@ def test_a_phrase_across_a_line_break_too(query, index):
         ("/m[ae][iy]er/", ["Maier", "Meier", "Meyer"]),
         (r"/18[67]\d/", ["1863", "1872"]),
         ("/(ba|coo)[kp]er/", ["baker", "cooper"]),
+        ("1863..1872", ["1863", "1872"]),
         ("lind*", ["Lindgren"]),
         ("*rsei*", ["Marseille"]),
         ("d*n", ["Dresden", "Dublin"]),
@@ -88,6 +89,11 @@ def test_other_spellings_rank_below(index):
         ("harbour -orchard", {LETTER}),
         ("orchard OR weaver", {DIARY, REGISTER}),
         ("timber sister OR weaver", {LETTER}),
+        ("harbour AND orchard", {DIARY}),
+        ("harbour NOT orchard", {LETTER}),
+        ("(timber sister) OR weaver", {LETTER, REGISTER}),
+        ("(harbour NOT orchard) OR weaver", {LETTER, REGISTER}),
+        ("harbour NOT (timber sister)", {DIARY}),
     ],
 )
 def test_terms_combine_by_page(query, wanted, index):
@@ -107,6 +113,7 @@ def test_combining_multiplies_probabilities(index):
         ("cargo NEAR orders", 2),
         ("cargo NEAR newspapers", 0),
         ("cargo NEAR cargo", 0),
+        ("(meyer OR smith) NEAR 1872", 2),
     ],
 )
 def test_near_means_a_table_row_or_neighbouring_lines(query, count, index):

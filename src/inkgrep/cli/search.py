@@ -74,7 +74,7 @@ def search(
     """
     from inkgrep.export import table
     from inkgrep.index import MIN_SCORE
-    from inkgrep.search.query.parser import read_queries
+    from inkgrep.search.query.files import read_queries
 
     if (query is None) == (queries is None):
         raise QueryError("give either a QUERY or --queries FILE")

@@ -1,11 +1,12 @@
-"""How text is spelt for the encoder, and folded for comparison.
+"""How text is spelt for the recogniser, and folded for comparison.
 
-The encoder reads symbols: base characters, with each accent as a symbol of its own. Folding drops
+The recogniser reads symbols: base characters, with each accent as a symbol of its own. Folding drops
 case and accents, so a symbol folds to one character or to none.
 """
 
 import re
 import unicodedata
+from itertools import groupby
 
 TIE = "\u200d"
 """Stands between the two letters of a ligature, so that "ß" is found as "ss" and still read as "ß"."""
@@ -40,9 +41,13 @@ _PLAIN = {
     "ẞ": _PARTS["ß"],
     # The soft hyphen, Arabic's stretching stroke, and the marks that only steer the direction of text.
     **dict.fromkeys("\u00ad\u0640\u061c\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2066\u2067\u2068\u2069\ufeff", ""),
+    # The grapheme joiner and the variation selectors, which are invisible.
+    **dict.fromkeys(map(chr, (0x34F, *range(0xFE00, 0xFE10))), ""),
 }
 _PLAIN_TABLE = str.maketrans(_PLAIN)
 _PARTS_TABLE = str.maketrans(_PARTS)
+# The combining classes of vowel signs: 0 in most Indic scripts, the others in Telugu, Thai, Lao and Tibetan.
+_VOWEL_SIGN_CLASSES = {0, 84, 91, 103, 118, 129, 130, 132}
 
 
 def spell(text: str) -> str:
@@ -58,7 +63,12 @@ def compose(symbols: str) -> str:
 
 def is_mark(symbol: str) -> bool:
     """Whether `symbol` only modifies its neighbours, as an accent does."""
-    return symbol == TIE or unicodedata.combining(symbol) > 0
+    return symbol == TIE or unicodedata.combining(symbol) not in _VOWEL_SIGN_CLASSES
+
+
+def is_letter(folded: str) -> bool:
+    """Whether a folded symbol is part of a word: a letter, a digit, or a vowel sign as in Devanagari or Thai."""
+    return bool(folded) and all(c.isalnum() or unicodedata.category(c) in ("Mn", "Mc") for c in folded)
 
 
 def fold(text: str) -> str:
@@ -66,9 +76,10 @@ def fold(text: str) -> str:
     return "".join(symbol for symbol in spell(text) if not is_mark(symbol)).casefold()
 
 
-def words_of(text: str) -> list[str]:
-    """Folded. A word is a run of letters and digits."""
-    return re.findall(r"[^\W_]+", fold(text))
+def words_of(text: str, also: str = "") -> list[str]:
+    """Folded. A word is a run of letters, digits and the characters in `also`."""
+    runs = groupby(fold(text), lambda character: is_letter(character) or character in also)
+    return ["".join(run) for is_word, run in runs if is_word]
 
 
 def script_of(letter: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
-from inkgrep.language.text import fold, leftward, script_of
+from inkgrep.language.text import fold, is_letter, leftward, script_of
 from inkgrep.lines.line import FRAMES_A_LETTER
 from inkgrep.model import Model
 from inkgrep.numeric.arrays import Floats
@@ -23,7 +23,7 @@ class Alphabet:
         self.symbols, self.right_to_left = list(symbols), right_to_left
         self.way = slice(None, None, -1 if right_to_left else 1)
         """Turns what runs from left to right into the order of reading, or back."""
-        folded = [letter if letter.isalnum() or not letter else " " for letter in map(fold, symbols)]
+        folded = [letter if is_letter(letter) or not letter else " " for letter in map(fold, symbols)]
         self.letters = ["", " ", *sorted(set(folded) - {"", " "})]
         self.numbers = {letter: number for number, letter in enumerate(self.letters)}
         self.scripts = {script_of(letter) for letter in self.letters if letter.isalpha()}

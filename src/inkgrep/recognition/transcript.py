@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from inkgrep.language.text import compose, fold, is_mark, spell
+from inkgrep.language.text import compose, fold, is_letter, is_mark, spell
 from inkgrep.lines.line import FRAMES_A_LETTER
 from inkgrep.numeric.arrays import Floats, Integers
 from inkgrep.recognition.alphabet import BLANK, GAP, Alphabet
@@ -62,7 +62,7 @@ class Correction:
 
     def letters(self, alphabet: Alphabet) -> list[int]:
         folded = (fold(symbol) for symbol in self.symbols)
-        return [GAP if letter and not letter.isalnum() else alphabet.numbers.get(letter, BLANK) for letter in folded]
+        return [GAP if letter and not is_letter(letter) else alphabet.numbers.get(letter, BLANK) for letter in folded]
 
 
 class Transcript:

@@ -20,8 +20,8 @@ from inkgrep.recognition.transcript import Transcript
 from inkgrep.search.batches import Batch, everything
 from inkgrep.search.image.warping import SIMILARITY, as_similarities
 from inkgrep.search.matches import distinct, make_matches
-from inkgrep.search.query.parser import Regex, Words
-from inkgrep.search.query.words import letter_number, plain
+from inkgrep.search.query.terms import Regex, Words, normalised
+from inkgrep.search.query.words import letter_number
 from inkgrep.search.scorer import Evidence, features
 from inkgrep.store.shard import Shard
 from inkgrep.system.threads import Progress, parallel_map
@@ -36,7 +36,7 @@ FAINT_IN_STRINGS, FAINT_IN_PICTURES = 0.002, 0.1
 
 def string_evidence(shard: Shard, term: Words | Regex, on_progress: Progress | None = None) -> Evidence:
     """Levels 1 to 3, compared by cross-entropy. A word's end is one more letter: the gap."""
-    words = plain(shard.alphabet.reordered(term.text)) if isinstance(term, Words) and not term.variants else "?"
+    words = normalised(shard.alphabet.reordered(term.text)) if isinstance(term, Words) and not term.variants else "?"
     inner, open_start, open_end = words.strip("*"), words[0] == "*", words[-1] == "*"
     if not inner or "*" in inner or "?" in inner:
         raise QueryError("--method phoc takes plain letters, with * only at the ends")

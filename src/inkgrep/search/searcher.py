@@ -16,8 +16,8 @@ from inkgrep.search.image.templates import is_plain_letter, picture_evidence, sh
 from inkgrep.search.matches import Matches, best_overlap, scaled, union
 from inkgrep.search.proximity import best_nearby
 from inkgrep.search.query.automaton import Automaton
-from inkgrep.search.query.parser import Either, Example, Near, Query, Regex, Term, Words
 from inkgrep.search.query.regex import regex_automaton
+from inkgrep.search.query.terms import And, Example, Near, Or, Query, Regex, Term, Words
 from inkgrep.search.query.words import VARIANT_BUDGET, words_automaton
 from inkgrep.search.text import letters
 from inkgrep.search.verdicts import certainty, corrected_pages, judged
@@ -48,18 +48,20 @@ class Searcher:
 
     def run(self, query: Query, min_score: float, limit: int | None) -> Matches:
         """The spots that score `min_score` or more. With a `limit`, those beyond it may be missing."""
-        if query.like:
+        if query.is_by_picture:
             matches = self._pictures(query, min_score, limit)
         elif len(query.wanted) == 1 and not query.unwanted:
             matches = self._term(query.wanted[0], min_score, limit and limit + len(self.annotations.verdicts))
         else:
-            matches = self._by_page(query, min(min_score, TELLING))
+            matches = self._term(And(query.wanted, query.unwanted), min_score)
         matches = judged(self.annotations, self.shard, query, matches)
         return matches[(matches["score"] >= min_score) & (matches["score"] > 0)]
 
     def _term(self, term: Term, floor: float, limit: int | None = None) -> Matches:
-        if isinstance(term, Either):
+        if isinstance(term, Or):
             return union([self._term(choice, floor, limit) for choice in term.terms])
+        if isinstance(term, And):
+            return self._by_page(term, min(floor, TELLING))
         if isinstance(term, Near):
             found, _ = self._in_turn(term.terms, min(floor, TELLING))
             return _each_with_the_rest(found, lambda matches, others: best_nearby(self.shard, matches, others))
@@ -104,7 +106,7 @@ class Searcher:
                 break
         return matches
 
-    def _by_page(self, query: Query, floor: float) -> Matches:
+    def _by_page(self, query: And, floor: float) -> Matches:
         found, search = self._in_turn(query.wanted, floor)
         matches = _each_with_the_rest(found, self._on_same_page)
         for term in query.unwanted:

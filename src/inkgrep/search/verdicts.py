@@ -1,6 +1,5 @@
 """What readers' verdicts do to a search."""
 
-import functools
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
@@ -15,8 +14,8 @@ from inkgrep.recognition.posteriors import certain, frames_of, is_first
 from inkgrep.recognition.transcript import Correction
 from inkgrep.search.batches import Batch
 from inkgrep.search.matches import Matches, make_matches
-from inkgrep.search.query.parser import Query, Words, parse
-from inkgrep.search.query.words import plain
+from inkgrep.search.query.parser import parse_stored
+from inkgrep.search.query.terms import Query, Words, normalised
 from inkgrep.search.text.viterbi import UNLISTED
 from inkgrep.store.annotations import Annotations
 from inkgrep.store.shard import Shard
@@ -24,31 +23,18 @@ from inkgrep.store.shard import Shard
 
 def settled_word(query: str, reading: str) -> str:
     """What a hit must say if it is right: the query, if that is plain words. Otherwise nothing is settled."""
-    match parse(query):
+    match parse_stored(query):
         case Query((Words(text, False),), (), (), ()) if not set(text) & set("*?"):
             # The reading has the page's own capitals and accents, if it has the right letters.
-            return reading if fold(reading) == plain(text) else text
+            return reading if fold(reading) == normalised(text) else text
     return ""
-
-
-def _canonical(query: Query) -> Query:
-    """Equal for queries that differ only in case, accents or quotation marks."""
-    return replace(
-        query, wanted=tuple(replace(t, text=plain(t.text)) if isinstance(t, Words) else t for t in query.wanted)
-    )
-
-
-@functools.lru_cache(maxsize=4096)
-def meaning(query: str) -> Query:
-    """Raises `QueryError` for what is no query, so that no verdict is stored that a search could not read."""
-    return _canonical(parse(query))
 
 
 def judged(annotations: Annotations, shard: Shard, query: Query, matches: Matches) -> Matches:
     """`spots` without those that were rejected for this query, and with those that were confirmed."""
-    canonical = _canonical(query)
+    canonical = query.canonical()
     for verdict in annotations.verdicts:
-        if verdict.note.kind != "corrected" and meaning(verdict.note.query) == canonical:
+        if verdict.note.kind != "corrected" and parse_stored(verdict.note.query).canonical() == canonical:
             middles = (matches["first"] + matches["last"]) // 2
             there = (verdict.first <= middles) & (middles <= verdict.last)
             if verdict.note.kind == "rejected":

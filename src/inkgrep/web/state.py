@@ -18,7 +18,7 @@ from inkgrep.index import Index
 from inkgrep.indexing.update import Summary
 from inkgrep.lines.strips import LARGEST_CROP
 from inkgrep.scans.pages import decode_picture
-from inkgrep.search.query.parser import Example
+from inkgrep.search.query.terms import Example
 from inkgrep.store.catalogue import Page
 from inkgrep.store.overview import LOW_CONFIDENCE
 from inkgrep.store.snapshot import Snapshot

@@ -12,7 +12,7 @@ from inkgrep.numeric.arrays import Grey
 from inkgrep.recognition.page_arrays import PageArrays
 from inkgrep.recognition.selection import Selection, select
 from inkgrep.recognition.transcript import Box
-from inkgrep.search.query.parser import Example
+from inkgrep.search.query.terms import Example
 from inkgrep.sources.fingerprints import recent_hash
 from inkgrep.store.catalogue import Catalogue
 from inkgrep.store.shard import Shard

@@ -9,7 +9,7 @@ from inkgrep.errors import QueryError
 from inkgrep.language.text import fold, runs_leftward
 from inkgrep.recognition.alphabet import GAP, Alphabet
 from inkgrep.search.query.automaton import MOST_STATES, NOTHING, Automaton, Builder, Piece, too_large
-from inkgrep.search.query.parser import pointing_at
+from inkgrep.search.query.tokens import pointing_at
 from inkgrep.search.query.words import letter_number, literal
 
 _CATEGORIES = {

@@ -3,9 +3,10 @@
 import re
 
 from inkgrep.errors import QueryError
-from inkgrep.language.text import fold, script_of
+from inkgrep.language.text import is_letter, script_of
 from inkgrep.recognition.alphabet import GAP, Alphabet
 from inkgrep.search.query.automaton import Automaton, Builder, Piece
+from inkgrep.search.query.terms import normalised
 
 # Old hands write these alike, so each finds the other at a small cost in nats.
 TWINS = {pair[k]: pair[1 - k] for pair in ("uv", "ij", "يی", "كک") for k in (0, 1)}
@@ -44,7 +45,7 @@ VARIANT_BUDGET = 5.0
 
 def letter_number(letter: str, alphabet: Alphabet) -> int:
     """The number of a folded letter. Whatever is no letter or digit is a gap."""
-    if not letter.isalnum():
+    if not is_letter(letter):
         return GAP
     if letter not in alphabet.numbers:
         script = script_of(letter)
@@ -60,7 +61,7 @@ def letter_number(letter: str, alphabet: Alphabet) -> int:
 def literal(builder: Builder, letter: str) -> Piece:
     """A folded letter, or a gap."""
     numbers = builder.alphabet.numbers
-    if letter.isalpha() and letter not in numbers and script_of(letter) in builder.alphabet.scripts - {"Latin"}:
+    if is_letter(letter) and letter not in numbers and script_of(letter) in builder.alphabet.scripts - {"Latin"}:
         return builder.any_letter(UNLEARNT_COST)
     number = letter_number(letter, builder.alphabet)
     if number == GAP:
@@ -68,16 +69,8 @@ def literal(builder: Builder, letter: str) -> Piece:
     return builder.letter({numbers.get(TWINS.get(letter, letter), number): TWIN_COST, number: 0.0}, number)
 
 
-def plain(text: str) -> str:
-    """Folded words and wildcards, with single spaces for all that parts them."""
-    words = " ".join(re.findall(r"(?:[^\W_]|[*?])+", fold(text)))
-    if not words:
-        raise QueryError(f"{text!r} has no letters or digits to search for")
-    return re.sub(r"\*+", "*", words)
-
-
 def words_automaton(text: str, alphabet: Alphabet, variants: bool = False) -> Automaton:
-    words, builder = plain(alphabet.reordered(text)), Builder(alphabet)
+    words, builder = normalised(alphabet.reordered(text)), Builder(alphabet)
     if words == "*":
         return builder.finish(builder.repeated(builder.any_letter()))
     inner = words.strip("*")

@@ -23,7 +23,7 @@ from inkgrep.recognition.transcript import Transcript
 from inkgrep.search import phoc
 from inkgrep.search.batches import everything
 from inkgrep.search.image.templates import Shape, picture_evidence
-from inkgrep.search.query.parser import Words
+from inkgrep.search.query.terms import Words
 from inkgrep.search.query.words import words_automaton
 from inkgrep.search.scorer import Evidence
 from inkgrep.search.searcher import Method
