@@ -6,7 +6,6 @@ import sys
 import pytest
 from PIL import ImageFilter
 
-from inkgrep.search.query.files import read_queries
 from tests.samples import LETTER, picture
 
 
@@ -44,20 +43,6 @@ def test_a_bad_line_of_queries_is_reported_and_the_rest_run(search, tmp_path):
     done = search("--queries", "q.txt", "--limit", 1, "--format", "csv")
     assert (done.returncode, "line 2" in done.stderr) == (2, True)
     assert [row["query"] for row in csv.DictReader(done.stdout.splitlines())] == ["harbour", "'=timber"]
-
-
-@pytest.mark.parametrize(
-    "content",
-    [
-        'café\n"fair wind"\nlike:a.png@1,2,3,4',
-        '\ufeffcafé \r\n\r\n"fair wind"\r\nlike:a.png@1,2,3,4\r\n',
-        'café,,\r,,\r"""fair wind""",,\r"like:a.png@1,2,3,4",,\r',
-        'café;\n"""fair wind""";\nlike:a.png@1,2,3,4;\n',
-    ],
-)
-def test_queries_as_windows_and_spreadsheets_save_them(content, tmp_path):
-    (tmp_path / "q.csv").write_bytes(content.encode())
-    assert list(read_queries(tmp_path / "q.csv").values()) == ["café", '"fair wind"', "like:a.png@1,2,3,4"]
 
 
 def test_queries_in_another_encoding_are_refused_with_the_remedy(search, tmp_path):

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from inkgrep.cli import collection, demo, evaluate, exports, learning, making, search, serve
+from inkgrep.cli import arguments, collection, demo, evaluate, exports, learning, making, search, serve
 from inkgrep.cli.terminal import ERROR, complain
 from inkgrep.errors import InkgrepError
 
@@ -21,9 +21,10 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
+app.command()(collection.index)
+# In `search a -b`, -b is part of the query.
+app.command(context_settings={"ignore_unknown_options": True})(search.search)
 for command in (
-    collection.index,
-    search.search,
     serve.serve,
     collection.info,
     collection.remove,
@@ -61,7 +62,7 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")  # type: ignore[union-attr]
     try:
-        app()
+        arguments.run(app)
     except InkgrepError as error:
         complain(str(error))
     except OSError as error:

@@ -33,7 +33,7 @@ def demo(
     for query in queries:
         say(f"\n$ inkgrep search {shlex.quote(query)} --index {folder} --limit 5")
         with suppress(typer.Exit):
-            search(query, folder, limit=5)
+            search([query], folder, limit=5)
     say("")
     write_sheet(out / "hits.html", "inkgrep demo", [hit for q in queries for hit in collection.search(q, limit=6)])
     say("Open it in a browser to see the hits in the handwriting.")

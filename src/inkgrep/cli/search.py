@@ -2,6 +2,8 @@
 
 import functools
 import json
+import math
+import os
 import sys
 import time
 from contextlib import ExitStack
@@ -46,16 +48,31 @@ class Method(StrEnum):
     siamese = "siamese"
 
 
+def _probability(text: str) -> float:
+    """From 0.2, 0,2 or 20%."""
+    try:
+        value = float(text.strip().removesuffix("%").replace(",", ".")) / (100 if "%" in text else 1)
+    except ValueError:
+        value = math.nan
+    if not 0 <= value <= 1:
+        hint = f"type {text}%" if 1 < value <= 100 and "%" not in text else "type it as 0.2 or as 20%"
+        raise typer.BadParameter(f"{text} is no probability: {hint}")
+    return value
+
+
 def search(
-    query: Annotated[str | None, typer.Argument(metavar="QUERY", show_default=False)] = None,
+    words: Annotated[list[str] | None, typer.Argument(metavar="QUERY", show_default=False)] = None,
     folder: IndexOption = DEFAULT_INDEX,
     queries: Annotated[Path | None, typer.Option(metavar="FILE", help="Run each line of FILE.")] = None,
     limit: Annotated[int | None, typer.Option(min=1, metavar="N", help=f"Hits a query. [table: {TABLE_ROWS}]")] = None,
     min_score: Annotated[
-        float | None, typer.Option(min=0, max=1, metavar="P", help="The lowest probability shown. [default: 0.2]")
+        float | None,
+        typer.Option(parser=_probability, metavar="P", help="The lowest probability shown. [default: 20%]"),
     ] = None,
     output: Annotated[Format, typer.Option("--format")] = Format.table,
-    within: Annotated[str | None, typer.Option("--in", metavar="GLOB", help="Only scans that match.")] = None,
+    within: Annotated[
+        list[str] | None, typer.Option("--in", metavar="GLOB", help="Only scans that match; repeatable.")
+    ] = None,
     sheet: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the hits' pictures as HTML.")] = None,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write all hits for a spreadsheet.")] = None,
     method: Annotated[Method | None, typer.Option(help="Use one method alone.")] = None,
@@ -68,14 +85,17 @@ def search(
     '*burg'  'sm?th'     * is any letters, ? any one
     '/m[ae][iy]er/'      a regular expression for a whole word
     meyer~               other spellings too
-    'a b'  'a OR b'      pages with both, or with either
-    'a -b'  'a NEAR b'   pages without b; both in neighbouring lines
+    1905..1908           any number in that range
+    a AND b   a OR b     pages with both (as for a b), or with either
+    a NOT b   a NEAR b   pages without b (as for a -b); both in neighbouring lines
+    '(a OR b) NEAR c'    brackets group
     like:PATH@x,y,w,h    what looks like that part of a picture
     """
     from inkgrep.export import table
     from inkgrep.index import MIN_SCORE
     from inkgrep.search.query.files import read_queries
 
+    query = _joined(words) if words else None
     if (query is None) == (queries is None):
         raise QueryError("give either a QUERY or --queries FILE")
     asked = read_queries(queries) if queries else {0: query or ""}
@@ -97,7 +117,7 @@ def search(
                     text,
                     limit=limit or (None if csv else rows and (SHEET_HITS if sheet else rows)),
                     min_score=min_score,
-                    within=within,
+                    within=within[0] if within and len(within) == 1 else within,  # type: ignore[arg-type]
                     method=method.value if method else None,
                     on_progress=_late_progress(stack),
                 )
@@ -122,6 +142,21 @@ def search(
     if csv and (found or not failed):
         write_own(csv, table.spreadsheet(listed), table.MARK, "a list of hits")
     raise typer.Exit(ERROR if failed else 0 if found else INCOMPLETE)
+
+
+def _joined(words: list[str]) -> str:
+    """Several arguments as one query."""
+    from inkgrep.search.query.hints import is_plain_text
+
+    # That is grep's habit, or what a shell has made of *burg.
+    if path := next((word for word in words[1:] if os.path.lexists(word)), None):
+        raise QueryError(
+            f"{path} is a file or a folder: to search only there, type --in {path}. Otherwise put the query in quotes"
+        )
+    if len(words) == 1:
+        return words[0]
+    # The shell has taken the quotes from a phrase.
+    return " ".join(f'"{word}"' if " " in word.strip() and is_plain_text(word) else word for word in words)
 
 
 def _late_progress(stack: ExitStack) -> "Progress":

@@ -1,5 +1,6 @@
 """A parallel map on one shared pool of threads, for kernels that release the GIL."""
 
+import functools
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -11,13 +12,21 @@ Progress: TypeAlias = Callable[[int, int], None]
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_THREADS = ThreadPoolExecutor(os.cpu_count(), "inkgrep")
+
+@functools.cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(os.cpu_count(), "inkgrep")
+
+
+# A forked child inherits the pool but none of its threads, and would wait for them for ever. Windows cannot fork.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_pool.cache_clear)
 
 
 def parallel_map(
     work: Callable[[Item], Result], items: Sequence[Item], on_progress: Progress | None = None
 ) -> list[Result]:
-    futures = [_THREADS.submit(work, item) for item in items]
+    futures = [_pool().submit(work, item) for item in items]
     try:
         results = []
         for future in futures:

@@ -61,7 +61,9 @@ def test_different_queries_do_not():
     assert len({parse(text).canonical() for text in texts}) == len(texts)
 
 
-@pytest.mark.parametrize("text", ["not guilty", 'war "and" peace', "this OR or", "1914-1918", "5%", "&c", "S:t", "N3"])
+@pytest.mark.parametrize(
+    "text", ["not guilty", 'war "and" peace', "this OR or", "1914-1918", "5%", "1,000", "&c", "S:t", "N3"]
+)
 def test_ordinary_text_is_not_taken_for_syntax(text):
     assert parse(text).wanted
 
@@ -90,6 +92,8 @@ def test_ordinary_text_is_not_taken_for_syntax(text):
         ("a !b", "a NOT b"),
         ("a - b", "a NOT b"),
         ("a+b", "a AND b"),
+        ("Tardy,Tardi", "Tardy OR Tardi"),
+        ("Tardy;1850", "Tardy 1850"),
         ("name~2", "name~"),
         ("name~0.8", "name~"),
         ('"jean~ dupont"', '"jean dupont"~'),

@@ -1,7 +1,7 @@
-"""Every text query as one kind of thing: a small weighted automaton over folded letters."""
+"""Weighted finite automata over folded letters, to which every text term compiles. Costs are in nats."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,23 +10,33 @@ from inkgrep.numeric.arrays import Flags, Floats, Integers
 from inkgrep.recognition.alphabet import BLANK, GAP, Alphabet
 
 MOST_STATES = 400
+# Building stops after this many arcs, which take a tenth of a second.
+MOST_LINKS = 100_000
+# The most arcs that the Viterbi search may be expected to try in each frame. A plain word needs two.
+MOST_ACTIVE_ARCS = 150
+# The share of paths that survive a step into a wildcard, and into a particular letter. Both are generous, since a
+# path may also survive by paying for a misreading.
+WILDCARD_SURVIVAL, LETTER_SURVIVAL = 0.9, 0.5
 
 
 @dataclass(frozen=True)
 class Automaton:
-    """A state is entered by reading one letter. State 0 comes before the match, which may start anywhere."""
+    """A state is entered by reading one letter. State 0 comes before the match, which may start anywhere.
+
+    Arcs lead to higher states, except those that close a loop.
+    """
 
     weights: Floats
     """(state, letter): the cost of entering by that letter, infinite if it does not fit."""
     guesses: Integers
-    """For each state, a letter that may be assumed where the reader did not list it, or BLANK."""
+    """For each state, a letter that may be assumed in a frame from which it was pruned, or BLANK."""
     first_arcs: Integers
     """Where each state's arcs start in the two arrays below, and where the last one's end."""
     targets: Integers
     arc_costs: Floats
     is_final: Flags
     length: int
-    """The fewest telling letters in a match. Wildcards tell nothing."""
+    """The fewest letters in a match, not counting wildcards and gaps."""
     open_start: bool
     """Whether a match may start inside a word."""
     open_end: bool
@@ -44,30 +54,50 @@ class Automaton:
             for state, own in enumerate(self.arcs())
         )
 
+    def active_arcs(self) -> float:
+        """An estimate of how many cost-free arcs leave the states that are active in a frame."""
+        free = self.weights == 0
+        is_wildcard = _is_wildcard(free)
+        survival = np.where(is_wildcard, WILDCARD_SURVIVAL, LETTER_SURVIVAL)
+        survival[free[:, GAP]] = 1
+        arcs = [[target for target, cost in own.items() if not cost] for own in self.arcs()]
+        # A wildcard in a loop stays active once it is reached.
+        loops = [target for state, own in enumerate(arcs) for target in own if target <= state and is_wildcard[target]]
+        activity = np.zeros(len(arcs))
+        activity[[0, *loops]] = 1
+        for state, own in enumerate(arcs):
+            activity[own] = np.maximum(activity[own], activity[state] * survival[own])
+        return float(activity @ [len(own) for own in arcs])
+
 
 @dataclass(frozen=True)
-class Piece:
-    """Part of an automaton: the cost of starting and of ending at its states, and of skipping it whole."""
+class Fragment:
+    """Part of an automaton: the cost of starting and of ending at its states, and of matching the empty string."""
 
     firsts: dict[int, float]
     lasts: dict[int, float]
     skip: float = np.inf
     length: int = 0
 
+    def non_empty(self) -> "Fragment":
+        return replace(self, skip=np.inf)
 
-NOTHING = Piece({}, {}, 0.0)
+
+EPSILON = Fragment({}, {}, 0.0)
 
 
 class Builder:
-    """Glushkov's construction, with costs. It needs no empty moves, which keeps the kernel simple."""
+    """Glushkov's construction, with costs. It needs no epsilon arcs, which keeps the Viterbi kernel simple."""
 
-    def __init__(self, alphabet: Alphabet) -> None:
-        self.alphabet = alphabet
+    def __init__(self, alphabet: Alphabet, budget: float = np.inf) -> None:
+        """Arcs that cost more than `budget` are left out."""
+        self.alphabet, self._budget = alphabet, budget
         self._weights = [np.full(len(alphabet.letters), np.inf, np.float32)]
         self._guesses = [BLANK]
         self._arcs: list[dict[int, float]] = [{}]
+        self._links = 0
 
-    def letter(self, costs: dict[int, float], guess: int = BLANK) -> Piece:
+    def letter(self, costs: dict[int, float], guess: int = BLANK) -> Fragment:
         """Any one of some letters, each at its cost."""
         state = len(self._weights)
         if state > MOST_STATES:
@@ -76,81 +106,101 @@ class Builder:
         self._weights[state][list(costs)] = list(costs.values())
         self._guesses.append(guess)
         self._arcs.append({})
-        free = sum(cost == 0 for cost in costs.values())
-        is_telling = GAP not in costs and 0 < free < len(self.alphabet.letters) / 2
-        return Piece({state: 0.0}, {state: 0.0}, length=int(is_telling))
+        free = self._weights[state] == 0
+        counts = GAP not in costs and free.any() and not _is_wildcard(free)
+        return Fragment({state: 0.0}, {state: 0.0}, length=int(counts))
 
-    def any_letter(self, cost: float = 0.0) -> Piece:
+    def any_letter(self, cost: float = 0.0) -> Fragment:
         return self.letter(dict.fromkeys(range(GAP + 1, len(self.alphabet.letters)), cost))
 
-    def gap(self) -> Piece:
-        """What stands between two words: a space, or a run of spaces and stops."""
+    def gap(self) -> Fragment:
+        """What stands between two words: any run of spaces and punctuation."""
         return self.repeated(self.letter({GAP: 0.0}))
 
-    def sequence(self, pieces: Iterable[Piece]) -> Piece:
-        whole = NOTHING
-        for piece in pieces:
-            self._link(whole, piece)
-            whole = Piece(
-                _cheapest(whole.firsts, _dearer(piece.firsts, whole.skip)),
-                _cheapest(piece.lasts, _dearer(whole.lasts, piece.skip)),
-                whole.skip + piece.skip,
-                whole.length + piece.length,
+    def sequence(self, fragments: Iterable[Fragment]) -> Fragment:
+        whole = EPSILON
+        for fragment in fragments:
+            self._link(whole, fragment)
+            whole = Fragment(
+                _cheapest(whole.firsts, self._plus(fragment.firsts, whole.skip)),
+                _cheapest(fragment.lasts, self._plus(whole.lasts, fragment.skip)),
+                whole.skip + fragment.skip,
+                whole.length + fragment.length,
             )
         return whole
 
-    def choice(self, pieces: Iterable[Piece]) -> Piece:
-        options = list(pieces)
-        return Piece(
-            _cheapest(*(piece.firsts for piece in options)),
-            _cheapest(*(piece.lasts for piece in options)),
-            min(piece.skip for piece in options),
-            min(piece.length for piece in options),
+    def choice(self, fragments: Iterable[Fragment]) -> Fragment:
+        options = list(fragments)
+        return Fragment(
+            _cheapest(*(option.firsts for option in options)),
+            _cheapest(*(option.lasts for option in options)),
+            min(option.skip for option in options),
+            min(option.length for option in options),
         )
 
-    def optional(self, piece: Piece, cost: float = 0.0) -> Piece:
-        """`piece`, or nothing at `cost`."""
-        return Piece(piece.firsts, piece.lasts, min(piece.skip, cost), piece.length if cost else 0)
+    def optional(self, fragment: Fragment, cost: float = 0.0) -> Fragment:
+        """`fragment`, or nothing at `cost`."""
+        return Fragment(fragment.firsts, fragment.lasts, min(fragment.skip, cost), fragment.length if cost else 0)
 
-    def repeated(self, piece: Piece) -> Piece:
-        """`piece` once or more."""
-        self._link(piece, piece)
-        return piece
+    def repeated(self, fragment: Fragment) -> Fragment:
+        """`fragment` once or more."""
+        self._link(fragment, fragment)
+        return fragment
 
-    def _link(self, before: Piece, after: Piece) -> None:
+    def _link(self, before: Fragment, after: Fragment) -> None:
+        self._links += len(before.lasts) * len(after.firsts)
+        if self._links > MOST_LINKS:
+            raise _too_slow()
         for state, cost in before.lasts.items():
-            self._arcs[state] = _cheapest(self._arcs[state], _dearer(after.firsts, cost))
+            _lower(self._arcs[state], self._plus(after.firsts, cost))
 
-    def finish(self, piece: Piece, open_start: bool = False, open_end: bool = False) -> Automaton:
+    def _plus(self, costs: dict[int, float], extra: float) -> dict[int, float]:
+        if extra == np.inf:
+            return {}
+        return {state: cost + extra for state, cost in costs.items() if cost + extra <= self._budget}
+
+    def finish(self, fragment: Fragment, open_start: bool = False, open_end: bool = False) -> Automaton:
         """An end that is not open must be a word's end."""
-        start, end = (NOTHING if is_open else self.letter({GAP: 0.0}) for is_open in (open_start, open_end))
+        start, end = (EPSILON if is_open else self.letter({GAP: 0.0}) for is_open in (open_start, open_end))
         # A match has at least one letter, and an open end has no later state to charge a skipped tail to.
-        lasts = {state: cost for state, cost in piece.lasts.items() if not (open_end and cost)}
-        whole = self.sequence([start, Piece(piece.firsts, lasts), end])
+        lasts = {state: cost for state, cost in fragment.lasts.items() if not (open_end and cost)}
+        whole = self.sequence([start, Fragment(fragment.firsts, lasts), end])
         self._arcs[0] = whole.firsts
-        return Automaton(
+        automaton = Automaton(
             np.array(self._weights),
             np.array(self._guesses, np.int64),
             np.cumsum([0, *map(len, self._arcs)], dtype=np.int64),
             np.array([target for arcs in self._arcs for target in arcs], np.int64),
             np.array([cost for arcs in self._arcs for cost in arcs.values()], np.float32),
             np.isin(np.arange(len(self._arcs)), list(whole.lasts)),
-            max(piece.length, 1),
+            max(fragment.length, 1),
             open_start,
             open_end,
         )
+        if len(automaton.targets) > MOST_ACTIVE_ARCS and automaton.active_arcs() > MOST_ACTIVE_ARCS:
+            raise _too_slow()
+        return automaton
 
 
 def too_large() -> QueryError:
     return QueryError(f"the pattern needs more than {MOST_STATES} states: shorten it, or use smaller repeats")
 
 
-def _dearer(costs: dict[int, float], extra: float) -> dict[int, float]:
-    return {state: cost + extra for state, cost in costs.items()} if extra < np.inf else {}
+def _too_slow() -> QueryError:
+    return QueryError("the pattern can match in too many ways: use fewer wildcards and optional parts")
+
+
+def _is_wildcard(free: Flags) -> Flags:
+    """From which letters a state takes at no cost, (..., letter): whether those are half of the alphabet or more."""
+    return 2 * free.sum(axis=-1) >= free.shape[-1]
+
+
+def _lower(costs: dict[int, float], others: dict[int, float]) -> None:
+    costs |= {state: min(cost, costs.get(state, cost)) for state, cost in others.items()}
 
 
 def _cheapest(*choices: dict[int, float]) -> dict[int, float]:
     merged: dict[int, float] = {}
     for costs in choices:
-        merged |= {state: min(cost, merged.get(state, cost)) for state, cost in costs.items()}
+        _lower(merged, costs)
     return merged

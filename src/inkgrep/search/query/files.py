@@ -12,7 +12,18 @@ def read_queries(path: Path) -> dict[int, str]:
         lines = path.read_text("utf-8-sig").split("\n")
     except UnicodeDecodeError:
         raise QueryError(f'{path} is not UTF-8 text: save it as "UTF-8" or "CSV UTF-8"') from None
-    cells = (re.sub(r"[\s,;]+$", "", line).strip() for line in lines)
-    # A spreadsheet quotes a cell that holds commas or quotes, and doubles the quotes inside.
-    unquoted = (c[1:-1].replace('""', '"') if re.fullmatch(r'"(-?like:|.*"").*"', c) else c for c in cells)
-    return {number: query for number, query in enumerate(unquoted, 1) if query}
+    # Empty columns leave separators behind, and Excel may name its separator in the first line.
+    cells = {number: line.rstrip(",; \t").strip() for number, line in enumerate(lines, 1)}
+    queries = {n: _unquoted(cell, path) for n, cell in cells.items() if cell and (n, cell) != (1, "sep=")}
+    for number, query in queries.items():
+        if "\t" in query:
+            raise QueryError(f"{path}, line {number}, has several columns: keep only the one with the queries")
+    return queries
+
+
+def _unquoted(cell: str, path: Path) -> str:
+    """A spreadsheet quotes a cell that holds separators or quotes, and doubles the quotes inside."""
+    is_quoted = re.fullmatch(r'"(-?like:|/|.*"").*"', cell) or (
+        path.suffix.lower() == ".csv" and re.fullmatch(r'"[^"]*[,;][^"]*"', cell)
+    )
+    return cell[1:-1].replace('""', '"') if is_quoted else cell

@@ -119,6 +119,13 @@ def _check_word(token: Token) -> None:
         raise token.error(f"the wildcards are * for any letters and ? for one: type {_with(token, meant)}")
     if re.search(rf"{_LETTER}\+\w", word):
         raise token.error(f"for pages with both words, type {_with(token, word.replace('+', ' AND '))}")
+    if re.search(rf"{_LETTER}[,;]+\w|\w[,;]+{_LETTER}|\d;+\d", word):
+        parts = re.findall("[^,;]+", word)
+        raise token.error(
+            f"for any of these words, type {_with(token, ' OR '.join(parts))}\n"
+            f"for pages with all, type {_with(token, ' '.join(parts))}\n"
+            "a file of queries must have only one column"
+        )
     is_field_of_phrase = word.endswith(":") and token.match.string.startswith('"', token.match.end())
     if field := _FIELD.match(word) or (is_field_of_phrase and re.match(".*", word)):
         value = _with(token, word[field.end() :])

@@ -5,12 +5,12 @@ import re
 from inkgrep.errors import QueryError
 from inkgrep.language.text import is_letter, script_of
 from inkgrep.recognition.alphabet import GAP, Alphabet
-from inkgrep.search.query.automaton import Automaton, Builder, Piece
+from inkgrep.search.query.automaton import Automaton, Builder, Fragment
 from inkgrep.search.query.terms import normalised
 
 # Old hands write these alike, so each finds the other at a small cost in nats.
-TWINS = {pair[k]: pair[1 - k] for pair in ("uv", "ij", "يی", "كک") for k in (0, 1)}
-TWIN_COST = 1.0
+INTERCHANGEABLE = {pair[k]: pair[1 - k] for pair in ("uv", "ij", "يی", "كک") for k in (0, 1)}
+INTERCHANGE_COST = 1.0
 # A script that was learnt from a few pages lacks its rarest letters. Any other stands in for one at this cost.
 UNLEARNT_COST = 3.0
 
@@ -38,9 +38,9 @@ DIGRAPHS = {
     "o": ("au", "eau"),
 }
 # What it costs to add or drop a letter that is often silent, a letter's double, and any other letter.
-QUIET, QUIET_COST, DOUBLE_COST, EDIT_COST = "ehs", 2.0, 0.5, 4.5
+SILENT, SILENT_COST, DOUBLE_COST, EDIT_COST = "ehs", 2.0, 0.5, 4.5
 VARIANT_BUDGET = 5.0
-"""For the edits and the reader's doubt together. Beyond it, other spellings are mostly other words."""
+"""For the edits and the recogniser's cost together. Beyond it, other spellings are mostly other words."""
 
 
 def letter_number(letter: str, alphabet: Alphabet) -> int:
@@ -58,7 +58,7 @@ def letter_number(letter: str, alphabet: Alphabet) -> int:
     return alphabet.numbers[letter]
 
 
-def literal(builder: Builder, letter: str) -> Piece:
+def literal(builder: Builder, letter: str) -> Fragment:
     """A folded letter, or a gap."""
     numbers = builder.alphabet.numbers
     if is_letter(letter) and letter not in numbers and script_of(letter) in builder.alphabet.scripts - {"Latin"}:
@@ -66,36 +66,38 @@ def literal(builder: Builder, letter: str) -> Piece:
     number = letter_number(letter, builder.alphabet)
     if number == GAP:
         return builder.gap()
-    return builder.letter({numbers.get(TWINS.get(letter, letter), number): TWIN_COST, number: 0.0}, number)
+    return builder.letter(
+        {numbers.get(INTERCHANGEABLE.get(letter, letter), number): INTERCHANGE_COST, number: 0.0}, number
+    )
 
 
 def words_automaton(text: str, alphabet: Alphabet, variants: bool = False) -> Automaton:
-    words, builder = normalised(alphabet.reordered(text)), Builder(alphabet)
+    words, builder = normalised(alphabet.reordered(text)), Builder(alphabet, VARIANT_BUDGET)
     if words == "*":
         return builder.finish(builder.repeated(builder.any_letter()))
     inner = words.strip("*")
     # A * that is a word by itself needs that word, so it cannot simply leave the end open.
     open_start, open_end = words[0] == "*" and inner[0] != " ", words[-1] == "*" and inner[-1] != " "
-    pieces = []
+    fragments = []
     for unit in re.findall(_UNITS if variants else ".", words[open_start : len(words) - open_end]):
         if unit == "*":
-            pieces.append(builder.optional(builder.repeated(builder.any_letter())))
+            fragments.append(builder.optional(builder.repeated(builder.any_letter())))
         elif unit == "?":
-            pieces.append(builder.any_letter())
+            fragments.append(builder.any_letter())
         elif variants and unit != " ":
-            pieces += [_sound(builder, unit), _stray(builder)]
+            fragments += [_sound(builder, unit), _insertion(builder)]
         else:
-            pieces.append(literal(builder, unit))
+            fragments.append(literal(builder, unit))
     if variants and not open_start:
-        pieces.insert(0, _stray(builder))
-    return builder.finish(builder.sequence(pieces), open_start, open_end)
+        fragments.insert(0, _insertion(builder))
+    return builder.finish(builder.sequence(fragments), open_start, open_end)
 
 
 _LETTERS_OF = {digraph: letter for letter, digraphs in DIGRAPHS.items() for digraph in digraphs}
 _UNITS = re.compile("|".join([*sorted(_LETTERS_OF, key=len, reverse=True), *(c * 2 for c in "abcdefgklmnoprstz"), "."]))
 
 
-def _sound(builder: Builder, unit: str) -> Piece:
+def _sound(builder: Builder, unit: str) -> Fragment:
     """A letter, a double letter or a digraph, in any of the ways in which it might be spelt."""
     letter, numbers = _LETTERS_OF.get(unit, unit[0]), builder.alphabet.numbers
     alike = {letter_number(letter, builder.alphabet): 0.0}
@@ -108,14 +110,14 @@ def _sound(builder: Builder, unit: str) -> Piece:
         if all(part in numbers for part in spelling):
             way = builder.sequence(literal(builder, part) for part in spelling)
             extra = DOUBLE_COST * (spelling != unit)
-            ways.append(Piece(dict.fromkeys(way.firsts, extra), way.lasts))
+            ways.append(Fragment(dict.fromkeys(way.firsts, extra), way.lasts))
     choice = builder.choice(ways)
-    return Piece(choice.firsts, choice.lasts, QUIET_COST if unit in QUIET else EDIT_COST, len(unit))
+    return Fragment(choice.firsts, choice.lasts, SILENT_COST if unit in SILENT else EDIT_COST, len(unit))
 
 
-def _stray(builder: Builder) -> Piece:
-    """Perhaps one letter more."""
+def _insertion(builder: Builder) -> Fragment:
+    """An optional extra letter."""
     costs = {
-        n: QUIET_COST if letter in QUIET else EDIT_COST for letter, n in builder.alphabet.numbers.items() if n > GAP
+        n: SILENT_COST if letter in SILENT else EDIT_COST for letter, n in builder.alphabet.numbers.items() if n > GAP
     }
     return builder.optional(builder.letter(costs))

@@ -1,0 +1,21 @@
+import os
+import subprocess
+import sys
+
+import pytest
+
+FORKING = """
+import multiprocessing, sys, inkgrep
+index = inkgrep.Index(sys.argv[1])
+def count():
+    return len(index.search("harbour"))
+before = count()
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    print(before, pool.apply_async(count).get(timeout=60))
+"""
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")
+def test_a_search_after_fork(index):
+    printed = subprocess.check_output([sys.executable, "-c", FORKING, index.catalogue.folder], text=True)
+    assert printed.split() == [str(len(index.search("harbour")))] * 2
