@@ -19,6 +19,12 @@ def lines_folder(tmp_path):
     return make
 
 
+@pytest.fixture(params=[False, True], ids=["float32", "bfloat16"])
+def arithmetic(request, monkeypatch):
+    """Both, whichever of them this machine would choose."""
+    monkeypatch.setattr("inkgrep.training.loop.HAS_BFLOAT16", request.param)
+
+
 @pytest.fixture
 def steps(monkeypatch):
     """Makes training's clock go by steps, a second each, so that no machine is too slow for a test."""
@@ -26,7 +32,8 @@ def steps(monkeypatch):
     ticks = iter(range(10**9))
     monkeypatch.setattr("inkgrep.training.loop.monotonic", lambda: next(ticks))
     monkeypatch.setattr(
-        "inkgrep.training.finetuning.work_directory.Desk.minutes_until", lambda work, share: work.minutes * share
+        "inkgrep.training.finetuning.work_directory.WorkDirectory.minutes_until",
+        lambda work, share: work.minutes * share,
     )
     monkeypatch.setattr("inkgrep.training.loop.WARM_UP_STEPS", 3)
     monkeypatch.setattr("inkgrep.training.finetuning.stages.ROWS", 2)

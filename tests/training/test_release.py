@@ -56,6 +56,7 @@ def test_from_labelled_pages_through_checkpoints_to_a_model_that_searches(tmp_pa
         (work_directory, "fetch_fonts", lambda folder: fonts),
         (work_directory, "STRIPS_A_PART", 60),
         (work_directory, "PAGES_A_PART", 1),
+        (work_directory, "CLERICAL_STRIPS", {"numerals": 5, "capitals": 5}),
         ("inkgrep.training.synthesis.drawing", "STYLE_SHARES", {"written": 1}),
         (work_directory, "COLLAGES", 20),
         (mix, "RAREST", 1),
@@ -75,7 +76,7 @@ def test_from_labelled_pages_through_checkpoints_to_a_model_that_searches(tmp_pa
     assert reports[2].figures["letters wrong in those held out"] < 0.1
     shipped = load_file(Model().path / "finder.safetensors")["head.2.weight"]
     assert not torch.equal(learnt(work.checkpoint("finder"))["head.2.weight"], shipped.float())
-    recipes.teach_network(work_directory, "tutor", 1e-4, Model().path, reports.append)
+    recipes.teach_network(work, "tutor", 1e-4, Model().path, reports.append)
     assert len(learnt(work.checkpoint("tutor"))["letters.1.weight"][0]) == 2 * EncoderNet.WIDTH
     packaging.release_model(work, tmp_path / "model", print)
     assert_on(

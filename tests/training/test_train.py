@@ -18,6 +18,7 @@ def test_a_new_script_is_learnt_from_the_right(lines_folder, tmp_path, index_of)
     assert_on(hits, true_boxes("harbour"), 0.3)
 
 
+@pytest.mark.usefixtures("arithmetic")
 def test_an_interrupted_run_goes_on_and_the_alphabet_grows(scans, tmp_path):
     (scans / "letter.xml").write_text((scans / "letter.xml").read_text("utf-8").replace("harbour", "harboꝛr"), "utf-8")
 
@@ -68,6 +69,7 @@ def test_what_cannot_work_is_refused_and_nothing_is_touched(scans, tmp_path):
     assert list(tmp_path.iterdir()) == [scans] and (scans / "letter.jpg").read_bytes() == LETTER.read_bytes()
 
 
+@pytest.mark.usefixtures("arithmetic")
 def test_words_teach_the_codes_and_leave_the_letters(tmp_path, index_of, monkeypatch):
     monkeypatch.setattr("inkgrep.training.finetuning.words.MINUTES_A_PICTURE", 1)
     for word in ("the", "and", "to", "a", "of"):

@@ -20,6 +20,7 @@ from inkgrep.system.saving import write_safely
 
 ON_GPU = torch.cuda.is_available()
 DEVICE = torch.device("cuda" if ON_GPU else "cpu")
+HAS_BFLOAT16 = torch.cuda.is_bf16_supported() if ON_GPU else bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 torch.backends.cudnn.benchmark = True
 T = TypeVar("T")
 CHECKPOINT_SECONDS = 180
@@ -56,10 +57,9 @@ class Report:
         return f"{self.minutes:.1f} min, step {self.step}: {figures}"
 
 
-def fast_arithmetic() -> torch.autocast:
-    """bfloat16, where the hardware makes that faster."""
-    native = torch.cuda.is_bf16_supported() if ON_GPU else torch.cpu._is_avx512_bf16_supported()
-    return torch.autocast(DEVICE.type, torch.bfloat16, enabled=native)
+def mixed_precision() -> torch.autocast:
+    """bfloat16 where the hardware makes that faster, and float32 elsewhere."""
+    return torch.autocast(DEVICE.type, torch.bfloat16, enabled=HAS_BFLOAT16)
 
 
 def place(network: nn.Module) -> None:
@@ -73,7 +73,7 @@ def as_batch(images: Ink | Tensor) -> Tensor:
 
 
 def run(network: nn.Module, images: Ink | Tensor) -> Tensor:
-    with fast_arithmetic():
+    with mixed_precision():
         output: Tensor = network(as_batch(images))
     return output.float()
 

@@ -11,7 +11,7 @@ from inkgrep.training.tasks.hands import ROWS_A_HAND, Writer
 
 # The share of rows in other scripts, and the shares of the lines in a Latin row.
 OTHER_SCRIPTS = 0.07
-REAL, COLLAGED, DRAWN = 0.6, 0.25, 0.15
+REAL, COLLAGED, DRAWN = 0.56, 0.25, 0.19
 # Kurrent is another alphabet to the eye, and has only a seventh of the lines. English and Dutch are scarce too.
 EMPHASIS = {"swiss": 5.0, "fondue-de18": 3.0, "vienna": 1.6, "ijsberg": 2.2, "hooker": 1.3, "stanford": 1.3}
 # A rarer symbol is left out of the alphabet, and of the text of its lines.

@@ -11,12 +11,12 @@ from inkgrep.training.data.corpus import held_out_pages, labelled_pages, transcr
 from inkgrep.training.data.packs import ImagePack
 from inkgrep.training.data.sampler import Strip, strips_of
 from inkgrep.training.synthesis.collage import collages, mark
-from inkgrep.training.synthesis.drawing import synthetic_pages, synthetic_strips
+from inkgrep.training.synthesis.drawing import clerical_strips, synthetic_pages, synthetic_strips
 from inkgrep.training.synthesis.fonts import Font, fetch_fonts
 
 # Synthesis is split into parts, which are each kept once they are whole.
 PARTS, STRIPS_A_PART, PAGES_A_PART = 1, 50_000, 300
-COLLAGES = 80_000
+CLERICAL_STRIPS, COLLAGES = {"numerals": 16_000, "capitals": 7_000}, 70_000
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,9 @@ class ReleaseDirectory:
         fonts = fetch_fonts(self.folder / "fonts")
         for part in range(PARTS):
             self._synthesise(part, fonts)
+        for kind, count in CLERICAL_STRIPS.items():
+            if not ImagePack.exists(stem := self.folder / f"synthetic-strips-{kind}"):
+                ImagePack.write(stem, clerical_strips(np.random.default_rng([0, count]), fonts, count, kind))
         if not ImagePack.exists(stem := self.folder / "collaged-strips"):
             real = ImagePack(self.folder / "real-strips")
             marked = list(mark(real, [note for _, note in self.real_strips()[0]], Model()))

@@ -1,7 +1,7 @@
 """Synthetic strips for the encoder and synthetic pages for the line finder."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -14,11 +14,13 @@ from inkgrep.training.data.augment import ROOMY_LETTER_WIDTH
 from inkgrep.training.data.corpus import page_note
 from inkgrep.training.data.noise import spread
 from inkgrep.training.data.packs import Annotation
+from inkgrep.training.synthesis.allographs import CAPITALS, DIGITS, Habits
 from inkgrep.training.synthesis.fonts import Font
 from inkgrep.training.synthesis.penmanship import on_paper, write
-from inkgrep.training.synthesis.phrases import RIGHT_TO_LEFT, phrase
+from inkgrep.training.synthesis.phrases import FIGURES, NAMES, RIGHT_TO_LEFT, TABLE, Genre, phrase
 
 STYLE_SHARES = {"written": 0.66, "printed": 0.1, "greek": 0.09, "cyrillic": 0.04, "arabic": 0.09, "hebrew": 0.02}
+CLERICAL = {"numerals": (DIGITS, (TABLE, FIGURES)), "capitals": (CAPITALS, (NAMES,))}
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,8 @@ class Hand:
     font: Font
     unsteady: float
     gap: float
+    habits: Habits | None = None
+    genre: Genre | None = None
 
     @classmethod
     def choose(cls, rng: Generator, fonts: dict[str, list[Font]]) -> "Hand":
@@ -41,18 +45,32 @@ class Hand:
         """A roomy strip without margins, and its symbols from left to right."""
         words: list[str] = []
         while not words:
-            words = [word for word in phrase(rng, self.script, letters) if self.font.draws(word)]
+            words = [word for word in phrase(rng, self.script, letters, genre=self.genre) if self.font.draws(word)]
         order = -1 if self.script in RIGHT_TO_LEFT else 1
-        return write(rng, words[::order], self.font, self.unsteady, self.gap), spell(" ".join(words))[::order]
+        ink = write(rng, words[::order], self.font, self.unsteady, self.gap, self.habits)
+        return ink, spell(" ".join(words))[::order]
 
 
 def synthetic_strips(rng: Generator, fonts: dict[str, list[Font]], count: int) -> Iterator[tuple[Grey, Annotation]]:
-    margin = round(MARGIN * ROOMY_LETTER_WIDTH)
+    return (_strip(rng, Hand.choose(rng, fonts)) for _ in range(count))
+
+
+def clerical_strips(
+    rng: Generator, fonts: dict[str, list[Font]], count: int, kind: str
+) -> Iterator[tuple[Grey, Annotation]]:
+    """Numbers or names, with their digits or capitals drawn stroke by stroke. `kind` is a key of CLERICAL."""
+    characters, genres = CLERICAL[kind]
     for _ in range(count):
-        hand = Hand.choose(rng, fonts)
-        ink, symbols = hand.line(rng, int(rng.integers(4, 50)))
-        ink = _cluttered(rng, np.pad(ink, ((0, 0), (margin, margin))))
-        yield on_paper(rng, ink), {"set": hand.font.name, "script": hand.script, "symbols": symbols}
+        while (hand := Hand.choose(rng, fonts)).script != "latin" or not hand.unsteady:
+            pass
+        yield _strip(rng, replace(hand, habits=Habits.choose(rng, characters), genre=genres[rng.integers(len(genres))]))
+
+
+def _strip(rng: Generator, hand: Hand) -> tuple[Grey, Annotation]:
+    margin = round(MARGIN * ROOMY_LETTER_WIDTH)
+    ink, symbols = hand.line(rng, int(rng.integers(4, 50)))
+    ink = _cluttered(rng, np.pad(ink, ((0, 0), (margin, margin))))
+    return on_paper(rng, ink), {"set": hand.font.name, "script": hand.script, "symbols": symbols}
 
 
 def _cluttered(rng: Generator, ink: Ink) -> Ink:

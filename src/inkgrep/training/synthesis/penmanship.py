@@ -1,37 +1,73 @@
 """Type made to look written: no two letters alike, and another pen each time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
 
 import cv2
 import numpy as np
 from numpy.random import Generator
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFont
 
 from inkgrep.numeric.arrays import Grey, Ink
 from inkgrep.training.data.augment import ROOMY_HEIGHT, ROOMY_LETTER_WIDTH
 from inkgrep.training.data.noise import field, spread
+from inkgrep.training.synthesis.allographs import Figure, Habits
 from inkgrep.training.synthesis.fonts import Font
 
 EM = 64
 """Pixels. Words are drawn about twice as large as they end up, so that strokes can be reshaped."""
+LOWEST_FIGURE, TALLEST_DIGIT, TALLEST_CAPITAL = EM / 3, 0.6 * EM, 0.75 * EM
 
 
-def write(rng: Generator, words: Sequence[str], font: Font, unsteady: float, gap: float) -> Ink:
+@dataclass(frozen=True)
+class Typeset:
+    """A run of letters in one face."""
+
+    text: str
+    face: ImageFont.FreeTypeFont
+
+    @property
+    def advance(self) -> float:
+        return self.face.getlength(self.text)
+
+    def draw(self, canvas: ImageDraw.ImageDraw, x: float, y: float) -> None:
+        canvas.text((round(x), y), self.text, 255, self.face, anchor="ls")
+
+
+def _height(character: str, face: ImageFont.FreeTypeFont) -> float:
+    """That of the face's own digits or capitals, but for flourishes."""
+    like, tallest = ("8", TALLEST_DIGIT) if character.isdigit() else ("H", TALLEST_CAPITAL)
+    return float(np.clip(-face.getbbox(like, anchor="ls")[1], LOWEST_FIGURE, tallest))
+
+
+def _runs(rng: Generator, word: str, font: Font, habits: Habits | None) -> Iterator[Typeset | Figure]:
+    for text, face in font.runs(word, EM):
+        for is_drawn, run in groupby(text, lambda character: bool(habits and character in habits.forms)):
+            if habits and is_drawn:
+                yield from (habits.figure(rng, each, _height(each, face)) for each in run)
+            else:
+                yield Typeset("".join(run), face)
+
+
+def write(
+    rng: Generator, words: Sequence[str], font: Font, unsteady: float, gap: float, habits: Habits | None = None
+) -> Ink:
     """`words` from left to right as a roomy strip without margins, `gap` letters apart.
 
-    `unsteady` runs from 0 for print to about 1 for a hurried hand.
+    `unsteady` runs from 0 for print to about 1 for a hurried hand. `habits` replace some of the font's characters.
     """
-    runs = [[(text, face, face.getlength(text)) for text, face in font.runs(word, EM)] for word in words]
-    widths = np.array([sum(width for *_, width in word) for word in runs])
+    runs = [list(_runs(rng, word, font, habits)) for word in words]
+    widths = np.array([sum(run.advance for run in word) for word in runs])
     letter = widths.sum() / sum(map(len, words))
     gaps = letter * gap * np.exp(rng.normal(0, 0.3 * unsteady, len(words)))
     starts = EM / 2 + np.concatenate([[0], np.cumsum(widths + gaps)])
     canvas = Image.new("L", (int(starts[-1] + EM / 2), EM * 5 // 2))
     for word, x in zip(runs, starts, strict=False):
         y = round(EM * 1.45 + rng.normal(0, 1.5 * unsteady))
-        for text, face, advance in word:
-            ImageDraw.Draw(canvas).text((round(x), y), text, 255, face, anchor="ls")
-            x += advance
+        for run in word:
+            run.draw(ImageDraw.Draw(canvas), x, y)
+            x += run.advance
     drawn = np.asarray(canvas)
     if unsteady:
         drawn = _waver(rng, drawn, letter, unsteady)

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from inkgrep.numeric.arrays import Floats, Integers
-from inkgrep.training.loop import DEVICE, fast_arithmetic
+from inkgrep.training.loop import DEVICE, mixed_precision
 from inkgrep.training.networks.architectures import AppearanceNet
 from inkgrep.training.tasks.hands import Hands
 
@@ -97,8 +97,8 @@ class EmbeddingTask:
         )
         needed, where = np.unique(frames, return_inverse=True)
         needed = np.resize(needed, -(-len(needed) // 512) * 512)  # Few sizes, so few kernels to compile.
-        with fast_arithmetic():
-            mixed = network.mix(features[needed][None, None].permute(0, 3, 1, 2))
+        with mixed_precision():
+            mixed = network.mix(features[needed].float()[None, None].permute(0, 3, 1, 2))
         # The head's last convolution, applied only where a code is wanted.
         windows = functional.embedding(torch.as_tensor(where, device=DEVICE), mixed[0, :, 0].T).flatten(-2)
         kernel = network.code.weight.permute(0, 2, 3, 1).flatten(1)

@@ -15,7 +15,7 @@ from inkgrep.lines.line import FRAME_WIDTH
 from inkgrep.numeric.arrays import Floats
 from inkgrep.training.data.alignment import align, edges
 from inkgrep.training.data.sampler import ROW_WIDTH, Pool, Sampler
-from inkgrep.training.loop import DEVICE, as_batch, fast_arithmetic, place
+from inkgrep.training.loop import DEVICE, as_batch, mixed_precision, place
 from inkgrep.training.networks.architectures import EncoderNet
 
 ROW_FRAMES = ROW_WIDTH // FRAME_WIDTH
@@ -52,7 +52,7 @@ class Hands:
             start = len(text)
             for number in range(ROWS_A_HAND):
                 row, symbols = sampler.row(rng, script, pool)
-                with fast_arithmetic():
+                with mixed_precision():
                     features, logits = trunk.features(as_batch(row[None]))
                     if is_flipped:
                         features, _ = trunk.features(as_batch(row[None, ::-1].copy()))

@@ -17,7 +17,7 @@ from inkgrep.search.image.warping import WARP_COST
 from inkgrep.training.data.augment import distorted, natural_width, plain
 from inkgrep.training.data.noise import spread
 from inkgrep.training.data.sampler import STRETCH
-from inkgrep.training.loop import DEVICE, as_batch, fast_arithmetic, place
+from inkgrep.training.loop import DEVICE, as_batch, mixed_precision, place
 from inkgrep.training.networks.architectures import WholeEncoder
 from inkgrep.training.tasks.embeddings import HARDEST, contrastive_loss
 from inkgrep.training.tasks.recognition import copying_loss
@@ -64,7 +64,7 @@ class TwinsLesson:
         order = rng.permutation(2 * len(pairs))
         roomy = [pairs[k // 2][k % 2] for k in order]
         packed = pack([distorted(rng, each, natural_width(each.shape[1], spread(rng, STRETCH))) for each in roomy])
-        with fast_arithmetic():
+        with mixed_precision():
             logits, embeddings = network(as_batch(packed.row))
             with torch.no_grad():
                 before = self._before(as_batch(packed.row))[:, :, 0].mT
@@ -88,7 +88,7 @@ def precision(network: nn.Module, asked: Words, others: Words = ()) -> float:
     names = np.array([number for number, word in enumerate(words) for _ in word])
     packed, everyone = pack([plain(each) for word in words for each in word]), np.arange(len(names))
     place(network.eval())
-    with fast_arithmetic():
+    with mixed_precision():
         embeddings = network(as_batch(packed.row))[1][0].float()
     each = []
     for k in np.flatnonzero(names < len(asked)):
