@@ -14,7 +14,7 @@ from inkgrep.errors import ModelError
 from inkgrep.system.saving import write_safely
 
 SHIPPED = Path(__file__).with_name("weights")
-FORMAT = 2
+FORMAT = 3
 CONFIG, DETECTOR, ENCODER = RUNNING_FILES = ("model.json", "finder.onnx", "encoder.onnx")
 """All that indexing and searching need."""
 TRUNK, APPEARANCE = LEARNING_FILES = ("encoder.safetensors", "appearance.safetensors")
@@ -22,8 +22,20 @@ TRUNK, APPEARANCE = LEARNING_FILES = ("encoder.safetensors", "appearance.safeten
 LARGEST_FILE = 200_000_000
 
 _NEEDED = {"format", "symbols", "code_size", "widths", "phoc", "calibration"}
-_NOT_FOR_READING = {"format", "trained_symbols", "widths", "phoc", "calibration", "example_method"}
+_NOT_FOR_READING = {"format", "trained_symbols", "widths", "phoc", "calibration", "example_method", "uv_cost"}
 _ADDED_IN_FORMAT_2 = {"right_to_left": False, "zoom": 1.0, "foreign_zoom": 1.0, "example_method": None}
+_ADDED_IN_FORMAT_3 = {"uv_cost": 1.0}
+# Before format 3, a regression was a list of weights. These are their features, by the last word of its kind.
+_TEXT = "bias cost cost_per_letter log_cost brevity greedy_cost_per_letter page_error page_error_by_log_cost"
+_LISTED_FEATURES = {
+    "word": _TEXT,
+    "part": _TEXT,
+    "string": "bias cost brevity cost_by_brevity",
+    "picture": "bias similarity brevity similarity_by_brevity end_cost stretch first_similarity confidence agreement"
+    " agreement_by_confidence agreement_by_brevity",
+}
+# Nor was recall estimated. This regression was fitted to the last shipped model of format 2, on held-out pages.
+_EARLIER_RECALL = {"bias": -2.529, "confidence_logit": 2.062}
 
 
 @dataclass(frozen=True, init=False)
@@ -65,8 +77,11 @@ class Model:
 
     @cached_property
     def config(self) -> dict[str, Any]:
-        """The contents of model.json, which docs/index-format.md describes."""
-        return _ADDED_IN_FORMAT_2 | self._stated
+        """The contents of model.json in the present format, which docs/index-format.md describes."""
+        config: dict[str, Any] = _ADDED_IN_FORMAT_2 | _ADDED_IN_FORMAT_3 | self._stated
+        if config["format"] < 3:
+            config |= {"format": FORMAT, "calibration": _named(config["calibration"])}
+        return config
 
     @cached_property
     def name(self) -> str:
@@ -76,8 +91,17 @@ class Model:
         return hashlib.sha256(contents).hexdigest()[:16]
 
 
+def _named(listed: Mapping[str, list[float]]) -> dict[str, dict[str, float]]:
+    """A calibration of format 1 or 2, which scored numbers as words."""
+    named = {
+        kind: dict(zip(_LISTED_FEATURES[kind.split()[-1]].split(), weights, strict=False))
+        for kind, weights in listed.items()
+    }
+    return named | {"number": named["word"], "recall": _EARLIER_RECALL}
+
+
 def config_file(config: Mapping[str, Any]) -> bytes:
-    """model.json, with a line for each fact."""
+    """model.json, with a line for each key."""
     lines = (f" {json.dumps(name)}: {json.dumps(value)}" for name, value in config.items())
     return ("{\n" + ",\n".join(lines) + "\n}\n").encode()
 

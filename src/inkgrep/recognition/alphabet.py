@@ -19,8 +19,10 @@ GAP = 1
 class Alphabet:
     """A line's frames are always in the order of reading, so in Arabic or Hebrew the first is the rightmost."""
 
-    def __init__(self, symbols: Sequence[str], right_to_left: bool = False) -> None:
+    def __init__(self, symbols: Sequence[str], right_to_left: bool = False, uv_cost: float = 1.0) -> None:
         self.symbols, self.right_to_left = list(symbols), right_to_left
+        self.uv_cost = uv_cost
+        """In nats: what a match pays for a u where the query has a v, or the other way round."""
         self.way = slice(None, None, -1 if right_to_left else 1)
         """Turns what runs from left to right into the order of reading, or back."""
         folded = [letter if is_letter(letter) or not letter else " " for letter in map(fold, symbols)]
@@ -34,7 +36,7 @@ class Alphabet:
 
     @classmethod
     def of(cls, model: Model) -> "Alphabet":
-        return cls(model.config["symbols"], model.config["right_to_left"])
+        return cls(model.config["symbols"], model.config["right_to_left"], model.config["uv_cost"])
 
     def reordered(self, text: str) -> str:
         """From the order of typing to that of the frames, or back."""

@@ -22,7 +22,7 @@ from inkgrep.search.image.warping import SIMILARITY, as_similarities
 from inkgrep.search.matches import distinct, make_matches
 from inkgrep.search.query.terms import Regex, Words, normalised
 from inkgrep.search.query.words import letter_number
-from inkgrep.search.scorer import Evidence, features
+from inkgrep.search.scorer import Evidence
 from inkgrep.store.shard import Shard
 from inkgrep.system.threads import Progress, parallel_map
 
@@ -53,9 +53,8 @@ def string_evidence(shard: Shard, term: Words | Regex, on_progress: Progress | N
         found["first"] + (frames * middles[k]).astype(int) for k in (int(not open_start), -1 - (not open_end))
     )
     cost = -found["similarity"] / len(gram)
-    return Evidence(
-        "phoc string", make_matches(first, last, 1, True, True), features(cost, 1 / len(gram), cost / len(gram))
-    )
+    features = {"cost": cost, "brevity": 1 / len(gram), "cost_by_brevity": cost / len(gram)}
+    return Evidence("phoc string", make_matches(first, last, 1, True, True), features)
 
 
 def example_similarities(shard: Shard, selection: Selection, on_progress: Progress | None = None) -> NDArray[Any]:

@@ -20,7 +20,7 @@ from inkgrep.search.image.warping import SIMILARITY, rough_similarities, warp
 from inkgrep.search.matches import Matches, best_overlap, distinct, make_matches, union
 from inkgrep.search.phoc import example_similarities
 from inkgrep.search.query.automaton import MOST_STATES, Automaton, Builder
-from inkgrep.search.scorer import Evidence, features
+from inkgrep.search.scorer import Evidence
 from inkgrep.search.text.letters import paths_in, widest_budget
 from inkgrep.search.text.viterbi import UNLISTED
 from inkgrep.store.shard import Shard
@@ -116,7 +116,7 @@ def picture_evidence(
     kind = f"{method or 'fused'} {'word' if is_whole else 'part'} picture"
     places = np.sort(_best(_rough_places(shard, shape, method, most, on_progress), most), order="first")
     if not len(places):
-        return Evidence(kind, union([]), np.empty((0, 0)))
+        return Evidence(kind, union([]), {})
     shortlist = Shortlist.around(shard, places)
     alone = fit = shortlist.fit(shape.embeddings, is_whole)
     rivalry = _rivalry(shortlist, alone, unlike)
@@ -124,20 +124,22 @@ def picture_evidence(
         fit = shortlist.fit(_with_feedback(shape, shortlist, fit, rivalry, count).embeddings, is_whole)
 
     brevity = len(shape.embeddings) ** -0.5
-    more: list[Any] = []
+    features: dict[str, Any] = {}
     if method in ("letters", "phoc"):
         first, last, similarity = places["first"], places["last"], places["similarity"]
     else:
         first, last, similarity = shortlist.addresses[fit.first], shortlist.addresses[fit.last], fit.similarity
-        more += [fit.end_cost, abs(np.log((last + 1 - first) / len(shape.embeddings)))]
+        features |= {"end_cost": fit.end_cost, "stretch": abs(np.log((last + 1 - first) / len(shape.embeddings)))}
     # Like any spot within a word, it runs from about the mark of its first letter to that of its last.
     inward = np.minimum(method != "letters" and not is_whole, (last - first) // 2)
     matches = make_matches(first + inward, last - inward, np.exp(-REPULSION * rivalry), not is_whole, not is_whole)
     if method is None:
         confidence, agreement = _confidence(shape.selection), _agreement(shard, matches, shape.selection)
-        more += [alone.similarity, confidence, agreement, confidence * agreement, brevity * agreement]
+        features |= {"first_similarity": alone.similarity, "confidence": confidence, "agreement": agreement}
+        features |= {"agreement_by_confidence": agreement * confidence, "agreement_by_brevity": agreement * brevity}
+    features |= {"similarity": similarity, "brevity": brevity, "similarity_by_brevity": similarity * brevity}
     kept = distinct(matches["first"], matches["last"], similarity - END_SIMILARITY * fit.end_cost)
-    return Evidence(kind, matches[kept], features(similarity, brevity, similarity * brevity, *more)[kept])
+    return Evidence(kind, matches, features)[kept]
 
 
 def _rivalry(shortlist: Shortlist, fit: Fit, unlike: Sequence[Shape]) -> Floats:
@@ -158,7 +160,7 @@ def _rough_places(
         paths = paths_in(
             shard, _promising(shard, shape.selection, most), automaton, min(widest / 2, UNLISTED + 1), on_progress
         )
-        similarity = 1 - (paths["cost"] + paths["doubt"] / 4) / widest
+        similarity = 1 - (paths["cost"] + paths["greedy_cost"] / 4) / widest
         return np.rec.fromarrays([paths["first"], paths["last"], similarity], SIMILARITY)
 
     def scan(batch: Batch) -> NDArray[Any]:

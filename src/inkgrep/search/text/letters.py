@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inkgrep.model import Model
+from inkgrep.numeric.logistic import Features, probability
 from inkgrep.search.batches import Batch
 from inkgrep.search.matches import distinct, make_matches
 from inkgrep.search.query.automaton import Automaton
-from inkgrep.search.scorer import Evidence, features, probability
+from inkgrep.search.scorer import Evidence
 from inkgrep.search.text.viterbi import PATH, best_paths
 from inkgrep.store.shard import Shard
 from inkgrep.system.threads import Progress, parallel_map
@@ -32,7 +33,7 @@ def budget(model: Model, automaton: Automaton, min_score: float) -> float:
     tables = (
         _features(costs, doubt, page, automaton.length) for doubt in (0, automaton.length) for page in PAGE_DOUBTS
     )
-    scores = [probability(model, _kind(automaton), table) for table in tables]
+    scores = [probability(model.config["calibration"][_kind(automaton)], table) for table in tables]
     return float(costs[np.max(scores, axis=0) >= min_score].max(initial=0))
 
 
@@ -54,21 +55,23 @@ def letter_evidence(shard: Shard, paths: NDArray[Any], automaton: Automaton) -> 
     for number, arrays in enumerate(shard.arrays):
         own = where.segment == number
         page_doubt[own] = 1 - arrays.pages["confidence"][where.page[own]]
-    return Evidence(_kind(automaton), matches, _features(paths["cost"], paths["doubt"], page_doubt, automaton.length))
+    return Evidence(
+        _kind(automaton), matches, _features(paths["cost"], paths["greedy_cost"], page_doubt, automaton.length)
+    )
 
 
 def _kind(automaton: Automaton) -> str:
     return "part" if automaton.open_start or automaton.open_end else "word"
 
 
-def _features(cost: NDArray[Any], doubt: Any, page_doubt: Any, length: int) -> NDArray[np.float64]:
+def _features(cost: NDArray[Any], doubt: Any, page_doubt: Any, length: int) -> Features:
     length, page_doubt = min(length, LONG_WORD), np.clip(page_doubt, *PAGE_DOUBTS)
-    return features(
-        cost,
-        cost / length,
-        np.log1p(cost),
-        1 / length,
-        np.minimum(doubt / length, 1),
-        page_doubt,
-        page_doubt * np.log1p(cost),
-    )
+    return {
+        "cost": cost,
+        "cost_per_letter": cost / length,
+        "log_cost": np.log1p(cost),
+        "brevity": 1 / length,
+        "greedy_cost_per_letter": np.minimum(doubt / length, 1),
+        "page_error": page_doubt,
+        "page_error_by_log_cost": page_doubt * np.log1p(cost),
+    }

@@ -16,7 +16,7 @@ from inkgrep.search.query.automaton import Automaton
 UNLISTED = 9.0
 """The cost of a letter, or a blank, in a frame that does not list it."""
 
-PATH = np.dtype([("first", np.int64), ("last", np.int64), ("cost", np.float32), ("doubt", np.float32)])
+PATH = np.dtype([("first", np.int64), ("last", np.int64), ("cost", np.float32), ("greedy_cost", np.float32)])
 """The frames of its first and last letter, the cost of its path, and the reader's doubt between them."""
 
 # A token is the cheapest path so far that is in some state and has just read some letter or blank.
@@ -106,7 +106,7 @@ def _scan(
 
     paths = np.empty(len(found), PATH)
     for k in range(len(found)):
-        paths[k].first, paths[k].last, paths[k].cost, paths[k].doubt = found[k]
+        paths[k].first, paths[k].last, paths[k].cost, paths[k].greedy_cost = found[k]
     return paths
 
 

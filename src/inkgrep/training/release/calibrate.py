@@ -40,6 +40,7 @@ class Trial:
     """The judged evidence of one query."""
 
     kind: str
+    names: list[str]
     features: NDArray[np.float64]
     is_right: Flags
     targets: int
@@ -87,7 +88,8 @@ def _trial(key: GroundTruth, evidence: Evidence, places: Integers, itself: Integ
     counts, is_right = key.judge(evidence.matches, places)
     if itself is not None:
         counts &= ~key.judge(evidence.matches, itself)[1]
-    return Trial(evidence.kind, evidence.features[counts], is_right[counts], len(places))
+    table = np.column_stack([np.ones(counts.sum()), *evidence[counts].features.values()])
+    return Trial(evidence.kind, ["bias", *evidence.features], table, is_right[counts], len(places))
 
 
 def fit(judged: Sequence[Trial]) -> NDArray[np.float64]:
@@ -153,4 +155,5 @@ def calibrate(model: Model, pages: Sequence[Path], say: Callable[[str], None]) -
     fitted = {kind: fit(judged) for kind, judged in sorted(kinds.items())}
     for kind, weights in fitted.items():
         say(f"{kind}: mAP {mean_precision(kinds[kind], weights):.1%} over {len(kinds[kind])} queries")
-    return {"phoc": head, "calibration": {kind: weights.round(4).tolist() for kind, weights in fitted.items()}}
+    named = {kind: dict(zip(kinds[kind][0].names, w.round(4).tolist(), strict=True)) for kind, w in fitted.items()}
+    return {"phoc": head, "calibration": Model().config["calibration"] | named}
