@@ -72,7 +72,7 @@ def test_unreadable_files_are_named_listed_and_tried_again(own_index, scans, thr
         "empty.jpg": b"",
         "half.jpg": LETTER.read_bytes()[:40000],
         "text.png": b"hello",
-        "phone.HEIC": b"x",
+        "book.DJVU": b"x",
         "bad.pdf": b"%PDF-",
     }
     for name, content in contents.items():
@@ -80,7 +80,7 @@ def test_unreadable_files_are_named_listed_and_tried_again(own_index, scans, thr
     for _ in range(2):
         causes = {path.name: cause for path, cause in own_index.add(scans, workers=threads).skipped.items()}
         assert causes.keys() == contents.keys()
-    assert "empty" in causes["empty.jpg"] and "truncated" in causes["half.jpg"] and "HEIC" in causes["phone.HEIC"]
+    assert "empty" in causes["empty.jpg"] and "truncated" in causes["half.jpg"] and "DJVU" in causes["book.DJVU"]
     assert len(own_index.info().skipped) == 5
     picture().save(scans / "half.jpg")
     assert own_index.add(scans, workers=threads).pages == 1

@@ -1,10 +1,17 @@
 """Scans as they really are: each must give the words of the clean page, in the right place."""
 
+import io
+import subprocess
+import sys
+import zlib
+from pathlib import Path
+
 import numpy as np
 import pikepdf
+import pypdfium2
 import pytest
 from PIL import Image, ImageDraw, ImageOps
-from PIL.TiffImagePlugin import AppendingTiffWriter
+from PIL.TiffImagePlugin import AppendingTiffWriter, ImageFileDirectory_v2
 
 from inkgrep.errors import ScanError
 from inkgrep.scans.pages import open_scan, read_picture
@@ -38,6 +45,8 @@ LOOKS = {
     "a.png": lambda: PAGE.convert("L"),
     "a.WEBP": lambda: PAGE,
     "a.jp2": lambda: PAGE.convert("L"),
+    "a.bmp": lambda: PAGE,
+    "a.gif": lambda: PAGE.convert("L"),
     "cmyk.jpg": lambda: PAGE.convert("CMYK"),
     "palette.png": lambda: PAGE.quantize(16),
     "bitonal.tif": lambda: Image.fromarray(GREY > 150),
@@ -185,7 +194,7 @@ def test_a_tiff_s_reduced_copies_are_no_pages(tmp_path):
     ],
 )
 def test_a_draft_is_the_page_halved(tmp_path, monkeypatch, name, size, options, halvings):
-    monkeypatch.setattr("inkgrep.scans.pages.DRAFT_PIXELS", 300_000)
+    monkeypatch.setattr("inkgrep.scans.images.DRAFT_PIXELS", 300_000)
     picture().convert("L").resize(size).save(tmp_path / name, **options)
     with open_scan(tmp_path / name) as scan:
         draft = scan.draft(1)
@@ -196,6 +205,145 @@ def test_a_draft_is_the_page_halved(tmp_path, monkeypatch, name, size, options, 
 
 @pytest.mark.parametrize("is_negative", [False, True])
 def test_writing_too_small_for_the_draft_is_read_from_the_whole_page(tmp_path, monkeypatch, index_of, is_negative):
-    monkeypatch.setattr("inkgrep.scans.pages.DRAFT_PIXELS", 20_000)
+    monkeypatch.setattr("inkgrep.scans.images.DRAFT_PIXELS", 20_000)
     picture().point(lambda grey: 255 - grey if is_negative else grey).save(tmp_path / "a.jpg")
     assert_on(index_of(tmp_path / "a.jpg").search("harbour", min_score=0.5), true_boxes("harbour"))
+
+
+def assert_like(page, expected, tolerance=1):
+    assert page.size == expected.size
+    assert abs(np.asarray(page.convert("L"), int) - np.asarray(expected.convert("L"))).mean() < tolerance
+
+
+SMALL = PAGE.crop((100, 100, 700, 500))
+
+
+@pytest.mark.parametrize("suffix", ["avif", "ppm", "pcx", "qoi", "sgi", "tga", "dib"])
+def test_whatever_else_pillow_opens(suffix, tmp_path):
+    (small := SMALL.reduce(2)).save(tmp_path / f"a.{suffix}")
+    assert_like(read_picture(tmp_path / f"a.{suffix}"), small, 2)
+
+
+def test_a_phone_s_heic_is_turned_once():
+    assert_like(read_picture(Path(__file__).with_name("letter.heic")), PAGE.reduce(2), 3)
+
+
+@pytest.mark.parametrize(("content", "name"), [("PDF", "a.jpg"), ("JPEG", "a.pdf")])
+def test_the_content_decides_and_not_the_name(content, name, tmp_path):
+    SMALL.save(tmp_path / name, content)
+    assert_like(read_picture(tmp_path / name), SMALL, 3)
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize(("name", "options"), [("a.tif", {}), ("a.tif", {"compression": "tiff_lzw"}), ("a.png", {})])
+def test_every_orientation_whole_and_halved(orientation, name, options, tmp_path):
+    stored = SMALL.convert("L")
+    stored.getexif()[274] = orientation
+    stored.save(tmp_path / name, exif=stored.getexif(), **options)
+    shown = ImageOps.exif_transpose(stored)
+    assert_like(read_picture(tmp_path / name, size=shown.size), shown)
+    assert_like(read_picture(tmp_path / name, halvings=2), shown.reduce(4))
+
+
+@pytest.mark.parametrize("progressive", [False, True])
+def test_a_jpeg_may_lack_its_end_marker_but_no_pixels(progressive, tmp_path):
+    SMALL.save(whole := io.BytesIO(), "JPEG", progressive=progressive)
+    for lost in (1, 2, 4):
+        (tmp_path / "a.jpg").write_bytes(whole.getvalue()[:-lost])
+        assert_like(read_picture(tmp_path / "a.jpg"), Image.open(whole))
+    (tmp_path / "a.jpg").write_bytes(whole.getvalue()[: whole.tell() // 3])
+    with pytest.raises(ScanError, match="truncated"):
+        read_picture(tmp_path / "a.jpg")
+
+
+def test_a_fax_s_oblong_pixels_are_made_square(tmp_path):
+    (fax := SMALL.resize((600, 200))).save(tmp_path / "a.tif", dpi=(200, 100))
+    assert_like(read_picture(tmp_path / "a.tif"), SMALL, 4)
+    assert_like(read_picture(tmp_path / "a.tif", size=fax.size), fax)
+    for dpi in ((204, 196), (300, 1)):
+        SMALL.save(tmp_path / "a.tif", dpi=dpi)
+        assert_like(read_picture(tmp_path / "a.tif"), SMALL)
+
+
+@pytest.mark.parametrize("mode", ["RGBA", "I;16", "P"])
+def test_converting_in_bands_changes_nothing(mode, tmp_path, monkeypatch):
+    image = transparent() if mode == "RGBA" else PAGE.convert("L").convert(mode)
+    image.crop((100, 100, 701, 503)).save(tmp_path / "a.png")
+    whole = read_picture(tmp_path / "a.png", halvings=2)
+    monkeypatch.setattr("inkgrep.scans.scan.BAND_PIXELS", 5000)
+    assert read_picture(tmp_path / "a.png", halvings=2).tobytes() == whole.tobytes()
+
+
+def test_pillow_s_size_guard_stays_the_host_s(tmp_path, monkeypatch):
+    script = "from PIL import Image; a = Image.MAX_IMAGE_PIXELS; import inkgrep.scans.pages; assert a"
+    subprocess.run([sys.executable, "-c", f"{script} == Image.MAX_IMAGE_PIXELS"], check=True)
+    SMALL.save(tmp_path / "a.tif")
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 1000)
+    assert read_picture(tmp_path / "a.tif", mode="L").size == SMALL.size
+    assert Image.MAX_IMAGE_PIXELS == 1000
+
+
+@pytest.mark.parametrize("options", [{}, {"big_tiff": True}, {"compression": "tiff_lzw"}])
+def test_a_tiff_s_page_is_reached_without_walking_those_before_it(options, tmp_path, monkeypatch):
+    pages = [Image.new("L", (8 + number, 8), number) for number in range(1, 41)]
+    pages[0].save(tmp_path / "a.tif", save_all=True, append_images=pages[1:], **options)
+    read_picture(tmp_path / "a.tif")
+    loads, load = [], ImageFileDirectory_v2.load
+    monkeypatch.setattr(ImageFileDirectory_v2, "load", lambda *arguments: loads.append(load(*arguments)))
+    assert_like(read_picture(tmp_path / "a.tif", 40), pages[39])
+    assert len(loads) < 15
+
+
+def test_a_pdf_is_parsed_once_for_all_its_pages_and_again_when_it_changes(tmp_path, monkeypatch):
+    opened, document = [], pypdfium2.PdfDocument
+    monkeypatch.setattr(pypdfium2, "PdfDocument", lambda source: opened.append(source) or document(source))
+    for count in (9, 5):
+        pages = [Image.new("L", (8 + number, count), 99) for number in range(count)]
+        pages[0].save(tmp_path / "new.pdf", save_all=True, append_images=pages[1:])
+        (tmp_path / "new.pdf").replace(tmp_path / "a.pdf")
+        assert [read_picture(tmp_path / "a.pdf", n + 1).size for n in range(count)] == [page.size for page in pages]
+    assert len(opened) == 2
+
+
+def pdf_of(path, drawing, **images):
+    """A page of 60 by 40 points. Each image is a picture, or a picture with the name and picture of its mask."""
+
+    def stream(image, key=None, mask=None):
+        kind = {"BitsPerComponent": 8, "ColorSpace": pikepdf.Name.DeviceGray} | ({key: stream(mask)} if key else {})
+        kind = {"BitsPerComponent": 1, "ImageMask": True} if image.mode == "1" else kind
+        common = {"Subtype": pikepdf.Name.Image, "Filter": pikepdf.Name.FlateDecode}
+        return pdf.make_stream(zlib.compress(image.tobytes()), Width=image.width, Height=image.height, **common, **kind)
+
+    with pikepdf.new() as pdf:
+        page = pdf.add_blank_page(page_size=(60, 40))
+        streams = {
+            name: stream(*parts) if isinstance(parts, tuple) else stream(parts) for name, parts in images.items()
+        }
+        page.Resources = pikepdf.Dictionary(XObject=pikepdf.Dictionary(**streams))
+        page.Contents = pdf.make_stream(drawing.encode())
+        pdf.save(path)
+    return path
+
+
+@pytest.mark.parametrize("key", ["Mask", "SMask"])
+def test_a_layered_pdf_is_as_sharp_as_its_mask(key, tmp_path):
+    is_paper = np.asarray(SMALL.convert("L")) > 150
+    mask = Image.fromarray(is_paper) if key == "Mask" else Image.fromarray(~is_paper).convert("L")
+    paper, ink = (Image.new("L", (75, 50), grey) for grey in (255, 0))
+    path = pdf_of(tmp_path / "a.pdf", "60 0 0 40 0 0 cm /Paper Do /Ink Do", Paper=paper, Ink=(ink, key, mask))
+    assert_like(read_picture(path), Image.fromarray(is_paper))
+
+
+def test_a_scan_in_strips_keeps_its_resolution(tmp_path):
+    strips = {f"S{k}": SMALL.convert("L").crop((0, 10 * k, 600, 10 * k + 10)) for k in range(40)}
+    drawing = " ".join(f"q 60 0 0 1 0 {39 - k} cm /S{k} Do Q" for k in range(40))
+    assert read_picture(pdf_of(tmp_path / "a.pdf", drawing, **strips)).size == SMALL.size
+
+
+def test_what_is_drawn_over_a_coarse_picture_is_legible_and_keeps_the_size_it_was_indexed_at(tmp_path):
+    drawing = "q 60 0 0 40 0 0 cm /Tint Do Q 5 5 m 50 30 l S"
+    path = pdf_of(tmp_path / "a.pdf", drawing, Tint=Image.new("L", (6, 4), 230))
+    assert read_picture(path, mode="L").width > 2000
+    assert read_picture(path, size=(301, 200), halvings=1).size == (151, 100)
+    with pytest.raises(ScanError, match="has changed"):
+        read_picture(path, size=(200, 300))

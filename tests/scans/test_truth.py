@@ -64,3 +64,35 @@ def test_external_entities_are_not_loaded(read, tmp_path):
     prologue = f'<!DOCTYPE PcGts [<!ENTITY x SYSTEM "{(tmp_path / "secret").as_uri()}">]>'
     line = '<Coords points="10,20 110,20 110,40"/><TextEquiv><Unicode>a&x;</Unicode></TextEquiv>'
     assert read(page(line, prologue=prologue))[0].text == "a"
+
+
+def equivalents(*pairs):
+    return "".join(f"<TextEquiv {index}><Unicode>{text}</Unicode></TextEquiv>" for index, text in pairs)
+
+
+def test_the_text_with_the_lowest_index_is_the_main_one(read):
+    outline = '<Coords points="10,20 110,20 110,40"/>'
+    choices = equivalents(('index="10"', "guess"), ("", "aside"), ('index="2"', "true"))
+    assert read(page(outline + choices))[0].text == "true"
+    assert read(page(f"{outline}<Word>{choices}</Word><Word>{choices}</Word>"))[0].text == "true true"
+    assert read(page(outline + equivalents(("", "first"), ("", "second"))))[0].text == "first"
+
+
+def test_nested_reading_order_groups_stay_whole(read):
+    def group(index, *names):
+        members = [f'<RegionRefIndexed index="{k}" regionRef="{name}"/>' for k, name in enumerate(names)]
+        return f'<OrderedGroupIndexed index="{index}"><!-- -->{"".join(members[::-1])}</OrderedGroupIndexed>'
+
+    loose = '<UnorderedGroupIndexed index="3"><RegionRef regionRef="f"/></UnorderedGroupIndexed>'
+    order = f'{loose}{group(2, "d", "e")}<RegionRefIndexed index="1" regionRef="c"/>{group(0, "a", "b")}'
+    line = '<TextLine><Coords points="10,20 110,20 110,40"/>{}</TextLine>'
+    regions = "".join(f'<TextRegion id="{c}">{line.format(equivalents(("", c)))}</TextRegion>' for c in "gfedcba")
+    xml = f"<PcGts><Page><ReadingOrder><OrderedGroup>{order}</OrderedGroup></ReadingOrder>{regions}</Page></PcGts>"
+    assert "".join(line.text for line in read(xml)) == "abcdefg"
+
+
+def test_alto_s_reading_order(read):
+    block = '<TextBlock ID="{0}"><TextLine WIDTH="9" HEIGHT="9"><String CONTENT="{0}"/></TextLine></TextBlock>'
+    order = '<ReadingOrder><OrderedGroup><ElementRef REF="a"/><ElementRef REF="b"/></OrderedGroup></ReadingOrder>'
+    xml = alto(block.format("b") + block.format("a")).replace("<Layout>", f"{order}<Layout>")
+    assert [line.text for line in read(xml)] == ["a", "b"]

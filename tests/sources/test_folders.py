@@ -65,6 +65,7 @@ def test_every_picture_format_of_pillow_s_is_looked_for():
         "HDF5",
         "ICNS",
         "ICO",
+        "IM",
         "IPTC",
         "MPEG",
         "WMF",

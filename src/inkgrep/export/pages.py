@@ -21,7 +21,7 @@ from inkgrep.model import Model
 from inkgrep.recognition.recogniser import recogniser_of
 from inkgrep.recognition.transcript import Word
 from inkgrep.scans.pages import open_scan, read_grey
-from inkgrep.scans.truth import page_stem
+from inkgrep.scans.sidecars import page_stem
 from inkgrep.sources.fingerprints import recent_hash
 
 XmlFormat: TypeAlias = Literal["page", "alto"]

@@ -9,6 +9,7 @@ from lxml.builder import ElementMaker
 
 from inkgrep.export.description import PageLines, TextLine
 from inkgrep.numeric.arrays import Points
+from inkgrep.scans.sidecars import sealed
 
 PAGE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"
 ALTO = "http://www.loc.gov/standards/alto/ns-v4#"
@@ -98,7 +99,7 @@ def alto_xml(page: PageLines) -> bytes:
 
 
 def _serialised(root: etree._Element) -> bytes:
-    return etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True)
+    return sealed(etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True))
 
 
 def _legal(text: str) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
+from inkgrep.scans.sidecars import described_pages, truth_files
 from inkgrep.sources.fingerprints import content_hash
 
 if TYPE_CHECKING:
@@ -54,16 +55,16 @@ class Marked:
     """The lines of the PAGE or ALTO file beside each scan. A page that has none gets the finder's."""
 
     def stamp(self, scan: Path) -> str:
-        from inkgrep.scans.truth import truth_files
-
-        stamps: list[str] = []
-        while files := truth_files(scan, len(stamps) + 1):
-            stamps.append(content_hash(files[0]))
+        # A page's number is stated only where pages before it have no file.
+        stamps = [
+            f"{number}:" * (number != place) + content_hash(files[0])
+            for place, (number, files) in enumerate(described_pages(scan).items(), 1)
+        ]
         return f"marked {hashlib.sha256(''.join(stamps).encode()).hexdigest()}" if stamps else Learned().stamp(scan)
 
     def lines(self, page: "Pyramid", scan: Path, number: int, detector: "LineDetector") -> list["Line"]:
         from inkgrep.lines.tracing import trace_lines
-        from inkgrep.scans.truth import read_truth, truth_files
+        from inkgrep.scans.truth import read_truth
 
         if not (files := truth_files(scan, number)):
             return detector.find(page)

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from inkgrep.numeric.arrays import Grey, Points
-from inkgrep.scans.pages import Draft
+from inkgrep.scans.scan import Draft
 
 # Bilinear sampling skips no thin stroke up to about this many source pixels a sample.
 LONGEST_STEP = 1.7

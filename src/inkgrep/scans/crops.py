@@ -1,55 +1,64 @@
 """Pieces of scans, to show to people."""
 
-from collections import OrderedDict
+import math
 from dataclasses import dataclass, field
 from pathlib import Path
-from threading import Lock
+from threading import BoundedSemaphore, Lock
 
+from cachetools import LRUCache
 from PIL import Image, ImageChops
 
 from inkgrep.errors import ScanError
 from inkgrep.scans.pages import read_picture
+from inkgrep.scans.scan import ChangedError, Size, halved
+from inkgrep.sources.fingerprints import Fingerprint
 
 HIGHLIGHTER = (255, 222, 110)
-KEPT_BYTES = 400_000_000
-"""Of decoded pages that stay in memory, since hits and tiles come in runs. The latest always stays."""
+KEPT_PIXELS = 60_000_000
+"""Of decoded pages that stay in memory, at up to four bytes each, since hits and tiles come in runs."""
+# A larger page counts as this share of the cache. So it stays, beside its reductions but not beside its like.
+LARGEST_SHARE = 0.7
+# So many pages are decoded at a time, but only one that has more than LARGE_PIXELS.
+DECODERS, LARGE_PIXELS = 3, 16_000_000
 
 
 @dataclass
-class _Decoded:
-    """A page, then the same at halving sizes as they are needed."""
+class _Entry:
+    """It enters the cache before its page is decoded, so that older pages have made room by then."""
 
-    levels: list[Image.Image] = field(default_factory=list)
+    pixels: int
+    picture: Image.Image | None = None
     lock: Lock = field(default_factory=Lock)
 
-    @property
-    def bytes(self) -> int:
-        return sum(level.width * level.height * (1 if level.mode == "L" else 4) for level in self.levels)
+
+_recent: LRUCache[tuple[Path, Fingerprint, int, Size, int], _Entry] = LRUCache(
+    KEPT_PIXELS, lambda entry: min(entry.pixels, LARGEST_SHARE * KEPT_PIXELS)
+)
+_recent_lock, _large_decoder, _decoders = Lock(), BoundedSemaphore(), BoundedSemaphore(DECODERS)
 
 
-_recent: OrderedDict[tuple[Path, int, int], _Decoded] = OrderedDict()
-_recent_lock = Lock()
-
-
-def recent_picture(path: Path, number: int, size: tuple[int, int], halvings: int = 0) -> Image.Image:
-    """A page that was indexed at `size`. It is shared, so it must not be changed."""
+def recent_picture(path: Path, number: int, size: Size, halvings: int = 0) -> Image.Image:
+    """A page that was indexed at `size`, halved so many times. It is shared, so it must not be changed."""
     try:
-        key = (path, number, path.stat().st_mtime_ns)
+        page = (path, Fingerprint.of(path), number, size)
     except OSError as error:
         raise ScanError(f"the scan {path.name} is missing: if it has moved, index its new folder") from error
     with _recent_lock:
-        page = _recent.setdefault(key, _Decoded())
-        _recent.move_to_end(key)
-        while len(_recent) > 1 and sum(kept.bytes for kept in _recent.values()) > KEPT_BYTES:
-            _recent.popitem(last=False)
-    with page.lock:
-        if not page.levels:
-            page.levels.append(read_picture(path, number))
-        if page.levels[0].size != size:
-            raise ScanError(f"the scan {path.name} has changed since it was indexed: index it again")
-        while len(page.levels) <= halvings:
-            page.levels.append(page.levels[-1].reduce(2))
-        return page.levels[halvings]
+        if (entry := _recent.get((*page, halvings))) and entry.picture:
+            return entry.picture
+    with _large_decoder if math.prod(size) > LARGE_PIXELS else _decoders:
+        with _recent_lock:
+            finer = [(kept.picture, n) for n in range(halvings) if (kept := _recent.get((*page, n))) and kept.picture]
+            entry = _recent.setdefault((*page, halvings), _Entry(math.prod(halved(size, halvings))))
+        with entry.lock:
+            if entry.picture is None and finer:
+                entry.picture = finer[-1][0].reduce(2 ** (halvings - finer[-1][1]))
+            elif entry.picture is None:
+                try:
+                    entry.picture = read_picture(path, number, "RGB", size, halvings)
+                except ChangedError as error:
+                    raise ScanError(f"the scan {path.name} has changed since it was indexed: index it again") from error
+            return entry.picture
 
 
 def cut(

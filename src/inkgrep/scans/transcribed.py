@@ -10,10 +10,11 @@ import numpy as np
 from inkgrep.errors import ScanError
 from inkgrep.numeric.arrays import Grey
 from inkgrep.scans.pages import open_scan, read_grey
-from inkgrep.scans.truth import TrueLine, read_truth, truth_files
+from inkgrep.scans.sidecars import LINE_TEXT, SUBFOLDERS, XML, described_pages, is_uncorrected_export, line_texts
+from inkgrep.scans.truth import TrueLine, read_truth
 from inkgrep.sources.folders import SUFFIXES, find_scans
+from inkgrep.system.saving import OwnFiles
 
-LINE_TEXT = ".gt.txt"
 NONE_FOUND = (
     "found no transcribed lines there: each scan needs a PAGE or ALTO file of the same name,"
     f" and each picture of a line a {LINE_TEXT} file"
@@ -32,7 +33,7 @@ class Transcribed:
 
     @property
     def is_line(self) -> bool:
-        return self.truth.name.endswith(LINE_TEXT)
+        return self.truth.name.lower().endswith(LINE_TEXT)
 
     def read(self, complain: Complain) -> tuple[Grey, list[TrueLine]] | None:
         """Its picture and its lines, with or without text. Whatever is bad is named, and left out."""
@@ -63,18 +64,26 @@ def find_transcribed(paths: Sequence[Path], complain: Complain) -> list[Transcri
     """`paths` are folders, scans, or the transcriptions themselves."""
     named = {path.resolve(): path for path in paths if _is_transcription(path)}
     listing = find_scans(path for path in paths if path.resolve() not in named)
-    scans, closed = listing.scans, listing.unreadable
-    for folder, cause in closed.items():
+    for folder, cause in listing.unreadable.items():
         complain(f"{folder}: {cause}")
-    near = {path.parent.parent if path.parent.name in ("page", "alto") else path.parent for path in named.values()}
-    neighbours = sorted(path for folder in near for path in folder.iterdir() if path.suffix.lower() in SUFFIXES)
+    near = {path.parent.parent if path.parent.name in SUBFOLDERS else path.parent for path in named.values()}
+    own = OwnFiles()
+    pictures = (path for folder in near for path in folder.iterdir() if path.suffix.lower() in SUFFIXES)
+    neighbours = sorted(path for path in pictures if not own.is_untouched(path))
     found: dict[Path, Transcribed] = {}
     claimed: set[Path] = set()
-    for is_asked, group in ((True, scans), (False, neighbours)):
+    exports: set[Path] = set()
+    for is_asked, group in ((True, listing.scans), (False, neighbours)):
         for scan, number, truths in _with_truth(group, complain if is_asked else lambda _: None):
-            if chosen := [truth for truth in truths if is_asked or truth.resolve() in named]:
-                found.setdefault(chosen[0].resolve(), Transcribed(scan, number, chosen[0]))
+            if asked := [truth for truth in truths if is_asked or truth.resolve() in named]:
                 claimed.update(truth.resolve() for truth in truths)
+                if chosen := next((truth for truth in asked if not is_uncorrected_export(truth, own)), None):
+                    found.setdefault(chosen.resolve(), Transcribed(scan, number, chosen))
+                else:
+                    exports.add(asked[0])
+    if exports:
+        more = f" and {len(exports) - 1:,} more" if len(exports) > 1 else ""
+        complain(f"{min(exports)}{more}: inkgrep's own export is no transcription until someone has corrected it")
     for path in (*named.values(), *(p for folder in paths if folder.is_dir() for p in sorted(folder.rglob("*")))):
         if _is_transcription(path) and path.resolve() not in claimed and _holds_lines(path):
             complain(f"{path}: there is no scan of the same name")
@@ -83,12 +92,7 @@ def find_transcribed(paths: Sequence[Path], complain: Complain) -> list[Transcri
 
 def _with_truth(scans: Iterable[Path], complain: Complain) -> Iterator[tuple[Path, int, list[Path]]]:
     for scan in scans:
-        # OCRopus names the pictures of one line x.png, x.bin.png and x.nrm.png.
-        texts = [
-            scan.with_name(stem + LINE_TEXT)
-            for stem in (scan.stem, scan.stem.removesuffix(".bin").removesuffix(".nrm"))
-        ]
-        if texts := [text for text in texts if text.is_file()]:
+        if texts := line_texts(scan):
             yield scan, 1, texts
             continue
         try:
@@ -97,13 +101,13 @@ def _with_truth(scans: Iterable[Path], complain: Complain) -> Iterator[tuple[Pat
         except ScanError as error:
             complain(f"{scan}: {error}")
             continue
-        yield from ((scan, number, files) for number in range(1, count + 1) if (files := truth_files(scan, number)))
+        yield from ((scan, number, files) for number, files in described_pages(scan).items() if number <= count)
 
 
 def _is_transcription(path: Path) -> bool:
-    return path.name.lower().endswith((".xml", LINE_TEXT)) and not path.name.startswith(".") and path.is_file()
+    return path.name.lower().endswith((XML, LINE_TEXT)) and not path.name.startswith(".") and path.is_file()
 
 
 def _holds_lines(path: Path) -> bool:
-    """Exports also have XML that only lists their pages."""
-    return path.name.endswith(LINE_TEXT) or b"TextLine" in path.read_bytes()
+    """Other tools also save XML that only lists their pages."""
+    return path.name.lower().endswith(LINE_TEXT) or b"TextLine" in path.read_bytes()

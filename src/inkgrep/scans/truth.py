@@ -1,7 +1,8 @@
 """Ground truth: the outlines and text of a page's lines, from PAGE (2010 to 2019) or ALTO (2 to 4)."""
 
+import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
@@ -27,20 +28,6 @@ class TrueLine:
     """The line of its file at which it stands."""
 
 
-def page_stem(scan: Path, number: int, is_only_page: bool) -> str:
-    """The name, without its ending, of a file that describes one page of `scan`."""
-    return scan.stem if is_only_page else f"{scan.stem}-p{number:04}"
-
-
-def truth_files(scan: Path, number: int) -> list[Path]:
-    """The XML files that may describe a page: beside the scan, or in page/ or alto/ below it."""
-    stems = [page_stem(scan, number, False), *([scan.stem, scan.name] if number == 1 else [])]
-    paths = (
-        scan.parent / sub / f"{stem}.{x}" for stem in stems for sub in ("", "page", "alto") for x in ("xml", "XML")
-    )
-    return [path for path in paths if path.is_file()]
-
-
 def read_truth(
     path: Path, image_size: tuple[int, int], complain: Callable[[str], None] = lambda problem: None
 ) -> list[TrueLine]:
@@ -58,7 +45,7 @@ def read_truth(
             raise ValueError(f"it describes {len(pages)} pages, and there must be a file for each")
         is_alto = etree.QName(root).localname == "alto"
         scale = _scale(root, pages[0], is_alto, image_size)
-        lines = [(_alto_line(line) if is_alto else _page_line(line), line.sourceline) for line in _in_order(pages[0])]
+        lines = [(_alto_line(line) if is_alto else _page_line(line), line.sourceline) for line in _in_order(root)]
     except etree.XMLSyntaxError as error:
         raise ScanError(f"{path}, line {error.lineno}: {error.msg.rsplit(', line ', 1)[0]}") from error
     except (OSError, ValueError) as error:
@@ -98,15 +85,33 @@ def _scale(root: etree._Element, page: etree._Element, is_alto: bool, image_size
     return scale
 
 
-def _in_order(page: etree._Element) -> list[etree._Element]:
-    """PAGE may list its regions in another order than they are read in."""
-    references = sorted(page.iter("{*}RegionRefIndexed"), key=lambda ref: int(ref.get("index", 0)))
-    ranks = {reference.get("regionRef"): rank for rank, reference in enumerate(references)}
+def _in_order(root: etree._Element) -> list[etree._Element]:
+    """The lines. A file may list its regions in another order than they are read in."""
+    named = (name for order in root.iter("{*}ReadingOrder") for name in _references(order))
+    ranks = {name: rank for rank, name in enumerate(dict.fromkeys(named))}
 
     def rank(line: etree._Element) -> int:
-        return next((ranks[up.get("id")] for up in line.iterancestors() if up.get("id") in ranks), len(ranks))
+        names = (element.get("id") or element.get("ID") for element in (line, *line.iterancestors()))
+        return next((ranks[name] for name in names if name in ranks), len(ranks))
 
-    return sorted(page.iter("{*}TextLine"), key=rank)
+    return sorted(root.iter("{*}TextLine"), key=rank)
+
+
+def _references(group: etree._Element) -> Iterator[str]:
+    """The ids in a reading-order group, depth first: each nested group numbers its members afresh."""
+    yield from (group.get("regionRef") or group.get("REF") or "").split()
+    for member in sorted(group.iterfind("{*}*"), key=_index):
+        yield from _references(member)
+
+
+def _index(element: etree._Element) -> float:
+    return float(element.get("index") or math.inf)
+
+
+def _text(element: etree._Element) -> str:
+    """Of several alternatives, PAGE takes the one with the lowest index for the main text."""
+    main = min(element.iterfind("{*}TextEquiv"), key=_index, default=None)
+    return "" if main is None else main.findtext("{*}Unicode") or ""
 
 
 def _numbers(text: str | None) -> list[str]:
@@ -124,8 +129,7 @@ def _page_line(line: etree._Element) -> tuple[Points, Points, str]:
         old = " ".join(f"{point.get('x')},{point.get('y')}" for point in line.iterfind(f"{{*}}{name}/{{*}}Point"))
         return _points(next((element.get("points") for element in line.iterfind(f"{{*}}{name}")), None) or old)
 
-    words = (word.findtext("{*}TextEquiv/{*}Unicode") or "" for word in line.iterfind("{*}Word"))
-    return points("Coords"), points("Baseline"), line.findtext("{*}TextEquiv/{*}Unicode") or " ".join(words)
+    return points("Coords"), points("Baseline"), _text(line) or " ".join(map(_text, line.iterfind("{*}Word")))
 
 
 def _alto_line(line: etree._Element) -> tuple[Points, Points, str]:

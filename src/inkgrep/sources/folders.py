@@ -16,7 +16,7 @@ from inkgrep.errors import ScanError
 from inkgrep.sources.names import counting_order
 from inkgrep.system.saving import OwnFiles
 
-# All that Pillow decodes, by its names, but for icons, films, and PostScript, which is a program.
+# All that Pillow decodes, by its names, but for icons, films, its own scratch format, and PostScript, which is code.
 IMAGE_FORMATS = {
     "JPEG": ".jpg .jpeg .jpe .jfif .mpo",
     "PNG": ".png .apng",
@@ -41,7 +41,6 @@ IMAGE_FORMATS = {
     "XPM": ".xpm",
     # These have no signature, so they are tried last.
     "DIB": ".dib",
-    "IM": ".im",
     "PCD": ".pcd",
     "TGA": ".tga .icb .vda .vst",
 }

@@ -62,7 +62,8 @@ def _stored(example: Example, catalogue: Catalogue, shard: Shard) -> PageArrays 
 def _grey(image: "Path | str | Image", number: int) -> Grey:
     from PIL.ImageOps import exif_transpose
 
-    from inkgrep.scans.pages import flatten, read_grey
+    from inkgrep.scans.pages import read_grey
+    from inkgrep.scans.scan import flatten
 
     if isinstance(image, str | Path):
         return read_grey(Path(image), number)

@@ -1,0 +1,96 @@
+"""The files that describe a scan and are named after it: PAGE or ALTO for a page, and text for one line."""
+
+import hashlib
+import re
+import unicodedata
+from collections import defaultdict
+from pathlib import Path
+
+from cachetools.func import ttl_cache
+
+from inkgrep.sources.fingerprints import Fingerprint
+from inkgrep.system.saving import OwnFiles
+
+XML, LINE_TEXT = ".xml", ".gt.txt"
+SUBFOLDERS = ("page", "alto")
+# A folder is listed again when it changes, and after this long, since some file systems do not show that.
+LISTING_SECONDS = 10
+
+_PAGE_ENDING = re.compile(r"(.*)(-p(\d{4,})\.xml)", re.IGNORECASE | re.DOTALL)
+_SEAL = b"<!-- Not ground truth until it is corrected. SHA-256 of the above, as inkgrep wrote it: %s -->\n"
+
+
+def page_stem(scan: Path, number: int, is_only_page: bool) -> str:
+    """The name, without its ending, of a file that describes one page of `scan`."""
+    return scan.stem if is_only_page else f"{scan.stem}-p{number:04}"
+
+
+def truth_files(scan: Path, number: int) -> list[Path]:
+    """The XML files that may describe a page, beside the scan or in page/ or alto/; inkgrep's own come last."""
+    stems = [page_stem(scan, number, False), *([scan.stem, scan.name] if number == 1 else [])]
+    files = [path for stem in stems for folder in _folders(scan) for path in _named(folder, stem, XML)]
+    return sorted(files, key=lambda path: _is_sealed(path.read_bytes())) if len(files) > 1 else files
+
+
+def described_pages(scan: Path) -> dict[int, list[Path]]:
+    """The `truth_files` of each page that has any, in order, found without opening the scan."""
+    endings = (ending for folder in _folders(scan) for ending in _endings(folder).get(_key(scan.stem), ()))
+    numbers = {1, *(int(parts[3]) for ending in endings if (parts := _PAGE_ENDING.fullmatch(ending)))}
+    return {number: files for number in sorted(numbers) if (files := truth_files(scan, number))}
+
+
+def line_texts(scan: Path) -> list[Path]:
+    """OCRopus names the pictures of one line x.png, x.bin.png and x.nrm.png."""
+    stems = dict.fromkeys((scan.stem, scan.stem.removesuffix(".bin").removesuffix(".nrm")))
+    return [path for stem in stems for path in _named(scan.parent, stem, LINE_TEXT)]
+
+
+def sealed(xml: bytes) -> bytes:
+    """`xml` with its checksum in a closing comment, so that it is known as uncorrected wherever it is copied."""
+    return xml + _SEAL % hashlib.sha256(xml).hexdigest().encode()
+
+
+def is_uncorrected_export(path: Path, own: OwnFiles) -> bool:
+    try:
+        return own.is_untouched(path) or _is_sealed(path.read_bytes())
+    except OSError:
+        return False  # Whoever reads it names the cause.
+
+
+def _is_sealed(xml: bytes) -> bool:
+    xml = xml.replace(b"\r\n", b"\n")
+    return xml == sealed(xml[: xml.rfind(b"<!--")])
+
+
+def _folders(scan: Path) -> list[Path]:
+    return [scan.parent, *(scan.parent / name for name in SUBFOLDERS)]
+
+
+def _named(folder: Path, stem: str, ending: str) -> list[Path]:
+    """The ending may be in any case. Whether the stem may is the file system's business."""
+    paths = (folder / f"{stem}{own}" for own in _endings(folder).get(_key(stem), ()) if own.lower() == ending)
+    return [path for path in paths if path.is_file()]
+
+
+def _key(stem: str) -> str:
+    return unicodedata.normalize("NFC", stem).casefold()
+
+
+def _endings(folder: Path) -> dict[str, list[str]]:
+    """For each stem in `folder`, what follows it in the names of sidecars."""
+    try:
+        return _listed_endings(folder, Fingerprint.of(folder))
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+
+
+@ttl_cache(maxsize=16, ttl=LISTING_SECONDS)
+def _listed_endings(folder: Path, fingerprint: Fingerprint) -> dict[str, list[str]]:
+    endings = defaultdict(list)
+    for name in sorted((path.name for path in folder.iterdir()), reverse=True):  # Small letters first.
+        for ending in (XML, LINE_TEXT):
+            if name.lower().endswith(ending):
+                endings[_key(name[: -len(ending)])].append(name[-len(ending) :])
+        if parts := _PAGE_ENDING.fullmatch(name):
+            endings[_key(parts[1])].append(parts[2])
+    return dict(endings)
