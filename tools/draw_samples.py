@@ -17,7 +17,7 @@ from inkgrep.export.description import PageLines, Region, TextLine
 from inkgrep.export.xml import page_xml
 from inkgrep.recognition.transcript import Word
 from inkgrep.training.data.augment import ROOMY_LETTER_WIDTH
-from inkgrep.training.data.noise import field
+from inkgrep.training.data.noise import smooth_noise
 from inkgrep.training.synthesis.fonts import Font
 from inkgrep.training.synthesis.penmanship import write
 
@@ -97,10 +97,12 @@ class Sheet:
 
     def save(self) -> None:
         shape = self.ink.shape
-        sway = np.dstack([field(self.rng, shape, ROOMY_LETTER_WIDTH) for _ in "xy"]) * 0.8
+        sway = np.dstack([smooth_noise(self.rng, shape, ROOMY_LETTER_WIDTH) for _ in "xy"]) * 0.8
         ink = cv2.remap(self.ink, sway, None, cv2.INTER_LINEAR | cv2.WARP_RELATIVE_MAP).clip(0, 1)
-        ink *= (0.88 + 0.08 * field(self.rng, shape, 30)).clip(0.6, 1)
-        paper = (1 + 0.012 * field(self.rng, shape, 260) + 0.005 * field(self.rng, shape, 25))[..., None] * (
+        ink *= (0.88 + 0.08 * smooth_noise(self.rng, shape, 30)).clip(0.6, 1)
+        paper = (1 + 0.012 * smooth_noise(self.rng, shape, 260) + 0.005 * smooth_noise(self.rng, shape, 25))[
+            ..., None
+        ] * (
             238,
             228,
             205,

@@ -7,7 +7,7 @@ from inkgrep.errors import ScanError, StoreError
 from inkgrep.recognition.alphabet import Alphabet
 from inkgrep.training.data.packs import ImagePack
 from inkgrep.training.data.sampler import strips_of
-from inkgrep.training.finetuning.collection import indexed_strips, sure_strips
+from inkgrep.training.finetuning.collection import indexed_strips, pseudo_labelled
 from inkgrep.training.networks.weights import trunk_for
 from tests.samples import assert_on, picture, true_boxes
 
@@ -21,7 +21,7 @@ def state(index):
 def test_adapting_reads_again_and_can_be_undone(own_index, scans, monkeypatch):
     # Drawn pages leave nothing to gain, so the check is told what to find.
     errors = cycle([0.2, 0.1])
-    monkeypatch.setattr("inkgrep.training.finetuning.adapt.letter_errors", lambda *_: {"sure": next(errors)})
+    monkeypatch.setattr("inkgrep.training.finetuning.adapt.character_error_rates", lambda *_: {"sure": next(errors)})
     before = state(own_index)
     assert inkgrep.adapt(own_index, minutes=0.2).is_kept
     assert state(own_index)[0] != before[0] and not (own_index.catalogue.folder / "adapting").exists()
@@ -37,7 +37,7 @@ def test_adapting_reads_again_and_can_be_undone(own_index, scans, monkeypatch):
 
 
 def test_a_worse_model_is_not_kept(own_index, monkeypatch):
-    monkeypatch.setattr("inkgrep.training.finetuning.adapt.RATE", 1.0)
+    monkeypatch.setattr("inkgrep.training.finetuning.adapt.LEARNING_RATE", 1.0)
     before = state(own_index)
     adapted = inkgrep.adapt(own_index, minutes=0.2)
     assert not adapted.is_kept and "old model stays" in adapted.reason and state(own_index) == before
@@ -57,10 +57,12 @@ def test_verdicts_overrule_the_reading(own_index, tmp_path):
     own_index.notes.reject(second)
     ImagePack.write(tmp_path / "lines", indexed_strips(own_index, 0))
     alphabet = Alphabet.of(model := inkgrep.Model())
-    notes = [
+    records = [
         n
-        for _, n in sure_strips(strips_of(ImagePack(tmp_path / "lines")), trunk_for(model, alphabet.symbols), alphabet)
+        for _, n in pseudo_labelled(
+            strips_of(ImagePack(tmp_path / "lines")), trunk_for(model, alphabet.symbols), alphabet
+        )
     ]
-    assert [note["symbols"] for note in notes if note["set"] == "settled"] == ["Hamburg"]
-    learnt = " ".join(note["symbols"] for note in notes)
+    assert [record["symbols"] for record in records if record["set"] == "settled"] == ["Hamburg"]
+    learnt = " ".join(record["symbols"] for record in records)
     assert "harbour" not in learnt and "Monday" in learnt

@@ -5,16 +5,18 @@ import pytest
 
 from inkgrep.recognition.alphabet import Alphabet
 from inkgrep.search.image.warping import WARP_COST
-from inkgrep.training.finetuning.rescoring import likelihood, rescore, sure_runs, tokens_of
+from inkgrep.training.finetuning.rescoring import confident_runs, likelihood, rescore, tokens_of
 from inkgrep.training.synthesis.collage import STRAY, seam
 from inkgrep.training.tasks.siamese import matching
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_likelihood_adds_up_every_path(seed):
-    chances, text = np.random.default_rng(seed).random((6, 3), np.float32), [1, 1, 2]
+    probabilities, text = np.random.default_rng(seed).random((6, 3), np.float32), [1, 1, 2]
     paths = (p for p in product(range(3), repeat=6) if [symbol for symbol, _ in groupby(p) if symbol] == text)
-    assert likelihood(chances, np.array(text)) == pytest.approx(sum(chances[range(6), p].prod() for p in paths), 1e-4)
+    assert likelihood(probabilities, np.array(text)) == pytest.approx(
+        sum(probabilities[range(6), p].prod() for p in paths), 1e-4
+    )
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -47,4 +49,4 @@ def test_a_doubtful_word_is_spelt_as_its_language_would():
     logits = 12 * np.eye(len(alphabet.symbols), dtype=np.float32)[frames]
     logits[4, alphabet.symbols.index("e")] = 11
     rescore([tokens := tokens_of(logits, alphabet)], alphabet)
-    assert list(sure_runs(tokens)) == [(0, len(frames), "Their house would have been")]
+    assert list(confident_runs(tokens)) == [(0, len(frames), "Their house would have been")]

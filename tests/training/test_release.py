@@ -13,7 +13,7 @@ from inkgrep.model import Model
 from inkgrep.numeric.runtime import Network
 from inkgrep.recognition.recogniser import recogniser_of
 from inkgrep.training.data.alignment import align
-from inkgrep.training.loop import learnt
+from inkgrep.training.loop import averaged_weights
 from inkgrep.training.networks.architectures import EncoderNet
 from inkgrep.training.release import calibrate, mix, packaging, recipes, work_directory
 from inkgrep.training.synthesis.fonts import Font
@@ -71,13 +71,13 @@ def test_from_labelled_pages_through_checkpoints_to_a_model_that_searches(tmp_pa
     work.prepare(tmp_path / "data")
     for network in ("finder", "encoder", "encoder", "appearance"):
         spent = reports[-1].minutes if len(reports) == 2 else 0
-        recipes.teach_network(work, network, spent + 0.002, Model().path, reports.append)
+        recipes.train_network(work, network, spent + 0.002, Model().path, reports.append)
     assert reports[2].step > reports[1].step
     assert reports[2].figures["letters wrong in those held out"] < 0.1
     shipped = load_file(Model().path / "finder.safetensors")["head.2.weight"]
-    assert not torch.equal(learnt(work.checkpoint("finder"))["head.2.weight"], shipped.float())
-    recipes.teach_network(work, "tutor", 1e-4, Model().path, reports.append)
-    assert len(learnt(work.checkpoint("tutor"))["letters.1.weight"][0]) == 2 * EncoderNet.WIDTH
+    assert not torch.equal(averaged_weights(work.checkpoint("finder"))["head.2.weight"], shipped.float())
+    recipes.train_network(work, "tutor", 1e-4, Model().path, reports.append)
+    assert len(averaged_weights(work.checkpoint("tutor"))["letters.1.weight"][0]) == 2 * EncoderNet.WIDTH
     packaging.release_model(work, tmp_path / "model", print)
     assert_on(
         index_of(LETTER, model=Model(tmp_path / "model")).search("harbour", limit=2, min_score=0), true_boxes("harbour")

@@ -1,4 +1,4 @@
-"""The commands that make the shipped model. docs/training.md describes them."""
+"""The commands that make the shipped model. docs/shipped-model.md describes them."""
 
 from enum import StrEnum
 from pathlib import Path
@@ -10,7 +10,7 @@ from inkgrep.cli.terminal import needing, say
 
 app = typer.Typer(help="Make the model that ships with inkgrep. Needs the train extra.", no_args_is_help=True)
 
-Work: TypeAlias = Annotated[Path, typer.Option(metavar="DIR", help="For fonts, shards and checkpoints.")]
+Work: TypeAlias = Annotated[Path, typer.Option(metavar="DIR", help="For fonts, images and checkpoints.")]
 WORK = Path("work")
 
 
@@ -38,9 +38,9 @@ def teach(
 ) -> None:
     """Train one network. Run again, it goes on from its checkpoint."""
     with needing("train"):
-        from inkgrep.training.release.recipes import teach_network
+        from inkgrep.training.release.recipes import train_network
         from inkgrep.training.release.work_directory import ReleaseDirectory
-    teach_network(ReleaseDirectory(work), network.value, minutes, start, lambda report: say(str(report)))
+    train_network(ReleaseDirectory(work), network.value, minutes, start, lambda report: say(str(report)))
 
 
 @app.command()

@@ -13,6 +13,7 @@ from inkgrep.language.text import compose, fold, is_letter, is_mark, spell
 from inkgrep.lines.line import FRAMES_A_LETTER
 from inkgrep.numeric.arrays import Floats, Integers
 from inkgrep.recognition.alphabet import BLANK, GAP, Alphabet
+from inkgrep.recognition.decoding import emitting_frames
 from inkgrep.recognition.page_arrays import EXTENT_UNIT, PageArrays
 from inkgrep.recognition.posteriors import Posteriors, best_symbols
 
@@ -76,9 +77,7 @@ class Transcript:
         self._extents: list[int] = arrays.extents[slice(*arrays.first_frames[line : line + 2])].tolist()
         symbols, self.neg_log_probs = best_symbols(self.posteriors)
         letters = alphabet.letter_of[symbols]
-        self._starts: list[int] = np.flatnonzero(
-            (symbols > 0) & (symbols != np.concatenate([[0], symbols[:-1]]))
-        ).tolist()
+        self._starts: list[int] = emitting_frames(symbols).tolist()
         self._spelling = [alphabet.symbols[symbol] for symbol in symbols[self._starts].tolist()]
         for correction in corrections:
             own = slice(bisect_left(self._starts, correction.first), bisect_right(self._starts, correction.last))

@@ -25,10 +25,12 @@ torch.backends.cudnn.benchmark = True
 T = TypeVar("T")
 CHECKPOINT_SECONDS = 180
 WARM_UP_STEPS = 150
-# The rate is level at first and falls to nothing over this last share of the time.
+# A warm-up, stable, decay schedule: the learning rate falls linearly to 0 over this last share of the time.
 COOL_DOWN = 0.65
-# The kept weights average the last thousand steps or so, which is better than any one of them.
-AVERAGING = 0.999
+# The weights that are kept are an exponential moving average over about a thousand steps, and fewer at first.
+EMA_DECAY, EMA_WARM_UP = 0.999, 20
+# The usual settings of the optimisers for small convolutional networks.
+MUON_DECAY, ADAM_DECAY, ADAM_BETAS, LARGEST_GRADIENT = 0.08, 0.01, (0.9, 0.98), 2.0
 
 
 class Task(Protocol):
@@ -37,9 +39,9 @@ class Task(Protocol):
     rate: float
 
     def loss(self, network: nn.Module, rng: Generator) -> Tensor:
-        """On a new random batch."""
+        """The loss on a new random minibatch."""
 
-    def examine(self, network: nn.Module) -> dict[str, float]:
+    def validate(self, network: nn.Module) -> dict[str, float]:
         """Figures on held-out data."""
 
 
@@ -48,7 +50,7 @@ class Report:
     step: int
     minutes: float
     done: float
-    """The share of the whole."""
+    """The share of the training that is done."""
     loss: float
     figures: dict[str, float]
 
@@ -78,7 +80,7 @@ def run(network: nn.Module, images: Ink | Tensor) -> Tensor:
     return output.float()
 
 
-class _Endless(IterableDataset[T]):
+class _RandomBatches(IterableDataset[T]):
     def __init__(self, draw: Callable[[Generator], T]) -> None:
         self._draw = draw
 
@@ -90,12 +92,12 @@ class _Endless(IterableDataset[T]):
             yield self._draw(rng)
 
 
-def feed(draw: Callable[[Generator], T], processes: int) -> Iterator[T]:
+def random_batches(draw: Callable[[Generator], T], processes: int) -> Iterator[T]:
     """Endless random batches, drawn by that many other processes or by this one."""
-    return iter(DataLoader(_Endless(draw), batch_size=None, num_workers=processes, pin_memory=ON_GPU))
+    return iter(DataLoader(_RandomBatches(draw), batch_size=None, num_workers=processes, pin_memory=ON_GPU))
 
 
-def teach(
+def optimise(
     network: nn.Module,
     task: Task,
     checkpoint: Path,
@@ -124,19 +126,19 @@ def teach(
         start, until, losses = monotonic() - spent, spent + seconds, []
         while spent < until and done() < 1:
             loss = task.loss(network, rng)
-            optimiser.descend(loss, task.rate * min((step + 1) / WARM_UP_STEPS, 1, (1 - done()) / COOL_DOWN))
+            optimiser.step(loss, task.rate * min((step + 1) / WARM_UP_STEPS, 1, (1 - done()) / COOL_DOWN))
             step += 1
-            get_ema_multi_avg_fn(min(AVERAGING, step / (step + 20)))(kept, live, step)
+            get_ema_multi_avg_fn(min(EMA_DECAY, step / (step + EMA_WARM_UP)))(kept, live, step)
             losses.append(loss.detach())
             spent = monotonic() - start
         state = {name: part.state_dict() for name, part in parts.items()}
         with write_safely(checkpoint) as file:
             torch.save({**state, "step": step, "seconds": spent}, file)
         with torch.no_grad():
-            on_report(Report(step, spent / 60, done(), float(torch.stack(losses).mean()), task.examine(average)))
+            on_report(Report(step, spent / 60, done(), float(torch.stack(losses).mean()), task.validate(average)))
 
 
-def learnt(checkpoint: Path) -> dict[str, Tensor]:
+def averaged_weights(checkpoint: Path) -> dict[str, Tensor]:
     """The averaged weights of a checkpoint."""
     return torch.load(checkpoint, "cpu", weights_only=True)["average"]
 
@@ -157,8 +159,8 @@ class _Optimiser:
         self._matrices = [self._matrix(weight.detach()) for weight in self._hidden]
         rest = [weight for weight in self._all if not any(weight is hidden for hidden in self._hidden)]
         self.parts: dict[str, torch.optim.Optimizer] = {
-            "muon": torch.optim.Muon(self._matrices, weight_decay=0.08, adjust_lr_fn="match_rms_adamw"),
-            "adam": torch.optim.AdamW(rest, betas=(0.9, 0.98), weight_decay=0.01),
+            "muon": torch.optim.Muon(self._matrices, weight_decay=MUON_DECAY, adjust_lr_fn="match_rms_adamw"),
+            "adam": torch.optim.AdamW(rest, betas=ADAM_BETAS, weight_decay=ADAM_DECAY),
         }
 
     @staticmethod
@@ -166,11 +168,11 @@ class _Optimiser:
         """Muon takes only matrices. Channels-last kernels are one, without a copy."""
         return kernels.permute(0, 2, 3, 1).view(len(kernels), -1)
 
-    def descend(self, loss: Tensor, rate: float) -> None:
+    def step(self, loss: Tensor, rate: float) -> None:
         gradients = torch.autograd.grad(loss, self._all)
         for weight, gradient in zip(self._all, gradients, strict=True):
             weight.grad = gradient.contiguous(memory_format=torch.channels_last) if weight.ndim == 4 else gradient
-        nn.utils.clip_grad_norm_(self._all, 2.0)
+        nn.utils.clip_grad_norm_(self._all, LARGEST_GRADIENT)
         for matrix, kernels in zip(self._matrices, self._hidden, strict=True):
             assert kernels.grad is not None
             matrix.grad = self._matrix(kernels.grad)

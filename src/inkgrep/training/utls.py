@@ -21,7 +21,7 @@ from inkgrep.training.loop import DEVICE, run
 from inkgrep.training.networks.quantise import exact_onnx
 
 MOST_PAGES, PATCHES_A_PAGE = 12, 20_000
-STEPS, PAIRS, RATE = 400, 128, 2e-3
+STEPS, PAIRS, LEARNING_RATE = 400, 128, 2e-3
 # By the ratio of their ink, two patches are similar above the first and different below the second.
 SIMILAR, DIFFERENT = 0.7, 0.5
 # A patch with less than this share of ink is background.
@@ -30,16 +30,16 @@ FEATURES = 32
 
 
 class Branch(nn.Sequential):
-    """One twin. A patch gives one vector; with dilations for strides, a page gives one at every pixel."""
+    """A siamese branch. A patch gives one vector; with dilations for strides, a page gives one at every pixel."""
 
     LAYERS = ((1, 16, 4, 2), (16, 32, 3, 2), (32, 48, 3, 1), (48, FEATURES, 1, 1))
 
     def __init__(self, dense: bool = False) -> None:
         layers: list[nn.Module] = []
-        spread = 1
+        dilation = 1
         for inputs, outputs, kernel, stride in self.LAYERS:
-            layers += [nn.Conv2d(inputs, outputs, kernel, 1 if dense else stride, dilation=spread), nn.ReLU()]
-            spread *= stride if dense else 1
+            layers += [nn.Conv2d(inputs, outputs, kernel, 1 if dense else stride, dilation=dilation), nn.ReLU()]
+            dilation *= stride if dense else 1
         super().__init__(*layers)
 
 
@@ -55,13 +55,13 @@ def learn_layout(scans: Sequence[Path], on_step: Callable[[int, int], None] = la
         torch.manual_seed(0)
         branch = Branch().to(DEVICE)
         judge = nn.Sequential(nn.Linear(2 * FEATURES, 64), nn.ReLU(), nn.Linear(64, 1)).to(DEVICE)
-    optimiser = torch.optim.Adam([*branch.parameters(), *judge.parameters()], RATE)
+    optimiser = torch.optim.Adam([*branch.parameters(), *judge.parameters()], LEARNING_RATE)
     for step in range(STEPS):
         pairs, is_similar = choose_pairs(rng, amounts, PAIRS)
-        twins: Tensor = run(branch, patches[pairs.ravel()]).reshape(PAIRS, 2 * FEATURES)
+        embedded: Tensor = run(branch, patches[pairs.ravel()]).reshape(PAIRS, 2 * FEATURES)
         truth = torch.as_tensor(is_similar, dtype=torch.float32, device=DEVICE)
         optimiser.zero_grad()
-        functional.binary_cross_entropy_with_logits(judge(twins)[:, 0], truth).backward()
+        functional.binary_cross_entropy_with_logits(judge(embedded)[:, 0], truth).backward()
         optimiser.step()
         on_step(step + 1, STEPS)
     dense = Branch(dense=True)

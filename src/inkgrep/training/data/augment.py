@@ -1,4 +1,7 @@
-"""Roomy strips as the encoder may meet them: another slant, pen and scanner, and an erring line finder."""
+"""Data augmentation: another slant, pen and scanner, and the errors of the line detector.
+
+The numbers in this module are the ranges of the random distortions, set by eye so that lines stay legible.
+"""
 
 import cv2
 import numpy as np
@@ -8,10 +11,10 @@ from inkgrep.lines.line import FRAME_WIDTH, LETTER_WIDTH, Line
 from inkgrep.lines.pyramid import Pyramid
 from inkgrep.lines.strips import HEIGHT, straighten, to_ink
 from inkgrep.numeric.arrays import Floats, Grey, Ink
-from inkgrep.training.data.noise import field, spread
+from inkgrep.training.data.noise import random_ratio, smooth_noise
 
 ROOMY_HEIGHT, ROOMY_LETTER_WIDTH = 76, 14.0
-"""Training strips are taller and finer than the encoder's, so that they can be warped first."""
+"""Training strips are "roomy": taller and finer than the encoder's, so that they can be warped first."""
 STEP = ROOMY_LETTER_WIDTH / LETTER_WIDTH
 
 
@@ -34,7 +37,7 @@ def _cut(roomy: Grey, x: Floats, y: Floats) -> Grey:
     return cv2.remap(roomy, x, y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
 
-def plain(roomy: Grey) -> Ink:
+def undistorted(roomy: Grey) -> Ink:
     """The strip as indexing would cut it."""
     return to_ink(_cut(roomy, *_grid(roomy, natural_width(roomy.shape[1]))))
 
@@ -43,13 +46,13 @@ def distorted(rng: Generator, roomy: Grey, width: int) -> Ink:
     """A strip `width` pixels wide. The middle of each column stays within a frame of its place."""
     shape = (HEIGHT, width)
     # An error in size changes width and height together; the rest is another hand's proportions.
-    zoom = (width * STEP / roomy.shape[1]) ** 0.5 * spread(rng, 1.35)
+    zoom = (width * STEP / roomy.shape[1]) ** 0.5 * random_ratio(rng, 1.35)
     x, y = _grid(roomy, width, zoom)
     unsteady = rng.uniform(0, 1.3)
-    slant = rng.triangular(-0.6, 0, 0.6) + 0.08 * unsteady * field(rng, (1, width), 25)
-    drift = rng.normal(0, 1.6) + rng.uniform(0, 2.2) * field(rng, (1, width), 110)
-    swell = 1 + 0.08 * unsteady * field(rng, (1, width), 20)
-    sway, bob = (unsteady * field(rng, shape, 11) for _ in "xy")
+    slant = rng.triangular(-0.6, 0, 0.6) + 0.08 * unsteady * smooth_noise(rng, (1, width), 25)
+    drift = rng.normal(0, 1.6) + rng.uniform(0, 2.2) * smooth_noise(rng, (1, width), 110)
+    swell = 1 + 0.08 * unsteady * smooth_noise(rng, (1, width), 20)
+    sway, bob = (unsteady * smooth_noise(rng, shape, 11) for _ in "xy")
     return _rescanned(rng, _cut(_repenned(rng, roomy), x + slant * y + sway, y * swell + drift + bob * 0.8))
 
 
@@ -70,12 +73,12 @@ def _rescanned(rng: Generator, strip: Grey) -> Ink:
     ink = to_ink(strip)
     if rng.random() < 0.25:  # Cleaned or thresholded scans.
         ink = ((ink - rng.uniform(0.05, 0.25)) * rng.uniform(1.2, 2.5)).clip(0, 1)
-    ink *= spread(rng, 1.35)
+    ink *= random_ratio(rng, 1.35)
     if rng.random() < 0.4:
-        ink *= 1 + 0.2 * field(rng, ink.shape, 25)
-        ink += rng.uniform(0, 0.1) * field(rng, ink.shape, 40, 80)
+        ink *= 1 + 0.2 * smooth_noise(rng, ink.shape, 25)
+        ink += rng.uniform(0, 0.1) * smooth_noise(rng, ink.shape, 40, 80)
     if rng.random() < 0.3:
-        ink += rng.uniform(0, 0.07) * field(rng, ink.shape, 2)
+        ink += rng.uniform(0, 0.07) * smooth_noise(rng, ink.shape, 2)
     for _ in range(rng.poisson(ink.shape[1] / 400)):  # Flaked ink and blots.
         top, left = rng.integers(HEIGHT - 8), rng.integers(ink.shape[1])
         ink[top : top + rng.integers(4, 20), left : left + rng.integers(2, 8)] = rng.choice([0, 0, 0, 0.8])

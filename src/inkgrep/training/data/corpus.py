@@ -1,4 +1,4 @@
-"""Labelled pages as shards: whole pages for the line finder, roomy strips for the encoder."""
+"""Labelled pages as image packs: whole pages for the line detector, roomy strips for the encoder."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -15,7 +15,7 @@ from inkgrep.scans.pages import read_grey
 from inkgrep.scans.truth import read_truth
 from inkgrep.sources.folders import SUFFIXES
 from inkgrep.training.data.augment import roomy_strip
-from inkgrep.training.data.packs import Annotation, ImagePack
+from inkgrep.training.data.packs import ImagePack, Record
 
 HELD_OUT = dict.fromkeys(("berlioz", "celestine", "chavigny", "cremma20", "fondue-fr19"), 1.0) | {
     "dhsd": 0.03,
@@ -33,12 +33,12 @@ PASTED = frozenset({"dhsd", "ijsberg", "swiss"})
 def held_out_pages(pages: ImagePack) -> set[int]:
     """The positions in `pages` of those that are held out."""
     sets = defaultdict(list)
-    for position, note in enumerate(pages.notes):
-        sets[note["set"]].append(position)
+    for position, record in enumerate(pages.records):
+        sets[record["set"]].append(position)
     return {page for name, own in sets.items() for page in own[round(len(own) * (1 - HELD_OUT.get(name, 0))) :]}
 
 
-def page_note(group: str, lines: Sequence[Line], texts: Sequence[str], directed: bool = True) -> Annotation:
+def page_record(group: str, lines: Sequence[Line], texts: Sequence[str], directed: bool = True) -> Record:
     """`directed` says whether the centres are known to run from the left of the letters to their right."""
     described = [
         {"centre": line.centre.astype(float).round(1).tolist(), "size": line.size, "text": text}
@@ -47,11 +47,11 @@ def page_note(group: str, lines: Sequence[Line], texts: Sequence[str], directed:
     return {"set": group, "directed": directed, "lines": described}
 
 
-def lines_of(note: Annotation) -> list[Line]:
-    return [Line(np.array(line["centre"], np.float32), line["size"]) for line in note["lines"]]
+def lines_of(record: Record) -> list[Line]:
+    return [Line(np.array(line["centre"], np.float32), line["size"]) for line in record["lines"]]
 
 
-def labelled_pages(data: Path) -> Iterator[tuple[Grey, Annotation]]:
+def labelled_pages(data: Path) -> Iterator[tuple[Grey, Record]]:
     """The pages of each set below `data` that have a PAGE file of the same stem."""
     for path in sorted(data.glob("*/*")):
         if path.suffix.lower() not in SUFFIXES:
@@ -62,16 +62,16 @@ def labelled_pages(data: Path) -> Iterator[tuple[Grey, Annotation]]:
             runs = np.array([line.centre[-1] - line.centre[0] for line in lines])
             level = bool((abs(runs[:, 1]) < abs(runs[:, 0]) / 2).all())
             directed = level or all(len(line.baseline) > 1 for line in truth)
-            note = page_note(path.parent.name, lines, [line.text for line in truth], directed)
-            yield page, {**note, "path": str(path)}
+            record = page_record(path.parent.name, lines, [line.text for line in truth], directed)
+            yield page, {**record, "path": str(path)}
 
 
-def transcribed_strips(pages: ImagePack) -> Iterator[tuple[Grey, Annotation]]:
-    for page, note in enumerate(pages.notes):
-        pyramid = Pyramid(pages.image(note))
-        for line, described in zip(lines_of(note), note["lines"], strict=True):
+def transcribed_strips(pages: ImagePack) -> Iterator[tuple[Grey, Record]]:
+    for page, record in enumerate(pages.records):
+        pyramid = Pyramid(pages.image(record))
+        for line, described in zip(lines_of(record), record["lines"], strict=True):
             if described["text"]:
                 yield (
                     roomy_strip(pyramid, line),
-                    {"set": note["set"], "page": page, "script": "latin", "symbols": spell(described["text"])},
+                    {"set": record["set"], "page": page, "script": "latin", "symbols": spell(described["text"])},
                 )

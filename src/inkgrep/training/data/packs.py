@@ -1,4 +1,4 @@
-"""Many grey images of any size in one memory-mapped file, each with a note."""
+"""Many grey images of any size in one memory-mapped file, each with a JSON record."""
 
 import json
 from collections.abc import Iterable
@@ -9,13 +9,13 @@ import numpy as np
 
 from inkgrep.numeric.arrays import Grey
 
-Annotation: TypeAlias = dict[str, Any]
+Record: TypeAlias = dict[str, Any]
 
 
 class ImagePack:
     def __init__(self, stem: Path) -> None:
         self._stem = stem
-        self.notes: list[Annotation] = json.loads(stem.with_suffix(".json").read_text("utf-8"))
+        self.records: list[Record] = json.loads(stem.with_suffix(".json").read_text("utf-8"))
         self._pixels = np.asarray(np.memmap(stem.with_suffix(".pixels"), np.uint8, "r"))
 
     def __reduce__(self) -> tuple[type["ImagePack"], tuple[Path]]:
@@ -27,17 +27,17 @@ class ImagePack:
         return stem.with_suffix(".json").exists()
 
     @staticmethod
-    def write(stem: Path, items: Iterable[tuple[Grey, Annotation]]) -> None:
-        """The notes are written last, so a shard that was interrupted does not exist. Nor does an empty one."""
-        notes = []
+    def write(stem: Path, items: Iterable[tuple[Grey, Record]]) -> None:
+        """The records are written last, so a pack that was interrupted does not exist. Nor does an empty one."""
+        records = []
         stem.parent.mkdir(parents=True, exist_ok=True)
         with stem.with_suffix(".pixels").open("wb") as file:
-            for image, note in items:
-                notes.append({**note, "start": file.tell(), "shape": image.shape})
+            for image, record in items:
+                records.append({**record, "start": file.tell(), "shape": image.shape})
                 file.write(image.tobytes())
-        if notes:
-            stem.with_suffix(".json").write_text(json.dumps(notes), "utf-8")
+        if records:
+            stem.with_suffix(".json").write_text(json.dumps(records), "utf-8")
 
-    def image(self, note: Annotation) -> Grey:
-        height, width = note["shape"]
-        return self._pixels[note["start"] :][: height * width].reshape(height, width)
+    def image(self, record: Record) -> Grey:
+        height, width = record["shape"]
+        return self._pixels[record["start"] :][: height * width].reshape(height, width)

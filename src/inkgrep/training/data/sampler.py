@@ -11,26 +11,31 @@ from inkgrep.lines.line import FRAME_WIDTH
 from inkgrep.lines.strips import HEIGHT
 from inkgrep.numeric.arrays import Floats, Ink
 from inkgrep.training.data.augment import distorted, natural_width
-from inkgrep.training.data.noise import spread
-from inkgrep.training.data.packs import Annotation, ImagePack
+from inkgrep.training.data.noise import random_ratio
+from inkgrep.training.data.packs import ImagePack, Record
 
-Strip: TypeAlias = tuple[ImagePack, Annotation]
+Strip: TypeAlias = tuple[ImagePack, Record]
 
 ROW_WIDTH = 1280
 """Lines are packed end to end into rows of one size, so that no arithmetic goes to padding."""
 # A set's share grows with its size to this power, so that small sets of rare hands count for more.
 BALANCE = 0.75
+# A line is drawn up to this many times wider or narrower.
 STRETCH = 1.4
+# A row is closed after this many lines that did not fit. Lines stand one of these numbers of frames apart.
+MISFITS, GAPS = 8, (0, 0, 1, 3, 10)
+# The logit that takes a symbol out of the softmax.
+MASKED = -30
 # CTC needs a frame for each symbol, and a blank between doubles.
 LEAST_FRAMES = 1.25
 MOST_SYMBOLS = int(ROW_WIDTH / FRAME_WIDTH / LEAST_FRAMES)
 
 
 def strips_of(*packs: ImagePack) -> list[Strip]:
-    return [(pack, note) for pack in packs for note in pack.notes]
+    return [(pack, record) for pack in packs for record in pack.records]
 
 
-class Pool:
+class Mixture:
     """Strips to draw from at random. Each part is some strips and its share of the draws."""
 
     def __init__(self, *parts: tuple[Sequence[Strip], float], emphasis: Mapping[str, float] | None = None) -> None:
@@ -43,22 +48,22 @@ class Pool:
 
 
 def _balanced(strips: Sequence[Strip], emphasis: Mapping[str, float]) -> Floats:
-    sizes = Counter(note["set"] for _, note in strips)
-    weights = np.array([sizes[note["set"]] ** (BALANCE - 1) * emphasis.get(note["set"], 1) for _, note in strips])
+    sizes = Counter(record["set"] for _, record in strips)
+    weights = np.array([sizes[record["set"]] ** (BALANCE - 1) * emphasis.get(record["set"], 1) for _, record in strips])
     return weights / (weights.sum() or 1)
 
 
 class Dataset(NamedTuple):
     """The lines of one script."""
 
-    pool: Pool
+    mixture: Mixture
     symbols: frozenset[str]
     """Any other is left out of the text of a line."""
     share: float
 
 
 class Sampler:
-    """The first course is the script that the model will read. Any others only teach the trunk shapes."""
+    """The first dataset is in the script that the model will read. Any others are auxiliary tasks for the trunk."""
 
     def __init__(self, datasets: Mapping[str, Dataset], held_out: Sequence[Strip]) -> None:
         self.datasets, self.held_out = datasets, held_out
@@ -68,8 +73,8 @@ class Sampler:
         self.symbols = [*self.alphabet, *sorted({s for dataset in datasets.values() for s in dataset.symbols} - own)]
         """The alphabet comes first, so that the head that runs is the first rows of the one that learns."""
         self.numbers = {symbol: number for number, symbol in enumerate(self.symbols)}
-        self.barred = {
-            script: np.array([-30 * (s not in dataset.symbols and s != "") for s in self.symbols], np.float32)
+        self.masks = {
+            script: np.array([MASKED * (s not in dataset.symbols and s != "") for s in self.symbols], np.float32)
             for script, dataset in datasets.items()
         }
         """Added to a row's logits: only its script's symbols compete, or Cyrillic "о" would take from Latin "o"."""
@@ -78,17 +83,17 @@ class Sampler:
         shares = np.array([dataset.share for dataset in self.datasets.values()])
         return [str(script) for script in rng.choice(list(self.datasets), count, p=shares / shares.sum())]
 
-    def row(self, rng: Generator, script: str, pool: Pool | None = None) -> tuple[Ink, str]:
-        """Distorted lines packed into a row, and their symbols. They come from `pool`, or from any in `script`."""
+    def row(self, rng: Generator, script: str, mixture: Mixture | None = None) -> tuple[Ink, str]:
+        """Distorted lines packed into a row, and their symbols. They come from `mixture`, or from any in `script`."""
         dataset = self.datasets[script]
         row, texts, used, misfits = np.zeros((HEIGHT, ROW_WIDTH), np.float32), [], 0, 0
-        while misfits < 8:
-            pack, note = (pool or dataset.pool).draw(rng)
-            width = min(natural_width(note["shape"][1], spread(rng, STRETCH)), ROW_WIDTH)
-            if used + width > ROW_WIDTH or width < LEAST_FRAMES * FRAME_WIDTH * len(note["symbols"]):
+        while misfits < MISFITS:
+            pack, record = (mixture or dataset.mixture).draw(rng)
+            width = min(natural_width(record["shape"][1], random_ratio(rng, STRETCH)), ROW_WIDTH)
+            if used + width > ROW_WIDTH or width < LEAST_FRAMES * FRAME_WIDTH * len(record["symbols"]):
                 misfits += 1
                 continue
-            row[:, used : used + width] = distorted(rng, pack.image(note), width)
-            texts.append("".join(s for s in note["symbols"] if s in dataset.symbols))
-            used += width + FRAME_WIDTH * int(rng.choice([0, 0, 1, 3, 10]))
+            row[:, used : used + width] = distorted(rng, pack.image(record), width)
+            texts.append("".join(s for s in record["symbols"] if s in dataset.symbols))
+            used += width + FRAME_WIDTH * int(rng.choice(GAPS))
         return np.roll(row, rng.integers(max(1, ROW_WIDTH - used)), axis=1), " ".join(" ".join(texts).split())

@@ -11,16 +11,16 @@ from inkgrep.recognition.alphabet import Alphabet
 from inkgrep.store.writer import writing
 from inkgrep.system.workers import Workers
 from inkgrep.training.data.packs import ImagePack
-from inkgrep.training.data.sampler import Dataset, Pool, Sampler, Strip, strips_of
-from inkgrep.training.finetuning.collection import indexed_strips, sure_strips
+from inkgrep.training.data.sampler import Dataset, Mixture, Sampler, Strip, strips_of
+from inkgrep.training.finetuning.collection import indexed_strips, pseudo_labelled
 from inkgrep.training.finetuning.stages import LETTERS_SHARE, Say, Tuning
 from inkgrep.training.finetuning.work_directory import WorkDirectory, check_minutes, work_directory
 from inkgrep.training.networks.architectures import EncoderNet
-from inkgrep.training.networks.weights import blend, trunk_for
-from inkgrep.training.tasks.recognition import letter_errors
+from inkgrep.training.networks.weights import interpolate, trunk_for
+from inkgrep.training.tasks.recognition import character_error_rates
 
 # Few passes, since some of the sure words are wrong, and those are learnt last.
-RATE, PASSES = 5e-4, 5
+LEARNING_RATE, PASSES = 5e-4, 5
 # Each round reads the lines again with what the last one has learnt, and so is sure of more of them.
 ROUNDS = 3
 # The share of the old weights that is mixed into the new, which keeps some of their doubt.
@@ -28,11 +28,11 @@ OLD_SHARE = 0.25
 FRAMES_A_MINUTE = 60_000
 HELD_OUT_EVERY = 12
 # On words that only the old model chose, a better one may still have this much more of the letters wrong.
-FLATTERY = 0.01
+SELECTION_BIAS = 0.01
 # A word that a reader has settled is drawn this many times as often as another, up to this share of all draws.
 SETTLED_WEIGHT, MOST_SETTLED = 5, 0.3
 # With less sure writing than this, in stretches and as a share of all, a model would only learn its own mistakes.
-FEWEST_STRETCHES, LEAST_SURE = 40, 0.3
+FEWEST_STRETCHES, LEAST_CONFIDENT = 40, 0.3
 
 
 @dataclass(frozen=True)
@@ -71,25 +71,25 @@ def _learn(start: Model, work: WorkDirectory, say: Say) -> tuple[Model | None, s
 
     def sure(round: int, recogniser: EncoderNet) -> list[Strip]:
         if not ImagePack.exists(stem := work.folder / f"sure-{round}"):
-            ImagePack.write(stem, sure_strips(lines, recogniser, alphabet))
+            ImagePack.write(stem, pseudo_labelled(lines, recogniser, alphabet))
         return strips_of(ImagePack(stem)) if ImagePack.exists(stem) else []
 
     first = sure(0, old)
     held_out = [strip for strip in first if _is_held_out(strip)]
     share = _width(first) / max(_width(lines), 1)
-    if len(first) < FEWEST_STRETCHES or share < LEAST_SURE or not held_out:
+    if len(first) < FEWEST_STRETCHES or share < LEAST_CONFIDENT or not held_out:
         cause = f"Too little is read surely enough to learn from: {share:.0%} of {len(lines):,} lines."
         return None, f"{cause} `inkgrep train` learns from transcriptions instead."
     say(f"Of {len(lines):,} lines, {share:.0%} is read surely enough to learn from.")
     minutes = work.minutes_until(LETTERS_SHARE - 0.05) / ROUNDS
     for round in range(ROUNDS):
         sampler = _sampler(sure(round, trunk) or first, held_out, alphabet)
-        tuning.letters(trunk, sampler, RATE, minutes, f"round {round + 1} of {ROUNDS}", PASSES)
-    blend(trunk, old, OLD_SHARE)
+        tuning.letters(trunk, sampler, LEARNING_RATE, minutes, f"round {round + 1} of {ROUNDS}", PASSES)
+    interpolate(trunk, old, OLD_SHARE)
     # Each model is flattered by the words that it was itself sure of, so both are examined on those of both.
     both = held_out + [strip for strip in sure(ROUNDS - 1, trunk) if _is_held_out(strip)]
-    for strips, leeway in ((held_out, FLATTERY), (both, 0)):
-        before, after = (letter_errors(each, strips, alphabet.symbols)["sure"] for each in (old, trunk))
+    for strips, leeway in ((held_out, SELECTION_BIAS), (both, 0)):
+        before, after = (character_error_rates(each, strips, alphabet.symbols)["sure"] for each in (old, trunk))
         check = f"On sure words that were held out, {after:.1%} of letters are now read wrong, against {before:.1%}."
         if after > before + leeway:
             return None, f"{check} So the old model stays."
@@ -102,12 +102,12 @@ def _is_held_out(strip: Strip) -> bool:
 
 
 def _width(strips: Sequence[Strip]) -> int:
-    return sum(note["shape"][1] for _, note in strips)
+    return sum(record["shape"][1] for _, record in strips)
 
 
 def _sampler(strips: Sequence[Strip], held_out: Sequence[Strip], alphabet: Alphabet) -> Sampler:
     strips = [strip for strip in strips if not _is_held_out(strip)]
     sure, settled = ([strip for strip in strips if strip[1]["set"] == kind] for kind in ("sure", "settled"))
     share = min(SETTLED_WEIGHT * len(settled) / len(strips), MOST_SETTLED)
-    dataset = Dataset(Pool((sure, 1 - share), (settled, share)), frozenset(alphabet.symbols[1:]), 1)
+    dataset = Dataset(Mixture((sure, 1 - share), (settled, share)), frozenset(alphabet.symbols[1:]), 1)
     return Sampler({"own": dataset}, held_out)

@@ -17,10 +17,10 @@ from inkgrep.numeric.arrays import Grey
 from inkgrep.recognition.alphabet import Alphabet
 from inkgrep.scans.pages import read_grey
 from inkgrep.store.snapshot import Snapshot
-from inkgrep.training.data.augment import ROOMY_LETTER_WIDTH, plain, roomy_strip
-from inkgrep.training.data.packs import Annotation
+from inkgrep.training.data.augment import ROOMY_LETTER_WIDTH, roomy_strip, undistorted
+from inkgrep.training.data.packs import Record
 from inkgrep.training.data.sampler import Strip
-from inkgrep.training.finetuning.rescoring import rescore, sure_runs, tokens_of
+from inkgrep.training.finetuning.rescoring import confident_runs, rescore, tokens_of
 from inkgrep.training.networks.architectures import EncoderNet
 from inkgrep.training.tasks.recognition import logits_of
 
@@ -30,7 +30,7 @@ Stretch: TypeAlias = tuple[int, int, str]
 """The first frame, the one after the last, and the symbols."""
 
 
-def indexed_strips(index: Index, frames: float) -> Iterator[tuple[Grey, Annotation]]:
+def indexed_strips(index: Index, frames: float) -> Iterator[tuple[Grey, Record]]:
     """The lines of the pages that have verdicts, and of others at random until there are enough `frames`."""
     snapshot, pages = index.snapshot(), list({page.id: page for page in index.catalogue.pages()}.values())
     judged, verdicts = {verdict.note.page.id for verdict in snapshot.annotations.verdicts}, _verdicts(snapshot)
@@ -62,18 +62,18 @@ def _verdicts(snapshot: Snapshot) -> dict[tuple[int, int], list[Stretch]]:
     return lines
 
 
-def sure_strips(lines: Sequence[Strip], trunk: EncoderNet, alphabet: Alphabet) -> Iterator[tuple[Grey, Annotation]]:
+def pseudo_labelled(lines: Sequence[Strip], trunk: EncoderNet, alphabet: Alphabet) -> Iterator[tuple[Grey, Record]]:
     """The stretches of `lines` whose text a reader has settled, or that are read surely and nobody has rejected."""
     way = alphabet.way
-    logits = (logits_of(trunk, plain(pack.image(note)))[way] for pack, note in lines)
+    logits = (logits_of(trunk, undistorted(pack.image(record)))[way] for pack, record in lines)
     read = [tokens_of(each, alphabet) for each in logits]
     rescore(read, alphabet)
-    for number, ((pack, note), tokens) in enumerate(zip(lines, read, strict=True)):
+    for number, ((pack, record), tokens) in enumerate(zip(lines, read, strict=True)):
         for token in tokens:
-            if any(first < token.end and token.first < end for first, end, _ in note["verdicts"]):
+            if any(first < token.end and token.first < end for first, end, _ in record["verdicts"]):
                 token.confidence = 0
-        for kind, stretches in (("sure", sure_runs(tokens)), ("settled", note["verdicts"])):
+        for kind, stretches in (("sure", confident_runs(tokens)), ("settled", record["verdicts"])):
             for first, end, symbols in stretches:
-                image = pack.image(note)[:, way][:, round(first * COLUMNS_A_FRAME) : round(end * COLUMNS_A_FRAME)]
+                image = pack.image(record)[:, way][:, round(first * COLUMNS_A_FRAME) : round(end * COLUMNS_A_FRAME)]
                 if image.size and symbols and set(symbols) <= set(alphabet.symbols):
                     yield image[:, way], {"set": kind, "line": number, "symbols": symbols[way]}

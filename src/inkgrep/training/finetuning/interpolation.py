@@ -1,4 +1,4 @@
-"""Giving a trunk that has learnt a few lines too well its doubt back, which is what searching lives on."""
+"""Against the overconfidence of fine-tuning: weight interpolation (WiSE-FT) and temperature scaling."""
 
 import copy
 from itertools import product
@@ -7,10 +7,10 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from inkgrep.training.data.augment import plain
+from inkgrep.training.data.augment import undistorted
 from inkgrep.training.data.sampler import Sampler
 from inkgrep.training.networks.architectures import EncoderNet
-from inkgrep.training.networks.weights import blend
+from inkgrep.training.networks.weights import interpolate
 from inkgrep.training.tasks.recognition import logits_of
 
 OLD_SHARES, TEMPERATURES = (0.0, 0.1, 0.2, 0.3, 0.45), (1.0, 1.15, 1.3, 1.5)
@@ -18,16 +18,16 @@ OLD_SHARES, TEMPERATURES = (0.0, 0.1, 0.2, 0.3, 0.45), (1.0, 1.15, 1.3, 1.5)
 
 @torch.no_grad()
 def interpolate_weights(trunk: EncoderNet, old: EncoderNet, sampler: Sampler) -> None:
-    """Mix in some of the old weights and flatten the logits, as far as makes the held-out lines likelier."""
-    strips = [plain(pack.image(note)) for pack, note in sampler.held_out]
-    texts = [torch.tensor([sampler.numbers[s] for s in note["symbols"]]) for _, note in sampler.held_out]
+    """Apply the share of the old weights and the temperature that give the least CTC loss on the held-out lines."""
+    strips = [undistorted(pack.image(record)) for pack, record in sampler.held_out]
+    texts = [torch.tensor([sampler.numbers[s] for s in record["symbols"]]) for _, record in sampler.held_out]
     losses = []
     for share in OLD_SHARES:
-        blend(mixed := copy.deepcopy(trunk), old, share)
+        interpolate(mixed := copy.deepcopy(trunk), old, share)
         logits = [torch.as_tensor(logits_of(mixed, strip)) for strip in strips]
         losses += [sum(map(_loss, (each / temperature for each in logits), texts)) for temperature in TEMPERATURES]
     share, temperature = list(product(OLD_SHARES, TEMPERATURES))[np.argmin(losses)]
-    blend(trunk, old, share)
+    interpolate(trunk, old, share)
     for weights in trunk.letters.parameters():
         weights.div_(temperature)
 

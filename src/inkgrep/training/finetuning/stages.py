@@ -1,4 +1,4 @@
-"""Teaching a finished model a user's lines: first its trunk and letters, then its appearance head."""
+"""Fine-tuning a model on a user's lines: first its trunk and letters head, then its embedding head."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,13 +9,13 @@ from torch import nn
 
 from inkgrep.model import CONFIG, DETECTOR, FORMAT, Model, config_file
 from inkgrep.training.data.augment import natural_width
-from inkgrep.training.data.sampler import ROW_WIDTH, Pool, Sampler
+from inkgrep.training.data.sampler import ROW_WIDTH, Mixture, Sampler
 from inkgrep.training.finetuning.work_directory import WorkDirectory
-from inkgrep.training.loop import ON_GPU, Report, Task, learnt, teach
+from inkgrep.training.loop import ON_GPU, Report, Task, averaged_weights, optimise
 from inkgrep.training.networks.architectures import EncoderNet
 from inkgrep.training.networks.weights import appearance_of, encoder_files
 from inkgrep.training.tasks.embeddings import EmbeddingTask
-from inkgrep.training.tasks.hands import ROWS_A_HAND, Hands, Writer
+from inkgrep.training.tasks.features import ROWS_A_HAND, FrozenFeatures, HandSample
 from inkgrep.training.tasks.recognition import RecognitionTask
 
 Say: TypeAlias = Callable[[str], None]
@@ -25,7 +25,7 @@ REPORT_SECONDS = 30
 ROWS = 32 if ON_GPU else 5
 # However few the lines, a pass over them counts as this many steps.
 SHORTEST_PASS = 25
-# The share of a run by which the letters are learnt, and the share that the appearance head then has.
+# The share of a run by which the letters are learnt, and the share that the embedding head then has.
 LETTERS_SHARE, APPEARANCE_SHARE = 0.87, 0.05
 HANDS_A_MINUTE, MOST_HANDS = 2.4, 48
 
@@ -39,12 +39,12 @@ class Tuning:
     def letters(
         self, trunk: EncoderNet, sampler: Sampler, rate: float, minutes: float, stage: str, passes: int
     ) -> None:
-        """After more than some `passes` over the lines, they are only learnt by heart, and search gets worse."""
-        width = sum(natural_width(note["shape"][1]) for _, note in sampler.datasets[sampler.script].pool.strips)
+        """Stops after some `passes` over the lines: more would overfit, and make search worse."""
+        width = sum(natural_width(record["shape"][1]) for _, record in sampler.datasets[sampler.script].mixture.strips)
         steps = passes * max(width / ROW_WIDTH / ROWS, SHORTEST_PASS)
-        self.teach(trunk, RecognitionTask(sampler, rate, ROWS), minutes, stage, steps)
+        self.optimise(trunk, RecognitionTask(sampler, rate, ROWS), minutes, stage, steps)
 
-    def teach(self, network: nn.Module, task: Task, minutes: float, stage: str, steps: float = np.inf) -> None:
+    def optimise(self, network: nn.Module, task: Task, minutes: float, stage: str, steps: float = np.inf) -> None:
         """Leaves `network` with its averaged weights."""
         if (checkpoint := self.work.folder / f"{stage}.checkpoint").exists():
             self.say(f"Learning {stage}: going on from where an earlier run stopped.")
@@ -53,15 +53,15 @@ class Tuning:
             figures = "".join(f", {name} {value:.1%}" for name, value in progress.figures.items())
             self.say(f"Learning {stage}: {progress.done:4.0%} done, loss {progress.loss:.2f}{figures}")
 
-        teach(network, task, checkpoint, minutes, report, REPORT_SECONDS, steps)
-        network.eval().load_state_dict(learnt(checkpoint))
+        optimise(network, task, checkpoint, minutes, report, REPORT_SECONDS, steps)
+        network.eval().load_state_dict(averaged_weights(checkpoint))
 
     def finish(self, trunk: EncoderNet, sampler: Sampler, config: Mapping[str, Any]) -> dict[str, bytes]:
-        """The files of the new model. The appearance head sits on the trunk, so it has to learn again."""
+        """The files of the new model. The embedding head sits on the trunk, so it has to learn again."""
         rng, minutes = np.random.default_rng(0), self.work.minutes * APPEARANCE_SHARE
         count = int(np.clip(self.work.minutes * HANDS_A_MINUTE, 1, MOST_HANDS))
-        hands = Hands.gather(trunk, sampler, rng, _writers(sampler, count))
-        self.teach(head := appearance_of(self.start), EmbeddingTask(hands), minutes, "shapes")
+        hands = FrozenFeatures.gather(trunk, sampler, rng, _hand_samples(sampler, count))
+        self.optimise(head := appearance_of(self.start), EmbeddingTask(hands), minutes, "shapes")
         config = {**self.start.config, **config, "symbols": sampler.alphabet, "trained_symbols": sampler.symbols}
         config["widths"] = config["widths"] | hands.widths(sampler.script, config["right_to_left"])
         rows = [sampler.row(rng, sampler.script)[0] for _ in range(2 * count)]
@@ -69,12 +69,12 @@ class Tuning:
 
 
 def derived(start: Model, config: Mapping[str, Any]) -> dict[str, bytes]:
-    """The files of a model that is `start` but for its encoder and some facts."""
+    """The files of a model that is `start` but for its encoder and some keys of its config."""
     return {CONFIG: config_file({**start.config, **config, "format": FORMAT}), DETECTOR: start.read(DETECTOR)}
 
 
-def _writers(sampler: Sampler, count: int) -> Sequence[Writer]:
+def _hand_samples(sampler: Sampler, count: int) -> Sequence[HandSample]:
     """Runs of neighbouring lines, which are mostly in one hand."""
-    strips, run = sampler.datasets[sampler.script].pool.strips, 4 * ROWS_A_HAND
+    strips, run = sampler.datasets[sampler.script].mixture.strips, 4 * ROWS_A_HAND
     starts = np.linspace(0, max(len(strips) - run, 0), count).astype(int)
-    return [Writer(sampler.script, Pool((strips[start : start + run], 1))) for start in starts]
+    return [HandSample(sampler.script, Mixture((strips[start : start + run], 1))) for start in starts]

@@ -14,15 +14,15 @@ from inkgrep.recognition.recogniser import check_model, recogniser_of
 from inkgrep.scans.transcribed import NONE_FOUND, Complain, find_transcribed
 from inkgrep.sources.fingerprints import content_hash
 from inkgrep.training.data.packs import ImagePack
-from inkgrep.training.data.sampler import Dataset, Pool, Sampler, Strip, strips_of
+from inkgrep.training.data.sampler import Dataset, Mixture, Sampler, Strip, strips_of
 from inkgrep.training.finetuning.interpolation import interpolate_weights
 from inkgrep.training.finetuning.stages import LETTERS_SHARE, Say, Tuning
 from inkgrep.training.finetuning.transcripts import Transcripts
 from inkgrep.training.finetuning.work_directory import check_minutes, work_directory
 from inkgrep.training.networks.weights import trunk_for
-from inkgrep.training.tasks.recognition import letter_errors
+from inkgrep.training.tasks.recognition import character_error_rates
 
-RATE, PASSES = 1.3e-3, 40
+LEARNING_RATE, PASSES = 1.3e-3, 40
 FEWEST_LINES = 5
 # One page in this many is held out, up to so many lines. With few pages, it is one line in this many.
 HELD_OUT_EVERY, MOST_HELD_OUT, FEW_PAGES = 10, 150, 5
@@ -66,14 +66,14 @@ def train(
             raise ScanError(NONE_FOUND)
         strips, held_out = _split(strips_of(ImagePack(work.folder / "strips")))
         symbols = _alphabet(start, strips + held_out)
-        sampler = Sampler({"own": Dataset(Pool((strips, 1)), symbols, 1)}, held_out)
+        sampler = Sampler({"own": Dataset(Mixture((strips, 1)), symbols, 1)}, held_out)
         say(f"Learning from {len(strips):,} lines for up to {minutes:g} minutes. {len(held_out):,} more are held out.")
         trunk, tuning = trunk_for(start, sampler.symbols), Tuning(start, work, say)
-        before = letter_errors(trunk, held_out, sampler.alphabet)["own"]
-        tuning.letters(trunk, sampler, RATE, work.minutes_until(LETTERS_SHARE), "letters", PASSES)
+        before = character_error_rates(trunk, held_out, sampler.alphabet)["own"]
+        tuning.letters(trunk, sampler, LEARNING_RATE, work.minutes_until(LETTERS_SHARE), "letters", PASSES)
         interpolate_weights(trunk, trunk_for(start, sampler.symbols), sampler)
-        after = letter_errors(trunk, held_out, sampler.alphabet)["own"]
-        # It can spell this script now, so it needs none of the remedies for one that it cannot.
+        after = character_error_rates(trunk, held_out, sampler.alphabet)["own"]
+        # The script is known now, so the settings for unknown ones are dropped.
         config = {"foreign_zoom": 1.0, "example_method": None}
         config |= {"right_to_left": transcripts.right_to_left, "zoom": transcripts.zoom}
         model = write_model(target, tuning.finish(trunk, sampler, config))
@@ -110,7 +110,7 @@ def _split(strips: Sequence[Strip]) -> tuple[list[Strip], list[Strip]]:
     """Those to learn from, and those to hold out."""
     if len(strips) < FEWEST_LINES:
         raise ScanError(f"training needs at least {FEWEST_LINES} transcribed lines, and found {len(strips)}")
-    pages = [note["page"] for _, note in strips]
+    pages = [record["page"] for _, record in strips]
     groups = pages if len(set(pages)) >= FEW_PAGES else range(len(strips))
     names, every = sorted(set(groups)), max(HELD_OUT_EVERY, len(strips) // MOST_HELD_OUT)
     held = set(names[min(every, len(names)) // 2 :: every])
@@ -121,7 +121,7 @@ def _split(strips: Sequence[Strip]) -> tuple[list[Strip], list[Strip]]:
 
 
 def _alphabet(start: Model, strips: Sequence[Strip]) -> frozenset[str]:
-    text = "".join(note["symbols"] for _, note in strips)
+    text = "".join(record["symbols"] for _, record in strips)
     scripts = Counter(script_of(symbol) for symbol in text if symbol.isalpha())
     common = {script for script, count in scripts.items() if count >= COMMON_SCRIPT * scripts.total()}
     met = [symbol for symbol in start.config["trained_symbols"][1:] if script_of(symbol) in common]

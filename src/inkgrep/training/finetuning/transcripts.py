@@ -16,7 +16,7 @@ from inkgrep.recognition.recogniser import enlarged
 from inkgrep.scans.transcribed import NONE_FOUND, Complain, Transcribed
 from inkgrep.scans.truth import TrueLine
 from inkgrep.training.data.augment import roomy_strip
-from inkgrep.training.data.packs import Annotation
+from inkgrep.training.data.packs import Record
 from inkgrep.training.data.sampler import LEAST_FRAMES, MOST_SYMBOLS
 
 MOST_ZOOM = 2.0
@@ -29,7 +29,7 @@ class Transcripts:
     pages: list[tuple[Transcribed, list[tuple[Line, TrueLine]]]]
     right_to_left: bool
     zoom: float
-    """By how much the finder overrates the width of these letters, if it does."""
+    """By how much the line detector overrates the width of these letters, if it does."""
 
     @classmethod
     def read(cls, found: Sequence[Transcribed], detector: LineDetector, complain: Complain) -> "Transcripts":
@@ -52,7 +52,7 @@ class Transcripts:
         zoom = float(np.clip(np.median([_fill(line, true.text) for line, true in pairs]), 1, MOST_ZOOM))
         return cls(pages, 2 * sum(map(runs_leftward, letters)) > len(letters), round(zoom, 2))
 
-    def strips(self, complain: Complain) -> Iterator[tuple[Grey, Annotation]]:
+    def strips(self, complain: Complain) -> Iterator[tuple[Grey, Record]]:
         """Their symbols run from left to right, whichever way the script does."""
         for number, (each, own) in enumerate(self.pages):
             if not own or not (read := each.read(lambda _: None)):

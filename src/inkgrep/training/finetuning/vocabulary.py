@@ -1,4 +1,4 @@
-"""How likely each word is in a collection, judged by its language and by its own surest words."""
+"""A unigram language model for a collection: its language's word frequencies, mixed with its own word counts."""
 
 import functools
 from collections import defaultdict
@@ -13,18 +13,21 @@ from rapidfuzz.distance import Levenshtein
 from inkgrep.language.text import fold
 
 # The commonest words of each language are enough to tell which one it is.
-TELLING_WORDS, KNOWN_WORDS = 4000, 120_000
+COMMONEST_WORDS, KNOWN_WORDS = 4000, 120_000
 # Nats for each letter of a word that no list holds.
 UNLISTED_LETTER = 2.6
 # The collection's own words have the first share of the probability, and its language at least the second.
 OWN_SHARE, LEAST_SHARE = 0.3, 0.01
-NEIGHBOURS, CHUNK = 60, 500
+# A word is rescored against this many listed ones, ranked by their rarity and so many nats for each edit.
+NEIGHBOURS, EDIT_COST = 60, 6.0
+# Words whose edit distances are held in memory at once.
+CHUNK = 500
 
 
 @functools.cache
 def _frequencies(language: str, count: int) -> dict[str, float]:
     folded: dict[str, float] = defaultdict(float)
-    listed = wordfreq.get_frequency_dict(language, "small" if count <= TELLING_WORDS else "best")
+    listed = wordfreq.get_frequency_dict(language, "small" if count <= COMMONEST_WORDS else "best")
     for word, frequency in islice(listed.items(), count):  # The commonest come first.
         folded[fold(word)] += frequency
     return {word: frequency for word, frequency in folded.items() if word.isalpha()}
@@ -34,7 +37,7 @@ def language_of(words: Sequence[str]) -> tuple[str, float]:
     """The language that has most of some folded words, and the share of them that it has."""
     words = [word for word in words if len(word) > 2 and word.isalpha()]
     best = max(
-        wordfreq.available_languages(), key=lambda name: sum(w in _frequencies(name, TELLING_WORDS) for w in words)
+        wordfreq.available_languages(), key=lambda name: sum(w in _frequencies(name, COMMONEST_WORDS) for w in words)
     )
     return best, sum(word in _frequencies(best, KNOWN_WORDS) for word in words) / max(len(words), 1)
 
@@ -43,31 +46,31 @@ class Vocabulary:
     def __init__(self, language: str, share: float, own: Mapping[str, float], letters: set[str]) -> None:
         """`own` counts the collection's words. Only words that can be spelt with `letters` are kept."""
         total = sum(own.values()) or 1
-        self._chances = {
+        self._probabilities = {
             w: max(share, LEAST_SHARE) * f
             for w, f in _frequencies(language, KNOWN_WORDS).items()
             if letters.issuperset(w)
         }
-        # A word is no witness for itself, so one that was seen once counts for nothing.
+        # Leave-one-out counts: a misreading must not vouch for itself.
         for word, count in own.items():
             if count > 1 and word.isalpha():
-                self._chances[word] = self._chances.get(word, 0) + OWN_SHARE * (count - 1) / total
+                self._probabilities[word] = self._probabilities.get(word, 0) + OWN_SHARE * (count - 1) / total
 
-    def chance(self, word: str) -> float:
-        return self._chances.get(word, 0) + unlisted_chance(len(word))
+    def probability(self, word: str) -> float:
+        return self._probabilities.get(word, 0) + unlisted_probability(len(word))
 
     def neighbours(self, words: Sequence[str]) -> dict[str, list[str]]:
         """For each, the listed words that it is likeliest to be a misreading of."""
-        listed, found = list(self._chances), {}
-        rarity = -np.log(list(self._chances.values()), dtype=np.float32)
+        listed, found = list(self._probabilities), {}
+        rarity = -np.log(list(self._probabilities.values()), dtype=np.float32)
         for start in range(0, len(words), CHUNK):
             chunk = words[start : start + CHUNK]
             edits = process.cdist(chunk, listed, scorer=Levenshtein.distance, dtype=np.uint8, workers=-1)
             for word, own in zip(chunk, edits, strict=True):
                 near = np.flatnonzero(own <= 1 + len(word) // 3)
-                found[word] = [listed[k] for k in near[np.argsort(6.0 * own[near] + rarity[near])[:NEIGHBOURS]]]
+                found[word] = [listed[k] for k in near[np.argsort(EDIT_COST * own[near] + rarity[near])[:NEIGHBOURS]]]
         return found
 
 
-def unlisted_chance(letters: int) -> float:
+def unlisted_probability(letters: int) -> float:
     return float(np.exp(-UNLISTED_LETTER * min(letters + 1, 200)))

@@ -15,26 +15,27 @@ from inkgrep.lines.line import Line
 from inkgrep.lines.pyramid import Pyramid
 from inkgrep.lines.strips import crop_fault
 from inkgrep.model import Model, write_model
+from inkgrep.recognition.decoding import greedy_text
 from inkgrep.recognition.recogniser import enlarged, recogniser_of
 from inkgrep.scans.pages import read_grey
 from inkgrep.scans.transcribed import Complain
 from inkgrep.sources.fingerprints import content_hash
 from inkgrep.sources.folders import find_scans
-from inkgrep.training.data.augment import plain, roomy_strip
+from inkgrep.training.data.augment import roomy_strip, undistorted
 from inkgrep.training.finetuning.stages import LETTERS_SHARE, Say, Tuning, derived
 from inkgrep.training.finetuning.train import HELD_OUT_EVERY, Trained, check_training, complainer, work_beside
 from inkgrep.training.finetuning.work_directory import work_directory
 from inkgrep.training.networks.architectures import WholeEncoder
-from inkgrep.training.networks.weights import appearance_of, blend, encoder_files, trunk_for
-from inkgrep.training.tasks.recognition import best_reading, logits_of
-from inkgrep.training.tasks.siamese import MOST_WORDS, TwinsLesson, Words, pack, precision
+from inkgrep.training.networks.weights import appearance_of, encoder_files, interpolate, trunk_for
+from inkgrep.training.tasks.recognition import logits_of
+from inkgrep.training.tasks.siamese import MOST_WORDS, SiameseTask, WordImages, mean_average_precision, side_by_side
 
 FEWEST_WORDS, MOST_HELD_OUT = 3, 30
 # One word says little about the size of its writing: within this factor, that of all the others is likelier.
 SIZE_ERROR = 1.5
 # Some hands are told apart far better when read larger, which costs indexing time.
 ZOOMS = (1.0, 1.15, 1.3)
-# Any longer, and the pictures are only learnt by heart. Mixing in a share of the old weights guards against that too.
+# Any longer would overfit. Interpolating with a share of the old weights guards against that too.
 MINUTES_A_PICTURE, OLD_SHARE = 0.008, 0.3
 # Where fewer letters than this are read alike, the model does not know the script, and its letters only mislead.
 SPELT = 0.6
@@ -60,19 +61,19 @@ def train_words(
     inputs = [start.name, *((path.parent.name, content_hash(path)) for path in pictures)]
     with work_directory(work_beside(target), inputs, minutes) as work:
         crops, old = _crops(pictures, start, complain), _encoder_of(start)
-        zoom = max(ZOOMS, key=lambda zoom: precision(old, _strips(crops[:MOST_WORDS], zoom)))
+        zoom = max(ZOOMS, key=lambda zoom: mean_average_precision(old, _strips(crops[:MOST_WORDS], zoom)))
         held = range(HELD_OUT_EVERY - 1, len(crops), max(HELD_OUT_EVERY, len(crops) // MOST_HELD_OUT))
         kept, held_out = [word for k, word in enumerate(crops) if k not in held], [crops[k] for k in held]
         words, unseen, encoder = _strips(kept, zoom), _strips(held_out, zoom), _encoder_of(start)
         say(f"Learning from {len(words):,} words. {len(unseen):,} more are held out.")
         minutes = min(work.minutes_until(LETTERS_SHARE), MINUTES_A_PICTURE * sum(map(len, words)))
-        Tuning(start, work, say).teach(encoder, TwinsLesson(encoder, words, unseen), minutes, "words")
-        blend(encoder, old, OLD_SHARE)
-        before = precision(old, _strips(held_out, 1), _strips(kept, 1)) if unseen else 1
-        after = precision(encoder, unseen, words) if unseen else 1
+        Tuning(start, work, say).optimise(encoder, SiameseTask(encoder, words, unseen), minutes, "words")
+        interpolate(encoder, old, OLD_SHARE)
+        before = mean_average_precision(old, _strips(held_out, 1), _strips(kept, 1)) if unseen else 1
+        after = mean_average_precision(encoder, unseen, words) if unseen else 1
         is_spelt = _agreement(old, words, start.config["symbols"]) >= SPELT
         config = {"zoom": round(start.config["zoom"] * zoom, 2), "example_method": None if is_spelt else "siamese"}
-        rows = [pack([plain(each) for each in word]).row[0] for word in words[:MOST_WORDS]]
+        rows = [side_by_side([undistorted(each) for each in word]).row[0] for word in words[:MOST_WORDS]]
         files = derived(start, config) | encoder_files(encoder.trunk, encoder.appearance, start.config["symbols"], rows)
         model = write_model(target, files)
         return Trained(model, sum(map(len, words)), sum(map(len, unseen)), 1 - before, 1 - after, problems)
@@ -109,14 +110,14 @@ def _crops(pictures: Sequence[Path], model: Model, complain: Complain) -> list[l
     ]
 
 
-def _strips(words: Sequence[Sequence[Crop]], zoom: float) -> Words:
+def _strips(words: Sequence[Sequence[Crop]], zoom: float) -> WordImages:
     return [[roomy_strip(crop, Line(line.centre, line.size / zoom)) for crop, line in word] for word in words]
 
 
-def _agreement(encoder: WholeEncoder, words: Words, alphabet: Sequence[str]) -> float:
+def _agreement(encoder: WholeEncoder, words: WordImages, alphabet: Sequence[str]) -> float:
     """The share of letters that are read alike in two pictures of one word."""
     pairs = (
-        [fold(best_reading(logits_of(encoder.trunk, plain(each)), alphabet)) for each in word[:2]]
+        [fold(greedy_text(logits_of(encoder.trunk, undistorted(each)), alphabet)) for each in word[:2]]
         for word in words[:MOST_WORDS]
     )
     return float(np.mean([Levenshtein.normalized_similarity(*pair) for pair in pairs]))

@@ -55,4 +55,4 @@ def work_directory(folder: Path, inputs: Iterable[object], minutes: float) -> It
         is_over = True
     finally:
         if is_over or not any(own.glob("*.checkpoint")):
-            shutil.rmtree(folder, ignore_errors=True)  # Windows keeps a shard that is still mapped.
+            shutil.rmtree(folder, ignore_errors=True)  # Windows keeps a file that is still mapped.

@@ -8,7 +8,7 @@ from inkgrep.lines.strips import HEIGHT
 Pair = int | tuple[int, int]
 
 
-def unit(inputs: int, outputs: int, kernel: tuple[int, int], stride: Pair = 1, dilation: int = 1) -> nn.Module:
+def conv_block(inputs: int, outputs: int, kernel: tuple[int, int], stride: Pair = 1, dilation: int = 1) -> nn.Module:
     """Convolution, normalisation and ReLU. The output is the input's size over the stride."""
     strides = (stride, stride) if isinstance(stride, int) else stride
     rows, columns = (((k - 1) * dilation + 2 - s) // 2 for k, s in zip(kernel, strides, strict=True))
@@ -19,7 +19,7 @@ def unit(inputs: int, outputs: int, kernel: tuple[int, int], stride: Pair = 1, d
 class Residual(nn.Module):
     def __init__(self, channels: int, kernel: tuple[int, int], dilation: int = 1) -> None:
         super().__init__()
-        self.branch = unit(channels, channels, kernel, dilation=dilation)
+        self.branch = conv_block(channels, channels, kernel, dilation=dilation)
 
     def forward(self, features: Tensor) -> Tensor:
         change: Tensor = self.branch(features)
@@ -36,15 +36,15 @@ class DetectorNet(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         square = (3, 3)
-        self.fine = nn.Sequential(unit(1, 16, (4, 4), 2), unit(16, 32, square, 2), Residual(32, square))
-        self.middle = nn.Sequential(unit(32, 64, square, 2), Residual(64, square))
+        self.fine = nn.Sequential(conv_block(1, 16, (4, 4), 2), conv_block(16, 32, square, 2), Residual(32, square))
+        self.middle = nn.Sequential(conv_block(32, 64, square, 2), Residual(64, square))
         self.coarse = nn.Sequential(
-            unit(64, 96, square, 2),
+            conv_block(64, 96, square, 2),
             *(Residual(96, square, dilation) for dilation in (1, 2, 4)),
-            unit(96, 64, (1, 1)),
+            conv_block(96, 64, (1, 1)),
             nn.Upsample(scale_factor=2),
         )
-        self.up = nn.Sequential(Residual(64, square), unit(64, 32, (1, 1)), nn.Upsample(scale_factor=2))
+        self.up = nn.Sequential(Residual(64, square), conv_block(64, 32, (1, 1)), nn.Upsample(scale_factor=2))
         self.head = nn.Sequential(
             Residual(32, square), Residual(32, square), nn.Conv2d(32, 4 * 4, 1), nn.PixelShuffle(2)
         )
@@ -58,26 +58,26 @@ class DetectorNet(nn.Module):
 class EncoderNet(nn.Module):
     """From strips, (batch, 1, HEIGHT, columns), to symbol logits, (batch, symbols, 1, frames).
 
-    A tutor is twice as wide and deeper. It is too slow to ship, and only guides the encoder that is.
+    A teacher is twice as wide, and deeper. It is too slow to ship, and is only distilled into the encoder.
     """
 
     WIDTH = 256
     FEATURES = 3 * WIDTH
 
-    def __init__(self, symbols: int, is_tutor: bool = False) -> None:
+    def __init__(self, symbols: int, is_teacher: bool = False) -> None:
         super().__init__()
-        square, row, times = (3, 3), (1, 3), 2 if is_tutor else 1
+        square, row, times = (3, 3), (1, 3), 2 if is_teacher else 1
         first, second, third, width = (channels * times for channels in (32, 64, 96, self.WIDTH))
         self.strokes = nn.Sequential(
-            unit(1, first, (4, 4), 2),
-            unit(first, second, square, 2),
+            conv_block(1, first, (4, 4), 2),
+            conv_block(first, second, square, 2),
             *(Residual(second, square) for _ in range(times)),
-            unit(second, third, square, (2, 1)),
+            conv_block(second, third, square, (2, 1)),
             *(Residual(third, square) for _ in range(times)),
-            unit(third, width, (HEIGHT // 8, 1), (HEIGHT // 8, 1)),
+            conv_block(third, width, (HEIGHT // 8, 1), (HEIGHT // 8, 1)),
         )
         self.shapes = nn.Sequential(*(Residual(width, row, dilation) for dilation in (1, 2, 1)))
-        dilations = (4, 2, 8, 3, 1, 6, 2) if is_tutor else (4, 2, 8, 3, 1)
+        dilations = (4, 2, 8, 3, 1, 6, 2) if is_teacher else (4, 2, 8, 3, 1)
         self.context = nn.Sequential(*(Residual(width, row, dilation) for dilation in dilations))
         self.letters = nn.Sequential(nn.Dropout2d(0.1), nn.Conv2d(width, symbols, 1))
 
@@ -85,7 +85,7 @@ class EncoderNet(nn.Module):
         return self.letters(self.context(self.shapes(self.strokes(strips))))
 
     def features(self, strips: Tensor) -> tuple[Tensor, Tensor]:
-        """What the other heads are given, which is each frame at three depths; and the logits."""
+        """Each frame's features at three depths, for the embedding head; and the logits."""
         strokes = self.strokes(strips)
         shapes = self.shapes(strokes)
         context = self.context(shapes)
@@ -93,21 +93,21 @@ class EncoderNet(nn.Module):
 
 
 class AppearanceNet(nn.Module):
-    """The head that turns the trunk's features into a unit code for each frame."""
+    """The head that turns the trunk's features into an embedding of length 1 for each frame."""
 
-    EMBEDDING_SIZE, REACH = 24, 3
+    EMBEDDING_SIZE, KERNEL_WIDTH = 24, 3
 
     def __init__(self) -> None:
         super().__init__()
-        self.mix = nn.Sequential(unit(EncoderNet.FEATURES, 256, (1, 1)), unit(256, 128, (1, 1)))
-        self.code = nn.Conv2d(128, self.EMBEDDING_SIZE, (1, self.REACH), padding=(0, self.REACH // 2))
+        self.mix = nn.Sequential(conv_block(EncoderNet.FEATURES, 256, (1, 1)), conv_block(256, 128, (1, 1)))
+        self.code = nn.Conv2d(128, self.EMBEDDING_SIZE, (1, self.KERNEL_WIDTH), padding=(0, self.KERNEL_WIDTH // 2))
 
     def forward(self, features: Tensor) -> Tensor:
         return nn.functional.normalize(self.code(self.mix(features)), dim=1)
 
 
 class WholeEncoder(nn.Module):
-    """What is shipped: from one strip to (1, frame, symbol) logits and (1, frame, dimension) codes."""
+    """What is shipped: from one strip to (1, frame, symbol) logits and (1, frame, dimension) embeddings."""
 
     def __init__(self, trunk: EncoderNet, appearance: AppearanceNet) -> None:
         super().__init__()

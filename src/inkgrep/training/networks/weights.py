@@ -18,7 +18,7 @@ _HEAD = ("letters.1.weight", "letters.1.bias")
 
 
 def fill(network: nn.Module, model: Model, name: str) -> None:
-    """With the weights in one of the model's files."""
+    """Load the weights in one of the model's files."""
     try:
         network.load_state_dict(load(model.read(name)))
     except (SafetensorError, RuntimeError) as error:
@@ -38,8 +38,8 @@ def trunk_for(model: Model, symbols: Sequence[str]) -> EncoderNet:
     return trunk.eval()
 
 
-def blend(network: nn.Module, other: nn.Module, share: float) -> None:
-    """Move the weights of `network` that share of the way to the other's."""
+def interpolate(network: nn.Module, other: nn.Module, share: float) -> None:
+    """Move the weights of `network`, and its batch-norm statistics, that share of the way to the other's."""
     for own, others in zip(network.state_dict().values(), other.state_dict().values(), strict=True):
         if own.is_floating_point():
             own.lerp_(others, share)

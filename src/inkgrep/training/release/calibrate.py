@@ -52,42 +52,42 @@ def _part(rng: Generator, word: str, longest: int) -> str:
     return word[start : start + length]
 
 
-def string_trials(key: GroundTruth) -> Iterator[Trial]:
+def string_trials(truth: GroundTruth) -> Iterator[Trial]:
     """Words of the key, and endings, beginnings and n-grams of them."""
-    rng, words = np.random.default_rng(0), key.text.split()
+    rng, words = np.random.default_rng(0), truth.text.split()
     patterns = [f" {word} " for word in rng.permutation(sorted(set(words)))[: 4 * QUERIES]]
     patterns += [_part(rng, f" {word} ", 5) for word in rng.choice(words, 2 * QUERIES)]
     for pattern in filter(str.strip, dict.fromkeys(patterns)):
-        places, query = key.places(pattern), f"*{pattern}*".replace("* ", "").replace(" *", "")
-        shard, places = key.scope(rng, places, int(rng.integers(len(places))))
+        places, query = truth.places(pattern), f"*{pattern}*".replace("* ", "").replace(" *", "")
+        shard, places = truth.scope(rng, places, int(rng.integers(len(places))))
         automaton = words_automaton(query, shard.alphabet)
         paths = letters.paths_in(shard, everything(shard), automaton, letters.widest_budget(automaton.length))
-        yield _trial(key, letters.letter_evidence(shard, paths, automaton), places)
-        yield _trial(key, phoc.string_evidence(shard, Words(query)), places)
+        yield _trial(truth, letters.letter_evidence(shard, paths, automaton), places)
+        yield _trial(truth, phoc.string_evidence(shard, Words(query)), places)
 
 
-def picture_trials(key: GroundTruth) -> Iterator[Trial]:
+def picture_trials(truth: GroundTruth) -> Iterator[Trial]:
     """Words and n-grams picked as a reader might point at them: the common ones more often."""
     rng = np.random.default_rng(0)
-    for number, word in enumerate(rng.choice(key.text.split(), 3 * QUERIES)):
+    for number, word in enumerate(rng.choice(truth.text.split(), 3 * QUERIES)):
         is_word = number % 3 > 0
-        if len(places := key.places(f" {word} " if is_word else _part(rng, word, 3))) < 2:
+        if len(places := truth.places(f" {word} " if is_word else _part(rng, word, 3))) < 2:
             continue
         own = int(rng.integers(len(places)))
-        if not (selection := key.selection(places[own])) or selection.is_whole != is_word:
+        if not (selection := truth.selection(places[own])) or selection.is_whole != is_word:
             continue
-        searched, targets = key.scope(rng, places, own)
+        searched, targets = truth.scope(rng, places, own)
         targets = targets[targets[:, 0] != places[own, 0]]
         for method in (None, *get_args(Method)):
             evidence = picture_evidence(searched, Shape.of(selection), [], method, SHORTLIST + len(targets))
             if len(evidence.matches) and len(targets):
-                yield _trial(key, evidence, targets, places[own : own + 1])
+                yield _trial(truth, evidence, targets, places[own : own + 1])
 
 
-def _trial(key: GroundTruth, evidence: Evidence, places: Integers, itself: Integers | None = None) -> Trial:
-    counts, is_right = key.judge(evidence.matches, places)
+def _trial(truth: GroundTruth, evidence: Evidence, places: Integers, itself: Integers | None = None) -> Trial:
+    counts, is_right = truth.judge(evidence.matches, places)
     if itself is not None:
-        counts &= ~key.judge(evidence.matches, itself)[1]
+        counts &= ~truth.judge(evidence.matches, itself)[1]
     table = np.column_stack([np.ones(counts.sum()), *evidence[counts].features.values()])
     return Trial(evidence.kind, ["bias", *evidence.features], table, is_right[counts], len(places))
 
@@ -112,12 +112,12 @@ def mean_precision(judged: Sequence[Trial], weights: NDArray[np.float64]) -> flo
     return float(np.mean([query.average_precision for query in queries]))
 
 
-def fit_phoc_head(key: GroundTruth) -> PhocHead:
+def fit_phoc_head(truth: GroundTruth) -> PhocHead:
     """The head whose PHOCs of the key's n-grams have the least cross-entropy with the true ones."""
-    rng, shard, windows = np.random.default_rng(0), key.shard, []
-    for start in rng.integers(len(key.text) - 3, size=PHOC_WINDOWS):
-        gram = key.text[start : start + rng.integers(1, 4)]
-        spans = key.frames[start : start + len(gram)]
+    rng, shard, windows = np.random.default_rng(0), truth.shard, []
+    for start in rng.integers(len(truth.text) - 3, size=PHOC_WINDOWS):
+        gram = truth.text[start : start + rng.integers(1, 4)]
+        spans = truth.frames[start : start + len(gram)]
         if gram.isalnum() and (widths := np.diff(spans)[:, 0].astype(np.float32)).all():
             where = shard.locate(spans[0, :1])
             numbers = [shard.alphabet.numbers[letter] for letter in gram]
@@ -130,13 +130,13 @@ def fit_phoc_head(key: GroundTruth) -> PhocHead:
                     wanted,
                 )
             )
-    truth = np.array([wanted for *_, wanted in windows])
+    phocs = np.array([wanted for *_, wanted in windows])
 
     def loss(logarithms: NDArray[np.float64]) -> float:
-        head, rates, parts = PhocHead(*np.exp(logarithms)), np.empty_like(truth), regions(BY_STRING)
+        head, rates, parts = PhocHead(*np.exp(logarithms)), np.empty_like(phocs), regions(BY_STRING)
         for (line, first, width, _), own in zip(windows, rates, strict=True):
             phoc.pool(phoc.line_sums(line, shard.alphabet, head), first, width, parts, own)
-        return float(np.where(truth > 0, -np.log(-np.expm1(-rates - LEAST_RATE)), rates).sum(dtype=float))
+        return float(np.where(phocs > 0, -np.log(-np.expm1(-rates - LEAST_RATE)), rates).sum(dtype=float))
 
     best = minimize(loss, np.log([2.0, 0.8, 1.2]), method="Nelder-Mead", options={"xatol": 0.01, "fatol": 0.5}).x
     return PhocHead(*np.exp(best).round(3).tolist())
@@ -148,9 +148,9 @@ def calibrate(model: Model, pages: Sequence[Path], say: Callable[[str], None]) -
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         index = Index(folder)
         index.add(*pages, model=model)
-        key = GroundTruth.of(index)
-        head = key.shard.model.config["phoc"] = asdict(fit_phoc_head(key))
-        for trial in chain(string_trials(key), picture_trials(key)):
+        truth = GroundTruth.of(index)
+        head = truth.shard.model.config["phoc"] = asdict(fit_phoc_head(truth))
+        for trial in chain(string_trials(truth), picture_trials(truth)):
             kinds[trial.kind].append(trial)
     fitted = {kind: fit(judged) for kind, judged in sorted(kinds.items())}
     for kind, weights in fitted.items():

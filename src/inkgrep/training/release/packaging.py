@@ -1,4 +1,4 @@
-"""From a workshop's checkpoints to a model: quantised, calibrated, and with weights to train further."""
+"""From checkpoints to a model: quantised, calibrated, and with weights to train further."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -8,26 +8,26 @@ import numpy as np
 
 from inkgrep.model import CONFIG, DETECTOR, FORMAT, Model, config_file
 from inkgrep.training.data.corpus import held_out_pages
-from inkgrep.training.loop import learnt
+from inkgrep.training.loop import averaged_weights
 from inkgrep.training.networks.architectures import AppearanceNet, DetectorNet
 from inkgrep.training.networks.quantise import quantised_onnx
 from inkgrep.training.networks.weights import encoder_files, half_precision
 from inkgrep.training.release.calibrate import calibrate
 from inkgrep.training.release.mix import TrainingMix
-from inkgrep.training.release.recipes import DETECTOR_WEIGHTS, bands_of, hands_of, trunk_of
+from inkgrep.training.release.recipes import DETECTOR_WEIGHTS, detection_task, features_of, trunk_of
 from inkgrep.training.release.work_directory import ReleaseDirectory
 
 # Inputs that set the ranges for int8, and hands whose alignments give the n-grams' widths.
 SAMPLES, MEASURED_HANDS = 48, 60
-# The finder measures an unknown script as if it were Latin, and mostly takes its letters for wider than they are.
+# The line detector measures an unknown script as if it were Latin, and mostly overrates the width of its letters.
 FOREIGN_ZOOM = 1.2
 
 
 def release_model(work: ReleaseDirectory, out: Path, say: Callable[[str], None]) -> None:
-    """A workshop that has taught no finder keeps the shipped one."""
+    """If no line detector was trained, the shipped one is kept."""
     rng, mix, head = np.random.default_rng(0), TrainingMix(work), AppearanceNet()
     sampler = mix.sampler
-    head.load_state_dict(learnt(work.checkpoint("appearance")))
+    head.load_state_dict(averaged_weights(work.checkpoint("appearance")))
     rows = [sampler.row(rng, script)[0] for script in sampler.choose_scripts(rng, SAMPLES)]
     files = _detector_files(work) | encoder_files(trunk_of(work, sampler), head, sampler.alphabet, rows)
     config: dict[str, Any] = {
@@ -39,7 +39,7 @@ def release_model(work: ReleaseDirectory, out: Path, say: Callable[[str], None])
         "foreign_zoom": FOREIGN_ZOOM,
         "example_method": None,
         "code_size": AppearanceNet.EMBEDDING_SIZE,
-        "widths": hands_of(work, mix, MEASURED_HANDS).widths(sampler.script),
+        "widths": features_of(work, mix, MEASURED_HANDS).widths(sampler.script),
         "phoc": {},
         "calibration": {},
     }
@@ -47,7 +47,7 @@ def release_model(work: ReleaseDirectory, out: Path, say: Callable[[str], None])
     for name, content in (files | {CONFIG: config_file(config)}).items():
         (out / name).write_bytes(content)
     real = work.packs("real-pages")[0]
-    pages = [Path(real.notes[page]["path"]) for page in sorted(held_out_pages(real))]
+    pages = [Path(real.records[page]["path"]) for page in sorted(held_out_pages(real))]
     (out / CONFIG).write_bytes(config_file(config | calibrate(Model(out), pages, say)))
 
 
@@ -55,6 +55,6 @@ def _detector_files(work: ReleaseDirectory) -> dict[str, bytes]:
     if not work.checkpoint("finder").exists():
         return {name: Model().read(name) for name in (DETECTOR, DETECTOR_WEIGHTS)}
     detector = DetectorNet()
-    detector.load_state_dict(learnt(work.checkpoint("finder")))
-    views = [ink for ink, _ in bands_of(work).crops(np.random.default_rng(0), SAMPLES)]
+    detector.load_state_dict(averaged_weights(work.checkpoint("finder")))
+    views = [ink for ink, _ in detection_task(work).crops(np.random.default_rng(0), SAMPLES)]
     return {DETECTOR: quantised_onnx(detector, views, ["maps"]), DETECTOR_WEIGHTS: half_precision(detector)}

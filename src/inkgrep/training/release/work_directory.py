@@ -1,4 +1,4 @@
-"""The folder in which the shipped model is made: fonts, shards and checkpoints."""
+"""The folder in which the shipped model is made: fonts, image packs and checkpoints."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +10,7 @@ from inkgrep.model import Model
 from inkgrep.training.data.corpus import held_out_pages, labelled_pages, transcribed_strips
 from inkgrep.training.data.packs import ImagePack
 from inkgrep.training.data.sampler import Strip, strips_of
-from inkgrep.training.synthesis.collage import collages, mark
+from inkgrep.training.synthesis.collage import aligned_strips, collages
 from inkgrep.training.synthesis.drawing import clerical_strips, synthetic_pages, synthetic_strips
 from inkgrep.training.synthesis.fonts import Font, fetch_fonts
 
@@ -24,7 +24,7 @@ class ReleaseDirectory:
     folder: Path
 
     def prepare(self, data: Path) -> None:
-        """Make whichever shards are missing, from the sets below `data` and from fonts."""
+        """Make whichever image packs are missing, from the sets below `data` and from fonts."""
         if not ImagePack.exists(self.folder / "real-pages"):
             ImagePack.write(self.folder / "real-pages", labelled_pages(data))
         if not ImagePack.exists(self.folder / "real-strips"):
@@ -37,8 +37,8 @@ class ReleaseDirectory:
                 ImagePack.write(stem, clerical_strips(np.random.default_rng([0, count]), fonts, count, kind))
         if not ImagePack.exists(stem := self.folder / "collaged-strips"):
             real = ImagePack(self.folder / "real-strips")
-            marked = list(mark(real, [note for _, note in self.real_strips()[0]], Model()))
-            ImagePack.write(stem, collages(np.random.default_rng(0), real, marked, COLLAGES))
+            aligned = list(aligned_strips(real, [record for _, record in self.real_strips()[0]], Model()))
+            ImagePack.write(stem, collages(np.random.default_rng(0), real, aligned, COLLAGES))
 
     def _synthesise(self, part: int, fonts: dict[str, list[Font]]) -> None:
         for kind, make, count in (
@@ -49,7 +49,7 @@ class ReleaseDirectory:
                 ImagePack.write(stem, make(np.random.default_rng([part, count]), fonts, count))
 
     def packs(self, name: str) -> list[ImagePack]:
-        """The shards whose names start with `name`, such as "real-pages" or "synthetic-strips"."""
+        """The image packs whose names start with `name`, such as "real-pages" or "synthetic-strips"."""
         found = [ImagePack(path) for path in sorted(self.folder.glob(f"{name}*.json"))]
         if not found:
             raise ModelError(f"{self.folder} holds no {name}: run `inkgrep model prepare` first")

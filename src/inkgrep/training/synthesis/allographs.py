@@ -10,7 +10,7 @@ from PIL.ImageDraw import ImageDraw
 from scipy.interpolate import make_interp_spline
 
 from inkgrep.numeric.arrays import Points
-from inkgrep.training.data.noise import spread
+from inkgrep.training.data.noise import random_ratio
 
 POINTS_A_STROKE = 28
 # In figure heights: how far a writer's habit bends an allograph, and how far each writing of it differs again.
@@ -39,7 +39,9 @@ DIGITS, CAPITALS = ("".join(filter(test, ALLOGRAPHS)) for test in (str.isdigit, 
 def _bent(rng: Generator, strokes: Points, amount: float) -> Points:
     """Moved by a smooth random field, so that strokes which meet still do."""
     waves = np.sin(strokes @ rng.normal(0, 3, (2, 4)) + rng.uniform(0, 2 * np.pi, 4))
-    return (strokes + waves @ rng.normal(0, amount / 2**0.5, (4, 2))) * [spread(rng, 1 + 5 * amount) for _ in "xy"]
+    return (strokes + waves @ rng.normal(0, amount / 2**0.5, (4, 2))) * [
+        random_ratio(rng, 1 + 5 * amount) for _ in "xy"
+    ]
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,7 @@ class Habits:
 
     @classmethod
     def choose(cls, rng: Generator, characters: str) -> "Habits":
-        width = spread(rng, 1.35) * (CAPITAL_WIDTH if characters.isupper() else 1)
+        width = random_ratio(rng, 1.35) * (CAPITAL_WIDTH if characters.isupper() else 1)
         chosen = {each: ALLOGRAPHS[each][rng.integers(len(ALLOGRAPHS[each]))] for each in characters}
         forms = {each: _bent(rng, form, HABIT) * (width, 1) for each, form in chosen.items()}
         return cls(forms, rng.uniform(0, 0.6), rng.triangular(0.05, 0.2, 0.65), int(rng.integers(2, 5)))
@@ -77,5 +79,5 @@ class Habits:
         # A flourish may hang over the neighbours, so the body of the figure sets its room.
         left, right = np.quantile(strokes[..., 0], [0.03, 0.94])
         slanted = (strokes - (left, 0)) @ np.array([[1, 0], [-self.slant, 1]])
-        spacing = self.spacing * spread(rng, 1.5) if character.isdigit() else JOIN
+        spacing = self.spacing * random_ratio(rng, 1.5) if character.isdigit() else JOIN
         return Figure(slanted * height, (max(right - left, NARROWEST) + spacing) * height, self.nib)

@@ -1,4 +1,4 @@
-"""New text in real hands: lines are cut into letters, which are pasted together in another order.
+"""New text in real hands: force-aligned lines are cut along seams, and their letters pasted in another order.
 
 The real pages are mostly French. This has their writers write English, German, names and numbers.
 """
@@ -21,15 +21,15 @@ from inkgrep.numeric.arrays import Floats, Grey, Ink, Integers
 from inkgrep.numeric.kernels import kernel
 from inkgrep.numeric.runtime import Network
 from inkgrep.training.data.alignment import align
-from inkgrep.training.data.augment import ROOMY_HEIGHT, ROOMY_LETTER_WIDTH, plain
+from inkgrep.training.data.augment import ROOMY_HEIGHT, ROOMY_LETTER_WIDTH, undistorted
 from inkgrep.training.data.corpus import PASTED
-from inkgrep.training.data.packs import Annotation, ImagePack
+from inkgrep.training.data.packs import ImagePack, Record
 from inkgrep.training.synthesis.phrases import FIGURES, phrase
 
-# A cut parts the way between two letters' middles in the ratio of their widths.
+# Relative widths. A cut divides the distance between two letters' middles in their ratio.
 WIDTHS = dict.fromkeys("iljtf.,;:'!1", 0.65) | dict.fromkeys("mwABCDEGHKLNOPQRSUVXYZ", 1.45) | {"M": 1.9, "W": 1.9}
 # A letter that costs more than this may be mislabelled or misplaced, so it is never used.
-WORST_COST, UNSURE = 1.2, "\ufffd"
+WORST_COST, UNUSABLE = 1.2, "\ufffd"
 # Pixels that a cut may stray to avoid ink, and what it pays for each in the middle of the line.
 STRAY, STRAYING = 9, 0.012
 LONGEST_PIECE, LINES_A_VISIT = 5, 20
@@ -40,10 +40,10 @@ NUMERIC = 0.25
 SLANTS = np.linspace(-1.2, 0.4, 17)
 
 
-class Marked(NamedTuple):
+class AlignedStrip(NamedTuple):
     """A real strip with the places at which it can be cut."""
 
-    note: Annotation
+    record: Record
     text: str
     """With a space at each end."""
     cuts: list[int]
@@ -51,30 +51,32 @@ class Marked(NamedTuple):
     slant: float
 
 
-def mark(pack: ImagePack, notes: Sequence[Annotation], model: Model) -> Iterator[Marked]:
+def aligned_strips(pack: ImagePack, records: Sequence[Record], model: Model) -> Iterator[AlignedStrip]:
     """Those strips that `model` can align with their text."""
     encoder, numbers = Network(model.read(ENCODER)), {symbol: k for k, symbol in enumerate(model.config["symbols"])}
     pages = defaultdict(list)
-    for note in notes:
-        pages[note["page"]].append(note)
+    for record in records:
+        pages[record["page"]].append(record)
     for page in pages.values():
         slant = _slant(pack, page[:8])
-        for note in page:
-            symbols, width = note["symbols"], note["shape"][1]
+        for record in page:
+            symbols, width = record["symbols"], record["shape"][1]
             shown = [not is_mark(symbol) for symbol in symbols]
             if len(symbols) < 2 or not set(symbols) <= numbers.keys() or len(compose(symbols)) != sum(shown):
                 continue
-            costs = -log_softmax(encoder(plain(pack.image(note)))[0], axis=1)
+            costs = -log_softmax(encoder(undistorted(pack.image(record)))[0], axis=1)
             middles = align(costs, text := np.array([numbers[symbol] for symbol in symbols]))
-            is_sure = costs[middles.astype(int), text][shown] < WORST_COST
-            if (np.diff(middles) > 0).all() and is_sure.mean() > 0.5:
+            is_confident = costs[middles.astype(int), text][shown] < WORST_COST
+            if (np.diff(middles) > 0).all() and is_confident.mean() > 0.5:
                 cuts = _cuts(f" {compose(symbols)} ", middles[shown] * width / len(costs), width)
-                usable = "".join(np.where(is_sure, list(compose(symbols)), UNSURE))
-                yield Marked(note, f" {usable} ", cuts, _slant(pack, [note]) if note["set"] in PASTED else slant)
+                usable = "".join(np.where(is_confident, list(compose(symbols)), UNUSABLE))
+                yield AlignedStrip(
+                    record, f" {usable} ", cuts, _slant(pack, [record]) if record["set"] in PASTED else slant
+                )
 
 
-def _slant(pack: ImagePack, notes: Sequence[Annotation]) -> float:
-    return float(SLANTS[np.sum([_uprightness(to_ink(pack.image(note))) for note in notes], axis=0).argmax()])
+def _slant(pack: ImagePack, records: Sequence[Record]) -> float:
+    return float(SLANTS[np.sum([_uprightness(to_ink(pack.image(record))) for record in records], axis=0).argmax()])
 
 
 def _uprightness(ink: Ink) -> Floats:
@@ -98,11 +100,11 @@ def _cuts(text: str, middles: Floats, width: int) -> list[int]:
     return [*cuts, width]
 
 
-class Scraps:
-    """The pieces of some strips, by what they say."""
+class Cuttings:
+    """The n-grams of some strips, with the places at which they occur."""
 
-    def __init__(self, strips: Sequence[Marked], longest: int) -> None:
-        self.places: dict[str, list[tuple[Marked, int]]] = defaultdict(list)
+    def __init__(self, strips: Sequence[AlignedStrip], longest: int) -> None:
+        self.places: dict[str, list[tuple[AlignedStrip, int]]] = defaultdict(list)
         for strip in strips:
             for start in range(len(strip.text)):
                 for end in range(start + 1, min(start + longest, len(strip.text)) + 1):
@@ -110,32 +112,32 @@ class Scraps:
 
 
 def collages(
-    rng: Generator, pack: ImagePack, strips: Sequence[Marked], count: int
-) -> Iterator[tuple[Grey, Annotation]]:
+    rng: Generator, pack: ImagePack, strips: Sequence[AlignedStrip], count: int
+) -> Iterator[tuple[Grey, Record]]:
     """Each is cut from one page. A letter that the page lacks comes from another page of its set."""
     pages, sets = defaultdict(list), defaultdict(list)
     for strip in strips:
-        pages[strip.note["page"]].append(strip)
-        sets[strip.note["set"]].append(strip)
-    spares = {name: Scraps(own, 1) for name, own in sets.items()}
+        pages[strip.record["page"]].append(strip)
+        sets[strip.record["set"]].append(strip)
+    spares = {name: Cuttings(own, 1) for name, own in sets.items()}
     digits = np.array([sum(map(str.isdigit, strip.text)) for strip in strips]).cumsum()
     for made in range(count):
         if made % LINES_A_VISIT == 0:
             genre = FIGURES if digits[-1] and rng.random() < NUMERIC else None
             first = strips[int(digits.searchsorted(rng.random() * digits[-1]) if genre else rng.integers(len(strips)))]
-            own, spare = Scraps(pages[first.note["page"]], LONGEST_PIECE), spares[first.note["set"]]
-        language = LANGUAGES.get(first.note["set"]) if rng.random() < OWN_LANGUAGE else None
+            own, spare = Cuttings(pages[first.record["page"]], LONGEST_PIECE), spares[first.record["set"]]
+        language = LANGUAGES.get(first.record["set"]) if rng.random() < OWN_LANGUAGE else None
         words = phrase(rng, "latin", int(rng.integers(8, 55)), language, genre)
         # Few writers could keep up their flourished capitals through a whole word.
         words = [word.title() if word.isupper() else word for word in words]
         words = [word for word in words if set(word) <= spare.places.keys()]
         if words:
             ink = _pasted(pack, list(_pieces(rng, f" {' '.join(words)} ", own, spare)), first.slant)
-            note = {"set": first.note["set"], "script": "latin", "symbols": spell(" ".join(words))}
-            yield (205 - 150 * ink).astype(np.uint8), note
+            record = {"set": first.record["set"], "script": "latin", "symbols": spell(" ".join(words))}
+            yield (205 - 150 * ink).astype(np.uint8), record
 
 
-def _pieces(rng: Generator, text: str, own: Scraps, spare: Scraps) -> Iterator[tuple[Marked, int, int]]:
+def _pieces(rng: Generator, text: str, own: Cuttings, spare: Cuttings) -> Iterator[tuple[AlignedStrip, int, int]]:
     """Strips and columns that spell `text`, in long pieces where there are any."""
     at = 0
     while at < len(text):
@@ -154,14 +156,14 @@ def _edges(text: str, start: int, length: int) -> tuple[bool, bool]:
     return text[start - 1 : start].isalnum(), text[start + length : start + length + 1].isalnum()
 
 
-def _pasted(pack: ImagePack, pieces: Sequence[tuple[Marked, int, int]], slant: float) -> Ink:
+def _pasted(pack: ImagePack, pieces: Sequence[tuple[AlignedStrip, int, int]], slant: float) -> Ink:
     margin = round(MARGIN * ROOMY_LETTER_WIDTH / 2)
     canvas = np.zeros(
         (ROOMY_HEIGHT, sum(right - left + 2 * STRAY for _, left, right in pieces) + 2 * margin), np.float32
     )
     at, rows = margin, np.arange(ROOMY_HEIGHT) - ROOMY_HEIGHT // 2
     for strip, left, right in pieces:
-        ink = to_ink(pack.image(strip.note))
+        ink = to_ink(pack.image(strip.record))
         starts, ends = (seam(ink, cut + np.rint(rows * strip.slant).astype(int)) for cut in (left, right))
         first, last = starts[ROOMY_HEIGHT // 2], ends[ROOMY_HEIGHT // 2]
         _paste(canvas, ink, starts, ends, at - first + np.rint(rows * (slant - strip.slant)).astype(int))
@@ -171,7 +173,7 @@ def _pasted(pack: ImagePack, pieces: Sequence[tuple[Marked, int, int]], slant: f
 
 @kernel
 def seam(ink: Ink, straight: Integers) -> Integers:
-    """For each row a column near `straight`: the path from top to bottom that crosses the least ink."""
+    """For each row a column near `straight`: seam carving's path from top to bottom, which crosses the least ink."""
     height, span = len(ink), 2 * STRAY + 1
     totals = np.zeros((height + 1, span), np.float32)
     for row in range(height):

@@ -1,4 +1,4 @@
-"""Synthetic strips for the encoder and synthetic pages for the line finder."""
+"""Synthetic strips for the encoder and synthetic pages for the line detector."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -11,9 +11,9 @@ from inkgrep.language.text import spell
 from inkgrep.lines.line import MARGIN, Line
 from inkgrep.numeric.arrays import Grey, Ink
 from inkgrep.training.data.augment import ROOMY_LETTER_WIDTH
-from inkgrep.training.data.corpus import page_note
-from inkgrep.training.data.noise import spread
-from inkgrep.training.data.packs import Annotation
+from inkgrep.training.data.corpus import page_record
+from inkgrep.training.data.noise import random_ratio
+from inkgrep.training.data.packs import Record
 from inkgrep.training.synthesis.allographs import CAPITALS, DIGITS, Habits
 from inkgrep.training.synthesis.fonts import Font
 from inkgrep.training.synthesis.penmanship import on_paper, write
@@ -24,7 +24,7 @@ CLERICAL = {"numerals": (DIGITS, (TABLE, FIGURES)), "capitals": (CAPITALS, (NAME
 
 
 @dataclass(frozen=True)
-class Hand:
+class SyntheticHand:
     """A synthetic writer."""
 
     script: str
@@ -35,11 +35,11 @@ class Hand:
     genre: Genre | None = None
 
     @classmethod
-    def choose(cls, rng: Generator, fonts: dict[str, list[Font]]) -> "Hand":
+    def choose(cls, rng: Generator, fonts: dict[str, list[Font]]) -> "SyntheticHand":
         style = str(rng.choice(list(STYLE_SHARES), p=list(STYLE_SHARES.values())))
         script = "latin" if style in ("written", "printed") else style
         unsteady = 0 if style == "printed" else rng.uniform(0.4, 1.4)
-        return cls(script, fonts[style][rng.integers(len(fonts[style]))], unsteady, 1.15 * spread(rng, 2.4))
+        return cls(script, fonts[style][rng.integers(len(fonts[style]))], unsteady, 1.15 * random_ratio(rng, 2.4))
 
     def line(self, rng: Generator, letters: int) -> tuple[Ink, str]:
         """A roomy strip without margins, and its symbols from left to right."""
@@ -51,22 +51,22 @@ class Hand:
         return ink, spell(" ".join(words))[::order]
 
 
-def synthetic_strips(rng: Generator, fonts: dict[str, list[Font]], count: int) -> Iterator[tuple[Grey, Annotation]]:
-    return (_strip(rng, Hand.choose(rng, fonts)) for _ in range(count))
+def synthetic_strips(rng: Generator, fonts: dict[str, list[Font]], count: int) -> Iterator[tuple[Grey, Record]]:
+    return (_strip(rng, SyntheticHand.choose(rng, fonts)) for _ in range(count))
 
 
 def clerical_strips(
     rng: Generator, fonts: dict[str, list[Font]], count: int, kind: str
-) -> Iterator[tuple[Grey, Annotation]]:
+) -> Iterator[tuple[Grey, Record]]:
     """Numbers or names, with their digits or capitals drawn stroke by stroke. `kind` is a key of CLERICAL."""
     characters, genres = CLERICAL[kind]
     for _ in range(count):
-        while (hand := Hand.choose(rng, fonts)).script != "latin" or not hand.unsteady:
+        while (hand := SyntheticHand.choose(rng, fonts)).script != "latin" or not hand.unsteady:
             pass
         yield _strip(rng, replace(hand, habits=Habits.choose(rng, characters), genre=genres[rng.integers(len(genres))]))
 
 
-def _strip(rng: Generator, hand: Hand) -> tuple[Grey, Annotation]:
+def _strip(rng: Generator, hand: SyntheticHand) -> tuple[Grey, Record]:
     margin = round(MARGIN * ROOMY_LETTER_WIDTH)
     ink, symbols = hand.line(rng, int(rng.integers(4, 50)))
     ink = _cluttered(rng, np.pad(ink, ((0, 0), (margin, margin))))
@@ -90,7 +90,7 @@ def _cluttered(rng: Generator, ink: Ink) -> Ink:
     return np.maximum(ink, clutter)
 
 
-def synthetic_pages(rng: Generator, fonts: dict[str, list[Font]], count: int) -> Iterator[tuple[Grey, Annotation]]:
+def synthetic_pages(rng: Generator, fonts: dict[str, list[Font]], count: int) -> Iterator[tuple[Grey, Record]]:
     """Layouts that the real pages lack: lists, wide gaps, mixed sizes and other scripts."""
     for _ in range(count):
         page = np.zeros((1100, 1100), np.float32)
@@ -103,16 +103,16 @@ def synthetic_pages(rng: Generator, fonts: dict[str, list[Font]], count: int) ->
             if ruled:
                 x = left - gutter // 2
                 cv2.line(page, (x, 0), (x, len(page)), (rng.uniform(0.3, 1),), int(rng.integers(1, 4)))
-        yield on_paper(rng, page), page_note("synthetic", lines, [""] * len(lines))
+        yield on_paper(rng, page), page_record("synthetic", lines, [""] * len(lines))
 
 
 def _fill_column(rng: Generator, fonts: dict[str, list[Font]], page: Ink, left: int, width: int) -> list[Line]:
-    hand = Hand.choose(rng, fonts)
+    hand = SyntheticHand.choose(rng, fonts)
     lines: list[Line] = []
     spacing, variety = rng.uniform(2.2, 5) * ROOMY_LETTER_WIDTH, rng.choice([1.1, 1.1, 1.7])
     top = rng.uniform(0, 150)
     while True:
-        zoom = spread(rng, variety)
+        zoom = random_ratio(rng, variety)
         ink, _ = hand.line(rng, max(1, int(width / zoom / ROOMY_LETTER_WIDTH * rng.uniform(0.5, 1))))
         ink = cv2.resize(ink, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_CUBIC)[:, :width]
         top += spacing * max(zoom, 1) / 2

@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from inkgrep.numeric.arrays import Grey, Ink
 from inkgrep.training.data.augment import ROOMY_HEIGHT, ROOMY_LETTER_WIDTH
-from inkgrep.training.data.noise import field, spread
+from inkgrep.training.data.noise import random_ratio, smooth_noise
 from inkgrep.training.synthesis.allographs import Figure, Habits
 from inkgrep.training.synthesis.fonts import Font
 
@@ -75,16 +75,18 @@ def write(
             drawn = _retrace(rng, drawn)
     left, _, width, _ = cv2.boundingRect(drawn)
     zoom = ROOMY_LETTER_WIDTH * len(" ".join(words)) / max(width, 1)
-    return _centred(drawn[:, left : left + max(width, 1)], zoom, zoom * spread(rng, 1.25) * 0.92)
+    return _centred(drawn[:, left : left + max(width, 1)], zoom, zoom * random_ratio(rng, 1.25) * 0.92)
 
 
 def _waver(rng: Generator, drawn: Grey, letter: float, unsteady: float) -> Grey:
     height, width = drawn.shape
     coarse = (height // 4, width // 4)
-    sway, bob = (field(rng, coarse, letter / 7) * 0.045 + field(rng, coarse, letter / 3) * 0.08 for _ in "xy")
+    sway, bob = (
+        smooth_noise(rng, coarse, letter / 7) * 0.045 + smooth_noise(rng, coarse, letter / 3) * 0.08 for _ in "xy"
+    )
     rows = np.linspace(-1.25, 1.25, coarse[0], dtype=np.float32)[:, None] * EM / letter
-    sway += rows * field(rng, (1, coarse[1]), letter / 3) * 0.1  # Each letter has its own slant,
-    bob += rows * field(rng, (1, coarse[1]), letter / 3) * 0.12  # and its own height.
+    sway += rows * smooth_noise(rng, (1, coarse[1]), letter / 3) * 0.1  # Each letter has its own slant,
+    bob += rows * smooth_noise(rng, (1, coarse[1]), letter / 3) * 0.12  # and its own height.
     shift = cv2.resize(np.dstack([sway, bob]) * np.float32(letter * unsteady), (width, height))
     return cv2.remap(drawn, shift, None, cv2.INTER_LINEAR | cv2.WARP_RELATIVE_MAP)
 
@@ -108,8 +110,8 @@ def _centred(drawn: Grey, zoom_x: float, zoom_y: float) -> Ink:
 
 def on_paper(rng: Generator, ink: Ink) -> Grey:
     """A scan of `ink`: uneven flow, stained paper, soft focus and grain."""
-    flow = 1 - rng.uniform(0, 0.25) * abs(field(rng, ink.shape, 12))
-    paper = rng.uniform(170, 250) + rng.uniform(0, 5) * field(rng, ink.shape, 60)
+    flow = 1 - rng.uniform(0, 0.25) * abs(smooth_noise(rng, ink.shape, 12))
+    paper = rng.uniform(170, 250) + rng.uniform(0, 5) * smooth_noise(rng, ink.shape, 60)
     soft = cv2.GaussianBlur(ink.clip(0, 1) * flow, (0, 0), rng.uniform(0.3, 0.8))
-    grey = paper * (1 - rng.uniform(0.5, 1) * soft) + rng.uniform(0, 3) * field(rng, ink.shape, 2)
+    grey = paper * (1 - rng.uniform(0.5, 1) * soft) + rng.uniform(0, 3) * smooth_noise(rng, ink.shape, 2)
     return grey.clip(0, 255).astype(np.uint8)

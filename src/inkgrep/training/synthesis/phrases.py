@@ -44,7 +44,7 @@ class Genre(NamedTuple):
 PROSE, NAMES = Genre(0.12, 0.01, 0.03, 0.05), Genre(0.9, 0.05, 0.03, 0.7)
 HEADING, TABLE, FIGURES = Genre(0.0, 1.0, 0.05, 0.2), Genre(0.7, 0.05, 0.5, 0.5), Genre(0.5, 0.0, 0.95, 0.0)
 GENRES = {PROSE: 0.6, NAMES: 0.24, HEADING: 0.03, TABLE: 0.13}
-# The share of words that no dictionary holds, so that the recogniser trusts its eyes.
+# The share of words that no dictionary holds, so that the recogniser learns a weaker language model.
 JUMBLES = 0.025
 
 

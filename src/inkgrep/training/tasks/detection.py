@@ -1,4 +1,4 @@
-"""What the line finder learns: each line's band, size and direction, at any scale and angle."""
+"""The line detector's task: each line's band, size and direction, at any scale and angle."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -16,11 +16,13 @@ from inkgrep.lines.maps import BAND, BEST_SIZE, STRIDE, strokes
 from inkgrep.lines.pyramid import Pyramid
 from inkgrep.numeric.arrays import Floats, Grey, Ink
 from inkgrep.training.data.corpus import PASTED, held_out_pages, lines_of
-from inkgrep.training.data.noise import field, spread
-from inkgrep.training.data.packs import Annotation, ImagePack
+from inkgrep.training.data.noise import random_ratio, smooth_noise
+from inkgrep.training.data.packs import ImagePack, Record
 from inkgrep.training.loop import DEVICE, run
 
 BATCH, SIDE = 10, 256
+# The band's loss comes first. These weigh the errors in size and direction beside it.
+SIZE_WEIGHT, DIRECTION_WEIGHT = 0.5, 0.3
 # Sets whose pages are often outlined only in part: writing far from any outline is not background.
 PARTLY_OUTLINED = ("iforal", "timeus", "medieval-*", "htrogene-*")
 # Sets are drawn by the root of their size, times this for the rarer layouts.
@@ -31,15 +33,15 @@ class DetectionTask:
     rate = 4e-3
 
     def __init__(self, packs: Sequence[ImagePack]) -> None:
-        self._pages: list[tuple[Pyramid, Annotation]] = []
-        self._held_out: list[tuple[Pyramid, Annotation]] = []
+        self._pages: list[tuple[Pyramid, Record]] = []
+        self._held_out: list[tuple[Pyramid, Record]] = []
         for pack in packs:
             held_out = held_out_pages(pack)
-            for page, note in enumerate(pack.notes):
-                if note["lines"] and note["set"] not in PASTED:
-                    (self._held_out if page in held_out else self._pages).append((Pyramid(pack.image(note)), note))
-        sizes = Counter(note["set"] for _, note in self._pages)
-        shares = np.array([EMPHASIS.get(note["set"], 1) / sizes[note["set"]] ** 0.5 for _, note in self._pages])
+            for page, record in enumerate(pack.records):
+                if record["lines"] and record["set"] not in PASTED:
+                    (self._held_out if page in held_out else self._pages).append((Pyramid(pack.image(record)), record))
+        sizes = Counter(record["set"] for _, record in self._pages)
+        shares = np.array([EMPHASIS.get(record["set"], 1) / sizes[record["set"]] ** 0.5 for _, record in self._pages])
         self._shares = shares / shares.sum()
 
     def crops(self, rng: Generator, count: int) -> list[tuple[Ink, Floats]]:
@@ -47,9 +49,9 @@ class DetectionTask:
 
     def loss(self, network: nn.Module, rng: Generator) -> Tensor:
         band, size, direction = _losses(network, self.crops(rng, BATCH))
-        return band + 0.5 * size + 0.3 * direction
+        return band + SIZE_WEIGHT * size + DIRECTION_WEIGHT * direction
 
-    def examine(self, network: nn.Module) -> dict[str, float]:
+    def validate(self, network: nn.Module) -> dict[str, float]:
         rng = np.random.default_rng(0)
         losses = _losses(network, [crop(rng, *page) for page in self._held_out * 4])
         return dict(zip(("band loss", "size error", "direction error"), map(float, losses), strict=True))
@@ -67,18 +69,18 @@ def _losses(network: nn.Module, crops: Sequence[tuple[Ink, Floats]]) -> tuple[Te
     )
 
 
-def crop(rng: Generator, page: Pyramid, note: Annotation) -> tuple[Ink, Floats]:
+def crop(rng: Generator, page: Pyramid, record: Record) -> tuple[Ink, Floats]:
     """A random view of a page, and its true maps: band, its weight, size, its weight, and direction."""
-    lines = lines_of(note)
+    lines = lines_of(record)
     anchor = lines[rng.integers(len(lines))]
     # Far from the best size the bands may fail, but the size must still say where to look again.
-    step = anchor.size / (BEST_SIZE * spread(rng, 5 if rng.random() < 0.25 else 1.9))
+    step = anchor.size / (BEST_SIZE * random_ratio(rng, 5 if rng.random() < 0.25 else 1.9))
     middle = anchor.centre[rng.integers(len(anchor.centre))] + rng.normal(0, SIDE / 6 * step, 2)
     if rng.random() < 0.2:
         middle = rng.random(2) * page.size
     angle = rng.choice([rng.normal(0, 0.05), rng.uniform(-3.2, 3.2), np.pi / 2 * rng.integers(4)], p=[0.74, 0.14, 0.12])
     turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-    stretch = spread(rng, 1.3)
+    stretch = random_ratio(rng, 1.3)
     to_page = (turn * step * [[1], [stretch]]).astype(np.float32)
     origin = (middle - to_page @ [SIDE / 2, SIDE / 2]).astype(np.float32)
     pixels = np.arange(SIDE, dtype=np.float32) + 0.5
@@ -87,10 +89,10 @@ def crop(rng: Generator, page: Pyramid, note: Annotation) -> tuple[Ink, Floats]:
     )
     view = page.sample(where[0], where[-1], SIDE, step)
     view[cv2.inRange(where, (0, 0), page.size) == 0] = rng.choice([0, 255, np.median(view[::8, ::8])])
-    ink = strokes(_spoilt(rng, view)) * np.float32(spread(rng, 1.6))
+    ink = strokes(_spoilt(rng, view)) * np.float32(random_ratio(rng, 1.6))
     from_page = np.linalg.inv(to_page).T
     seen = [Line((line.centre - origin) @ from_page, line.size / step) for line in lines]
-    return ink, _true_maps([line for line in seen if _in_view(line)], note, ink)
+    return ink, _true_maps([line for line in seen if _in_view(line)], record, ink)
 
 
 def _in_view(line: Line) -> bool:
@@ -104,8 +106,8 @@ def _spoilt(rng: Generator, view: Grey) -> Grey:
         view = cv2.addWeighted(view, 0.5, cv2.erode(view, np.ones((2, 2), np.uint8)), 0.5, 0)
     grey = view.astype(np.float32)
     if rng.random() < 0.3:
-        grey += rng.uniform(0, 4) * field(rng, view.shape, rng.uniform(1.5, 8))
-    for _ in range(rng.poisson(0.5)):  # Ruling, folds and the edges of leaves.
+        grey += rng.uniform(0, 4) * smooth_noise(rng, view.shape, rng.uniform(1.5, 8))
+    for _ in range(rng.poisson(0.5)):  # Ruling, folds and the edges of pages.
         ends = rng.integers(SIDE) + rng.integers(-6, 6, 2)
         points = np.column_stack([ends, [0, SIDE]])[:, :: rng.choice([1, -1])].tolist()
         rule = cv2.line(np.zeros_like(view), *points, (255,), int(rng.integers(1, 3)), cv2.LINE_AA)
@@ -113,7 +115,7 @@ def _spoilt(rng: Generator, view: Grey) -> Grey:
     return grey.clip(0, 255).astype(np.uint8)
 
 
-def _true_maps(lines: Sequence[Line], note: Annotation, ink: Ink) -> Floats:
+def _true_maps(lines: Sequence[Line], record: Record, ink: Ink) -> Floats:
     band = np.zeros((SIDE, SIDE), np.uint8)
     owner = np.zeros((SIDE // STRIDE, SIDE // STRIDE), np.int32)
     values = np.zeros((len(lines) + 1, 4), np.float32)
@@ -125,10 +127,10 @@ def _true_maps(lines: Sequence[Line], note: Annotation, ink: Ink) -> Floats:
         centre = (line.centre / STRIDE).astype(np.int32)
         cv2.polylines(owner, [centre], False, (number,), max(1, round(line.size / STRIDE)))
         way = line.centre[-1] - line.centre[0]
-        values[number] = np.log(line.size / BEST_SIZE), 1, *(way / np.hypot(*way) * note["directed"])
+        values[number] = np.log(line.size / BEST_SIZE), 1, *(way / np.hypot(*way) * record["directed"])
     soft = cv2.resize(band, owner.shape, interpolation=cv2.INTER_AREA) / np.float32(255)
     known = np.ones_like(soft)
-    if any(fnmatch(note["set"], pattern) for pattern in PARTLY_OUTLINED):
+    if any(fnmatch(record["set"], pattern) for pattern in PARTLY_OUTLINED):
         size = np.median([line.size for line in lines] or [BEST_SIZE]) / STRIDE
         far = cv2.distanceTransform((owner == 0).astype(np.uint8), cv2.DIST_L2, 3) > 1.2 * size
         known[far & (cv2.blur(cv2.resize(ink, owner.shape, interpolation=cv2.INTER_AREA), (9, 9)) > 0.08)] = 0

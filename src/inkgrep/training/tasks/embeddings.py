@@ -1,4 +1,4 @@
-"""What the appearance head learns, as a siamese network, from pairs of aligned n-grams over a frozen trunk."""
+"""The task of the embedding head: a siamese network on pairs of force-aligned n-grams, over a frozen trunk."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -12,26 +12,29 @@ from torch.nn import functional
 from inkgrep.numeric.arrays import Floats, Integers
 from inkgrep.training.loop import DEVICE, mixed_precision
 from inkgrep.training.networks.architectures import AppearanceNet
-from inkgrep.training.tasks.hands import Hands
+from inkgrep.training.tasks.features import FrozenFeatures
 
 LENGTH_SHARES = {1: 0.1, 2: 0.35, 3: 0.35, 4: 0.2}
 LETTERS_A_BATCH = 600
 # The share of batches from a single hand, where style tells nothing apart; the others cross hands.
 ONE_HAND = 0.9
-# The contrastive loss. Few negatives are within the margin, so their mean is weighed up by PUSH.
+# The contrastive loss. Few negatives are within the margin, so the HARDEST few have the weight PUSH.
 MARGIN, HARDEST, PUSH = 1.0, 4, 8.0
+# Frames by which a forced alignment may be off.
 JITTER = 0.6
+# An n-gram is drawn by its count to this power, so that rare ones get their turn.
+FLATTENING = 0.6
 
 
 def contrastive_loss(same: Tensor, different: Tensor) -> Tensor:
-    """Of the distances within pairs that match, and within the hardest that do not."""
+    """From the distances within positive pairs, and within the hardest negative pairs."""
     return same.square().mean() + PUSH * (MARGIN - different).relu().square().mean()
 
 
 class _Grams:
     """The recurring n-grams of one length in some hands of one script, to draw pairs from."""
 
-    def __init__(self, hands: Hands, parts: Sequence[range], length: int, script: str) -> None:
+    def __init__(self, hands: FrozenFeatures, parts: Sequence[range], length: int, script: str) -> None:
         self.length, self.script = length, script
         groups = [starts for _, starts in sorted(hands.places(parts, length).items()) if len(starts) > 1]
         self._sizes = np.array([len(starts) for starts in groups])
@@ -43,9 +46,9 @@ class _Grams:
 
     def pairs(self, rng: Generator) -> tuple[Integers, Integers]:
         """Which n-grams, (pair,), and where the two of each pair start in the text, (2, pair)."""
-        count, shares = LETTERS_A_BATCH // self.length, self._sizes**0.6
+        count, shares = LETTERS_A_BATCH // self.length, self._sizes**FLATTENING
         grams = rng.choice(len(shares), count, p=shares / shares.sum())
-        # Half follow the other half in the alphabet: alike but for the end, and so hard negatives.
+        # Hard negatives: every second n-gram is an alphabetical neighbour of the one before, and shares its start.
         grams[1::2] = (grams[:-1:2] + rng.integers(1, 6, count // 2)) % len(shares)
         sizes = self._sizes[grams]
         one = rng.integers(sizes)
@@ -55,7 +58,7 @@ class _Grams:
 class EmbeddingTask:
     rate = 4e-3
 
-    def __init__(self, hands: Hands) -> None:
+    def __init__(self, hands: FrozenFeatures) -> None:
         self._hands = hands
         scripts = defaultdict(list)
         for script, part in hands.hands:
@@ -72,10 +75,10 @@ class EmbeddingTask:
         )
         return contrastive_loss(same, different)
 
-    def examine(self, network: nn.Module) -> dict[str, float]:
+    def validate(self, network: nn.Module) -> dict[str, float]:
         grams = max(self._across.values(), key=lambda own: len(own[3]))
         same, different = self._distances(network, np.random.default_rng(0), grams[3] or grams[1])
-        return {"likest shape is right": float((same < different[:, 0]).float().mean())}
+        return {"nearest neighbour is right": float((same < different[:, 0]).float().mean())}
 
     def _distances(self, network: nn.Module, rng: Generator, grams: _Grams) -> tuple[Tensor, Tensor]:
         """Within each pair, (pair,), and from its first to the nearest other n-grams, (pair, HARDEST)."""
@@ -84,22 +87,22 @@ class EmbeddingTask:
         spans = self._hands.edges[starts[..., None] + np.arange(grams.length)]
         # Each letter is sampled in its two halves, give or take an error in the alignment.
         halves = spans @ np.array([[0.75, 0.25], [0.25, 0.75]])
-        twins = self._embeddings(network, halves + rng.uniform(-JITTER, JITTER, halves.shape)).flatten(2)
-        distances = (2 - twins[0] @ twins[1].T / grams.length).clamp(min=1e-6).sqrt()
+        embedded = self._embeddings(network, halves + rng.uniform(-JITTER, JITTER, halves.shape)).flatten(2)
+        distances = (2 - embedded[0] @ embedded[1].T / grams.length).clamp(min=1e-6).sqrt()
         is_same = torch.as_tensor(which[:, None] == which, device=DEVICE)
         return distances.diagonal(), distances.masked_fill(is_same, 2).topk(HARDEST, largest=False).values
 
     def _embeddings(self, network: AppearanceNet, middles: Floats) -> Tensor:
-        """(2, pair, sample, dimension): the codes centred on `middles`, (2, pair, letter, half)."""
+        """(2, pair, sample, dimension): the embeddings centred on `middles`, (2, pair, letter, half)."""
         features = self._hands.features
-        frames = (middles.astype(int)[..., None] + np.arange(network.REACH) - network.REACH // 2).clip(
+        frames = (middles.astype(int)[..., None] + np.arange(network.KERNEL_WIDTH) - network.KERNEL_WIDTH // 2).clip(
             0, len(features) - 1
         )
         needed, where = np.unique(frames, return_inverse=True)
         needed = np.resize(needed, -(-len(needed) // 512) * 512)  # Few sizes, so few kernels to compile.
         with mixed_precision():
             mixed = network.mix(features[needed].float()[None, None].permute(0, 3, 1, 2))
-        # The head's last convolution, applied only where a code is wanted.
+        # The head's last convolution, applied only where an embedding is wanted.
         windows = functional.embedding(torch.as_tensor(where, device=DEVICE), mixed[0, :, 0].T).flatten(-2)
         kernel = network.code.weight.permute(0, 2, 3, 1).flatten(1)
         return functional.normalize(functional.linear(windows.float(), kernel, network.code.bias), dim=-1).flatten(2, 3)

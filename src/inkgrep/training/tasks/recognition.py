@@ -1,9 +1,8 @@
-"""What the encoder's trunk and letters head learn: CTC on lines, and the doubts of a network that guides them."""
+"""The task of the encoder's trunk and letters head: the CTC loss, and optionally distillation from a teacher."""
 
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
-from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -16,99 +15,96 @@ from torch.nn import functional
 from inkgrep.language.text import fold
 from inkgrep.lines.line import FRAME_WIDTH
 from inkgrep.numeric.arrays import Floats, Ink
-from inkgrep.training.data.augment import plain
+from inkgrep.recognition.decoding import greedy_text
+from inkgrep.training.data.augment import undistorted
 from inkgrep.training.data.sampler import Sampler, Strip
-from inkgrep.training.loop import DEVICE, feed, place, run
+from inkgrep.training.loop import DEVICE, place, random_batches, run
 
-# A guide's logits are divided by this, which brings out the unlikely readings that searching lives on.
+# The distillation temperature. Above 1 it stresses the unlikely readings, which search depends on.
 TEMPERATURE = 2.0
-# Logits are drawn towards 0, where bfloat16 is fine enough for them. Left alone, they all sink together.
-CENTRING = 1e-4
+# The z-loss keeps logits near 0, where bfloat16 resolves them. Without it they all drift downwards.
+Z_LOSS_WEIGHT = 1e-4
 
 
 class Teacher(NamedTuple):
-    """A frozen network with the same symbols, whose reading of each frame is to be copied."""
+    """A frozen network with the same symbols, whose posteriors are distilled for the first `steps` steps."""
 
     network: nn.Module
     weight: float
     steps: float = np.inf
 
 
-class Batch(NamedTuple):
+class Minibatch(NamedTuple):
     rows: Tensor
-    barred: Tensor
+    masks: Tensor
     targets: Tensor
     lengths: Tensor
 
 
-def _batch(sampler: Sampler, count: int, rng: Generator) -> Batch:
+def _batch(sampler: Sampler, count: int, rng: Generator) -> Minibatch:
     scripts = sampler.choose_scripts(rng, count)
     rows, texts = zip(*(sampler.row(rng, script) for script in scripts), strict=True)
-    return Batch(
+    return Minibatch(
         torch.as_tensor(np.stack(rows)).half(),
-        torch.as_tensor(np.stack([sampler.barred[script] for script in scripts])),
+        torch.as_tensor(np.stack([sampler.masks[script] for script in scripts])),
         torch.tensor([sampler.numbers[symbol] for symbol in "".join(texts)], dtype=torch.long),
         torch.tensor([len(text) for text in texts]),
     )
 
 
-def copying_loss(own: Tensor, wanted: Tensor) -> Tensor:
-    """How far some logits, (row, frame, symbol), are from others, summed over the frames."""
+def distillation_loss(own: Tensor, wanted: Tensor) -> Tensor:
+    """The KL divergence between softened logits, (row, frame, symbol), summed over the frames."""
     own, wanted = own / TEMPERATURE, wanted / TEMPERATURE
     return TEMPERATURE * functional.kl_div(own.log_softmax(-1), wanted.softmax(-1), reduction="sum")
 
 
 class RecognitionTask:
     def __init__(
-        self, sampler: Sampler, rate: float, rows: int, teacher: Teacher | None = None, feeders: int = 0
+        self, sampler: Sampler, rate: float, rows: int, teacher: Teacher | None = None, loaders: int = 0
     ) -> None:
         self.rate, self._sampler, self._teacher, self._steps = rate, sampler, teacher, 0
-        self._batches = feed(partial(_batch, sampler, rows), feeders)
+        self._batches = random_batches(partial(_batch, sampler, rows), loaders)
         if teacher:
             place(teacher.network.eval())
 
     def loss(self, network: nn.Module, rng: Generator) -> Tensor:
         batch = next(self._batches)
-        rows, barred, targets = (part.to(DEVICE, non_blocking=True) for part in batch[:3])
+        rows, masks, targets = (part.to(DEVICE, non_blocking=True) for part in batch[:3])
 
         def logits(recogniser: nn.Module) -> Tensor:
-            return run(recogniser, rows)[:, :, 0].mT + barred[:, None]
+            return run(recogniser, rows)[:, :, 0].mT + masks[:, None]
 
-        own, copying = logits(network), torch.zeros((), device=DEVICE)
+        own, distillation = logits(network), torch.zeros((), device=DEVICE)
         self._steps += 1
         if self._teacher and self._steps < self._teacher.steps:
             with torch.no_grad():
                 wanted = logits(self._teacher.network)
-            copying = self._teacher.weight * copying_loss(own, wanted)
+            distillation = self._teacher.weight * distillation_loss(own, wanted)
         frames = torch.full([len(own)], own.shape[1])
         reading = functional.ctc_loss(
             own.log_softmax(-1).transpose(0, 1), targets, frames, batch.lengths, 0, "sum", True
         )
-        return (reading + copying) / max(len(targets), 1) + CENTRING * own.logsumexp(-1).square().mean()
+        return (reading + distillation) / max(len(targets), 1) + Z_LOSS_WEIGHT * own.logsumexp(-1).square().mean()
 
-    def examine(self, network: nn.Module) -> dict[str, float]:
-        errors = letter_errors(network, self._sampler.held_out, self._sampler.alphabet)
+    def validate(self, network: nn.Module) -> dict[str, float]:
+        errors = character_error_rates(network, self._sampler.held_out, self._sampler.alphabet)
         return {f"letters wrong in {'those held out' if len(errors) == 1 else name}": e for name, e in errors.items()}
 
 
 @torch.no_grad()
 def logits_of(network: nn.Module, strip: Ink) -> Floats:
     """(frame, symbol)."""
-    # A few widths only: the CPU library keeps a compiled kernel for each.
+    # Padded to one of a few widths, since oneDNN compiles and keeps a kernel for each.
     padded = np.pad(strip, ((0, 0), (0, -strip.shape[1] % 256)))
     return run(network, padded[None])[0, :, 0, : strip.shape[1] // FRAME_WIDTH].T.cpu().numpy()
 
 
-def best_reading(logits: Floats, alphabet: Sequence[str]) -> str:
-    return " ".join("".join(alphabet[k] for k, _ in groupby(logits[:, : len(alphabet)].argmax(1).tolist())).split())
-
-
-def letter_errors(network: nn.Module, strips: Sequence[Strip], alphabet: Sequence[str]) -> dict[str, float]:
+def character_error_rates(network: nn.Module, strips: Sequence[Strip], alphabet: Sequence[str]) -> dict[str, float]:
     """The share of letters read wrong in each set, case and accents aside."""
     wrong: Counter[str] = Counter()
     letters: Counter[str] = Counter()
-    for pack, note in strips:
-        read = best_reading(logits_of(network, plain(pack.image(note))), alphabet)
-        wrong[note["set"]] += Levenshtein.distance(fold(read), fold(note["symbols"]))
-        letters[note["set"]] += len(fold(note["symbols"]))
+    for pack, record in strips:
+        read = greedy_text(logits_of(network, undistorted(pack.image(record))), alphabet)
+        wrong[record["set"]] += Levenshtein.distance(fold(read), fold(record["symbols"]))
+        letters[record["set"]] += len(fold(record["symbols"]))
     return {name: wrong[name] / max(letters[name], 1) for name in sorted(letters)}

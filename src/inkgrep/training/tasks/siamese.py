@@ -1,4 +1,4 @@
-"""The siamese lesson on whole words: two pictures of one word are pulled together, and others pushed apart."""
+"""The siamese task on whole words: two pictures of one word are pulled together, and others pushed apart."""
 
 import copy
 from collections.abc import Sequence
@@ -14,15 +14,15 @@ from inkgrep.lines.line import FRAME_WIDTH, FRAMES_A_LETTER, MARGIN
 from inkgrep.numeric.arrays import Floats, Grey, Ink, Integers, spans
 from inkgrep.numeric.kernels import kernel
 from inkgrep.search.image.warping import WARP_COST
-from inkgrep.training.data.augment import distorted, natural_width, plain
-from inkgrep.training.data.noise import spread
+from inkgrep.training.data.augment import distorted, natural_width, undistorted
+from inkgrep.training.data.noise import random_ratio
 from inkgrep.training.data.sampler import STRETCH
 from inkgrep.training.loop import DEVICE, as_batch, mixed_precision, place
 from inkgrep.training.networks.architectures import WholeEncoder
 from inkgrep.training.tasks.embeddings import HARDEST, contrastive_loss
-from inkgrep.training.tasks.recognition import copying_loss
+from inkgrep.training.tasks.recognition import distillation_loss
 
-Words: TypeAlias = Sequence[Sequence[Grey]]
+WordImages: TypeAlias = Sequence[Sequence[Grey]]
 """For each word, the roomy strips of its pictures."""
 
 PAIRS = 24
@@ -30,11 +30,11 @@ PAIRS = 24
 MOST_COMPARED, MOST_WORDS = 4, 120
 # The frames at each end of a strip that lie beyond its picture.
 BEYOND = round(MARGIN * FRAMES_A_LETTER)
-# How firmly the letters head is held to what it read before, for each frame.
-HOLD = 0.1
+# The weight, for each frame, of self-distillation, which keeps the letters head as it was.
+DISTILLATION_WEIGHT = 0.1
 
 
-class Packed(NamedTuple):
+class WordRow(NamedTuple):
     row: Ink
     """(1, HEIGHT, columns)."""
     starts: Integers
@@ -42,19 +42,19 @@ class Packed(NamedTuple):
     lengths: Integers
 
 
-def pack(strips: Sequence[Ink]) -> Packed:
-    """Side by side, as words stand in a line. A few widths only: the CPU library keeps a compiled kernel for each."""
+def side_by_side(strips: Sequence[Ink]) -> WordRow:
+    """As words stand in a line. Padded to one of a few widths, since oneDNN compiles a kernel for each."""
     tape = np.hstack(strips)
     tape = np.pad(tape, ((0, 0), (0, -tape.shape[1] % 512)))
     frames = np.array([strip.shape[1] // FRAME_WIDTH for strip in strips])
     inward = np.minimum(BEYOND, (frames - 1) // 2)
-    return Packed(tape[None], frames.cumsum() - frames + inward, frames - 2 * inward)
+    return WordRow(tape[None], frames.cumsum() - frames + inward, frames - 2 * inward)
 
 
-class TwinsLesson:
+class SiameseTask:
     rate = 1.2e-3
 
-    def __init__(self, encoder: WholeEncoder, words: Words, held_out: Words) -> None:
+    def __init__(self, encoder: WholeEncoder, words: WordImages, held_out: WordImages) -> None:
         self._words, self._held_out, self._before = words, held_out, copy.deepcopy(encoder.trunk).eval()
         place(self._before)
 
@@ -63,48 +63,57 @@ class TwinsLesson:
         pairs = [[word[k] for k in rng.permutation(len(word))[:2]] for word in chosen]
         order = rng.permutation(2 * len(pairs))
         roomy = [pairs[k // 2][k % 2] for k in order]
-        packed = pack([distorted(rng, each, natural_width(each.shape[1], spread(rng, STRETCH))) for each in roomy])
+        row_of_words = side_by_side(
+            [distorted(rng, each, natural_width(each.shape[1], random_ratio(rng, STRETCH))) for each in roomy]
+        )
         with mixed_precision():
-            logits, embeddings = network(as_batch(packed.row))
+            logits, embeddings = network(as_batch(row_of_words.row))
             with torch.no_grad():
-                before = self._before(as_batch(packed.row))[:, :, 0].mT
+                before = self._before(as_batch(row_of_words.row))[:, :, 0].mT
         one, other = order.argsort().reshape(-1, 2).T
-        distances = _distances(embeddings[0].float(), packed, one, other)
+        distances = _distances(embeddings[0].float(), row_of_words, one, other)
         is_same = torch.eye(len(pairs), dtype=torch.bool, device=DEVICE)
         different = distances.masked_fill(is_same, 2).topk(min(HARDEST, len(pairs) - 1), largest=False).values
         return (
             contrastive_loss(distances.diagonal(), different)
-            + HOLD * copying_loss(logits.float(), before.float()) / logits.shape[1]
+            + DISTILLATION_WEIGHT * distillation_loss(logits.float(), before.float()) / logits.shape[1]
         )
 
-    def examine(self, network: nn.Module) -> dict[str, float]:
-        return {"mAP of those held out": precision(network, self._held_out, self._words)} if self._held_out else {}
+    def validate(self, network: nn.Module) -> dict[str, float]:
+        return (
+            {"mAP of those held out": mean_average_precision(network, self._held_out, self._words)}
+            if self._held_out
+            else {}
+        )
 
 
 @torch.no_grad()
-def precision(network: nn.Module, asked: Words, others: Words = ()) -> float:
+def mean_average_precision(network: nn.Module, asked: WordImages, others: WordImages = ()) -> float:
     """The mAP of the pictures of some words, when each is looked for among them and some of the others."""
     words = [word[:MOST_COMPARED] for word in (*asked, *others)[:MOST_WORDS]]
     names = np.array([number for number, word in enumerate(words) for _ in word])
-    packed, everyone = pack([plain(each) for word in words for each in word]), np.arange(len(names))
+    row_of_words, everyone = side_by_side([undistorted(each) for word in words for each in word]), np.arange(len(names))
     place(network.eval())
     with mixed_precision():
-        embeddings = network(as_batch(packed.row))[1][0].float()
+        embeddings = network(as_batch(row_of_words.row))[1][0].float()
     each = []
     for k in np.flatnonzero(names < len(asked)):
-        distances, is_same = _distances(embeddings, packed, np.array([k]), everyone)[0].cpu().numpy(), names == names[k]
+        distances, is_same = (
+            _distances(embeddings, row_of_words, np.array([k]), everyone)[0].cpu().numpy(),
+            names == names[k],
+        )
         each.append(Judged(-distances[everyone != k], is_same[everyone != k], is_same.sum() - 1).average_precision)
     return float(np.mean(each))
 
 
-def _distances(embeddings: Tensor, packed: Packed, some: Integers, others: Integers) -> Tensor:
+def _distances(embeddings: Tensor, row_of_words: WordRow, some: Integers, others: Integers) -> Tensor:
     """(some, others): between words, with their frames matched as a search by example matches them."""
-    left, right = (embeddings[spans(packed.starts[own], packed.lengths[own])] for own in (some, others))
+    left, right = (embeddings[spans(row_of_words.starts[own], row_of_words.lengths[own])] for own in (some, others))
     cosines = left @ right.T
-    edges = (np.concatenate([[0], packed.lengths[own].cumsum()]) for own in (some, others))
+    edges = (np.concatenate([[0], row_of_words.lengths[own].cumsum()]) for own in (some, others))
     weights = torch.as_tensor(matching(cosines.detach().cpu().numpy(), *edges), device=DEVICE)
     rows, columns = (
-        torch.as_tensor(np.eye(len(own), dtype=np.float32).repeat(packed.lengths[own], 1), device=DEVICE)
+        torch.as_tensor(np.eye(len(own), dtype=np.float32).repeat(row_of_words.lengths[own], 1), device=DEVICE)
         for own in (some, others)
     )
     return (2 - 2 * rows @ (cosines * weights) @ columns.T).clamp(min=1e-6).sqrt()
@@ -112,7 +121,7 @@ def _distances(embeddings: Tensor, packed: Packed, some: Integers, others: Integ
 
 @kernel
 def matching(cosines: Floats, rows: Integers, columns: Integers) -> Floats:
-    """In each block between those edges, weights that add up to 1 on its best path from corner to corner."""
+    """In each block between those edges, weights that add up to 1 on its dynamic time warping path."""
     weights = np.zeros_like(cosines)
     for row in range(len(rows) - 1):
         for column in range(len(columns) - 1):

@@ -1,4 +1,4 @@
-"""Stretches of single hands as the frozen trunk sees them, with the place of every letter."""
+"""The frozen trunk's features for samples of single hands, with the forced alignment of every letter."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from inkgrep.language.text import fold, is_mark
 from inkgrep.lines.line import FRAME_WIDTH
 from inkgrep.numeric.arrays import Floats
 from inkgrep.training.data.alignment import align, edges
-from inkgrep.training.data.sampler import ROW_WIDTH, Pool, Sampler
+from inkgrep.training.data.sampler import ROW_WIDTH, Mixture, Sampler
 from inkgrep.training.loop import DEVICE, as_batch, mixed_precision, place
 from inkgrep.training.networks.architectures import EncoderNet
 
@@ -22,15 +22,15 @@ ROW_FRAMES = ROW_WIDTH // FRAME_WIDTH
 ROWS_A_HAND = 30
 
 
-class Writer(NamedTuple):
+class HandSample(NamedTuple):
     script: str
-    pool: Pool
+    mixture: Mixture
     is_flipped: bool = False
     """Whether the lines are to be turned upside down."""
 
 
 @dataclass(frozen=True)
-class Hands:
+class FrozenFeatures:
     features: Tensor
     """(frame, feature), row after row."""
     text: str
@@ -42,23 +42,25 @@ class Hands:
 
     @classmethod
     @torch.no_grad()
-    def gather(cls, trunk: EncoderNet, sampler: Sampler, rng: Generator, writers: Sequence[Writer]) -> "Hands":
+    def gather(
+        cls, trunk: EncoderNet, sampler: Sampler, rng: Generator, hand_samples: Sequence[HandSample]
+    ) -> "FrozenFeatures":
         place(trunk.eval())
         kept = torch.empty(
-            (len(writers), ROWS_A_HAND, ROW_FRAMES, EncoderNet.FEATURES), dtype=torch.bfloat16, device=DEVICE
+            (len(hand_samples), ROWS_A_HAND, ROW_FRAMES, EncoderNet.FEATURES), dtype=torch.bfloat16, device=DEVICE
         )
         text, places, hands = "", [], []
-        for hand, (script, pool, is_flipped) in enumerate(writers):
+        for hand, (script, mixture, is_flipped) in enumerate(hand_samples):
             start = len(text)
             for number in range(ROWS_A_HAND):
-                row, symbols = sampler.row(rng, script, pool)
+                row, symbols = sampler.row(rng, script, mixture)
                 with mixed_precision():
                     features, logits = trunk.features(as_batch(row[None]))
                     if is_flipped:
                         features, _ = trunk.features(as_batch(row[None, ::-1].copy()))
                 kept[hand, number] = features[0, :, 0].T
                 if any(shown := [not is_mark(symbol) for symbol in symbols]):
-                    costs = -(logits[0, :, 0].T.float().cpu() + torch.as_tensor(sampler.barred[script])).log_softmax(-1)
+                    costs = -(logits[0, :, 0].T.float().cpu() + torch.as_tensor(sampler.masks[script])).log_softmax(-1)
                     middles = align(costs.contiguous().numpy(), np.array([sampler.numbers[s] for s in symbols]))
                     places.append(
                         np.pad(edges(middles[shown]), ((0, 1), (0, 0))) + (hand * ROWS_A_HAND + number) * ROW_FRAMES
