@@ -1,7 +1,5 @@
 import json
-import shutil
 import zipfile
-from pathlib import Path
 
 import pytest
 
@@ -46,15 +44,3 @@ def test_other_files_are_no_models(tmp_path):
     for path, cause in ((LETTER, "not a zip"), (tmp_path / "empty.zip", "no model.json"), (tmp_path / "x", "no such")):
         with pytest.raises(ModelError, match=cause):
             inkgrep.Index(tmp_path / "index").add(LETTER, model=inkgrep.Model(path))
-
-
-def test_an_index_of_release_0_1_opens_whole_and_can_take_the_new_model(tmp_path, threads):
-    """It was stored by that release. Only its networks are left out, for their size."""
-    index = inkgrep.Index(shutil.copytree(Path(__file__).parent / "store/format-1", tmp_path / "old") / "index")
-    assert not index.check().segments
-    (hit,) = index.search("harbour")
-    assert (hit.box, hit.text, round(hit.score, 4)) == ((502, 84, 170, 47), "harbour", 0.9832)
-    assert index.search(hit)[0].text == "harbour"
-    index.add(hit.page, model=inkgrep.Model(), workers=threads)
-    assert index.info().model == inkgrep.Model().name
-    assert [(note.remark, saved.text) for note, saved in index.notes.saved()] == [("kept", "harbour")]

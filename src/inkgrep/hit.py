@@ -2,10 +2,12 @@
 
 import io
 from dataclasses import dataclass, field
+from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from inkgrep.recognition.transcript import Box
+from inkgrep.store.pages import PageRecord
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -35,12 +37,17 @@ class Hit:
     """The probability that the hit is right."""
     text_span: tuple[int, int] = field(repr=False)
     """Where the word stands in `context`."""
-    context_box: Box = field(repr=False)
-    """Of the word with its neighbours in the line."""
+    context_boxes: tuple[Box, ...] = field(repr=False)
+    """For each line that it lies on, its part with the neighbouring words."""
     turns: int = field(repr=False)
     """Quarter turns to the left that make the writing upright."""
-    page_key: str = field(repr=False)
-    """A lasting name for the page, which `like:` takes in place of a path."""
+    record: PageRecord = field(repr=False, compare=False)
+    """The catalogue's entry for the page."""
+
+    @property
+    def page_key(self) -> str:
+        """A lasting name for the page, which `like:` takes in place of a path."""
+        return self.record.key
 
     def as_record(self) -> dict[str, Any]:
         """The fields of a JSONL line."""
@@ -53,11 +60,25 @@ class Hit:
         return self.context[:start], self.context[start:end], self.context[end:]
 
     def crop(self, context: bool = False) -> "Image":
-        """The word, cut from the scan and upright. With `context`, it is highlighted among its neighbours."""
+        """The word, cut from the scan and upright. With `context`, it is highlighted among its neighbours.
+
+        The parts of a hit that runs over the end of a line stand below one another.
+        """
+        from PIL import Image
+
         from inkgrep.scans.crops import cut, recent_picture
 
+        self.record.file.verify()
         page = recent_picture(self.page, self.page_number, self.page_size)
-        return cut(page, self.context_box, self.turns, self.match_box) if context else cut(page, self.box, self.turns)
+        if context:
+            marks = (self.match_box, *self.continued)
+            parts = [cut(page, box, self.turns, mark) for box, mark in zip(self.context_boxes, marks, strict=True)]
+        else:
+            parts = [cut(page, box, self.turns) for box in (self.box, *self.continued)]
+        whole = Image.new("RGB", (max(part.width for part in parts), sum(part.height for part in parts)), "white")
+        for part, top in zip(parts, accumulate((part.height for part in parts), initial=0), strict=False):
+            whole.paste(part, (0, top))
+        return whole
 
     def _repr_png_(self) -> bytes:
         self.crop(context=True).save(file := io.BytesIO(), "PNG")

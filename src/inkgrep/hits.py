@@ -2,14 +2,18 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 from typing import overload
 
+from inkgrep.coverage import Coverage
 from inkgrep.hit import Hit
 from inkgrep.language.text import fold
+from inkgrep.page import Page
 from inkgrep.search.results import Results
-from inkgrep.store.catalogue import Page
 
 SHOWN_IN_NOTEBOOKS = 20
+# With no more hits than this, people start to conclude that there is nothing else to find.
+FEW = 3
 # The hits that vote on a reading, and the weight that is kept back for a reading that none of them has.
 VOTERS, UNSEEN = 30, 0.25
 
@@ -38,7 +42,17 @@ class Hits(Sequence[Hit]):
     @property
     def pages(self) -> list[Page]:
         """The page of each hit. Unlike the hits themselves, these cost nothing to make."""
-        return [self._results.pages[number] for number in self._results.page_of.tolist()]
+        pages = [Page(record, self._results.snapshot) for record in self._results.pages]
+        return [pages[number] for number in self._results.page_of.tolist()]
+
+    @cached_property
+    def coverage(self) -> Coverage:
+        """How much of the writing that was searched could be read. It says what few hits or none are worth."""
+        return Coverage(self._results.snapshot, self._results.within)
+
+    @property
+    def are_few(self) -> bool:
+        return len(self) <= FEW and not self.more
 
     def readings(self) -> list[tuple[str, float]]:
         """What the matched ink may say, with probabilities: a vote of the best hits, each by how legible it is."""
@@ -54,10 +68,11 @@ class Hits(Sequence[Hit]):
         return self._results.in_page_order()
 
     def __repr__(self) -> str:
-        return f"<{len(self)}{'+' * self.more} hits>"
+        return f"<{len(self)}{'+' * self.more} hits{f'. {self.coverage}' if self.are_few else ''}>"
 
     def _repr_html_(self) -> str:
         from inkgrep.export.sheet import figures
 
         rest = len(self) - SHOWN_IN_NOTEBOOKS
-        return figures(self[:SHOWN_IN_NOTEBOOKS]) + (f"<p>and {rest} more</p>" if rest > 0 else "")
+        remark = f"and {rest} more" if rest > 0 else str(self.coverage) if self.are_few else ""
+        return figures(self[:SHOWN_IN_NOTEBOOKS]) + (remark and f"<p>{remark}</p>")

@@ -1,23 +1,25 @@
 """The index: the one object that joins scans, readings and searches."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
-
-import numpy as np
 
 from inkgrep.errors import QueryError, StoreError
 from inkgrep.hit import Hit
 from inkgrep.model import Model
-from inkgrep.notes import Notebook
+from inkgrep.notes.notebook import Notebook
+from inkgrep.overview import Overview
+from inkgrep.page import Page
 from inkgrep.search.query.parser import parse
 from inkgrep.search.query.terms import Example, Query
-from inkgrep.sources.folders import find_scans
 from inkgrep.sources.names import matches_glob
 from inkgrep.store.catalogue import Catalogue
-from inkgrep.store.overview import Overview
+from inkgrep.store.models import keep_model
+from inkgrep.store.pages import PageRecord
 from inkgrep.store.snapshot import Snapshot
+from inkgrep.store.snapshots import Snapshots
+from inkgrep.store.writer import writing
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -34,6 +36,8 @@ if TYPE_CHECKING:
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Picture: TypeAlias = "Hit | Example | Image | Path"
+Within: TypeAlias = str | Iterable[str | Page] | None
+"""Globs that a scan's path must match, or pages. Any one of them is enough."""
 
 MIN_SCORE = 0.2
 """The default threshold. A wrong hit costs a glance, and a missed one may cost the ancestor."""
@@ -44,9 +48,9 @@ class Index:
 
     def __init__(self, folder: PathLike) -> None:
         self.catalogue = Catalogue(Path(folder).expanduser())
-        self.notes = Notebook(self)
+        self._snapshots = Snapshots(self.catalogue)
+        self.notes = Notebook(self._snapshots)
         """Readers' verdicts on hits, and the hits that they saved."""
-        self._snapshot: Snapshot | None = None
 
     def __repr__(self) -> str:
         return f"Index({str(self.catalogue.folder)!r})"
@@ -61,26 +65,29 @@ class Index:
     ) -> "Summary":
         """Read the new and changed scans among files and folders. The summary names those that were skipped.
 
-        An index keeps the model that it was made with. Given another, it reads all its pages again.
+        An index keeps the model that it was made with. Given one that reads otherwise, it reads all its pages again.
         """
         from inkgrep.indexing.update import Update
-        from inkgrep.store.writer import writing
+        from inkgrep.sources.folders import find_scans
         from inkgrep.system.workers import Workers
 
         listing = find_scans(Path(path).expanduser() for path in paths)
-        scans, closed = listing.scans, listing.unreadable
         if model is not None:
             from inkgrep.recognition.recogniser import check_model
 
             check_model(model)
         with writing(self.catalogue, create=True) as writer:
             current = self.catalogue.setting("model")
-            own = self.catalogue.model(current) if current and not model else writer.keep_model(model or Model())
-            update = Update(writer, own, on_progress)
-            update.summary.skipped |= closed
+            own = (
+                self.catalogue.model(current) if current and not model else keep_model(self.catalogue, model or Model())
+            )
+            update = Update(writer, own, workers or Workers(), on_progress)
+            update.summary.skipped |= listing.unreadable
+            update.summary.passed_over = listing.passed_over
+            update.run(listing.scans, layout)
             if current not in (None, own.path.name):
-                update.take_over(workers or Workers())
-            return update.run(scans, layout, workers or Workers())
+                update.take_over()
+        return update.summary
 
     def search(
         self,
@@ -90,90 +97,107 @@ class Index:
         unlike: Sequence[Picture] = (),
         limit: int | None = None,
         min_score: float = MIN_SCORE,
-        within: str | None = None,
+        within: Within = None,
         method: "Method | None" = None,
         on_progress: "Progress | None" = None,
         open_example: Callable[[Example], Example] = lambda example: example,
     ) -> "Hits":
-        """Find a query, or places that look like pictures. `within` is a glob that the scans must match.
+        """Find a query, or places that look like pictures.
 
         `open_example` sees each example before any file is opened, and may replace or refuse it.
         """
         from inkgrep.hits import Hits
-        from inkgrep.search.image.examples import select_example
-        from inkgrep.search.results import Results
-        from inkgrep.search.searcher import Searcher
+        from inkgrep.search.retrieval import Request
 
         if not 0 <= min_score <= 1 or (limit is not None and limit < 1):
             raise QueryError("the lowest score must be from 0 to 1, and the limit at least 1")
-        label, terms = _terms(query, like, unlike)
-        everything = self.snapshot()
-        shard = everything.shard if within is None else everything.shard.only(self._matching(within))
-        search = Searcher(
-            shard,
-            everything.annotations,
-            lambda e: select_example(open_example(e), self.catalogue, everything.shard),
-            method,
-            on_progress,
+        request = Request(*_terms(query, like, unlike), min_score, limit, method, on_progress, open_example)
+        filters = _filters(within)
+        return Hits(
+            self._snapshots.read(lambda now: request.run(now, None if filters is None else _select(now, filters)))
         )
-        matches = search.run(terms, min_score, limit)
-        return Hits(Results(label, matches, limit, self.catalogue, everything, within))
 
     def snap(self, example: Example) -> "Box":
         """The box that a search by `example` really looks for: whole words, or a window on its line."""
         from inkgrep.search.image.examples import select_example
 
-        chosen = select_example(example, self.catalogue, self.snapshot().shard)
+        chosen = self._snapshots.read(lambda snapshot: select_example(example, snapshot))
         box = chosen.transcript.box(chosen.first, chosen.last + 1, chosen.page.size(0))
         return box if chosen.is_on_page or example.box is None else example.box
 
+    def pages(self, within: Within = None) -> list[Page]:
+        """In natural order: 2 before 10."""
+        filters = _filters(within)
+        return self._snapshots.read(
+            lambda now: [Page(record, now) for record in (now.pages() if filters is None else _select(now, filters))]
+        )
+
+    def page(self, name: PathLike, number: int = 1) -> Page:
+        """By its key, or by its scan and its number in that."""
+
+        def find(snapshot: Snapshot) -> Page:
+            if record := snapshot.page_by_key(str(name)) or snapshot.page_by_path(Path(name).expanduser(), number):
+                return Page(record, snapshot)
+            raise StoreError(f"the index has no page {number} of {name}")
+
+        return self._snapshots.read(find)
+
     def check(self, repair: bool = False) -> "Damage":
-        """Look for damaged segments. With `repair`, read their pages again."""
+        """Verify the segments, the model and the count of pages. With `repair`, read what is lacking again."""
         from inkgrep.indexing.repair import find_damage, mend
 
         damage = find_damage(self.catalogue)
-        return mend(self.catalogue, damage) if repair and damage.segments else damage
+        return mend(self.catalogue, damage) if repair and damage else damage
 
     def export(self, out: PathLike, format: "Format", on_progress: "Progress | None" = None) -> "Exported":
         """Write the best readings to the folder `out` as "page", "alto", "text" or "pdf"."""
         from inkgrep.export.runs import export_readings
 
-        return export_readings(self.catalogue, self.snapshot(), Path(out), format, on_progress)
+        return export_readings(self.snapshot(), Path(out), format, on_progress)
 
     def undo_adaptation(self) -> None:
         """Go back to the model and the readings from before the last `inkgrep.adapt`."""
         from inkgrep.indexing.update import Update
-        from inkgrep.store.writer import writing
         from inkgrep.system.workers import Workers
 
         with writing(self.catalogue) as writer:
             if not (previous := self.catalogue.setting("previous")):
                 raise StoreError(f"{self.catalogue.folder} has no adaptation to undo")
-            Update(writer, self.catalogue.model(previous), None).take_over(Workers())
+            Update(writer, self.catalogue.model(previous), Workers()).take_over()
 
     def remove(self, *paths: PathLike) -> list[Path]:
         """Take files, and all below folders, out of the index. The scans stay. Returns the files."""
-        from inkgrep.store.writer import writing
+        from inkgrep.indexing.removal import remove
 
-        with writing(self.catalogue) as writer:
-            files = self.catalogue.files_below(map(Path, paths))
-            writer.forget(files)
-        return [self.catalogue.real_path(file) for file in files]
+        return remove(self.catalogue, [Path(path).expanduser() for path in paths])
 
     def info(self) -> Overview:
         """What the index holds, and which pages and files deserve distrust."""
-        return Overview.of(self.catalogue, self.snapshot())
+        return self._snapshots.read(Overview.of)
 
     def snapshot(self) -> Snapshot:
         """The readings as they are committed now."""
-        self._snapshot = Snapshot.take(self.catalogue, self._snapshot)
-        return self._snapshot
+        return self._snapshots.latest()
 
-    def _matching(self, glob: str) -> np.ndarray:
-        ids = [page.id for page in self.catalogue.pages() if matches_glob(page.path, glob)]
-        if not ids:
+
+def _filters(within: Within) -> list[str | Page] | None:
+    return None if within is None else [within] if isinstance(within, str) else list(within)
+
+
+def _select(snapshot: Snapshot, filters: Sequence[str | Page]) -> list[PageRecord]:
+    """Each glob must match some scan, by its name or through links."""
+    chosen = {page.key for page in filters if isinstance(page, Page)}
+    pages, locator = (
+        snapshot.pages() if len(chosen) < len(filters) else snapshot.pages_by_key(chosen),
+        snapshot.catalogue.locator(),
+    )
+    for glob in (each for each in filters if isinstance(each, str)):
+        paths = {page.path for page in pages}
+        paths = {path for path in paths if any(matches_glob(name, glob) for name in {path, locator.real(path)})}
+        if not paths:
             raise QueryError(f"no indexed scan matches {glob!r}")
-        return np.array(ids)
+        chosen |= {page.key for page in pages if page.path in paths}
+    return [page for page in pages if page.key in chosen]
 
 
 def _terms(query: "str | Picture", like: Sequence[Picture], unlike: Sequence[Picture]) -> tuple[str, Query]:

@@ -28,7 +28,8 @@ def test_jsonl_has_the_fixed_fields(search):
 def test_exit_codes_are_grep_s(search):
     for query, code in (("harbour", 0), ("xylophone", 1), ("/(/", 2)):
         done = search(query)
-        assert (done.returncode, bool(done.stdout), bool(done.stderr)) == (code, code == 0, code != 0)
+        assert (done.returncode, bool(done.stdout)) == (code, code == 0)
+        assert ("No hits" in done.stderr, "inkgrep:" in done.stderr) == (code == 1, code == 2)
 
 
 def test_the_table_shows_twenty_and_says_so(search):

@@ -85,4 +85,50 @@ def test_damage_is_named_and_repaired(harm, own_index):
             index.search("harbour")
     assert list(index.check(repair=True).segments) == [path]
     assert list(index.search("harbour")) == before
-    assert not index.check().segments
+    assert not index.check()
+
+
+def test_a_failed_repair_is_not_called_sound(own_index, scans, tmp_path, run):
+    def check(*options):
+        return run("check", *options, "--index", own_index.catalogue.folder)
+
+    own_index.notes.save(own_index.search("orchard")[0])
+    segments(own_index)[0].write_bytes(b"")
+    (scans / "diary.jpg").rename(tmp_path / "away.jpg")
+    assert check("--repair").returncode == 1
+    assert (check().returncode, own_index.check().incomplete) == (1, [scans / "diary.jpg"])
+    assert own_index.search("orchard").coverage.unread_files == 1
+    (tmp_path / "away.jpg").rename(scans / "diary.jpg")
+    assert check("--repair").returncode == 0
+    assert [hit.text for _, hit in own_index.notes.saved()] == ["orchard"]
+
+
+def test_a_killed_repair_is_not_called_sound(own_index):
+    with writing(own_index.catalogue) as writer:
+        writer.drop_segments([path.name for path in segments(own_index)])
+    assert len(own_index.check().incomplete) == 3
+    assert not own_index.check(repair=True).remaining
+    assert own_index.info().pages == 3
+
+
+@pytest.mark.parametrize("name", ["model.json", "encoder.onnx"])
+def test_a_damaged_model_is_named_and_repaired(name, own_index):
+    path = own_index.snapshot().shard.model.path / name
+    path.write_bytes(path.read_bytes()[:-9] + bytes(9))
+    assert own_index.check().model_files == [path]
+    assert not own_index.check(repair=True).remaining
+
+
+@pytest.mark.parametrize("name", ["a #1 ?b=%20", "é"])
+def test_the_catalogue_is_opened_by_its_path(name, tmp_path, monkeypatch):
+    """SQLite refuses the URI of a network share."""
+    opened, connect = [], sqlite3.connect
+    monkeypatch.setattr(sqlite3, "connect", lambda path, **options: opened.append(path) or connect(path, **options))
+    (index := inkgrep.Index(tmp_path / name.replace("?", "" if os.name == "nt" else "?"))).add()
+    assert set(opened) == {index.catalogue.folder / "catalogue.sqlite"}
+
+
+def test_an_old_sqlite_is_named(own_index, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
+    with pytest.raises(StoreError, match=r"needs 3\.35"):
+        own_index.search("harbour")

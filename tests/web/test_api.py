@@ -1,6 +1,10 @@
 import csv
 import io
+import json
+import mimetypes
+import os
 import shutil
+import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
@@ -48,7 +52,7 @@ def test_search_pages_through_the_hits_and_counts_them(client, own_index):
     ],
 )
 def test_foreign_hosts_and_origins_are_refused(method, headers, client):
-    assert client.request(method, "/api/notes", headers=headers).status_code == 403
+    assert client.request(method, "/api/notes", headers=headers).status_code == (400 if "Host" in headers else 403)
 
 
 def test_another_address_is_read_only_unless_asked(own_index):
@@ -149,3 +153,66 @@ def test_a_verdict_for_a_bad_query_is_refused_and_spoils_no_search(query, client
         == 400
     )
     assert first_hit(client, "orders")
+
+
+def test_a_public_server_keeps_remarks_private_unless_told(client, own_index):
+    client.post("/api/notes", json={**first_hit(client, "orchard"), "kind": "saved", "text": "a secret"})
+    own_index.notes.save(own_index.search(own_index.search("newspapers")[0])[0], "a secret")
+    own_index.remove(own_index.pages("letter.jpg")[0].path)
+    for is_told in (False, True):
+        public = client_of(own_index, Policy.for_address("0.0.0.0", False, [], [], is_told))
+        for address in ("/api/notes", "/api/notes/detached", "/api/saved.zip"):
+            content = public.get(address).content
+            assert (b"a secret" in content, os.fsencode(own_index.catalogue.folder.parent) in content) == (
+                is_told,
+                False,
+            )
+
+
+def test_a_saved_hit_keeps_its_score_and_its_second_line_and_its_remark_can_be_edited(client):
+    hit = first_hit(client, "merchant")
+    id = client.post("/api/notes", json={**hit, "score": None, "kind": "saved"}).json()["id"]
+    assert client.patch(f"/api/notes/{id}", json={"remark": "later"}).status_code == 204
+    (note,) = client.get("/api/notes").json()
+    assert (note["remark"], note["hit"]["score"], note["hit"]["continued"]) == ("later", hit["score"], hit["continued"])
+
+
+@pytest.mark.parametrize(
+    ("change", "status"), [({"box": [9, 9, 0, 9]}, 422), ({"score": float("nan")}, 422), ({"page_version": "old"}, 409)]
+)
+def test_a_bad_or_outdated_note_is_refused(change, status, client):
+    body = json.dumps({**first_hit(client, "orders"), "kind": "saved", **change})
+    assert client.post("/api/notes", content=body, headers={"Content-Type": "application/json"}).status_code == status
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have no such names")
+def test_names_that_are_not_utf_8(client, own_index, scans, threads):
+    for byte, source in ((b"\xe9", LETTER), (b"\xe8", DIARY)):
+        (folder := scans / os.fsdecode(b"caf" + byte)).mkdir()
+        shutil.copy(source, folder / os.fsdecode(byte + b".jpg"))
+    (folder / os.fsdecode(b"\xff.png")).write_bytes(b"no picture")
+    own_index.add(scans, workers=threads)
+    assert list(client.get("/api/status").json()["folders"]) == [r"caf\xe8", r"caf\xe9", ""]
+    (hit,) = client.get("/api/search", params={"q": "orchard", "folder": r"caf\xe8"}).json()["hits"]
+    own_index.notes.confirm(own_index.search(own_index.search("orchard")[0])[0])
+    assert client.post("/api/notes", json={**hit, "kind": "saved"}).status_code == 201
+    shutil.rmtree(folder)
+    manifests = [each["@id"] for each in client.get("/iiif/collection").json()["manifests"]]
+    for address in ("/api/notes", "/api/saved.zip", "/api/search.csv?q=orchard", *manifests):
+        assert client.get(address).status_code == 200
+    assert "e8.jpg is missing" in client.get(f"/iiif/image/{hit['page_key']}/full/9,/0/default.jpg").text
+    own_index.notes.export(scans / "notes.jsonl")
+    assert own_index.notes.merge(scans / "notes.jsonl").known == 2
+
+
+def test_a_folder_is_no_pattern(client, own_index, scans, threads):
+    for name in ("Box [12]", "Box 1"):
+        (scans / name).mkdir()
+        shutil.copy(DIARY, scans / name)
+    own_index.add(scans, workers=threads)
+    assert client.get("/api/search", params={"q": "orchard", "folder": "Box [12]"}).json()["total"] == 1
+
+
+def test_scripts_are_served_as_scripts_whatever_the_registry_says(index):
+    mimetypes.add_type("text/plain", ".js")
+    assert client_of(index).get("/main.js").headers["Content-Type"].startswith("text/javascript")

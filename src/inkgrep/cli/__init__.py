@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from inkgrep.cli import arguments, collection, demo, evaluate, exports, learning, making, search, serve
+from inkgrep.cli import arguments, collection, demo, evaluate, exports, learning, making, notes, search, serve
 from inkgrep.cli.terminal import ERROR, complain
 from inkgrep.errors import InkgrepError
 
@@ -37,6 +37,7 @@ for command in (
     demo.demo,
 ):
     app.command()(command)
+app.add_typer(notes.app, name="notes")
 app.add_typer(making.app, name="model")
 
 

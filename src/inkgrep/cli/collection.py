@@ -4,12 +4,13 @@ import time
 from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 import inkgrep
 from inkgrep.cli.layouts import LineMethod, layout_for
+from inkgrep.cli.notes import describe
 from inkgrep.cli.terminal import (
     DEFAULT_INDEX,
     INCOMPLETE,
@@ -25,6 +26,9 @@ from inkgrep.cli.terminal import (
     say,
 )
 from inkgrep.errors import ScanError
+
+if TYPE_CHECKING:
+    from inkgrep.indexing.repair import Damage
 
 LISTED = 20
 
@@ -63,6 +67,9 @@ def index(
             on_progress=lambda s: show(s.files_done, s.files, f"{s.files_done}/{s.files} files, {s.pages} pages"),
         )
     report_skipped(summary.skipped)
+    if others := summary.passed_over.most_common():
+        kinds = ", ".join(f"{count:,} {suffix or 'with no extension'}" for suffix, count in others)
+        say(f"Passed over {counted(summary.passed_over.total(), 'file')} of other kinds: {kinds}.")
     if not summary.files and not summary.skipped:
         raise ScanError(NONE_FOUND)
     if use_lines and (unmarked := summary.layouts["learned"]):
@@ -71,6 +78,10 @@ def index(
         f"Read {counted(summary.pages, 'page')} into {folder} in {time.monotonic() - start:.1f} s."
         f" Of {counted(summary.files, 'file')}, {summary.unchanged:,} unchanged and {len(summary.skipped):,} skipped."
     )
+    if summary.detached:
+        say(f"Kept {counted(len(summary.detached), 'note')} detached, since the writing is no longer in the index:")
+        for note in summary.detached[:LISTED]:
+            say(f"  {describe(note)}")
     raise typer.Exit(INCOMPLETE if summary.skipped else 0)
 
 
@@ -82,6 +93,7 @@ def info(
     about = inkgrep.Index(folder).info()
     print(f"{folder}: {counted(about.pages, 'page')} in {counted(about.files, 'file')}, {counted(about.lines, 'line')}")
     print(f"{about.bytes / 1e6:.1f} MB of readings, format {about.format}, model {about.model}")
+    print(f"About {about.searchable:.0%} of the words are searchable.")
 
     def section(title: str, rows: Sequence[str]) -> None:
         if rows:
@@ -90,13 +102,15 @@ def info(
                 print(f"  and {len(rows) - LISTED:,} more: --all lists them")
 
     section(
-        "Read with little confidence, so searches may miss words here",
-        [f"{confidence:4.0%}  {page_name(page.path, page.number)}" for page, confidence in about.doubtful],
+        "Hard to read, with the share of their words that a search finds",
+        [f"{share:4.0%}  {page_name(page.path, page.number)}" for page, share in about.doubtful],
     )
     section("No writing found", [page_name(page.path, page.number) for page in about.blank])
     section("Could not be read", [f"{page_name(path)}: {printable(why)}" for path, why in about.skipped.items()])
     section("Not read to the end, so run `inkgrep index` again", list(map(page_name, about.unfinished)))
     section("No longer there, so index their new folder or remove them", list(map(page_name, about.missing)))
+    section("Changed since they were indexed, so run `inkgrep index` again", list(map(page_name, about.changed)))
+    section("Detached notes, whose writing is no longer in the index", list(map(describe, about.detached)))
 
 
 def remove(
@@ -104,20 +118,38 @@ def remove(
     folder: IndexOption = DEFAULT_INDEX,
 ) -> None:
     """Take scans out of the index. The scans themselves are not touched."""
-    say(f"Removed {counted(len(inkgrep.Index(folder).remove(*paths)), 'file')} from {folder}.")
+    collection = inkgrep.Index(folder)
+    before = len(collection.notes.detached())
+    say(f"Removed {counted(len(collection.remove(*paths)), 'file')} from {folder}.")
+    if kept := len(collection.notes.detached()) - before:
+        say(f"Kept {counted(kept, 'note')} on them, detached until the scans are indexed again.")
 
 
 def check(
     folder: IndexOption = DEFAULT_INDEX,
-    repair: Annotated[bool, typer.Option("--repair", help="Read the pages of damaged segments again.")] = False,
+    repair: Annotated[bool, typer.Option("--repair", help="Read damaged and missing pages again.")] = False,
 ) -> None:
-    """Verify every stored reading against its checksum. Exits 1 if damage remains."""
+    """Verify the stored readings, the model and the count of pages. Exits 1 if damage remains."""
     damage = inkgrep.Index(folder).check(repair)
-    for segment, scans in damage.segments.items():
-        say(f"{segment} is damaged. It held pages of {counted(len(scans), 'file')}, such as {page_name(scans[0])}.")
+    _report(damage)
     report_skipped(damage.skipped)
-    if not damage.segments:
+    if not damage:
         say(f"{folder} is sound.")
+    elif damage.remaining is None:
+        say("`inkgrep check --repair` mends what it can.")
+    elif damage.remaining:
+        say("After the repair:")
+        _report(damage.remaining)
     else:
-        say("Their pages were read again." if repair else "`inkgrep check --repair` reads those pages again.")
-    raise typer.Exit(INCOMPLETE if damage.skipped or (damage.segments and not repair) else 0)
+        say(f"That has been repaired, and {folder} is sound.")
+    raise typer.Exit(INCOMPLETE if (damage if damage.remaining is None else damage.remaining) else 0)
+
+
+def _report(damage: "Damage") -> None:
+    for segment, scans in damage.segments.items():
+        example = f", such as {page_name(scans[0])}" if scans else ""
+        say(f"{segment} is damaged. It held pages of {counted(len(scans), 'file')}{example}.")
+    if scans := damage.incomplete:
+        say(f"Pages are missing of {counted(len(scans), 'file')}, such as {page_name(scans[0])}.")
+    for path in damage.model_files:
+        say(f"{path} is damaged or missing. `inkgrep index SCANS --model MODEL`, or `--model shipped`, replaces it.")

@@ -108,6 +108,7 @@ def search(
     pictured: list[Hit] = []
     listed: list[Hit] = []
     found = failed = False
+    coverage = ""
     if output is Format.csv:
         table.write_header(sys.stdout)
     for line, text in asked.items():
@@ -117,7 +118,7 @@ def search(
                     text,
                     limit=limit or (None if csv else rows and (SHEET_HITS if sheet else rows)),
                     min_score=min_score,
-                    within=within[0] if within and len(within) == 1 else within,  # type: ignore[arg-type]
+                    within=within or None,
                     method=method.value if method else None,
                     on_progress=_late_progress(stack),
                 )
@@ -126,6 +127,7 @@ def search(
             failed = True
             continue
         found |= bool(hits)
+        coverage = coverage or (str(hits.coverage) if hits.are_few else "")
         if output is Format.table:
             _show_table(text, hits, rows or TABLE_ROWS, min_score, titled=queries is not None)
         elif output is Format.csv:
@@ -137,8 +139,10 @@ def search(
             pictured += hits[: limit or SHEET_HITS]
             if not limit and (hits.more or len(hits) > SHEET_HITS):
                 say(f"The sheet holds the best {SHEET_HITS:,} hits for {text}. --limit N gives more.")
+    if coverage:
+        say(f"{coverage} `inkgrep info` says more.")
     if sheet and (found or not failed):
-        write_sheet(sheet, query or str(queries), pictured)
+        write_sheet(sheet, queries.name if queries else query or "", pictured, coverage)
     if csv and (found or not failed):
         write_own(csv, table.spreadsheet(listed), table.MARK, "a list of hits")
     raise typer.Exit(ERROR if failed else 0 if found else INCOMPLETE)
@@ -176,6 +180,9 @@ def _show_table(query: str, hits: "Hits", rows: int, min_score: float, titled: b
         word = typer.style(word, "yellow", bold=True) if sys.stdout.isatty() else f"[{word}]"
         place = typer.style(place.ljust(max(map(len, places))), dim=True)
         typer.echo(f"{hit.score:4.0%}  {place}  {before}{word}{after}")
+    for file in dict.fromkeys(hit.record.file for hit in shown):
+        if file.state() == "changed":
+            say(f"{page_name(file.path)} has changed since it was indexed, so these places may be off: index it again.")
     if not hits:
         say(
             f"No hits for {query}"
@@ -185,7 +192,9 @@ def _show_table(query: str, hits: "Hits", rows: int, min_score: float, titled: b
         say(f"These are the best {counted(rows, 'hit')}, and there are more. --limit N shows them.")
 
 
-def write_sheet(path: Path, title: str, hits: "list[Hit]") -> None:
+def write_sheet(path: Path, title: str, hits: "list[Hit]", footer: str = "") -> None:
     from inkgrep.export.sheet import MARK, contact_sheet
 
-    write_own(path, contact_sheet(title, hits).encode(errors="backslashreplace"), MARK, "a contact sheet")
+    write_own(
+        path, contact_sheet(title, hits, footer=footer).encode(errors="backslashreplace"), MARK, "a contact sheet"
+    )

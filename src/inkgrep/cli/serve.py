@@ -17,6 +17,7 @@ def serve(
         str, typer.Option(metavar="ADDRESS", help="Any other than this machine's own is read-only.")
     ] = "127.0.0.1",
     writable: Annotated[bool, typer.Option("--writable", help="Let readers on other machines add notes.")] = False,
+    show_remarks: Annotated[bool, typer.Option("--show-remarks", help="Show notes' remarks though read-only.")] = False,
     allow_host: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="A name that the server goes by.")
     ] = None,
@@ -37,5 +38,5 @@ def serve(
         if browser and sys.stderr.isatty():
             webbrowser.open(address)
 
-    policy = Policy.for_address(host, writable, allow_host or (), allow_origin or ())
+    policy = Policy.for_address(host, writable, allow_host or (), allow_origin or (), show_remarks)
     run_server(inkgrep.Index(folder), paths or [], host, port, policy, announce)

@@ -89,7 +89,7 @@ def _read(
     pages, scans = {}, {False: set[Path](), True: set[Path]()}
     for each in found:
         if (read := each.read(problems.append)) and any(line.text for line in read[1]):
-            as_indexed = index.catalogue.real_path(index.catalogue.stored_path(each.scan))
+            as_indexed = index.catalogue.locator().named(each.scan)
             pages[as_indexed, each.number] = Answers.of(read[1], len(read[0]))
             scans[each.is_line].add(each.scan)
     for is_line, own in scans.items():
@@ -116,13 +116,8 @@ def _judge(index: Index, pages: _Pages, word: str, targets: int) -> Judged:
 
 
 def _letter_errors(index: Index, pages: _Pages) -> tuple[int, int]:
-    snapshot, counts = index.snapshot(), [(0, 0)]
-    places = dict(snapshot.shard.slots())
-    for page in index.catalogue.pages():
+    counts = [(0, 0)]
+    for page in index.pages():
         if answers := pages.get((page.path, page.number)):
-            size, lines = (
-                snapshot.shard.page(places[page.id]).size(0),
-                snapshot.annotations.page_transcripts(places[page.id]),
-            )
-            counts.append(answers.letter_errors([word for line in lines for word in line.tokens(size)]))
+            counts.append(answers.letter_errors([word for line in page.lines for word in line.words]))
     return sum(wrong for wrong, _ in counts), max(sum(letters for _, letters in counts), 1)

@@ -10,23 +10,27 @@ from inkgrep.errors import ScanError
 from inkgrep.export.sheet import contact_sheet
 from inkgrep.export.table import write_row
 from inkgrep.hit import Hit
+from inkgrep.search.query.quoting import with_paths_shown
 from inkgrep.store.notes import Note
 
+HEADER = "crop page page_number text context note query x y width height score continued detached"
 
-def saved_as_zip(saved: Sequence[tuple[Note, Hit]], name: Callable[[Path], str] = str) -> bytes:
-    """`name` says how a scan is cited."""
-    rows = io.StringIO()
-    write_row(rows, ("crop", "page", "page_number", "text", "context", "note", "query", "x", "y", "width", "height"))
+
+def saved_as_zip(saved: Sequence[tuple[Note, Hit | None]], name: Callable[[Path], str]) -> bytes:
+    """`name` says how a scan is cited. A detached note has no hit, and is only in the spreadsheet."""
+    write_row(rows := io.StringIO(), HEADER.split())
     with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
         for number, (note, hit) in enumerate(saved, 1):
             crop = ""
             with suppress(ScanError):  # The citation stands without its picture.
-                hit.crop(context=True).save(picture := io.BytesIO(), "PNG")
-                archive.writestr(crop := f"crops/{number:03}.png", picture.getvalue())
-            write_row(
-                rows, (crop, name(hit.page), hit.page_number, hit.text, hit.context, note.remark, hit.query, *hit.box)
-            )
-        archive.writestr("saved.csv", rows.getvalue().encode("utf-8-sig", "replace"))
-        sheet = contact_sheet("Saved hits", [hit for _, hit in saved], [note.remark for note, _ in saved], name)
-        archive.writestr("saved.html", sheet.encode(errors="replace"))
+                if hit:
+                    hit.crop(context=True).save(picture := io.BytesIO(), "PNG")
+                    archive.writestr(crop := f"crops/{number:03}.png", picture.getvalue())
+            read, further = hit or note, " ".join(",".join(map(str, box)) for box in note.boxes[1:])
+            source = (crop, name(note.page.path), note.version.number, read.text, read.context, note.remark)
+            place = (with_paths_shown(note.query, name), *note.box, read.score, further, "" if hit else "yes")
+            write_row(rows, source + place)
+        archive.writestr("saved.csv", rows.getvalue().encode("utf-8-sig"))
+        hits, remarks = [hit for _, hit in saved if hit], [note.remark for note, hit in saved if hit]
+        archive.writestr("saved.html", contact_sheet("Saved hits", hits, remarks, name))
     return file.getvalue()

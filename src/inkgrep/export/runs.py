@@ -12,8 +12,9 @@ from inkgrep.errors import InkgrepError
 from inkgrep.export.folder import ExportFolder, distinct_names
 from inkgrep.export.pages import Files, LinesJob, ReadingJob, ReadPage, XmlFormat, make_files
 from inkgrep.lines.layouts import Layout, Learned
+from inkgrep.page import Page
 from inkgrep.sources.folders import BOOK_SUFFIXES
-from inkgrep.store.catalogue import Catalogue
+from inkgrep.store.documents import page_counts
 from inkgrep.store.snapshot import Snapshot
 from inkgrep.system.threads import Progress
 from inkgrep.system.workers import CRASH, WorkerPool, Workers
@@ -58,31 +59,28 @@ def _shares(is_book: bool) -> list[slice]:
     return [slice(first, None, count) for first in range(count)]
 
 
-def export_readings(
-    catalogue: Catalogue, snapshot: Snapshot, out: Path, format: Format, on_progress: Progress | None
-) -> Exported:
-    places = dict(snapshot.shard.slots())
-    pages = [page for page in catalogue.pages() if page.id in places]
-    names = distinct_names(list(dict.fromkeys(page.path for page in pages)))
-    counts = dict(catalogue.rows("SELECT hash, pages FROM documents"))
+def export_readings(snapshot: Snapshot, out: Path, format: Format, on_progress: Progress | None) -> Exported:
+    pages = [Page(record, snapshot) for record in snapshot.pages()]
+    files = {path: list(own) for path, own in groupby(pages, lambda page: page.path)}
+    names, counts = distinct_names(list(files)), page_counts(snapshot.catalogue)
+    parts = [part for own in files.values() for share in _shares(format in ("page", "alto")) if (part := own[share])]
 
-    files = [list(own) for _, own in groupby(pages, lambda page: page.path)]
-    parts = [part for own in files for share in _shares(format in ("page", "alto")) if (part := own[share])]
+    def job(own: Sequence[Page]) -> ReadingJob:
+        file, lines = own[0].record.file, {page.number: page.lines for page in own}
+        read = [
+            ReadPage(n, [line.geometry for line in each], [line.words for line in each]) for n, each in lines.items()
+        ]
+        return ReadingJob(
+            file.path,
+            names[file.path],
+            format,
+            file.hash,
+            counts[file.hash],
+            read,
+            snapshot.shard.alphabet.right_to_left,
+        )
 
-    def jobs() -> Iterator[ReadingJob]:
-        for own in parts:
-            scan, digest, read = own[0].path, own[0].hash, []
-            for page in own:
-                size, transcripts = (
-                    snapshot.shard.page(places[page.id]).size(0),
-                    snapshot.annotations.page_transcripts(places[page.id]),
-                )
-                read.append(ReadPage(page.number, [t.line for t in transcripts], [t.tokens(size) for t in transcripts]))
-            yield ReadingJob(
-                scan, names[scan], format, digest, counts[digest], read, snapshot.shard.alphabet.right_to_left
-            )
-
-    return _run(jobs(), len(parts), out, on_progress)
+    return _run(map(job, parts), len(parts), out, on_progress)
 
 
 def _run(jobs: Iterator[LinesJob | ReadingJob], count: int, out: Path, on_progress: Progress | None) -> Exported:

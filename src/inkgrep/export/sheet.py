@@ -5,11 +5,14 @@ import io
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from html import escape
 from pathlib import Path
 
 from inkgrep.errors import ScanError
 from inkgrep.hit import Hit
+from inkgrep.search.query.quoting import with_paths_shown
+from inkgrep.sources.names import as_text, common_folder, shown_name
 
 MARK = '<meta name="generator" content="inkgrep">'
 # Pictures have twice the pixels at which they are shown, for sharp screens and for print.
@@ -24,18 +27,26 @@ STYLE = """<style>
 
 
 def contact_sheet(
-    title: str, hits: Sequence[Hit], remarks: Sequence[str] = (), name: Callable[[Path], str] = str
+    title: str,
+    hits: Sequence[Hit],
+    remarks: Sequence[str] = (),
+    name: Callable[[Path], str] | None = None,
+    footer: str = "",
 ) -> str:
+    """It is made to be sent, so it holds no absolute path."""
+    title = with_paths_shown(title, lambda path: path.name)
     return (
         f'<!doctype html>\n<html lang="en"><meta charset="utf-8">{MARK}'
         f'<meta name="viewport" content="width=device-width"><title>{escape(title)}</title>\n'
         '<body style="margin: 2em; font-family: system-ui, sans-serif">'
         f"<h1>{escape(title)}</h1><p>{len(hits)} hit{'s' * (len(hits) != 1)}</p>\n{figures(hits, remarks, name)}\n"
+        + (footer and f"<p>{escape(footer)}</p>\n")
     )
 
 
-def figures(hits: Sequence[Hit], remarks: Sequence[str] = (), name: Callable[[Path], str] = str) -> str:
+def figures(hits: Sequence[Hit], remarks: Sequence[str] = (), name: Callable[[Path], str] | None = None) -> str:
     """The hits in their own order, each with its remark if there are any."""
+    name = name or partial(shown_name, root=common_folder(hit.page for hit in hits))
     # Cut page by page, so that each scan is decoded once.
     ordered = sorted(hits, key=lambda hit: (hit.page, hit.page_number))
     with ThreadPoolExecutor(os.cpu_count()) as threads:
@@ -49,7 +60,7 @@ def _picture(hit: Hit) -> str:
     try:
         picture = hit.crop(context=True)
     except ScanError as error:
-        return f"<em>{escape(str(error))}</em>"
+        return f"<em>{escape(as_text(str(error).replace(str(hit.page), hit.page.name)))}</em>"
     picture.thumbnail(PICTURE_SIZE)
     picture.save(file := io.BytesIO(), "JPEG", quality=80)
     return f'<img alt="{escape(hit.text)}" src="data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}">'
@@ -57,7 +68,9 @@ def _picture(hit: Hit) -> str:
 
 def _figure(hit: Hit, picture: str, remark: str, scan: str) -> str:
     before, word, after = map(escape, hit.context_parts())
-    source = escape(f"{hit.score:.0%} · {hit.query} · {scan}, page {hit.page_number}")
+    source = escape(
+        f"{hit.score:.0%} · {with_paths_shown(hit.query, lambda path: path.name)} · {scan}, page {hit.page_number}"
+    )
     note = f"<p>{escape(remark)}</p>" if remark else ""
     caption = f"{before}<mark>{word}</mark>{after}<small>{source}</small>{note}"
     return f"<figure>{picture}<figcaption>{caption}</figcaption></figure>"

@@ -1,41 +1,54 @@
-"""Finding damaged segments, and reading their pages again."""
+"""Finding damage to an index, and mending it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from inkgrep.errors import StoreError
 from inkgrep.indexing.update import Update
 from inkgrep.store.catalogue import Catalogue
-from inkgrep.store.segments import SegmentInfo
+from inkgrep.store.documents import documents_in, incomplete_documents
+from inkgrep.store.integrity import damaged_segments, verify_catalogue
+from inkgrep.store.models import damaged_model_files, restore_model_files
 from inkgrep.store.writer import writing
 from inkgrep.system.workers import Workers
 
 
-@dataclass
+@dataclass(frozen=True)
 class Damage:
-    segments: dict[Path, list[Path]] = field(default_factory=dict)
+    """It is false if the index is sound."""
+
+    segments: dict[Path, list[Path]]
     """Each damaged segment, with the scans of which it held pages."""
+    incomplete: list[Path]
+    """The scans of which the index lacks pages, as after an interrupted run or repair."""
+    model_files: list[Path]
+    """The damaged files of the index's models."""
     skipped: dict[Path, str] = field(default_factory=dict)
     """The scans that a repair could not read again, with the cause."""
+    remaining: "Damage | None" = None
+    """What a repair has left."""
+
+    def __bool__(self) -> bool:
+        return bool(self.segments or self.incomplete or self.model_files)
 
 
 def find_damage(catalogue: Catalogue) -> Damage:
-    if (verdict := catalogue.rows("PRAGMA quick_check(1)")[0][0]) != "ok":
-        raise StoreError(f"the catalogue in {catalogue.folder} is damaged ({verdict}): restore it from a backup")
-    damage = Damage()
-    for columns in catalogue.rows("SELECT name, bytes, checksum, modified FROM segments WHERE live"):
-        info, held = SegmentInfo(*columns), "SELECT DISTINCT path FROM pages JOIN files USING (hash) WHERE segment = ?"
-        # It holds nothing if a writer has merged it away meanwhile.
-        if not info.is_intact(catalogue.segments, thorough=True) and (paths := catalogue.rows(held, info.name)):
-            damage.segments[catalogue.segments / info.name] = [catalogue.real_path(path) for (path,) in paths]
-    return damage
+    verify_catalogue(catalogue)
+    return Damage(
+        {
+            catalogue.segments / name: [each.path for each in documents_in(catalogue, name)]
+            for name in damaged_segments(catalogue)
+        },
+        [document.path for document in incomplete_documents(catalogue, catalogue.setting("model") or "")],
+        list(damaged_model_files(catalogue)),
+    )
 
 
 def mend(catalogue: Catalogue, damage: Damage) -> Damage:
     with writing(catalogue) as writer:
-        held = "SELECT DISTINCT path, layout FROM pages JOIN files USING (hash) WHERE segment = ?"
-        files = [file for segment in damage.segments for file in catalogue.rows(held, segment.name)]
         writer.drop_segments([segment.name for segment in damage.segments])
-        update = Update(writer, catalogue.model(catalogue.setting("model") or ""), None)
-        update.read_again(files, Workers())
-    return Damage(damage.segments, update.summary.skipped)
+        restore_model_files(catalogue)
+        model = catalogue.model(catalogue.setting("model") or "")
+        update = Update(writer, model, Workers())
+        if not any(path.parent == model.path for path in damaged_model_files(catalogue)):
+            update.complete()
+    return replace(damage, skipped=update.summary.skipped, remaining=find_damage(catalogue))

@@ -19,6 +19,7 @@ from inkgrep.recognition.alphabet import BLANK, GAP, Alphabet
 Posteriors: TypeAlias = NDArray[np.uint16]
 
 _FIRST, _LEVEL_SHIFT, _LEVEL_MASK, _SYMBOL_MASK = 1 << 15, 10, 31, 1023
+_EXCLUSIVE = _LEVEL_MASK << _LEVEL_SHIFT  # No stored entry costs that much.
 MOST_SYMBOLS = _SYMBOL_MASK + 1
 COST_UNIT, NEG_LOG_PROB_UNIT = 0.25, 0.06
 """Nats to a level."""
@@ -69,11 +70,11 @@ def _bridge(letters: Floats, hyphens: Floats, best: Integers) -> None:
 
 
 def certain(symbols: Integers) -> Posteriors:
-    """A frame for each of `symbols`, in which it has probability 1."""
-    return (_FIRST | symbols).astype(np.uint16)
+    """A frame for each of `symbols`, which rules out every other letter. Such frames are never stored."""
+    return np.column_stack([_FIRST | symbols, np.full(len(symbols), _EXCLUSIVE)]).astype(np.uint16).ravel()
 
 
-# These four take one entry or an array of them. `inlined.py` compiles them for kernels.
+# These take one entry or an array of them. `inlined.py` compiles them for kernels.
 def is_first(entry: Any) -> Any:
     """Whether it starts a frame, and so is that frame's likeliest letter."""
     return entry >= _FIRST
@@ -91,6 +92,11 @@ def cost_of(entry: Any) -> Any:
 def neg_log_prob_of(entry: Any) -> Any:
     """-log p of a frame's first entry."""
     return (entry >> _LEVEL_SHIFT & _LEVEL_MASK) * NEG_LOG_PROB_UNIT
+
+
+def is_exclusive(entry: Any) -> Any:
+    """Whether it closes a frame of `certain`."""
+    return entry == _EXCLUSIVE
 
 
 def frames_of(posteriors: Posteriors) -> Integers:

@@ -9,10 +9,10 @@ from typing import TypeAlias
 
 import numpy as np
 
-from inkgrep.language.text import compose, fold, is_letter, is_mark, spell
+from inkgrep.language.text import compose, is_mark
 from inkgrep.lines.line import FRAMES_A_LETTER
-from inkgrep.numeric.arrays import Floats, Integers
-from inkgrep.recognition.alphabet import BLANK, GAP, Alphabet
+from inkgrep.numeric.arrays import Floats
+from inkgrep.recognition.alphabet import GAP, Alphabet
 from inkgrep.recognition.decoding import emitting_frames
 from inkgrep.recognition.page_arrays import EXTENT_UNIT, PageArrays
 from inkgrep.recognition.posteriors import Posteriors, best_symbols
@@ -42,28 +42,20 @@ class Word:
 
 @dataclass(frozen=True)
 class Correction:
-    """What a reader says that the frames from `first` to `last` of a line spell."""
+    """Symbols that replace all that was read in the frames from `first` to `last` of a line."""
 
     first: int
     last: int
-    text: str
-    """In the order of the frames."""
+    frames: Sequence[int]
+    """Of each symbol. Several share a frame if the text is longer than the writing, as when it expands it."""
+    symbols: Sequence[str]
+    letters: Sequence[int]
+    """What each symbol is to a search."""
 
     @property
-    def symbols(self) -> list[str]:
-        """Its characters, with ligatures in two, between the spaces that part it from its neighbours."""
-        return list(f" {spell(self.text)} ")
-
-    @property
-    def frames(self) -> Integers:
-        """For each symbol. Several share a frame if the text is longer than the writing, as when it expands it."""
-        inset = min(1, (self.last - self.first) // 2)
-        inner = np.linspace(self.first + inset, self.last - inset, len(self.symbols) - 2)
-        return np.rint([self.first, *inner, self.last]).astype(np.int64)
-
-    def letters(self, alphabet: Alphabet) -> list[int]:
-        folded = (fold(symbol) for symbol in self.symbols)
-        return [GAP if letter and not is_letter(letter) else alphabet.numbers.get(letter, BLANK) for letter in folded]
+    def text(self) -> str:
+        """In the order of the frames."""
+        return compose("".join(self.symbols)).strip()
 
 
 class Transcript:
@@ -77,15 +69,15 @@ class Transcript:
         self._extents: list[int] = arrays.extents[slice(*arrays.first_frames[line : line + 2])].tolist()
         symbols, self.neg_log_probs = best_symbols(self.posteriors)
         letters = alphabet.letter_of[symbols]
-        self._starts: list[int] = emitting_frames(symbols).tolist()
-        self._spelling = [alphabet.symbols[symbol] for symbol in symbols[self._starts].tolist()]
+        self.starts: list[int] = emitting_frames(symbols).tolist()
+        self.spelling = [alphabet.symbols[symbol] for symbol in symbols[self.starts].tolist()]
         for correction in corrections:
-            own = slice(bisect_left(self._starts, correction.first), bisect_right(self._starts, correction.last))
-            self._starts[own], self._spelling[own] = correction.frames.tolist(), correction.symbols
+            own = slice(bisect_left(self.starts, correction.first), bisect_right(self.starts, correction.last))
+            self.starts[own], self.spelling[own] = correction.frames, correction.symbols
             letters[correction.first : correction.last + 1] = self.neg_log_probs[
                 correction.first : correction.last + 1
             ] = 0
-            letters[correction.frames] = correction.letters(alphabet)
+            letters[list(correction.frames)] = correction.letters
         self.gaps: list[int] = np.flatnonzero(letters == GAP).tolist()
         self.marks: list[int] = np.flatnonzero(letters > GAP).tolist()
         """The frames whose best letter is a letter or a digit."""
@@ -99,10 +91,10 @@ class Transcript:
 
     def spelt(self, first: int, last: int) -> str:
         """The best reading of a span, with any accents that follow its last letter."""
-        start, end = bisect_left(self._starts, first), bisect_right(self._starts, last)
-        while end < len(self._starts) and is_mark(self._spelling[end][0]):
+        start, end = bisect_left(self.starts, first), bisect_right(self.starts, last)
+        while end < len(self.starts) and is_mark(self.spelling[end][0]):
             end += 1
-        return self._alphabet.reordered(" ".join(compose("".join(self._spelling[start:end])).split()))
+        return self._alphabet.reordered(" ".join(compose("".join(self.spelling[start:end])).split()))
 
     def around(self, first: int, last: int) -> tuple[str, str, str]:
         """The line's text in three parts, of which the middle one is the span's."""
@@ -118,7 +110,7 @@ class Transcript:
     def tokens(self, page_size: tuple[int, int]) -> list[Word]:
         """The best reading as exports give it."""
         tokens = []
-        for is_space, group in groupby(zip(self._starts, self._spelling, strict=True), lambda pair: pair[1] == " "):
+        for is_space, group in groupby(zip(self.starts, self.spelling, strict=True), lambda pair: pair[1] == " "):
             frames = [frame for frame, _ in group]
             if not is_space and (text := self.spelt(frames[0], frames[-1])):
                 start, end = self.ink(frames[0], frames[-1])

@@ -1,17 +1,17 @@
-"""From spots to hits: ranked at once, but each described only when someone looks at it."""
+"""From matches to hits: ranked at once, but each described only when someone looks at it."""
 
-import json
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from inkgrep.hit import Hit
+from inkgrep.language.text import HYPHENS
 from inkgrep.lines.line import FRAMES_A_LETTER
 from inkgrep.numeric.arrays import spans
+from inkgrep.recognition.transcript import Box, Transcript
 from inkgrep.search.matches import Matches
-from inkgrep.sources.names import matches_glob
-from inkgrep.store.catalogue import Catalogue
+from inkgrep.store.pages import PageRecord
 from inkgrep.store.snapshot import Snapshot
 
 # A word's picture in its line shows at least this many letters, and this many on each side.
@@ -22,28 +22,21 @@ class Results:
     """The hits of one query, best first."""
 
     def __init__(
-        self,
-        query: str,
-        matches: Matches,
-        limit: int | None,
-        catalogue: Catalogue,
-        snapshot: Snapshot,
-        within: str | None,
+        self, query: str, matches: Matches, limit: int | None, snapshot: Snapshot, within: Collection[PageRecord] | None
     ) -> None:
-        self._query, self._snapshot = query, snapshot
+        self._query, self.snapshot, self.within = query, snapshot, within
         if limit is not None and len(matches) > limit + 1:
             matches = matches[matches["score"] >= -np.partition(-matches["score"], limit)[limit]]
         self._matches = matches
         self._firsts, self._lasts = snapshot.shard.locate(matches["first"]), snapshot.shard.locate(matches["last"])
-        ids = json.dumps(np.unique(self._firsts.reading).tolist())
-        pages = catalogue.pages("id IN (SELECT value FROM json_each(?))", ids)
-        self.pages = [page for page in pages if within is None or matches_glob(page.path, within)]
+        wanted = None if within is None else {page.id for page in within}
+        self.pages = [page for page in snapshot.pages_of(self._firsts.reading) if wanted is None or page.id in wanted]
         # Equal files share one reading, and each gets its own hit.
-        page_ids = np.array([page.id for page in self.pages], np.int64)
-        by_id = np.argsort(page_ids, kind="stable")
-        start, end = (page_ids[by_id].searchsorted(self._firsts.reading, side) for side in ("left", "right"))
+        readings = np.array([page.reading for page in self.pages], np.int64)
+        by_reading = np.argsort(readings, kind="stable")
+        start, end = (readings[by_reading].searchsorted(self._firsts.reading, side) for side in ("left", "right"))
         match = np.repeat(np.arange(len(matches)), end - start)
-        page = by_id[spans(start, end - start)]
+        page = by_reading[spans(start, end - start)]
         order = np.lexsort((matches["first"][match], page, -matches["score"][match]))
         self.more = limit is not None and len(order) > limit
         self._match, self.page_of = match[order[:limit]], page[order[:limit]]
@@ -56,7 +49,7 @@ class Results:
     def letters(self, rank: int) -> tuple[str, float]:
         """The best reading of just what a hit matched, and its probability."""
         k = self._match[rank]
-        line = self._snapshot.annotations.transcript(int(self._firsts.segment[k]), int(self._firsts.line[k]))
+        line = self.snapshot.annotations.transcript(int(self._firsts.segment[k]), int(self._firsts.line[k]))
         first = max(int(self._firsts.frame[k]) - 1, 0)
         last = first + int(self._matches["last"][k] - self._matches["first"][k]) + 2
         return line.spelt(first, last), math.exp(-line.neg_log_probs[first : last + 1].sum())
@@ -65,11 +58,9 @@ class Results:
         k, page = self._match[rank], self.pages[self.page_of[rank]]
         _, _, score, open_start, open_end = self._matches[k].tolist()
         segment = int(self._firsts.segment[k])
-        size = self._snapshot.shard.arrays[segment].size(self._firsts.page[k])
-        lines = [
-            self._snapshot.annotations.transcript(segment, n)
-            for n in range(self._firsts.line[k], self._lasts.line[k] + 1)
-        ]
+        size = self.snapshot.shard.arrays[segment].size(self._firsts.page[k])
+        numbers = range(self._firsts.line[k], self._lasts.line[k] + 1)
+        lines = [self.snapshot.annotations.transcript(segment, number) for number in numbers]
         matched = [[line.marks[0], line.marks[-1]] if line.marks else [0, len(line) - 1] for line in lines]
         matched[0][0], matched[-1][1] = int(self._firsts.frame[k]), int(self._lasts.frame[k])
         matched = [sorted(span) for span in matched]
@@ -91,8 +82,6 @@ class Results:
         )
         context = " ".join(each.text for each in lines)
         before, after = line.around(*words[0])[0], lines[-1].around(*words[-1])[2]
-        room = max(CONTEXT_LETTERS * FRAMES_A_LETTER - (end - start), 2 * LEAST_CONTEXT * FRAMES_A_LETTER)
-        left = min(start, max(0, min(start - room / 2, len(line) - (end - start) - room)))
         run = line.line.centre[-1] - line.line.centre[0]
         return Hit(
             query=self._query,
@@ -102,11 +91,27 @@ class Results:
             box=boxes[0],
             match_box=boxes[0] if inner == edges[0] else line.box(*inner, size),
             continued=tuple(boxes[1:]),
-            text=" ".join(line.spelt(*span) for line, span in zip(lines, words, strict=True)),
+            text=_joined(lines, words),
             context=context,
             score=score,
             text_span=(len(before), len(context) - len(after)),
-            context_box=line.box(left, max(end, min(left + end - start + room, len(line))), size),
+            context_boxes=tuple(_context_box(each, *own, size) for each, own in zip(lines, edges, strict=True)),
             turns=round(math.atan2(run[1], run[0]) / (math.pi / 2)) % 4,
-            page_key=page.key,
+            record=page,
         )
+
+
+def _joined(lines: Sequence[Transcript], words: Sequence[Sequence[int]]) -> str:
+    """The reading of a span in each line. A word that a hyphen breaks is whole again."""
+    text, is_broken = "", False
+    for line, (first, last) in zip(lines, words, strict=True):
+        part = line.spelt(first, last)
+        text += part if not text or (is_broken and not part[:1].isupper()) else f" {part}"
+        is_broken = line.text.endswith(HYPHENS)
+    return text
+
+
+def _context_box(line: Transcript, start: float, end: float, page_size: tuple[int, int]) -> Box:
+    room = max(CONTEXT_LETTERS * FRAMES_A_LETTER - (end - start), 2 * LEAST_CONTEXT * FRAMES_A_LETTER)
+    left = min(start, max(0, min(start - room / 2, len(line) - (end - start) - room)))
+    return line.box(left, max(end, min(left + end - start + room, len(line))), page_size)

@@ -1,91 +1,118 @@
 """What readers' verdicts do to a search."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
+from cachetools import cached
 from numpy.typing import NDArray
 
-from inkgrep.language.text import fold
-from inkgrep.recognition.alphabet import BLANK
+from inkgrep.language.respelling import respell
+from inkgrep.recognition.alphabet import BLANK, Alphabet
+from inkgrep.recognition.page_arrays import PageArrays
 from inkgrep.recognition.posteriors import certain, frames_of, is_first
 from inkgrep.recognition.transcript import Correction
 from inkgrep.search.batches import Batch
 from inkgrep.search.matches import Matches, make_matches
 from inkgrep.search.query.parser import parse_stored
-from inkgrep.search.query.terms import Query, Words, normalised
-from inkgrep.search.text.viterbi import UNLISTED
-from inkgrep.store.annotations import Annotations
-from inkgrep.store.shard import Shard
+from inkgrep.search.query.terms import WILDCARDS, Query, Words
+from inkgrep.store.annotations import Annotations, Verdict
+from inkgrep.store.shard import Shard, Slot
 
 
-def settled_word(query: str, reading: str) -> str:
+def settled_text(query: str, reading: str) -> str:
     """What a hit must say if it is right: the query, if that is plain words. Otherwise nothing is settled."""
     match parse_stored(query):
-        case Query((Words(text, False),), (), (), ()) if not set(text) & set("*?"):
-            # The reading has the page's own capitals and accents, if it has the right letters.
-            return reading if fold(reading) == normalised(text) else text
+        case Query((Words(text, False),), (), (), ()) if not set(text) & set(WILDCARDS):
+            return respell(reading, text.strip("".join(c for c in text if not c.isalnum())))
     return ""
 
 
 def judged(annotations: Annotations, shard: Shard, query: Query, matches: Matches) -> Matches:
-    """`spots` without those that were rejected for this query, and with those that were confirmed."""
+    """`matches` without those that were rejected for this query, and with those that were confirmed."""
     canonical = query.canonical()
-    for verdict in annotations.verdicts:
-        if verdict.note.kind != "corrected" and parse_stored(verdict.note.query).canonical() == canonical:
-            middles = (matches["first"] + matches["last"]) // 2
-            there = (verdict.first <= middles) & (middles <= verdict.last)
-            if verdict.note.kind == "rejected":
-                matches = matches[~there]
-            elif there.any():
-                matches["score"][np.flatnonzero(there)[matches["score"][there].argmax()]] = 1
-            elif shard.find(verdict.note.page.id) and not verdict.note.text:
-                matches = np.concatenate(
-                    [matches, make_matches(np.array([verdict.first]), np.array([verdict.last]), 1, False, False)]
-                )
+    for verdict in _by_query(annotations).get(_without_variants(canonical), ()):
+        middles, middle = (matches["first"] + matches["last"]) // 2, (verdict.first + verdict.last) // 2
+        is_there = (verdict.first <= middles) & (middles <= verdict.last)
+        is_there |= (matches["first"] <= middle) & (middle <= matches["last"])
+        if verdict.note.kind == "rejected":
+            # What a later verdict spells out for certain is found again.
+            matches = matches[~is_there | (verdict.is_overruled & (matches["score"] == 1))]
+        elif verdict.is_overruled or parse_stored(verdict.note.query).canonical() != canonical:
+            continue
+        elif is_there.any():
+            matches["score"][np.flatnonzero(is_there)[matches["score"][is_there].argmax()]] = 1
+        elif shard.find(verdict.note.page.reading):
+            confirmed = make_matches(np.array([verdict.first]), np.array([verdict.last]), 1, False, False)
+            matches = np.concatenate([matches, confirmed])
     return matches
 
 
-def corrected_pages(annotations: Annotations, shard: Shard) -> Iterator[Batch]:
-    """Each page that has corrections, with frames that spell them for certain in place of the words'."""
-    by_page: dict[tuple[int, int], list[tuple[int, Correction]]] = defaultdict(list)
+def _without_variants(query: Query) -> Query:
+    """A place that is not `word` is not `word~` either, and the other way round."""
+    return replace(query, wanted=tuple(Words(t.text) if isinstance(t, Words) else t for t in query.wanted))
+
+
+@cached(WeakKeyDictionary(), key=lambda annotations: annotations)
+def _by_query(annotations: Annotations) -> dict[Query, list[Verdict]]:
+    groups = defaultdict(list)
+    for verdict in annotations.verdicts:
+        if verdict.note.kind != "corrected":
+            groups[_without_variants(parse_stored(verdict.note.query).canonical())].append(verdict)
+    return groups
+
+
+def corrected_pages(annotations: Annotations, shard: Shard) -> list[Batch]:
+    """Each page that has corrections, with frames that spell them for certain in place of those that were read."""
+    return [
+        Batch(arrays, shard, slot.segment, np.array([[0, 1]]), frames)
+        for slot, (arrays, frames) in _corrected_arrays(annotations, shard).items()
+        if shard.live[slot.segment][slot.page]
+    ]
+
+
+@cached(WeakKeyDictionary(), key=lambda annotations, shard: annotations)
+def _corrected_arrays(annotations: Annotations, shard: Shard) -> dict[Slot, tuple[PageArrays, NDArray[Any]]]:
+    by_page: dict[Slot, list[tuple[int, Correction]]] = defaultdict(list)
     for (segment, line), corrections in annotations.corrections.items():
         page = int(shard.arrays[segment].first_lines.searchsorted(line, "right")) - 1
-        if shard.live[segment][page]:
-            by_page[segment, page] += [(line, correction) for correction in corrections]
-    for (segment, page), own in by_page.items():
-        yield _corrected(shard, segment, page, own)
+        by_page[Slot(segment, page)] += [(line, correction) for correction in corrections]
+    return {
+        slot: _corrected(shard.arrays[slot.segment], slot.page, own, shard.alphabet) for slot, own in by_page.items()
+    }
 
 
-def _corrected(shard: Shard, segment: int, number: int, corrections: list[tuple[int, Correction]]) -> Batch:
-    arrays, alphabet = shard.arrays[segment], shard.alphabet
-    page, start = arrays.page(number), int(arrays.first_frames[arrays.first_lines[number]])
-    posteriors, frames = page.posteriors, frames_of(page.posteriors) + start
+def _corrected(
+    arrays: PageArrays, number: int, corrections: Sequence[tuple[int, Correction]], alphabet: Alphabet
+) -> tuple[PageArrays, NDArray[Any]]:
+    """A page as one long line, and the stored frame that each of its frames stands for."""
+    page = arrays.page(number)
+    posteriors = page.posteriors
+    frames = frames_of(posteriors) + arrays.first_frames[arrays.first_lines[number]]
     for line, correction in corrections:
         offset = arrays.first_frames[line]
         begin, end = frames.searchsorted([offset + correction.first, offset + correction.last + 1])
-        letters = [each for letter in correction.letters(alphabet) for each in (letter, BLANK)]
-        posteriors = np.concatenate([posteriors[:begin], certain(alphabet.symbol_of[letters]), posteriors[end:]])
-        frames = np.concatenate([frames[:begin], offset + correction.frames.repeat(2), frames[end:]])
-    # To the kernel the page is then one long line.
+        # A blank after each letter keeps double letters apart.
+        new = certain(alphabet.symbol_of[[each for letter in correction.letters for each in (letter, BLANK)]])
+        stood_for = offset + np.array(correction.frames, np.int64).repeat(2)[frames_of(new)]
+        posteriors = np.concatenate([posteriors[:begin], new, posteriors[end:]])
+        frames = np.concatenate([frames[:begin], stood_for, frames[end:]])
     lines = np.array([(0, 0, is_first(posteriors).sum(), len(posteriors))], page.lines.dtype)
-    return Batch(
-        replace(page, lines=lines, posteriors=posteriors),
-        shard,
-        segment,
-        np.array([[0, 1]]),
-        frames[is_first(posteriors)],
-    )
+    return replace(page, lines=lines, posteriors=posteriors), frames[is_first(posteriors)]
 
 
 def certainty(annotations: Annotations, paths: NDArray[Any]) -> NDArray[np.float64]:
-    """For matches within a corrected word, 1 if they spell it and 0 if they misspell it. Otherwise NaN."""
-    known = np.full(len(paths), np.nan)
-    for verdict in annotations.verdicts:
-        if verdict.note.text:
-            within = (verdict.first <= paths["first"]) & (paths["last"] <= verdict.last)
-            known[within & (paths["cost"] == 0)] = 1
-            known[within & (paths["cost"] >= UNLISTED)] = 0
-    return known
+    """1 for the paths that spell settled text exactly, and NaN for all others."""
+    firsts, reach = _settled_spans(annotations)
+    is_within = paths["last"] <= reach[firsts.searchsorted(paths["first"], "right")]
+    return np.where(is_within & (paths["cost"] == 0), 1, np.nan)
+
+
+@cached(WeakKeyDictionary(), key=lambda annotations: annotations)
+def _settled_spans(annotations: Annotations) -> tuple[NDArray[Any], NDArray[Any]]:
+    """The first frames in order; and for each count of them, the last frame that those spans reach."""
+    spans = np.array(sorted((v.first, v.last) for v in annotations.verdicts if v.note.text), np.int64).reshape(-1, 2)
+    return spans[:, 0], np.maximum.accumulate(np.concatenate([[-1], spans[:, 1]]))

@@ -2,8 +2,9 @@
 
 import functools
 import hashlib
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeAlias
 
 from inkgrep.errors import ScanError
 
@@ -14,13 +15,44 @@ class Fingerprint(NamedTuple):
     size: int
     modified: int
     """Nanoseconds, like the next."""
-    changed: int
+    changed: int | None
     """The inode's change time, which tools that keep a file's date cannot set. On Windows, its creation time."""
 
     @classmethod
     def of(cls, path: Path) -> "Fingerprint":
         status = path.stat()
         return cls(status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
+    def fits(self, now: "Fingerprint") -> bool:
+        """Format 1 recorded no change time."""
+        return self[:2] == now[:2] and self.changed in (None, now.changed)
+
+
+State: TypeAlias = Literal["present", "changed", "missing"]
+
+
+@dataclass(frozen=True)
+class IndexedFile:
+    """A file as it was when it was indexed."""
+
+    path: Path
+    hash: str
+    fingerprint: Fingerprint | None = None
+
+    def state(self) -> State:
+        try:
+            is_untouched = self.fingerprint and self.fingerprint.fits(Fingerprint.of(self.path))
+            return "present" if is_untouched or recent_hash(self.path) == self.hash else "changed"
+        except (OSError, ScanError):
+            return "missing"
+
+    def verify(self) -> None:
+        """Boxes hold only for the content that was read."""
+        match self.state():
+            case "missing":
+                raise ScanError(f"the scan {self.path.name} is missing: if it has moved, index its new folder")
+            case "changed":
+                raise ScanError(f"the scan {self.path.name} has changed since it was indexed: index it again")
 
 
 def content_hash(path: Path) -> str:

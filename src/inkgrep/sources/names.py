@@ -1,7 +1,9 @@
 """Matching and ordering the names of documents."""
 
+import os
 import re
 import unicodedata
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -15,6 +17,26 @@ def matches_glob(path: Path, glob: str) -> bool:
     return f"/{pattern}/" in f"/{text}/" or any(
         fnmatchcase(text, f"{above}{pattern}{below}") for above in ("", "*/") for below in ("", "/*")
     )
+
+
+def common_folder(paths: Iterable[Path]) -> Path:
+    """The deepest one that holds them all, or "." if there is none, as across Windows drives."""
+    try:
+        return Path(os.path.commonpath({path.parent for path in paths}))
+    except ValueError:
+        return Path()
+
+
+def shown_name(path: Path, root: Path) -> str:
+    """Without the way to `root`, which is nobody else's business."""
+    if path.is_relative_to(root) and root.anchor:
+        return as_text(path.relative_to(root).as_posix())
+    return as_text(path.name if root.anchor else path.as_posix().removeprefix(path.drive).lstrip("/"))
+
+
+def as_text(name: str) -> str:
+    """Bytes of a file's name that are not UTF-8 are written out, so that different names stay different."""
+    return re.sub("[\ud800-\udfff]", lambda half: rf"\x{ord(half[0]) & 0xFF:02x}", name)
 
 
 def counting_order(path: str) -> str:

@@ -1,14 +1,20 @@
 """Readers' verdicts laid on the frames of a shard, and the transcripts that follow from them."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
+from inkgrep.language.text import words_of
+from inkgrep.recognition.alphabet import Alphabet
+from inkgrep.recognition.corrections import Span, corrections_for
+from inkgrep.recognition.page_arrays import PageArrays
 from inkgrep.recognition.selection import frames_under
-from inkgrep.recognition.transcript import Correction, Transcript
+from inkgrep.recognition.transcript import Box, Correction, Transcript
 from inkgrep.store.notes import Note
 from inkgrep.store.shard import Shard, Slot
 
@@ -17,49 +23,90 @@ CACHED_TRANSCRIPTS = 4096
 
 
 @dataclass(frozen=True)
-class PlacedNote:
+class Verdict:
     note: Note
     first: int
-    """The id of the first frame under its box."""
+    """The id of the first frame under its boxes."""
     last: int
+    is_overruled: bool = False
+    """Whether a later verdict has settled what stands there."""
 
 
-def place(shard: Shard, note: Note) -> PlacedNote | None:
-    """A note on the frames under its box. None if this reading has no line there."""
-    if (slot := shard.find(note.page.id)) is None:
-        return None
-    page = shard.page(slot)
-    if (under := frames_under(page, note.box, shard.alphabet)) is None:
-        return None
-    start = shard.first_frame_id(slot.segment, shard.lines(slot)[under[0]])
-    last = min(under[2], int(page.lines["frames"][under[0]]) - 2)  # The closing gap stays a gap.
-    return PlacedNote(note, start + min(under[1], last), start + last)
+class _PageVerdicts(NamedTuple):
+    """Frames and lines are counted within the page, so it holds in any shard."""
+
+    verdicts: list[Verdict]
+    corrections: dict[int, list[Correction]]
 
 
 class Annotations:
-    def __init__(self, shard: Shard, notes: Iterable[Note] = ()) -> None:
-        self._shard = shard
-        self.verdicts = list(filter(None, (place(shard, note) for note in notes if note.kind != "saved")))
-        """Oldest first."""
-        settled = [verdict for verdict in self.verdicts if verdict.note.text]
-        where = shard.locate(np.array([verdict.first for verdict in settled], np.int64))
-        lines: dict[tuple[int, int], list[Correction]] = defaultdict(list)
-        for verdict, segment, line, first in zip(
-            settled, where.segment.tolist(), where.line.tolist(), where.frame.tolist(), strict=True
-        ):
-            new = Correction(first, first + verdict.last - verdict.first, shard.alphabet.reordered(verdict.note.text))
-            lines[segment, line] = [
-                old for old in lines[segment, line] if old.last < new.first or old.first > new.last
-            ] + [new]
-        self.corrections = dict(lines)
-        """The words whose text readers have settled, by segment and line."""
-        self.corrected_readings = np.unique(where.reading)
-        self.transcript = lru_cache(CACHED_TRANSCRIPTS)(self._transcript)
-
-    def _transcript(self, segment: int, line: int) -> Transcript:
-        shard = self._shard
-        return Transcript(shard.arrays[segment], line, shard.alphabet, self.corrections.get((segment, line), ()))
+    def __init__(self, shard: Shard, notes: Sequence[Note] = (), earlier: "Annotations | None" = None) -> None:
+        """`notes` are verdicts, oldest first. Pages whose verdicts are as in `earlier` are not worked out again."""
+        self._shard, by_reading = shard, defaultdict(list)
+        for note in notes:
+            by_reading[note.page.reading].append(note)
+        self._pages: dict[tuple[Note, ...], _PageVerdicts] = {}
+        self.verdicts: list[Verdict] = []
+        """Of each page, oldest first."""
+        self.corrections: dict[tuple[int, int], list[Correction]] = {}
+        """By segment and line, in the order in which they apply."""
+        for reading, own in by_reading.items():
+            if slot := shard.find(reading):
+                known = earlier._pages.get(tuple(own)) if earlier else None
+                page = self._pages[tuple(own)] = known or _resolve(shard.page(slot), own, shard.alphabet)
+                line = shard.lines(slot).start
+                start = shard.first_frame_id(slot.segment, line)
+                self.verdicts += [replace(v, first=start + v.first, last=start + v.last) for v in page.verdicts]
+                self.corrections |= {(slot.segment, line + n): each for n, each in page.corrections.items()}
+        self.corrected_readings = np.unique([v.note.page.reading or 0 for v in self.verdicts if v.note.text])
+        corrections = self.corrections
+        self.transcript: Callable[[int, int], Transcript] = lru_cache(CACHED_TRANSCRIPTS)(
+            lambda s, line: Transcript(shard.arrays[s], line, shard.alphabet, corrections.get((s, line), ()))
+        )
+        """Of a segment's line."""
 
     def page_transcripts(self, slot: Slot) -> list[Transcript]:
         """In reading order."""
         return [self.transcript(slot.segment, line) for line in self._shard.lines(slot)]
+
+
+def spans_under(page: PageArrays, boxes: Sequence[Box], alphabet: Alphabet) -> list[tuple[int, int, int]]:
+    """The line, first frame and last frame under each box. Empty unless each meets a line."""
+    spans = [frames_under(page, box, alphabet) for box in boxes]
+    if None in spans:
+        return []
+    ends = page.lines["frames"] - 2  # The closing gap stays a gap.
+    return [(line, min(a, int(ends[line])), min(b, int(ends[line]))) for line, a, b in filter(None, spans)]
+
+
+def extent(page: PageArrays, spans: Sequence[tuple[int, int, int]]) -> tuple[int, int]:
+    """The first and last frame of some spans, counted within the page, as far as their lines follow one another."""
+    last = next((a for a, b in pairwise(spans) if b[0] != a[0] + 1), spans[-1])
+    return int(page.first_frames[spans[0][0]]) + spans[0][1], int(page.first_frames[last[0]]) + last[2]
+
+
+def _resolve(page: PageArrays, notes: Sequence[Note], alphabet: Alphabet) -> _PageVerdicts:
+    """A later verdict on a place overrules an earlier one."""
+    spans = {note.id: spans_under(page, note.boxes, alphabet) for note in notes}
+    verdicts: list[Verdict] = []
+    for new in (Verdict(note, *extent(page, spans[note.id])) for note in notes if spans[note.id]):
+        verdicts = [old for old in verdicts if not (_same_place(old, new) and _denies(new.note, old.note))]
+        if new.note.text:
+            verdicts = [replace(old, is_overruled=True) if _same_place(old, new) else old for old in verdicts]
+        verdicts.append(new)
+    corrections: dict[int, list[Correction]] = defaultdict(list)
+    for note in (verdict.note for verdict in verdicts if verdict.note.text):
+        own = [Span(Transcript(page, n, alphabet, corrections[n]), a, b) for n, a, b in spans[note.id]]
+        for (line, *_), correction in zip(spans[note.id], corrections_for(own, note.text, alphabet), strict=True):
+            corrections[line].append(correction)
+    return _PageVerdicts(verdicts, dict(corrections))
+
+
+def _same_place(a: Verdict, b: Verdict) -> bool:
+    return any(one.first <= (other.first + other.last) // 2 <= one.last for one, other in ((a, b), (b, a)))
+
+
+def _denies(new: Note, old: Note) -> bool:
+    """Whether `new` rejects words that `old` put there."""
+    asked = words_of(new.query, also="*?/")
+    return new.kind == "rejected" and bool(asked) and set(asked) <= set(words_of(old.text))

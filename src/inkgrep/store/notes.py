@@ -1,62 +1,190 @@
-"""What readers add to an index: verdicts on hits, and saved hits."""
+"""The catalogue's notes: verdicts on hits, and saved hits. They need no writer's lock, so they work during indexing."""
 
-from dataclasses import dataclass
-from pathlib import Path
+import json
+import sqlite3
+import uuid
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import Literal, TypeAlias
 
 from inkgrep.errors import StoreError
 from inkgrep.recognition.transcript import Box
-from inkgrep.store.catalogue import Catalogue, Page
+from inkgrep.sources.locations import Locator
+from inkgrep.store.catalogue import Catalogue, Database
+from inkgrep.store.pages import PageRecord, Version, add_page, select_pages
 
 Kind: TypeAlias = Literal["confirmed", "rejected", "corrected", "saved"]
 
 LONGEST_TEXT, LONGEST_REMARK = 200, 10_000
+
+_ATTACHED_PAGE = "SELECT * FROM pages AS own WHERE own.id = page AND own.document NOT NULL"
+_SAME_VERSION = "(own.hash, own.number) = (notes.hash, notes.number)"
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="microseconds")
 
 
 @dataclass(frozen=True)
 class Note:
     id: int
     kind: Kind
-    page: Page
-    box: Box
+    page: PageRecord
+    version: Version = field(repr=False)
+    """What the boxes were drawn on."""
+    boxes: tuple[Box, ...]
+    """One for each line that the hit lies on."""
     query: str
     """The query that found the hit."""
     text: str
     """What the word says, if the verdict settles that. Of a saved hit, its reading at the time."""
-    remark: str
+    context: str = ""
+    """The reading of its line at the time."""
+    remark: str = ""
+    score: float | None = None
+    """Of the hit at the time, if that is known."""
+    history: tuple[str, ...] = field(default_factory=lambda: (now(),), repr=False)
+    """When it was written, and each time that its remark was edited."""
+    uuid: str = field(default_factory=lambda: uuid.uuid4().hex, repr=False)
+    """Its name in every index that it is imported to."""
+
+    @property
+    def box(self) -> Box:
+        return self.boxes[0]
+
+    @property
+    def is_detached(self) -> bool:
+        """Whether the writing that it was made on is no longer in the index."""
+        return not self.page.is_attached or self.version != self.page.version
 
 
-def add_note(
-    catalogue: Catalogue, kind: Kind, page: Path, number: int, box: Box, query: str, text: str, remark: str
-) -> int:
-    """Returns its id. It needs no writer's lock, so it works while pages are being indexed."""
-    if len(text) > LONGEST_TEXT or len(remark) > LONGEST_REMARK:
-        raise StoreError(f"a correction may have {LONGEST_TEXT} characters, and a note {LONGEST_REMARK:,}")
-    with catalogue.transaction(write=True) as database:
-        added = database.execute(
-            "INSERT INTO notes (hash, number, x, y, width, height, kind, query, text, remark)"
-            " SELECT hash, ?, ?, ?, ?, ?, ?, ?, ?, ? FROM files WHERE path = ? AND hash IS NOT NULL RETURNING id",
-            (number, *box, kind, query, text, remark, catalogue.stored_path(page)),
-        ).fetchall()
-    if not added:
-        raise StoreError(f"{page} is not in the index")
-    return int(added[0][0])
+def select_notes(database: Database, locator: Locator, condition: str = "1", *values: object) -> list[Note]:
+    """Oldest first."""
+    own = f"pages.id IN (SELECT page FROM notes WHERE {condition})"
+    pages = {page.id: page for page in select_pages(database, locator, own, *values)}
+    cursor = database.cursor()
+    cursor.row_factory = sqlite3.Row  # type: ignore[assignment]
+    rows = cursor.execute(f"SELECT * FROM notes WHERE {condition} ORDER BY json_extract(history, '$[0]'), id", values)
+    return [
+        Note(
+            page=pages[row["page"]],
+            version=Version(row["hash"], row["number"]),
+            boxes=tuple(map(tuple, json.loads(row["boxes"]))),
+            query=row["query"].decode(errors="surrogatepass"),
+            history=tuple(json.loads(row["history"])),
+            **{name: row[name] for name in ("id", "kind", "text", "context", "remark", "score", "uuid")},
+        )
+        for row in rows
+    ]
 
 
-def delete_note(catalogue: Catalogue, id: int) -> None:
-    with catalogue.transaction(write=True) as database:
-        if not database.execute("DELETE FROM notes WHERE id = ?", (id,)).rowcount:
-            raise StoreError(f"there is no note {id}")
+def _notes(catalogue: Catalogue, condition: str) -> list[Note]:
+    with catalogue.transaction() as database:
+        return select_notes(database, catalogue.locator(), condition)
 
 
 def list_notes(catalogue: Catalogue) -> list[Note]:
-    """Those on pages that are in the index now, oldest first."""
-    rows = catalogue.rows(
-        "SELECT notes.id, kind, min(path), number, hash, pages.id, x, y, width, height, query, text, remark"
-        " FROM notes JOIN pages USING (hash, number) JOIN files USING (hash)"
-        " WHERE model = (SELECT value FROM settings WHERE name = 'model') GROUP BY notes.id"
+    return _notes(catalogue, "1")
+
+
+def detached_notes(catalogue: Catalogue) -> list[Note]:
+    return _notes(catalogue, f"NOT EXISTS ({_ATTACHED_PAGE} AND {_SAME_VERSION})")
+
+
+def displaced_notes(catalogue: Catalogue) -> list[Note]:
+    """Those that lie on an earlier version of a page that is in the index."""
+    return _notes(catalogue, f"EXISTS ({_ATTACHED_PAGE} AND NOT {_SAME_VERSION})")
+
+
+def add_note(catalogue: Catalogue, note: Note, twin_among: Callable[[Sequence[Note]], Note | None]) -> int:
+    """Returns its id; or, with nothing added, that of the twin that is found among its page's notes."""
+    _check(note.text, note.remark)
+    with catalogue.transaction(write=True, counts_as="note_changes") as database:
+        pages = select_pages(database, catalogue.locator(), "pages.id = ?", note.page.id)
+        if not pages or not pages[0].is_attached or pages[0].version != note.version:
+            raise StoreError(f"{note.page.path.name} has changed or left the index: search again")
+        twin = twin_among(select_notes(database, catalogue.locator(), "page = ?", note.page.id))
+        return twin.id if twin else _write(database, note, note.page.id)
+
+
+def _write(database: Database, note: Note, page: int) -> int:
+    """A note that is there already takes only the remark and the history."""
+    rows = database.execute(
+        "INSERT INTO notes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        " ON CONFLICT DO UPDATE SET remark = excluded.remark, history = excluded.history RETURNING id",
+        (
+            *(note.uuid, page, *note.version, json.dumps(note.boxes), note.kind),
+            *(note.query.encode(errors="surrogatepass"), note.text, note.context, note.remark),
+            *(note.score, json.dumps(note.history)),
+        ),
     )
-    return [
-        Note(id, kind, Page(catalogue.real_path(path), number, digest, page_id), (x, y, width, height), *words)
-        for id, kind, path, number, digest, page_id, x, y, width, height, *words in rows
-    ]
+    return int(rows.fetchall()[0][0])
+
+
+def _check(text: str, remark: str) -> None:
+    if len(text) > LONGEST_TEXT or len(remark) > LONGEST_REMARK:
+        raise StoreError(f"a correction may have {LONGEST_TEXT} characters, and a note {LONGEST_REMARK:,}")
+    try:
+        (text + remark).encode()
+    except UnicodeEncodeError:
+        raise StoreError("the note holds half of a character, and cannot be stored") from None
+
+
+def edit_remark(catalogue: Catalogue, id: int, remark: str) -> None:
+    _check("", remark)
+    update = "UPDATE notes SET remark = ?, history = json_insert(history, '$[#]', ?) WHERE id = ?"
+    _change_one(catalogue, update, remark, now(), id)
+
+
+def delete_note(catalogue: Catalogue, id: int) -> None:
+    _change_one(catalogue, "DELETE FROM notes WHERE id = ?", id)
+
+
+def _change_one(catalogue: Catalogue, statement: str, *values: object) -> None:
+    with catalogue.transaction(write=True, counts_as="note_changes") as database:
+        if not database.execute(statement, values).rowcount:
+            raise StoreError(f"there is no note {values[-1]}")
+
+
+def move_notes(catalogue: Catalogue, notes: Iterable[Note]) -> None:
+    """Store their new versions and boxes."""
+    rows = [(*note.version, json.dumps(note.boxes), note.id) for note in notes]
+    with catalogue.transaction(write=True, counts_as="note_changes") as database:
+        database.executemany("UPDATE notes SET hash = ?, number = ?, boxes = ? WHERE id = ?", rows)
+
+
+def merge_notes(catalogue: Catalogue, notes: Iterable[Note], landmarks: dict[Version, str]) -> None:
+    """Add or update notes from elsewhere, all or none. A page whose id is 0 is added as a detached one."""
+    added: dict[PageRecord, int] = {}
+    locator = catalogue.locator()
+    with catalogue.transaction(write=True, counts_as="note_changes") as database:
+        for note in notes:
+            if not (page := note.page).id and page not in added:
+                added[page] = add_page(database, page.key, locator.location(page.path), page.version)
+            _write(database, note, page.id or added[page])
+        _keep(database, landmarks)
+
+
+def stored_landmarks(catalogue: Catalogue, version: Version) -> str | None:
+    rows = catalogue.rows("SELECT words FROM landmarks WHERE (hash, number) = (?, ?)", *version)
+    return rows[0][0] if rows else None
+
+
+def endangered_versions(catalogue: Catalogue) -> list[Version]:
+    """Those that have notes and no landmarks, and that no document holds any more."""
+    rows = catalogue.rows(
+        "SELECT hash, number FROM notes WHERE hash NOT IN (SELECT hash FROM documents WHERE hash NOT NULL)"
+        " EXCEPT SELECT hash, number FROM landmarks"
+    )
+    return [Version(*row) for row in rows]
+
+
+def keep_landmarks(catalogue: Catalogue, landmarks: dict[Version, str]) -> None:
+    with catalogue.transaction(write=True) as database:
+        _keep(database, landmarks)
+
+
+def _keep(database: Database, landmarks: dict[Version, str]) -> None:
+    rows = [(*version, words) for version, words in landmarks.items()]
+    database.executemany("INSERT OR IGNORE INTO landmarks VALUES (?, ?, ?)", rows)

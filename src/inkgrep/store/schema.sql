@@ -1,29 +1,43 @@
--- The catalogue, format 1. docs/index-format.md explains it.
+-- The catalogue, format 2. docs/index-format.md explains it.
 
+-- `model` and `previous` name models. The others let a searcher tell cheaply what has changed.
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+INSERT INTO settings VALUES ('page_changes', 0), ('note_changes', 0), ('has_garbage', 1);
 
--- A path is bytes, because not every file name is text. `hash` is NULL if the file never opened.
-CREATE TABLE files (
-    path BLOB PRIMARY KEY,
+-- What a page is.
+
+-- A location is bytes, because not every file name is text. `hash` is NULL if the file never opened.
+CREATE TABLE documents (
+    id INTEGER PRIMARY KEY,
+    location BLOB NOT NULL UNIQUE,
     hash TEXT,
     size INTEGER,
     modified INTEGER,
+    changed INTEGER,
     error TEXT
-) WITHOUT ROWID;
-CREATE INDEX files_by_hash ON files (hash);
+);
+CREATE INDEX documents_by_hash ON documents (hash);
 
--- A count of changes to the files, so that a running server sees one that is renamed without being read.
-INSERT INTO settings VALUES ('changes', 0);
-CREATE TRIGGER file_added AFTER INSERT ON files BEGIN
-    UPDATE settings SET value = value + 1 WHERE name = 'changes';
-END;
-CREATE TRIGGER file_dropped AFTER DELETE ON files BEGIN
-    UPDATE settings SET value = value + 1 WHERE name = 'changes';
-END;
+-- A page keeps its id and key for life. It is detached while `document` is NULL, and the other columns
+-- then say where and what it last was.
+CREATE TABLE pages (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    key TEXT NOT NULL UNIQUE,
+    document INTEGER REFERENCES documents,
+    location BLOB NOT NULL,
+    hash TEXT NOT NULL,
+    number INTEGER NOT NULL,
+    UNIQUE (document, number)
+);
+CREATE INDEX pages_by_version ON pages (hash, number);
 
-CREATE TABLE documents (hash TEXT PRIMARY KEY, pages INTEGER NOT NULL) WITHOUT ROWID;
+-- How it was read. Equal files share all of this.
 
--- `live` counts the pages that the table below still places in the segment.
+CREATE TABLE contents (hash TEXT PRIMARY KEY, pages INTEGER NOT NULL) WITHOUT ROWID;
+
+CREATE TABLE model_files (model TEXT, name TEXT, hash TEXT NOT NULL, PRIMARY KEY (model, name)) WITHOUT ROWID;
+
+-- `live` counts the readings that the table below still places in the segment.
 CREATE TABLE segments (
     name TEXT PRIMARY KEY,
     model TEXT NOT NULL,
@@ -32,11 +46,11 @@ CREATE TABLE segments (
     bytes INTEGER NOT NULL,
     checksum INTEGER NOT NULL,
     modified INTEGER NOT NULL,
-    signposted INTEGER NOT NULL
+    inverted INTEGER NOT NULL
 ) WITHOUT ROWID;
 
--- One reading of one page by one model. Ids are never used twice, so an old segment cannot claim a new page.
-CREATE TABLE pages (
+-- Ids are never used twice, so an old segment cannot claim a new page. `segment` is NULL if it was damaged.
+CREATE TABLE readings (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     hash TEXT NOT NULL,
     number INTEGER NOT NULL,
@@ -45,23 +59,35 @@ CREATE TABLE pages (
     segment TEXT,
     UNIQUE (hash, number, model)
 );
-CREATE INDEX pages_by_segment ON pages (segment);
+CREATE INDEX readings_by_segment ON readings (segment);
 
-CREATE TRIGGER page_dropped AFTER DELETE ON pages BEGIN
+CREATE TRIGGER reading_deleted AFTER DELETE ON readings BEGIN
+    UPDATE segments SET live = live - 1 WHERE name = OLD.segment;
+END;
+CREATE TRIGGER reading_moved AFTER UPDATE OF segment ON readings BEGIN
     UPDATE segments SET live = live - 1 WHERE name = OLD.segment;
 END;
 
--- What readers add. It is tied to a page's identity and a box on it, so it outlives any reading.
+-- What readers add.
+
+-- `boxes` are in pixels of the version (`hash`, `number`). A note is detached unless that is its page's version.
+-- `query` is bytes, since it may name a file. `history` lists when the note was written and edited.
 CREATE TABLE notes (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
+    uuid TEXT NOT NULL UNIQUE,
+    page INTEGER NOT NULL REFERENCES pages,
     hash TEXT NOT NULL,
     number INTEGER NOT NULL,
-    x INTEGER NOT NULL,
-    y INTEGER NOT NULL,
-    width INTEGER NOT NULL,
-    height INTEGER NOT NULL,
-    kind TEXT NOT NULL CHECK (kind IN ('confirmed', 'rejected', 'corrected', 'saved')),
-    query TEXT NOT NULL,
+    boxes TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    query BLOB NOT NULL,
     text TEXT NOT NULL,
-    remark TEXT NOT NULL
+    context TEXT NOT NULL,
+    remark TEXT NOT NULL,
+    score REAL,
+    history TEXT NOT NULL
 );
+CREATE INDEX notes_by_page ON notes (page);
+
+-- The words of a version that has notes, by which it is recognised once its reading is gone.
+CREATE TABLE landmarks (hash TEXT, number INTEGER, words TEXT NOT NULL, PRIMARY KEY (hash, number));

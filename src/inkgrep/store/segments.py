@@ -1,4 +1,4 @@
-"""Segments: files of readings that are written once and then only mapped.
+"""Segments: files of page arrays that are written once and then only mapped.
 
 A segment is a .npy file of one record, whose fields are the arrays.
 """
@@ -22,7 +22,7 @@ from inkgrep.system.saving import write_safely
 
 
 class SegmentInfo(NamedTuple):
-    """What the catalogue remembers of a segment's file, to know that it is unharmed."""
+    """The catalogue's metadata of a segment's file, by which damage is detected."""
 
     name: str
     bytes: int

@@ -12,9 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from inkgrep.model import Model
-from inkgrep.numeric.arrays import Flags, Integers, offsets
+from inkgrep.numeric.arrays import Flags, Floats, Integers, offsets
 from inkgrep.recognition.alphabet import Alphabet
 from inkgrep.recognition.page_arrays import PageArrays
+from inkgrep.recognition.recall import estimated_recall
 from inkgrep.store.segments import Segment
 
 
@@ -51,6 +52,11 @@ class Shard:
     def arrays(self) -> list[PageArrays]:
         return [segment.arrays for segment in self.segments]
 
+    @cached_property
+    def recalls(self) -> list[Floats]:
+        """For each segment's pages, the estimated share of their words that a search finds."""
+        return [estimated_recall(self.model, arrays) for arrays in self.arrays]
+
     def __len__(self) -> int:
         return sum(int(live.sum()) for live in self.live)
 
@@ -65,12 +71,25 @@ class Shard:
             for page in np.flatnonzero(live).tolist():
                 yield int(segment.readings[page]), Slot(number, page)
 
-    def find(self, reading: int) -> Slot | None:
+    @cached_property
+    def _directory(self) -> tuple[Integers, Integers, Integers]:
+        """The live readings' ids in order, with the segment and the page of each."""
+        pages = [np.flatnonzero(live) for live in self.live]
+        ids = np.concatenate(
+            [np.empty(0, np.int64), *(s.readings[own] for s, own in zip(self.segments, pages, strict=True))]
+        )
+        segments, order = np.repeat(np.arange(len(pages)), [len(own) for own in pages]), np.argsort(ids)
+        return ids[order], segments[order], np.concatenate([np.empty(0, np.int64), *pages])[order]
+
+    def holds(self, readings: Integers) -> Flags:
+        ids = self._directory[0]
+        return ids.searchsorted(readings, "right") > ids.searchsorted(readings)
+
+    def find(self, reading: int | None) -> Slot | None:
         """None if the reading is not live."""
-        for number, (segment, live) in enumerate(zip(self.segments, self.live, strict=True)):
-            if len(found := np.flatnonzero((segment.readings == reading) & live)):
-                return Slot(number, int(found[0]))
-        return None
+        ids, segments, pages = self._directory
+        at = int(ids.searchsorted(reading or 0))
+        return Slot(int(segments[at]), int(pages[at])) if at < len(ids) and ids[at] == reading else None
 
     def page(self, slot: Slot) -> PageArrays:
         return self.arrays[slot.segment].page(slot.page)

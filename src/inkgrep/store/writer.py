@@ -1,38 +1,24 @@
 """The one writer of an index. Each of its steps is a transaction, so a crash loses only unfinished work."""
 
-import shutil
-import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from inkgrep.errors import StoreError
-from inkgrep.model import LEARNING_FILES, RUNNING_FILES, SHIPPED, Model
 from inkgrep.recognition.page_arrays import PageArrays
-from inkgrep.store.catalogue import CATALOGUE, LOCK, Catalogue
+from inkgrep.store.catalogue import CATALOGUE, LOCK, Catalogue, Database
+from inkgrep.store.documents import Document
 from inkgrep.store.merging import next_merge
+from inkgrep.store.pages import PAGELESS, Version
 from inkgrep.store.segments import Segment, SegmentInfo
-from inkgrep.system.saving import write_safely
 
 
 @dataclass(frozen=True)
-class FileRecord:
-    path: Path
-    hash: str | None
-    size: int | None = None
-    modified: int | None = None
-    """Nanoseconds. While it and the size stay the same, the content is not hashed again."""
-    error: str | None = None
-
-
-@dataclass(frozen=True)
-class PageRecord:
-    hash: str
-    number: int
+class Reading:
+    version: Version
     count: int
     """Of all the pages in its file."""
     layout: str
@@ -51,114 +37,76 @@ def writing(catalogue: Catalogue, create: bool = False) -> Iterator["Writer"]:
             raise StoreError(f"{folder} holds other things than an index: give --index a new or empty folder")
         folder.mkdir(parents=True, exist_ok=True)
     try:
-        lock = FileLock(folder / LOCK).acquire(blocking=False)
+        lock = catalogue.lock()
     except Timeout:
         raise StoreError(f"another inkgrep is writing to {folder}: wait for it to finish") from None
     with lock:
         catalogue.create()
         writer = Writer(catalogue)
-        writer.sweep()
+        writer.delete_dead_segments()
         yield writer
-        writer.tidy()
+        writer.merge()
 
 
 class Writer:
     def __init__(self, catalogue: Catalogue) -> None:
         self.catalogue = catalogue
 
-    def keep_model(self, model: Model) -> Model:
-        """The index's own copy of `model`. The first becomes the current one."""
-        copy = self.catalogue.model(model.name)
-        # The shipped weights can always be had again, to adapt. A user's own may not.
-        learnt = [name for name in LEARNING_FILES if model.path != SHIPPED and model.has(name)]
-        for name in (*RUNNING_FILES, *learnt):
-            if not copy.has(name) or copy.read(name) != model.read(name):
-                copy.path.mkdir(parents=True, exist_ok=True)
-                with write_safely(copy.path / name) as file:
-                    file.write(model.read(name))
+    @contextmanager
+    def _changing_pages(self) -> Iterator[Database]:
+        with self.catalogue.transaction(write=True, counts_as="page_changes") as database:
+            yield database
+            database.execute("UPDATE settings SET value = 1 WHERE name = 'has_garbage'")
+
+    def commit(self, model: str, documents: Sequence[Document], readings: Sequence[Reading]) -> None:
+        """Record documents, and store readings in place of any earlier ones by the same model."""
+        if documents:
+            with self._changing_pages() as database:
+                for document in documents:
+                    _record(database, document)
+        if readings:
+            with self.catalogue.transaction(write=True) as database:
+                ids = np.array([_add_reading(database, model, reading) for reading in readings], np.int64)
+                segment = Segment(ids, PageArrays.join([reading.arrays for reading in readings]))
+                _add_segment(database, model, segment, segment.write(self.catalogue.segments))
+                database.execute("UPDATE settings SET value = 1 WHERE name = 'has_garbage'")
+
+    def remove(self, documents: Iterable[Document]) -> None:
+        """Their pages are detached, and those with notes stay so, should the files come back."""
+        if locations := [(document.location,) for document in documents]:
+            with self._changing_pages() as database:
+                database.executemany(f"{_DETACH} location = ?)", locations)
+                database.executemany("DELETE FROM documents WHERE location = ?", locations)
+
+    def collect_garbage(self) -> None:
+        """Delete what no document and no note needs."""
+        if self.catalogue.setting("has_garbage") == "0":
+            return
         with self.catalogue.transaction(write=True) as database:
-            database.execute("INSERT OR IGNORE INTO settings VALUES ('model', ?)", (model.name,))
-        return copy
-
-    def commit(self, model: str, files: Sequence[FileRecord], pages: Sequence[PageRecord]) -> None:
-        """Record files, and store pages in place of any earlier readings by the same model."""
-        with self.catalogue.transaction(write=True) as database:
-            replaced = [old for file in files for old in self._record(database, file)]
-            ids = []
-            for page in pages:
-                key = (page.hash, page.number, model)
-                database.execute("INSERT OR REPLACE INTO documents VALUES (?, ?)", (page.hash, page.count))
-                database.execute("DELETE FROM pages WHERE (hash, number, model) = (?, ?, ?)", key)
-                insert = "INSERT INTO pages (hash, number, model, layout) VALUES (?, ?, ?, ?)"
-                ids.append(database.execute(insert, (*key, page.layout)).lastrowid)
-            if pages:
-                segment = Segment(np.array(ids, np.int64), PageArrays.join([page.arrays for page in pages]))
-                self._enter(database, model, segment, segment.write(self.catalogue.segments))
-            self._drop_unheld(database, replaced)
-
-    def _record(self, database: sqlite3.Connection, file: FileRecord) -> list[str]:
-        """Returns the hash that the path had before, if it had one."""
-        path = self.catalogue.stored_path(file.path)
-        if file.hash is None:
-            # The file could not even be opened: a drive may be unplugged. What it held stays.
-            upsert = "INSERT INTO files (path, error) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET error = ?2"
-            database.execute(upsert, (path, file.error))
-            return []
-        before = database.execute("SELECT hash FROM files WHERE path = ?", (path,)).fetchall()
-        for (other,) in database.execute("SELECT path FROM files WHERE hash = ?", (file.hash,)).fetchall():
-            if not self.catalogue.real_path(other).exists():  # The file has moved from there.
-                database.execute("DELETE FROM files WHERE path = ?", (other,))
-        values = (path, file.hash, file.size, file.modified, file.error)
-        database.execute("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?, ?)", values)
-        return [old for (old,) in before]
-
-    def forget(self, paths: Iterable[bytes]) -> None:
-        """Take files out of the index. What readers noted on them stays, should they come back."""
-        with self.catalogue.transaction(write=True) as database:
-            delete = "DELETE FROM files WHERE path = ? RETURNING hash"
-            self._drop_unheld(database, [old for path in paths for (old,) in database.execute(delete, (path,))])
-
-    @staticmethod
-    def _drop_unheld(database: sqlite3.Connection, hashes: Iterable[str]) -> None:
-        for table in ("pages", "documents"):
-            delete = f"DELETE FROM {table} WHERE hash = ?1 AND NOT EXISTS (SELECT * FROM files WHERE hash = ?1)"
-            database.executemany(delete, [(old,) for old in hashes])
-
-    def switch_model(self, name: str, undoably: bool = False) -> None:
-        """Search with the model `name` from now on. Others go with their readings, but `undoably` not the last."""
-        previous = self.catalogue.setting("model") if undoably else None
-        with self.catalogue.transaction(write=True) as database:
-            database.execute("REPLACE INTO settings VALUES ('model', ?), ('previous', ?)", (name, previous or ""))
-            database.execute("DELETE FROM pages WHERE model NOT IN (?, ?)", (name, previous or name))
-        for folder in self.catalogue.model(name).path.parent.iterdir():
-            if folder.name not in (name, previous):
-                shutil.rmtree(folder, ignore_errors=True)
+            database.execute("DELETE FROM pages WHERE document IS NULL AND id NOT IN (SELECT page FROM notes)")
+            database.execute("DELETE FROM landmarks WHERE (hash, number) NOT IN (SELECT hash, number FROM notes)")
+            for table in ("readings", "contents"):
+                database.execute(
+                    f"DELETE FROM {table} WHERE NOT EXISTS (SELECT * FROM documents WHERE hash = {table}.hash)"
+                )
+            database.execute(f"UPDATE settings SET value = EXISTS ({PAGELESS}) WHERE name = 'has_garbage'")
 
     def drop_segments(self, names: Sequence[str]) -> None:
-        """Their pages count as unread again."""
+        """Their pages stay, and count as unread."""
         with self.catalogue.transaction(write=True) as database:
-            database.executemany("DELETE FROM pages WHERE segment = ?", [(name,) for name in names])
+            database.executemany("UPDATE readings SET segment = NULL WHERE segment = ?", [(name,) for name in names])
 
-    @staticmethod
-    def _enter(database: sqlite3.Connection, model: str, segment: Segment, info: SegmentInfo) -> None:
-        values = (model, len(segment.readings), *info, segment.inverted_index is not None)
-        database.execute("INSERT INTO segments VALUES (?3, ?1, ?2, ?2, ?4, ?5, ?6, ?7)", values)
-        database.executemany(
-            "UPDATE pages SET segment = ? WHERE id = ?", [(info.name, i) for i in segment.readings.tolist()]
-        )
-
-    def tidy(self) -> None:
-        """Merge small segments, and give back the space of dead pages."""
+    def merge(self) -> None:
+        """Merge small segments, and give back the space of dead readings."""
         while merge := next_merge(self.catalogue):
             segment = merge.segment(self.catalogue)
             info = segment.write(self.catalogue.segments)
             with self.catalogue.transaction(write=True) as database:
-                self._enter(database, merge.model, segment, info)
-                database.executemany("DELETE FROM segments WHERE name = ?", [(old.name,) for old in merge.infos])
-        self.sweep()
+                _add_segment(database, merge.model, segment, info)
+        self.delete_dead_segments()
 
-    def sweep(self) -> None:
-        """Delete the segment files that the catalogue does not need."""
+    def delete_dead_segments(self) -> None:
+        """Also the files of those that were written, but never committed."""
         with self.catalogue.transaction(write=True) as database:
             database.execute("DELETE FROM segments WHERE NOT live")
             needed = {name for (name,) in database.execute("SELECT name FROM segments")}
@@ -166,3 +114,38 @@ class Writer:
             if path.name not in needed:
                 with suppress(PermissionError):  # Windows keeps a file that a searcher has mapped. Next time.
                     path.unlink()
+
+
+_DETACH = "UPDATE pages SET document = NULL WHERE document = (SELECT id FROM documents WHERE"
+
+
+def _record(database: Database, document: Document) -> None:
+    error = document.error and document.error.encode(errors="backslashreplace").decode()
+    if document.hash is None:
+        # The file could not even be opened: a drive may be unplugged. What it held stays.
+        upsert = "INSERT INTO documents (location, error) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET error = ?2"
+        database.execute(upsert, (document.location, error))
+        return
+    database.execute(f"{_DETACH} location = ? AND hash != ?)", (document.location, document.hash))
+    database.execute(
+        "INSERT INTO documents VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6)"
+        " ON CONFLICT DO UPDATE SET hash = ?2, size = ?3, modified = ?4, changed = ?5, error = ?6",
+        (document.location, document.hash, *(document.fingerprint or (None,) * 3), error),
+    )
+
+
+def _add_reading(database: Database, model: str, reading: Reading) -> int:
+    database.execute("REPLACE INTO contents VALUES (?, ?)", (reading.version.hash, reading.count))
+    rows = database.execute(
+        "INSERT INTO readings (hash, number, model, layout) VALUES (?1, ?2, ?3, ?4)"
+        " ON CONFLICT DO UPDATE SET layout = ?4 RETURNING id",
+        (*reading.version, model, reading.layout),
+    )
+    return int(rows.fetchall()[0][0])
+
+
+def _add_segment(database: Database, model: str, segment: Segment, info: SegmentInfo) -> None:
+    values = (model, len(segment.readings), *info, segment.inverted_index is not None)
+    database.execute("INSERT INTO segments VALUES (?3, ?1, ?2, ?2, ?4, ?5, ?6, ?7)", values)
+    placed = [(info.name, id) for id in segment.readings.tolist()]
+    database.executemany("UPDATE readings SET segment = ? WHERE id = ?", placed)

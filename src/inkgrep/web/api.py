@@ -7,34 +7,36 @@ import numpy as np
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
+from inkgrep.coverage import Coverage
 from inkgrep.export import table
 from inkgrep.hit import Hit
 from inkgrep.hits import Hits
 from inkgrep.index import MIN_SCORE
+from inkgrep.page import Page
 from inkgrep.search.query.parser import parse
-from inkgrep.web.state import Leaf, PageList, State
+from inkgrep.web.page_list import PageList
+from inkgrep.web.state import State
 
 router = APIRouter(prefix="/api")
 
-BINS, MOST_ROWS = 25, 500
+BINS, MOST_ROWS, NEIGHBOURS = 25, 500, 4
 Score = Annotated[float, Query(ge=0, le=1)]
 Rows = Annotated[int, Query(ge=1, le=MOST_ROWS)]
 Order = Literal["score", "page"]
 Offset = Annotated[int, Query(ge=0)]
 
 
-def hit_json(hit: Hit, shelf: PageList) -> dict[str, Any]:
-    more = {name: getattr(hit, name) for name in ("page_key", "context_box", "turns")}
-    known = hit.page_key in shelf.places
-    return (
-        hit.as_record()
-        | more
-        | {
-            "page": shelf.name(hit.page),
-            "context_parts": hit.context_parts(),
-            "doubtful": known and shelf.leaf(hit.page_key).is_doubtful,
-        }
-    )
+def hit_json(hit: Hit, pages: PageList) -> dict[str, Any]:
+    return hit.as_record() | {
+        "page": pages.name(hit.page),
+        "page_key": hit.page_key,
+        "page_version": str(hit.record.version),
+        "context_box": hit.context_boxes[0],
+        "context_boxes": hit.context_boxes,
+        "context_parts": hit.context_parts(),
+        "turns": hit.turns,
+        "doubtful": hit.page_key in pages.places and pages.page(hit.page_key).is_hard,
+    }
 
 
 def _ranks(hits: Hits, min_score: float, order: Order) -> list[int]:
@@ -42,14 +44,20 @@ def _ranks(hits: Hits, min_score: float, order: Order) -> list[int]:
     return [rank for rank in hits.in_page_order() if rank < count] if order == "page" else list(range(count))
 
 
-def _leaf_json(leaf: Leaf) -> dict[str, Any]:
+def _page_json(page: Page, pages: PageList) -> dict[str, Any]:
     return {
-        "key": leaf.page.key,
-        "page": leaf.name,
-        "page_number": leaf.page.number,
-        "page_size": leaf.size,
-        "doubtful": leaf.is_doubtful,
+        "key": page.key,
+        "page_version": page.version,
+        "page": pages.name(page.path),
+        "page_number": page.number,
+        "page_size": page.size,
+        "doubtful": page.is_hard,
+        "searchable": page.searchable,
     }
+
+
+def _coverage_json(coverage: Coverage) -> dict[str, Any]:
+    return {"searchable": coverage.searchable, "hard_pages": coverage.hard_count, "unread_files": coverage.unread_files}
 
 
 def download(content: bytes, media_type: str, name: str) -> Response:
@@ -59,17 +67,20 @@ def download(content: bytes, media_type: str, name: str) -> Response:
 @router.get("/status")
 def status(state: State) -> dict[str, Any]:
     """The collection's size and folders, and how far indexing has come."""
-    shelf, run = state.shelf, state.indexing
+    pages, run = state.pages, state.indexing
     return {
-        "name": shelf.root.name,
-        "pages": len(shelf.leaves),
-        "doubtful_pages": sum(leaf.is_doubtful for leaf in shelf.leaves),
-        "folders": Counter(leaf.folder for leaf in shelf.leaves),
+        "name": pages.title,
+        "pages": len(pages.pages),
+        "doubtful_pages": pages.hard_count,
+        "folders": Counter(map(pages.folder, pages.pages)),
         "writable": state.policy.is_writable,
         "min_score": MIN_SCORE,
         "indexing": {"files": run.files, "files_done": run.files_done} if run and state.is_indexing else None,
-        "skipped": {shelf.name(path.absolute()): cause for path, cause in (run.skipped.copy() if run else {}).items()},
-        "failure": state.failure,
+        "skipped": {
+            pages.name(path.absolute()): pages.cleaned(cause)
+            for path, cause in (run.skipped.copy() if run else {}).items()
+        },
+        "failure": pages.cleaned(state.failure),
     }
 
 
@@ -85,18 +96,19 @@ def search(
     limit: Rows = 20,
 ) -> dict[str, Any]:
     """Hits for a query, in a folder or on one page, with a histogram of the scores."""
-    hits, shelf = state.search(q, folder), state.shelf
-    if page and hits.more and "like:" not in q:
-        hits = state.search(q, shelf.leaf(page).name)
+    hits, pages = state.search(q, folder), state.pages
+    if page and hits.more and not parse(q).is_by_picture:
+        hits = state.search(q, pages.name(pages.page(page).path))
     ranks = _ranks(hits, min_score, order)
     if page:
-        pages, own = hits.pages, shelf.leaf(page).page
-        ranks = [rank for rank in ranks if pages[rank] == own]
+        found_on, own = hits.pages, pages.page(page)
+        ranks = [rank for rank in ranks if found_on[rank] == own]
     return {
         "total": len(ranks),
         "more": bool(hits.more and hits.scores[-1] >= min_score),
         "histogram": np.histogram(hits.scores, BINS, (0, 1))[0].tolist(),
-        "hits": [hit_json(hits[rank], shelf) for rank in ranks[offset : offset + limit]],
+        "coverage": _coverage_json(hits.coverage),
+        "hits": [hit_json(hits[rank], pages) for rank in ranks[offset : offset + limit]],
     }
 
 
@@ -112,19 +124,19 @@ def neighbour(
     folder: str = "",
 ) -> dict[str, Any]:
     """The hit `step` places on from the one whose `match_box` is `box`; or else the page's own first."""
-    hits, shelf = state.search(q, folder), state.shelf
-    ranks, pages, own = _ranks(hits, min_score, order), hits.pages, shelf.leaf(page).page
-    here = [place for place, rank in enumerate(ranks) if pages[rank] == own]
+    hits, pages = state.search(q, folder), state.pages
+    ranks, found_on, own = _ranks(hits, min_score, order), hits.pages, pages.page(page)
+    here = [place for place, rank in enumerate(ranks) if found_on[rank] == own]
     now = next((place for place in here if ",".join(map(str, hits[ranks[place]].match_box)) == box), None)
     place = (here or [0])[0] if now is None else now + step
-    return {"hit": hit_json(hits[ranks[place % len(ranks)]], shelf) if ranks else None}
+    return {"hit": hit_json(hits[ranks[place % len(ranks)]], pages) if ranks else None}
 
 
 @router.get("/search.csv")
 def search_csv(state: State, q: str, min_score: Score = MIN_SCORE, folder: str = "") -> Response:
     """The same hits for a spreadsheet."""
     hits = state.search(q, folder)
-    content = table.spreadsheet(hits[: int((hits.scores >= min_score).sum())], state.shelf.name)
+    content = table.spreadsheet(hits[: int((hits.scores >= min_score).sum())], state.pages.name)
     return download(content, "text/csv", "hits.csv")
 
 
@@ -145,25 +157,31 @@ async def upload(state: State, request: Request) -> dict[str, str]:
 
 
 @router.get("/pages")
-def pages(state: State, folder: str = "", offset: Offset = 0, limit: Rows = 60) -> dict[str, Any]:
-    leaves = state.shelf.below(folder)
-    return {"total": len(leaves), "pages": [_leaf_json(leaf) for leaf in leaves[offset : offset + limit]]}
+def page_listing(
+    state: State, folder: str = "", hard: bool = False, offset: Offset = 0, limit: Rows = 60
+) -> dict[str, Any]:
+    """In order; or only those that were hard to read, worst first."""
+    pages = state.pages
+    listed = pages.below(folder)
+    if hard:
+        listed = sorted((page for page in listed if page.is_hard), key=lambda page: page.searchable)
+    return {"total": len(listed), "pages": [_page_json(page, pages) for page in listed[offset : offset + limit]]}
 
 
 @router.get("/pages/{key}")
 def page(state: State, key: str) -> dict[str, Any]:
     """One page with its best reading, and the pages around it."""
-    shelf, snapshot = state.shelf, state.index.snapshot()
-    leaf, place = shelf.leaf(key), shelf.places[key]
-    found = snapshot.shard.find(leaf.page.id)
-    lines = snapshot.annotations.page_transcripts(found) if found else []
-    return _leaf_json(leaf) | {
+    pages = state.pages
+    own = state.index.page(pages.page(key).key)
+    place, scan = pages.places[key], own.state()
+    return _page_json(own, pages) | {
         "place": place + 1,
-        "is_missing": not leaf.page.path.is_file(),
-        "before": [_leaf_json(other) for other in shelf.leaves[max(place - 4, 0) : place]],
-        "after": [_leaf_json(other) for other in shelf.leaves[place + 1 : place + 5]],
+        "is_missing": scan == "missing",
+        "is_changed": scan == "changed",
+        "before": [_page_json(other, pages) for other in pages.pages[max(place - NEIGHBOURS, 0) : place]],
+        "after": [_page_json(other, pages) for other in pages.pages[place + 1 : place + 1 + NEIGHBOURS]],
         "lines": [
-            [{"text": word.text, "box": word.box, "confidence": word.confidence} for word in line.tokens(leaf.size)]
-            for line in lines
+            [{"text": word.text, "box": word.box, "confidence": word.confidence} for word in line.words]
+            for line in own.lines
         ],
     }

@@ -3,10 +3,13 @@
 import ipaddress
 import socket
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
+from starlette.middleware.cors import CORSMiddleware
+from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -25,50 +28,53 @@ class Policy:
     is_local: bool = True
     """Whether the server listens on loopback alone."""
     is_writable: bool = True
+    shows_remarks: bool = True
     hosts: frozenset[str] = frozenset()
     """Further names that it goes by."""
     origins: frozenset[str] = frozenset()
     """Other sites that may read its IIIF."""
 
     @classmethod
-    def for_address(cls, host: str, writable: bool, hosts: Iterable[str], origins: Iterable[str]) -> "Policy":
-        is_local = _is_loopback(host)
+    def for_address(
+        cls, host: str, writable: bool, hosts: Iterable[str], origins: Iterable[str], show_remarks: bool = False
+    ) -> "Policy":
+        is_local = host == "localhost" or bool((address := _address(host)) and address.is_loopback)
         names = frozenset(name.lower() for name in (*hosts, *([] if is_local else [host, socket.gethostname()])))
         # A name for a loopback server means a proxy in front of it, and so readers on other machines.
-        return cls(is_local, writable or (is_local and not names), names, frozenset(o.rstrip("/") for o in origins))
-
-    def knows(self, host: str) -> bool:
-        """An address cannot be made to point elsewhere, as a stranger's name can."""
-        try:
-            name = urlsplit(f"//{host}").hostname or ""
-        except ValueError:
-            return False
-        return _is_loopback(name) or name in self.hosts or (not self.is_local and _address(name) is not None)
+        writable = writable or (is_local and not names)
+        return cls(is_local, writable, writable or show_remarks, names, frozenset(o.rstrip("/") for o in origins))
 
 
-def _address(name: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
-    try:
-        return ipaddress.ip_address(name)
-    except ValueError:
-        return None
-
-
-def _is_loopback(name: str) -> bool:
-    return name == "localhost" or ((address := _address(name)) is not None and address.is_loopback)
+def _address(name: str | None) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    with suppress(ValueError):
+        return ipaddress.ip_address(name or "")
+    return None
 
 
 class Guard:
+    """Checks the host against DNS rebinding, refuses cross-site requests, and opens IIIF to the sites named."""
+
     def __init__(self, app: ASGIApp, policy: Policy) -> None:
         self._app, self._policy = app, policy
+        self._iiif = CORSMiddleware(app, allow_origins=list(policy.origins))
+        self._by_name = TrustedHostMiddleware(self._guard, ["localhost", *policy.hosts], www_redirect=False)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
+        # An address cannot be made to point elsewhere, as a stranger's name can.
+        address = None
+        with suppress(ValueError):
+            address = _address(urlsplit(f"//{Headers(scope=scope).get('host')}").hostname)
+        is_own = address and (address.is_loopback or not self._policy.is_local)
+        await (self._guard if is_own else self._by_name)(scope, receive, send)
+
+    async def _guard(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Headers(scope=scope)
         # An <img> sends no Origin, only a Referer.
         origin = request.get("origin") or "/".join(request.get("referer", "").split("/")[:3])
-        is_guest = scope["path"].startswith("/iiif/") and bool({origin, "*"} & self._policy.origins)
+        is_guest = scope["path"].startswith("/iiif/") and self._iiif.is_allowed_origin(origin)
 
         async def send_guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -76,20 +82,17 @@ class Guard:
                 headers.update(_HEADERS)
                 headers["Cross-Origin-Resource-Policy"] = "cross-origin" if is_guest else "same-origin"
                 headers.add_vary_header("Origin")
-                if is_guest:
-                    headers["Access-Control-Allow-Origin"] = origin
             await send(message)
 
         refusal = self._refusal(scope, request, is_guest)
-        await (JSONResponse({"detail": refusal[1]}, refusal[0]) if refusal else self._app)(scope, receive, send_guarded)
+        app = JSONResponse({"detail": refusal[1]}, refusal[0]) if refusal else self._iiif if is_guest else self._app
+        await app(scope, receive, send_guarded)
 
     def _refusal(self, scope: Scope, request: Headers, is_guest: bool) -> tuple[int, str] | None:
         host = request.get("host", "")
-        if not self._policy.knows(host):
-            return 403, "this server does not go by that name: start it with --allow-host NAME"
         is_foreign = request.get("origin", f"//{host}").partition("//")[2] != host
         is_foreign |= request.get("sec-fetch-site", "none") not in ("none", "same-origin")
-        if scope["method"] in ("GET", "HEAD"):
+        if scope["method"] in ("GET", "HEAD", "OPTIONS"):
             if is_foreign and not is_guest and request.get("sec-fetch-mode") != "navigate":
                 return 403, "other sites may not read this server: start it with --allow-origin URL for IIIF"
         elif is_foreign:

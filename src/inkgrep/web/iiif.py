@@ -7,8 +7,10 @@ from urllib.parse import quote
 from fastapi import APIRouter, HTTPException, Request
 
 from inkgrep.index import MIN_SCORE
+from inkgrep.page import Page
 from inkgrep.web import images
-from inkgrep.web.state import Leaf, PageList, State
+from inkgrep.web.page_list import PageList
+from inkgrep.web.state import State
 
 router = APIRouter(prefix="/iiif")
 
@@ -16,24 +18,26 @@ PRESENTATION, SEARCH = ("http://iiif.io/api/presentation/2/context.json", "http:
 HITS_A_PAGE = 100
 
 
-def _volumes(shelf: PageList) -> dict[str, list[Leaf]]:
+def _volumes(pages: PageList) -> dict[str, list[Page]]:
     """Each multi-page file, and each folder with its single pages. The top folder is "-"."""
-    books = {leaf.name for leaf in shelf.leaves if leaf.page.number > 1}
-    volumes: dict[str, list[Leaf]] = {}
-    for leaf in shelf.leaves:
-        volumes.setdefault(f"-/{leaf.name if leaf.name in books else leaf.folder}".rstrip("/"), []).append(leaf)
+    books = {pages.name(page.path) for page in pages.pages if page.number > 1}
+    volumes: dict[str, list[Page]] = {}
+    for page in pages.pages:
+        volumes.setdefault(
+            f"-/{pages.name(page.path) if pages.name(page.path) in books else pages.folder(page)}".rstrip("/"), []
+        ).append(page)
     return volumes
 
 
-def _volume(shelf: PageList, name: str) -> dict[str, Leaf]:
-    if (leaves := _volumes(shelf).get(name)) is None:
+def _volume(pages: PageList, name: str) -> dict[str, Page]:
+    if (volume := _volumes(pages).get(name)) is None:
         raise HTTPException(404, "there is no such folder or multi-page file in the index")
-    return {leaf.page.key: leaf for leaf in leaves}
+    return {page.key: page for page in volume}
 
 
-def _heading(request: Request, shelf: PageList, name: str) -> dict[str, str]:
+def _heading(request: Request, pages: PageList, name: str) -> dict[str, str]:
     address = f"{request.base_url}iiif/manifest/{quote(name)}"
-    return {"@id": address, "@type": "sc:Manifest", "label": name[2:] or shelf.root.name}
+    return {"@id": address, "@type": "sc:Manifest", "label": name[2:] or pages.title}
 
 
 def _canvas_id(request: Request, key: str) -> str:
@@ -42,24 +46,24 @@ def _canvas_id(request: Request, key: str) -> str:
 
 @router.get("/collection")
 def collection(state: State, request: Request) -> dict[str, Any]:
-    shelf = state.shelf
-    manifests = [_heading(request, shelf, name) for name in _volumes(shelf)]
+    pages = state.pages
+    manifests = [_heading(request, pages, name) for name in _volumes(pages)]
     return {
         "@context": PRESENTATION,
         "@id": str(request.url),
         "@type": "sc:Collection",
-        "label": shelf.root.name,
+        "label": pages.title,
         "manifests": manifests,
     }
 
 
 @router.get("/manifest/{name:path}")
 def manifest(state: State, request: Request, name: str) -> dict[str, Any]:
-    def canvas(key: str, leaf: Leaf) -> dict[str, Any]:
+    def canvas(key: str, page: Page) -> dict[str, Any]:
         id, image, size = (
             _canvas_id(request, key),
             images.service_id(request, key),
-            dict(zip(("width", "height"), leaf.size, strict=True)),
+            dict(zip(("width", "height"), page.size, strict=True)),
         )
         service = {"@context": images.CONTEXT, "@id": image, "profile": images.PROFILE}
         picture = {
@@ -70,36 +74,32 @@ def manifest(state: State, request: Request, name: str) -> dict[str, Any]:
             **size,
         }
         painting = {"@type": "oa:Annotation", "motivation": "sc:painting", "on": id, "resource": picture}
-        label = str(leaf.page.number) if name[2:] == leaf.name else leaf.name.rpartition("/")[2]
+        label = str(page.number) if name[2:] == pages.name(page.path) else pages.name(page.path).rpartition("/")[2]
         return {"@id": id, "@type": "sc:Canvas", "label": label, **size, "images": [painting]}
 
-    shelf = state.shelf
+    pages = state.pages
     return {
         "@context": PRESENTATION,
-        **_heading(request, shelf, name),
+        **_heading(request, pages, name),
         "service": {
             "@context": SEARCH,
             "@id": f"{request.base_url}iiif/search/{quote(name)}",
             "profile": "http://iiif.io/api/search/1/search",
         },
-        "sequences": [{"@type": "sc:Sequence", "canvases": [canvas(*item) for item in _volume(shelf, name).items()]}],
+        "sequences": [{"@type": "sc:Sequence", "canvases": [canvas(*item) for item in _volume(pages, name).items()]}],
     }
 
 
 @router.get("/search/{name:path}")
 def search(state: State, request: Request, name: str, q: str = "", page: int = 0) -> dict[str, Any]:
     """Viewers list hits by page and show no scores, so only those above the default threshold are given."""
-    leaves, page = _volume(state.shelf, name), max(page, 0)
+    volume, page = _volume(state.pages, name), max(page, 0)
     found = []
     if q.strip():
         hits = state.search(q, name[2:])
-        pages = hits.pages
+        found_on = hits.pages
         found = [
-            rank
-            for rank in hits.in_page_order()
-            if hits.scores[rank] >= MIN_SCORE
-            and leaves.get(pages[rank].key)
-            and leaves[pages[rank].key].page == pages[rank]
+            rank for rank in hits.in_page_order() if hits.scores[rank] >= MIN_SCORE and found_on[rank].key in volume
         ]
     annotations, groups = [], []
     for rank in found[page * HITS_A_PAGE :][:HITS_A_PAGE]:

@@ -31,7 +31,7 @@ def base(request: Request, key: str) -> Response:
 
 @router.get("/{key}/info.json")
 def info(state: State, request: Request, key: str) -> dict[str, Any]:
-    width, height = state.shelf.leaf(key).size
+    width, height = state.pages.page(key).size
     factors = [2**k for k in range(max(0, math.ceil(math.log2(max(width, height) / TILE))) + 1)]
     limits = {"maxWidth": LONGEST_SIDE, "maxHeight": LONGEST_SIDE, "supports": ["regionSquare"]}
     return {
@@ -46,9 +46,11 @@ def info(state: State, request: Request, key: str) -> dict[str, Any]:
 
 
 @router.get("/{key}/{region}/{size}/{rotation}/{quality}.{format}")
-def image(state: State, key: str, region: str, size: str, rotation: str, quality: str, format: str) -> Response:
-    leaf = state.shelf.leaf(key)
-    left, top, right, bottom = _region(region, *leaf.size)
+def image(
+    state: State, key: str, region: str, size: str, rotation: str, quality: str, format: str, version: str = ""
+) -> Response:
+    page = state.pages.page(key)
+    left, top, right, bottom = _region(region, *page.size)
     width, height = _size(size, right - left, bottom - top)
     modes = {"default": None, "color": "RGB", "gray": "L", "bitonal": "1"}
     if rotation not in ("0", "90", "180", "270") or quality not in modes or format not in ("jpg", "png"):
@@ -57,17 +59,18 @@ def image(state: State, key: str, region: str, size: str, rotation: str, quality
         )
     halvings = max(0, int(math.log2(min((right - left) / width, (bottom - top) / height))))
     try:
-        page = recent_picture(leaf.page.path, leaf.page.number, leaf.size, halvings)
+        page.record.file.verify()
+        picture = recent_picture(page.path, page.number, page.size, halvings)
     except ScanError as error:
-        raise HTTPException(404, str(error).replace(str(leaf.page.path), leaf.name)) from error
+        raise HTTPException(404, state.pages.cleaned(str(error))) from error
     span = 2**halvings
-    piece = page.resize(
+    piece = picture.resize(
         (width, height), Image.Resampling.BILINEAR, (left / span, top / span, right / span, bottom / span)
     )
     piece = piece.rotate(-int(rotation), expand=True).convert(modes[quality] or piece.mode, dither=Image.Dither.NONE)
     piece.save(file := io.BytesIO(), "JPEG" if format == "jpg" else "PNG", quality=85)
-    # A key names a file's content, so what it shows never changes.
-    headers = {"Cache-Control": "private, max-age=86400"}
+    # What a key shows changes if its scan is saved again. What a version shows never does.
+    headers = {"Cache-Control": "private, max-age=86400" if version == page.version else "no-cache"}
     return Response(file.getvalue(), media_type="image/jpeg" if format == "jpg" else "image/png", headers=headers)
 
 

@@ -8,36 +8,49 @@ from pydantic import BaseModel, Field
 
 from inkgrep.export.citations import saved_as_zip
 from inkgrep.search.query.parser import LONGEST_QUERY
-from inkgrep.store.annotations import place
+from inkgrep.search.query.quoting import with_paths_shown
+from inkgrep.store.annotations import spans_under
 from inkgrep.store.notes import Kind, Note
 from inkgrep.web.api import download, hit_json
-from inkgrep.web.state import State
+from inkgrep.web.state import AppState, State
 
 router = APIRouter(prefix="/api")
 
-Pixels = Annotated[int, Field(ge=0, le=1 << 30)]
+# A phrase of the longest query spans fewer lines.
+MOST_LINES = 200
+
+Offset = Annotated[int, Field(ge=0, le=1 << 30)]
+Length = Annotated[int, Field(ge=1, le=1 << 30)]
+Box = tuple[Offset, Offset, Length, Length]
+NoteId = Annotated[int, Field(ge=0, lt=1 << 62)]
 
 
 class NewNote(BaseModel):
     kind: Kind
     page_key: str
-    box: tuple[Pixels, Pixels, Pixels, Pixels]
-    match_box: tuple[Pixels, Pixels, Pixels, Pixels] | None = None
-    continued: list[Any] = []
+    page_version: str | None = None
+    box: Box
+    match_box: Box | None = None
+    continued: tuple[Box, ...] = Field((), max_length=MOST_LINES)
     query: str = Field("", max_length=LONGEST_QUERY)
+    score: float | None = Field(None, ge=0, le=1)
     text: str = Field("", description="A correction, or a saved hit's remark.")
+
+
+class Edit(BaseModel):
+    remark: str
 
 
 @router.post("/notes", status_code=201)
 def add(state: State, new: NewNote) -> dict[str, int]:
     """Confirm, reject, correct or save the hit in a box."""
-    notes, note = (
-        state.index.notes,
-        Note(0, new.kind, state.shelf.leaf(new.page_key).page, new.box, new.query, "", ""),
-    )
-    hit = replace(notes.hit_at(note), match_box=new.match_box or new.box, continued=tuple(new.continued))
-    if new.kind != "saved" and place(state.index.snapshot().shard, note) is None:
+    notes, page, boxes = state.index.notes, state.pages.page(new.page_key), (new.box, *new.continued)
+    if new.page_version not in (None, page.version):
+        raise HTTPException(409, "this page has been indexed again since: search again")
+    if new.kind != "saved" and not spans_under(page.arrays, boxes, state.index.snapshot().shard.alphabet):
         raise HTTPException(400, "there is no writing in that box")
+    place = Note(0, new.kind, page.record, page.record.version, boxes, new.query, "", score=new.score)
+    hit = replace(notes.hit_at(place), match_box=new.match_box or new.box)
     match new.kind:
         case "confirmed":
             return {"id": notes.confirm(hit)}
@@ -49,22 +62,51 @@ def add(state: State, new: NewNote) -> dict[str, int]:
             return {"id": notes.save(hit, new.text)}
 
 
+@router.patch("/notes/{id}", status_code=204)
+def edit(state: State, id: NoteId, new: Edit) -> None:
+    state.index.notes.edit(id, new.remark)
+
+
 @router.delete("/notes/{id}", status_code=204)
-def undo(state: State, id: Annotated[int, Field(ge=0, lt=1 << 62)]) -> None:
+def undo(state: State, id: NoteId) -> None:
     state.index.notes.undo(id)
 
 
 @router.get("/notes")
 def listing(state: State) -> list[dict[str, Any]]:
-    """All verdicts and saved hits, newest first."""
-    notes, shelf = state.index.notes, state.shelf
+    """All verdicts and saved hits that are on their writing, newest first."""
+    notes, pages = state.index.notes, state.pages
     return [
-        {"id": note.id, "kind": note.kind, "remark": note.remark, "hit": hit_json(notes.hit_at(note), shelf)}
-        for note in reversed(list(notes))
+        {
+            "id": note.id,
+            "kind": note.kind,
+            "remark": note.remark,
+            "hit": hit_json(notes.hit_at(note), pages) | {"query": with_paths_shown(note.query, pages.name)},
+        }
+        for note in _as_shown(state, list(notes))[::-1]
+    ]
+
+
+@router.get("/notes/detached")
+def detached(state: State) -> list[dict[str, Any]]:
+    """The notes whose writing is no longer in the index, newest first."""
+    pages = state.pages
+    return [
+        {name: getattr(note, name) for name in ("id", "kind", "text", "context", "remark")}
+        | {"page": pages.name(note.page.path), "page_number": note.version.number}
+        | {"query": with_paths_shown(note.query, pages.name)}
+        for note in _as_shown(state, state.index.notes.detached())[::-1]
     ]
 
 
 @router.get("/saved.zip")
 def saved(state: State) -> Response:
     """The saved hits with their crops, file names and page numbers."""
-    return download(saved_as_zip(state.index.notes.saved(), state.shelf.name), "application/zip", "saved.zip")
+    notes = state.index.notes
+    kept = [note for note in _as_shown(state, [*notes, *notes.detached()]) if note.kind == "saved"]
+    cited = [(note, None if note.is_detached else notes.hit_at(note)) for note in kept]
+    return download(saved_as_zip(cited, state.pages.name), "application/zip", "saved.zip")
+
+
+def _as_shown(state: AppState, notes: list[Note]) -> list[Note]:
+    return notes if state.policy.shows_remarks else [replace(note, remark="") for note in notes]

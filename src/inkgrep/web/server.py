@@ -1,5 +1,6 @@
-"""Putting the reading room together, and running it."""
+"""Assembling the web app, and running it."""
 
+import mimetypes
 import socket
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -8,6 +9,7 @@ from threading import Event, Thread
 
 import uvicorn
 from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 from xstatic.pkg import leaflet
@@ -15,15 +17,21 @@ from xstatic.pkg import leaflet
 from inkgrep.errors import InkgrepError, QueryError
 from inkgrep.index import Index
 from inkgrep.indexing.update import Summary
+from inkgrep.sources.names import as_text
 from inkgrep.web import api, iiif, images, notes
 from inkgrep.web.guard import Guard, Policy
 from inkgrep.web.state import AppState
 
+# Python takes these from Windows' registry, which often calls scripts plain text. Browsers then refuse them.
+MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html", ".svg": "image/svg+xml"}
+
 
 def create_app(state: AppState) -> FastAPI:
+    for suffix, media_type in MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     # The interactive documentation pages would load their scripts from the internet.
     app = FastAPI(title="inkgrep", docs_url=None, redoc_url=None, openapi_url="/api/openapi.json")
-    app.state.state = state
+    app.state.shared = state
     for module in (api, notes, images, iiif):
         app.include_router(module.router)
     app.mount("/leaflet", StaticFiles(directory=leaflet.BASE_DIR))
@@ -32,7 +40,13 @@ def create_app(state: AppState) -> FastAPI:
 
     @app.exception_handler(InkgrepError)
     def explain(request: Request, error: InkgrepError) -> JSONResponse:
-        return JSONResponse({"detail": str(error)}, 400)
+        return JSONResponse({"detail": as_text(str(error))}, 400)
+
+    @app.exception_handler(RequestValidationError)
+    def refuse(request: Request, error: RequestValidationError) -> JSONResponse:
+        # The usual answer echoes the input, which fails for NaN.
+        causes = (f"{'.'.join(map(str, fault['loc'][1:]))}: {fault['msg']}" for fault in error.errors())
+        return JSONResponse({"detail": as_text("; ".join(causes))}, 422)
 
     return app
 

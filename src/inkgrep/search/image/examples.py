@@ -14,22 +14,26 @@ from inkgrep.recognition.selection import Selection, select
 from inkgrep.recognition.transcript import Box
 from inkgrep.search.query.terms import Example
 from inkgrep.sources.fingerprints import recent_hash
-from inkgrep.store.catalogue import Catalogue
+from inkgrep.store.pages import PageRecord, Version
 from inkgrep.store.shard import Shard
+from inkgrep.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 
-def select_example(example: Example, catalogue: Catalogue, shard: Shard) -> Selection:
-    if isinstance(example.image, str | Path) and (known := catalogue.page(str(example.image))):
+def select_example(example: Example, snapshot: Snapshot) -> Selection:
+    shard = snapshot.shard
+    if known := snapshot.page_by_key(str(example.image)):
         example = Example(known.path, example.box, known.number)
     if example.box is not None:
-        page = _stored(example, catalogue, shard) or _read_page(example, shard.model)
+        page = _arrays(known, snapshot) or _stored(example, snapshot) or _read_page(example, shard.model)
         box = _on_page(example.box, *page.size(0))
         if selection := select(page, box, shard.alphabet):
             return selection
-    # The picture is all there is, or shows a sign that the line finder did not take for writing.
+    # The picture is all there is, or shows a sign that the line detector did not take for writing.
+    if known:
+        known.file.verify()
     grey = _grey(example.image, example.page_number)
     if example.box is not None:
         x, y, width, height = _on_page(example.box, *grey.shape[::-1])
@@ -45,18 +49,20 @@ def _on_page(box: Box, width: int, height: int) -> Box:
     return left, top, right - left, bottom - top
 
 
-def _stored(example: Example, catalogue: Catalogue, shard: Shard) -> PageArrays | None:
+def _stored(example: Example, snapshot: Snapshot) -> PageArrays | None:
     """The page as the index holds it, be it under this path or as an equal file elsewhere."""
     if not isinstance(example.image, str | Path):
         return None
     path = Path(example.image)
-    named = ("path = ? AND number = ?", catalogue.stored_path(path), example.page_number)
-    if not path.is_file():
-        pages = catalogue.pages(*named)
-    elif not (pages := catalogue.pages(f"{named[0]} AND modified = ?", *named[1:], path.stat().st_mtime_ns)):
-        pages = catalogue.pages("hash = ? AND number = ?", recent_hash(path), example.page_number)
-    slot = shard.find(pages[0].id) if pages else None
-    return slot and shard.page(slot)
+    page = snapshot.page_by_path(path, example.page_number)
+    if path.is_file() and not (page and page.file.state() == "present"):
+        page = next(iter(snapshot.pages_by_version(Version(recent_hash(path), example.page_number))), None)
+    return _arrays(page, snapshot)
+
+
+def _arrays(page: PageRecord | None, snapshot: Snapshot) -> PageArrays | None:
+    slot = page and snapshot.shard.find(page.reading)
+    return snapshot.shard.page(slot) if slot else None
 
 
 def _grey(image: "Path | str | Image", number: int) -> Grey:

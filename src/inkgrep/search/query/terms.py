@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -56,7 +56,7 @@ Term: TypeAlias = Leaf | Near | Or | And
 class Example:
     """A picture to search by: a whole image, or the box (x, y, width, height) on a page of it."""
 
-    image: "Path | str | Image"
+    image: "Path | str | Image" = field(hash=False)
     box: Box | None = None
     page_number: int = 1
 

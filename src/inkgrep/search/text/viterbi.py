@@ -8,7 +8,7 @@ from numba import njit
 from inkgrep.numeric.arrays import Flags, Floats, Integers
 from inkgrep.numeric.kernels import kernel
 from inkgrep.recognition.alphabet import BLANK, GAP, Alphabet
-from inkgrep.recognition.inlined import cost_of, is_first, neg_log_prob_of, symbol_of
+from inkgrep.recognition.inlined import cost_of, is_exclusive, is_first, neg_log_prob_of, symbol_of
 from inkgrep.recognition.page_arrays import PageArrays
 from inkgrep.recognition.posteriors import Posteriors
 from inkgrep.search.query.automaton import Automaton
@@ -70,6 +70,9 @@ def _scan(
                     listed[count] = letter_of[symbol_of(posteriors[entry])]
                     costs[listed[count]] = cost_of(posteriors[entry])
                     count, entry = count + 1, entry + 1
+            is_certain = count == 2 and is_exclusive(posteriors[entry - 1])
+            if is_certain:
+                costs[:] = np.inf
             costs[listed[0]] = 0
 
             fresh = tokens[end]
@@ -103,6 +106,8 @@ def _scan(
                     )
             for k in range(count):
                 costs[listed[k]] = UNLISTED
+            if is_certain:
+                costs[:] = UNLISTED
 
     paths = np.empty(len(found), PATH)
     for k in range(len(found)):

@@ -8,6 +8,7 @@ from inkgrep.index import Index
 from inkgrep.indexing.update import Update
 from inkgrep.model import TRUNK, Model, write_model
 from inkgrep.recognition.alphabet import Alphabet
+from inkgrep.store.models import keep_model
 from inkgrep.store.writer import writing
 from inkgrep.system.workers import Workers
 from inkgrep.training.data.packs import ImagePack
@@ -59,7 +60,7 @@ def adapt(index: Index, minutes: float = 5, say: Say = lambda message: None) -> 
             model, reason = _learn(start, work, say)
             if model:
                 say("Reading the pages again.")
-                Update(writer, writer.keep_model(model), None).take_over(Workers(), undoably=True)
+                Update(writer, keep_model(index.catalogue, model), Workers()).take_over(undoably=True)
     return Adapted(model is not None, reason)
 
 

@@ -32,7 +32,8 @@ Stretch: TypeAlias = tuple[int, int, str]
 
 def indexed_strips(index: Index, frames: float) -> Iterator[tuple[Grey, Record]]:
     """The lines of the pages that have verdicts, and of others at random until there are enough `frames`."""
-    snapshot, pages = index.snapshot(), list({page.id: page for page in index.catalogue.pages()}.values())
+    snapshot = index.snapshot()
+    pages = list({page.reading: page for page in snapshot.pages()}.values())
     judged, verdicts = {verdict.note.page.id for verdict in snapshot.annotations.verdicts}, _verdicts(snapshot)
     slots = dict(snapshot.shard.slots())
     random.Random(0).shuffle(pages)
@@ -41,8 +42,8 @@ def indexed_strips(index: Index, frames: float) -> Iterator[tuple[Grey, Record]]
             return
         with suppress(ScanError):  # Reading all pages again will name it.
             grey = Pyramid.of_scan(read_grey(page.path, page.number))
-            segment, arrays = slots[page.id].segment, snapshot.shard.arrays[slots[page.id].segment]
-            for line in snapshot.shard.lines(slots[page.id]):
+            segment, arrays = slots[page.reading or 0].segment, snapshot.shard.arrays[slots[page.reading or 0].segment]
+            for line in snapshot.shard.lines(slots[page.reading or 0]):
                 frames -= int(arrays.lines["frames"][line])
                 yield roomy_strip(grey, arrays.line(line)), {"verdicts": verdicts[segment, line]}
 

@@ -44,8 +44,8 @@ class GroundTruth:
     def of(cls, index: Index) -> "GroundTruth":
         shard, lines = index.snapshot().shard, []
         slots = dict(shard.slots())
-        for page in index.catalogue.pages():
-            segment, number = slots[page.id]
+        for page in index.snapshot().pages():
+            segment, number = slots[page.reading or 0]
             arrays, grey = shard.arrays[segment], read_grey(page.path)
             truth = read_truth(page.path.with_suffix(".xml"), grey.shape[::-1])
             traced = trace_lines(grey, truth)
@@ -69,7 +69,7 @@ class GroundTruth:
             "".join(f" {text} " for text, _ in lines),
             frames,
             known,
-            {page.id: page.path.parent.name for page in index.catalogue.pages()},
+            {page.reading or 0: page.path.parent.name for page in index.snapshot().pages()},
         )
 
     def places(self, pattern: str) -> Integers:

@@ -18,13 +18,16 @@ export const get = (path, values, signal) => request(address(path, values), { si
 export const upload = (file) => request("api/uploads", { method: "POST", body: file });
 export const undoNote = (id) => request(`api/notes/${id}`, { method: "DELETE" });
 
-export function addNote(kind, { page_key, box, match_box, continued, query }, text = "") {
-  const body = JSON.stringify({ kind, page_key, box, match_box, continued, query, text });
-  return request("api/notes", { method: "POST", headers: { "Content-Type": "application/json" }, body });
-}
+const send = (method, path, values) =>
+  request(`api/${path}`, { method, headers: { "Content-Type": "application/json" }, body: JSON.stringify(values) });
 
-export const picture = (key, region, size, turns = 0) =>
-  `iiif/image/${key}/${region}/${size}/${((4 - turns) % 4) * 90}/default.jpg`;
+export const addNote = (kind, { page_key, page_version, box, match_box, continued, query, score }, text = "") =>
+  send("POST", "notes", { kind, page_key, page_version, box, match_box, continued, query, score, text });
+export const editNote = (id, remark) => send("PATCH", `notes/${id}`, { remark });
+
+// Of a page, or of a hit's page.
+export const picture = ({ key, page_key, page_version }, region, size, turns = 0) =>
+  `iiif/image/${page_key ?? key}/${region}/${size}/${((4 - turns) % 4) * 90}/default.jpg?version=${page_version}`;
 
 // What the server last said of the collection. `revision` rises whenever a search could answer differently.
 export const collection = { revision: 0 };

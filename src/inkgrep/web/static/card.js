@@ -17,7 +17,7 @@ function within([left, top, width, height], [x, y, w, h], turns) {
   return { left: `${100 * a}%`, top: `${100 * b}%`, width: `${100 * c}%`, height: `${100 * d}%` };
 }
 
-export function crop(hit, box = hit.context_box) {
+export function crop(hit, box = hit.context_box, marked = hit.match_box) {
   const [width, height] = hit.turns % 2 ? [box[3], box[2]] : box.slice(2);
   const shown = Math.min((HEIGHT * width) / height, 900);
   const side = Math.ceil(Math.max(shown, HEIGHT) * Math.min(2, devicePixelRatio + 0.25));
@@ -26,10 +26,10 @@ export function crop(hit, box = hit.context_box) {
     { style: { width: `${shown}px`, "aspect-ratio": `${width} / ${height}` } },
     h("img", {
       alt: hit.text || "The handwriting",
-      src: picture(hit.page_key, box.join(), `!${side},${side}`, hit.turns),
+      src: picture(hit, box.join(), `!${side},${side}`, hit.turns),
       onerror: () => frame.replaceWith(h("span.missing", {}, "The scan is missing or has changed.")),
     }),
-    h("span.marker", { style: within(box, hit.match_box, hit.turns) }),
+    h("span.marker", { style: within(box, marked, hit.turns) }),
   );
   return frame;
 }
@@ -38,7 +38,12 @@ export function crop(hit, box = hit.context_box) {
 export const source = (page) => h("span.source", { title: pageName(page) }, h("bdi", {}, pageName(page)));
 
 export const doubtBadge = (page) =>
-  page.doubtful && h("span.badge", { title: "This page was hard to read, so searches may miss words on it" }, "hard to read");
+  page.doubtful &&
+  h(
+    "span.badge",
+    { title: "This page was hard to read, so searches may miss words on it" },
+    page.searchable === undefined ? "hard to read" : `${percent(page.searchable)} searchable`,
+  );
 
 export const strength = ({ score }) =>
   h("span.strength", { title: "The chance that this hit is right", style: { "--score": score } }, percent(score));
@@ -59,7 +64,11 @@ export function card(hit, badge, ...actions) {
   return h(
     "li.card",
     {},
-    h("a", { href: hitLink(hit, { ...searchState(), q: hit.query }), title: "Open the page" }, crop(hit)),
+    h(
+      "a",
+      { href: hitLink(hit, { ...searchState(), q: hit.query }), title: "Open the page" },
+      [hit.match_box, ...hit.continued].map((part, line) => crop(hit, hit.context_boxes[line], part)),
+    ),
     h("p.reading", { dir: "auto" }, before, h("mark", {}, word), after),
     h(
       "div.row",

@@ -1,7 +1,7 @@
 // Confirming, rejecting, correcting and saving a hit, each of which can be undone.
 
-import { addNote, collection, undoNote } from "./api.js";
-import { button, fill, h } from "./dom.js";
+import { addNote, collection, editNote, undoNote } from "./api.js";
+import { button, fill, h, problem } from "./dom.js";
 import { refresh } from "./state.js";
 
 let hiding;
@@ -12,32 +12,39 @@ export function toast(...content) {
   hiding = setTimeout(() => fill(element), 10000);
 }
 
-async function changing(action, ...done) {
-  try {
-    toast(...(await action()), ...done);
-    collection.revision++;
-    refresh();
-  } catch (error) {
-    toast(error.message);
-  }
+function changed(...message) {
+  toast(message);
+  collection.revision++;
+  refresh();
 }
 
-export const undo = (id) => changing(async () => (await undoNote(id), ["Undone."]));
+const complain = (error) => toast(error.message);
 
-const note = (kind, hit, text) =>
-  changing(async () => {
-    const { id } = await addNote(kind, hit, text);
-    return [`${kind[0].toUpperCase()}${kind.slice(1)}.`, button("Undo", () => undo(id))];
-  });
+export const undo = (id) => undoNote(id).then(() => changed("Undone."), complain);
 
+async function note(kind, hit, text) {
+  const { id } = await addNote(kind, hit, text);
+  changed(`${kind[0].toUpperCase()}${kind.slice(1)}.`, button("Undo", () => undo(id)));
+}
+
+// The dialog stays open until the answer is stored, so that a failure loses nothing that was typed.
 function ask(question, field, verb, onAnswer) {
+  const failure = h("div");
+  async function submit(event) {
+    event.preventDefault();
+    await onAnswer(field.value).then(
+      () => dialog.close(),
+      (error) => fill(failure, problem(error)),
+    );
+  }
   const dialog = h(
     "dialog",
     { onclose: () => dialog.remove() },
     h(
       "form",
-      { method: "dialog", onsubmit: () => onAnswer(field.value) },
+      { onsubmit: submit },
       h("label", {}, question, field),
+      failure,
       h("div.row", {}, button("Cancel", () => dialog.close()), h("button.primary", {}, verb)),
     ),
   );
@@ -54,10 +61,16 @@ export const correct = (hit) =>
 const save = (hit) =>
   ask("A note to keep with it, if you like", h("input", { maxLength: 10000 }), "Save", (text) => note("saved", hit, text));
 
+export const edit = (id, remark) =>
+  ask("Your note", h("textarea", { value: remark, maxLength: 10000, rows: 4 }), "Save", async (text) => {
+    await editNote(id, text);
+    changed("Saved.");
+  });
+
 export const noteButtons = (hit) =>
   collection.writable && [
-    button("Confirm", () => note("confirmed", hit), { title: "This hit is right" }),
-    button("Reject", () => note("rejected", hit), { title: "This hit is wrong" }),
+    button("Confirm", () => note("confirmed", hit).catch(complain), { title: "This hit is right" }),
+    button("Reject", () => note("rejected", hit).catch(complain), { title: "This hit is wrong" }),
     button("Correct", () => correct(hit), { title: "Type what the word says" }),
     button("Save", () => save(hit)),
   ];

@@ -19,7 +19,7 @@ export function folderChoice() {
 }
 
 export function thumbnail(page) {
-  const image = h("img", { alt: "", loading: "lazy", src: picture(page.key, "full", "!320,320") });
+  const image = h("img", { alt: "", loading: "lazy", src: picture(page, "full", "!320,320") });
   image.onerror = () => image.replaceWith(h("span.missing", {}, "Scan missing"));
   return h("a.thumbnail", { href: link({ page: page.key }, searchState()) }, image, source(page), doubtBadge(page));
 }
@@ -30,15 +30,15 @@ const body = h("div");
 const element = h("section.browse", {}, h("div.row", {}, title, folders.element), body);
 let shown;
 
-function show({ folder }) {
-  if (shown === `${folder} ${collection.pages}`) return;
-  shown = `${folder} ${collection.pages}`;
+function show({ folder, hard }) {
+  if (shown === `${folder} ${hard} ${collection.pages}`) return;
+  shown = `${folder} ${hard} ${collection.pages}`;
   folders.show(folder);
   const grid = h("div.thumbnails");
   const more = loadOnScroll(async () => {
     try {
-      const { total, pages } = await get("pages", { folder, offset: grid.children.length, limit: 36 });
-      fill(title, counted(total, "page"));
+      const { total, pages } = await get("pages", { folder, hard, offset: grid.children.length, limit: 36 });
+      fill(title, counted(total, "page"), hard && ", hard to read");
       grid.append(...pages.map(thumbnail));
       return grid.children.length < total;
     } catch (error) {

@@ -2,7 +2,7 @@
 
 import { address, collection, get } from "./api.js";
 import { card, strength } from "./card.js";
-import { counted, fill, h, loadOnScroll, problem } from "./dom.js";
+import { counted, fill, h, loadOnScroll, percent, problem } from "./dom.js";
 import { noteButtons } from "./notes.js";
 import { folderChoice } from "./pages.js";
 import { change, link, searchState } from "./state.js";
@@ -32,7 +32,20 @@ const element = h(
 let shown = { search: "", revision: -1, count: 0 };
 let asking;
 
-function advice(q, faint) {
+// What few hits or none are worth.
+function caveat({ searchable, hard_pages, unread_files }) {
+  const hard = `${counted(hard_pages, "page")} ${hard_pages === 1 ? "was" : "were"} hard to read`;
+  return h(
+    "p",
+    {},
+    `About ${percent(searchable)} of the words were searchable, and `,
+    hard_pages ? h("a", { href: link({ view: "pages", hard: 1 }, { folder: searchState().folder }) }, hard) : "no page was hard to read",
+    ".",
+    unread_files > 0 && ` ${counted(unread_files, "file")} could not be read, or not whole.`,
+  );
+}
+
+function advice(q, faint, coverage) {
   const wider = /^[\p{L}\p{N}]+$/u.test(q) && [
     [`${q}~`, "other spellings"],
     [`${q}*`, "words that start so"],
@@ -43,8 +56,7 @@ function advice(q, faint) {
     {},
     faint > 0 && h("a.button", { href: link({ min: 0 }) }, `Show ${counted(faint, "fainter hit")}`),
     wider && wider.map(([query, what]) => h("a.button", { href: link({ q: query }) }, h("code", {}, query), what)),
-    collection.doubtful_pages > 0 &&
-      h("p", {}, `${counted(collection.doubtful_pages, "page")} of ${collection.pages} were hard to read, and may hold more.`),
+    caveat(coverage),
   );
 }
 
@@ -77,7 +89,7 @@ async function show(state) {
     shown = { search, revision: collection.revision, count: answer.hits.length };
     slider.show(values.min_score, answer.histogram);
     fill(summary, answer.total ? `${answer.more ? "The best " : ""}${counted(answer.total, "hit")}` : "No hits");
-    fill(body, list, more, advice(state.q, answer.histogram.reduce((a, b) => a + b) - answer.total));
+    fill(body, list, more, advice(state.q, answer.histogram.reduce((a, b) => a + b) - answer.total, answer.coverage));
     body.querySelectorAll("button")[focused]?.focus({ preventScroll: true });
     if (!isSame) scrollTo(0, 0);
   } catch (error) {

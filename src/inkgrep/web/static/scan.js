@@ -11,14 +11,14 @@ export const bounds = ([x, y, width, height]) => L.latLngBounds([y, x], [y + hei
 
 const Tiles = L.GridLayer.extend({
   createTile({ x, y, z }, done) {
-    const { key, page_size } = this.options.page;
+    const { page } = this.options;
     const span = TILE * 2 ** -z;
-    const [width, height] = [x, y].map((k, axis) => Math.min(span, page_size[axis] - k * span));
+    const [width, height] = [x, y].map((k, axis) => Math.min(span, page.page_size[axis] - k * span));
     const [across, down] = [width, height].map((side) => (side * TILE) / span);
     const tile = h("div");
     const image = h("img", {
       alt: "",
-      src: picture(key, [x * span, y * span, width, height].join(), `${Math.ceil(across)},${Math.ceil(down)}`),
+      src: picture(page, [x * span, y * span, width, height].join(), `${Math.ceil(across)},${Math.ceil(down)}`),
       style: { width: `${across}px`, height: `${down}px` },
       onload: () => done(null, tile),
       onerror: () => (image.remove(), done(new Error("no tile"), tile)),

@@ -10,7 +10,8 @@ import { scan } from "./scan.js";
 import { selecting } from "./selecting.js";
 import { change, go, link, searchState, state } from "./state.js";
 
-const MISSING = "This scan is missing or has changed. If it has moved, index its new folder. Its reading can still be searched.";
+const MISSING = "This scan is missing. If it has moved, index its new folder. Its reading can still be searched.";
+const CHANGED = "This scan has changed since it was indexed. Index it again: your notes will follow their words.";
 const HINT = "Drag a box around the letters. Or use the arrow keys, with Shift to resize, and press Enter.";
 
 let page;
@@ -19,7 +20,7 @@ let visited;
 let loaded;
 
 const notice = h("p.notice", { role: "status" });
-const view = scan(() => fill(notice, MISSING));
+const view = scan(() => fill(notice, page.is_changed ? CHANGED : MISSING));
 const select = button("Select letters", () => selector.toggle(), { title: "Find the same shape elsewhere (S, or Shift-drag)", className: "primary" });
 const selector = selecting(
   view,
@@ -72,7 +73,7 @@ function showChosen(now, hits) {
   const hit = hits.find(({ match_box }) => match_box.join() === now.box);
   const word = page.lines.flat().find(({ box }) => box.join() === now.box);
   const alike = button("Find alike", () => change({ like: assistant.example(page.key, now.box.split(",")), reading: "" }));
-  const fix = word && collection.writable && button("Correct", () => correct({ ...word, page_key: page.key }));
+  const fix = word && collection.writable && button("Correct", () => correct({ ...word, page_key: page.key, page_version: page.page_version }));
   fill(hitBar, (hit || word) && [h("span.reading", {}, (hit ?? word).text), hit ? [strength(hit), noteButtons(hit)] : fix, alike]);
 }
 
@@ -87,11 +88,15 @@ async function show(now) {
   try {
     const wanted = `${now.page} ${collection.revision}`;
     if (loaded !== wanted) {
-      const previous = page?.key;
+      const previous = page && `${page.key} ${page.page_version}`;
       page = await get(`pages/${encodeURIComponent(now.page)}`, {}, signal);
       page.panel = reading();
       loaded = wanted;
-      if (previous !== page.key) (fill(notice, page.is_missing && MISSING), view.open(page), (visited = undefined));
+      if (previous !== `${page.key} ${page.page_version}`) {
+        fill(notice, page.is_missing && MISSING, page.is_changed && CHANGED);
+        view.open(page);
+        visited = undefined;
+      }
       fill(title, source(page), h("span.quiet", {}, `${page.place} of ${collection.pages}`), doubtBadge(page));
       fill(strip, [...page.before, page, ...page.after].map(thumbnail));
       strip.children[page.before.length].ariaCurrent = "page";

@@ -11,7 +11,8 @@ const EXAMPLES = [
   ["*burg", "Words that end so"],
   ["sm?th", "Any one letter for the question mark"],
   ["jean NEAR dupont", "In one line, one table row or neighbouring lines"],
-  ["rent -paid", "Pages with one word and without the other"],
+  ["1905..1908", "Any number in that range"],
+  ["rent NOT paid", "Pages with one word and without the other"],
   ["/18[0-9][0-9]/", "A regular expression"],
 ];
 

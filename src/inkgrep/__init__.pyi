@@ -1,0 +1,13 @@
+from .errors import InkgrepError as InkgrepError
+from .evaluation.evaluate import evaluate as evaluate
+from .export.pages import find_lines as find_lines
+from .hit import Hit as Hit
+from .hits import Hits as Hits
+from .index import Index as Index
+from .model import Model as Model
+from .page import Page as Page
+from .search.query.terms import Example as Example
+from .system.workers import Workers as Workers
+from .training.finetuning.adapt import adapt as adapt
+from .training.finetuning.train import train as train
+from .training.finetuning.words import train_words as train_words

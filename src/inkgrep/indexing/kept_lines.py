@@ -1,0 +1,39 @@
+"""Reading a page again, with another model, on the lines that its user chose."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from inkgrep.lines.layouts import Layout, Marked, Unsupervised, layout_of
+from inkgrep.lines.line import Line
+from inkgrep.store.pages import Version
+from inkgrep.store.readings import StoredReadings
+
+if TYPE_CHECKING:
+    from inkgrep.lines.detector import LineDetector
+    from inkgrep.lines.pyramid import Pyramid
+
+
+@dataclass(frozen=True)
+class KeptLines:
+    """A layout that gives stored lines. The files or the network that they came from may be long gone."""
+
+    fingerprint: str
+    pages: Mapping[int, Sequence[Line]] = field(repr=False)
+
+    def stamp(self, scan: Path) -> str:
+        return self.fingerprint
+
+    def lines(self, page: "Pyramid", scan: Path, number: int, detector: "LineDetector") -> list[Line]:
+        if number not in self.pages:
+            return layout_of(self.fingerprint).lines(page, scan, number, detector)
+        return detector.resized(page, list(self.pages[number]))
+
+
+def layout_as_before(fingerprint: str, readings: StoredReadings, digest: str, numbers: Iterable[int]) -> Layout:
+    """For some pages of a document that was last read by the layout of that fingerprint."""
+    if not isinstance(layout := layout_of(fingerprint), Marked) and fingerprint != Unsupervised(b"").stamp(Path()):
+        return layout
+    stored = {number: reading[0] for number in numbers if (reading := readings.get(Version(digest, number)))}
+    return KeptLines(fingerprint, {n: [page.line(k) for k in range(len(page.lines))] for n, page in stored.items()})

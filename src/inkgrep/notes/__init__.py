@@ -1,0 +1,1 @@
+"""What readers add to an index: verdicts on hits, and saved hits."""

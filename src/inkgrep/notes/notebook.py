@@ -1,0 +1,108 @@
+"""`Index.notes`: adding, listing and undoing notes."""
+
+import math
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from inkgrep.errors import QueryError
+from inkgrep.hit import Hit
+from inkgrep.notes.equivalence import twin_of
+from inkgrep.recognition.transcript import Box
+from inkgrep.search.query.parser import parse
+from inkgrep.store.notes import Kind, Note, add_note, delete_note, detached_notes, edit_remark, list_notes
+from inkgrep.store.snapshots import Snapshots
+
+if TYPE_CHECKING:
+    from inkgrep.notes.exchange import Imported
+
+
+class Notebook:
+    """Each method that adds a note returns its id, which `undo` takes. A later verdict overrules an earlier."""
+
+    def __init__(self, snapshots: Snapshots) -> None:
+        self._snapshots, self._catalogue = snapshots, snapshots.catalogue
+
+    def __iter__(self) -> Iterator[Note]:
+        """Oldest first, without those that are detached."""
+        return (note for note in list_notes(self._catalogue) if not note.is_detached)
+
+    def detached(self) -> list[Note]:
+        """The notes whose writing is no longer in the index. Each returns to it if it is indexed again."""
+        return detached_notes(self._catalogue)
+
+    def confirm(self, hit: Hit) -> int:
+        """The hit is right. For a query of plain words, that also corrects the reading."""
+        from inkgrep.search.verdicts import settled_text
+
+        return self._add("confirmed", hit, settled_text(_query_of(hit), hit.text))
+
+    def reject(self, hit: Hit) -> int:
+        """The hit is wrong: its query no longer finds it."""
+        _query_of(hit)
+        return self._add("rejected", hit)
+
+    def correct(self, hit: Hit, text: str) -> int:
+        """What stands in the hit's boxes reads `text`, for every query and every export."""
+        if not any(character.isalnum() for character in text):
+            raise QueryError("a correction needs at least one letter or digit")
+        return self._add("corrected", hit, " ".join(text.split()))
+
+    def save(self, hit: Hit, remark: str = "") -> int:
+        return self._add("saved", hit, hit.text, remark)
+
+    def edit(self, id: int, remark: str) -> None:
+        """Replace a note's remark."""
+        edit_remark(self._catalogue, id, remark)
+
+    def undo(self, id: int) -> None:
+        delete_note(self._catalogue, id)
+
+    def saved(self) -> list[tuple[Note, Hit]]:
+        """Each saved hit as the index reads it now, oldest first."""
+        return [(note, self.hit_at(note)) for note in self if note.kind == "saved"]
+
+    def hit_at(self, note: Note) -> Hit:
+        """The hit that a note is on, with the note's own boxes and the score that it had."""
+        from inkgrep.notes.hits import hit_at
+
+        return self._snapshots.read(lambda snapshot: hit_at(note, snapshot))
+
+    def export(self, path: str | os.PathLike[str]) -> int:
+        """Write all notes to a file, the detached ones too. Returns how many."""
+        from inkgrep.notes.exchange import export_notes
+
+        return export_notes(self._catalogue, Path(path).expanduser())
+
+    def merge(self, path: str | os.PathLike[str]) -> "Imported":
+        """Add the notes of an exported file, all or none. Those that are here already are not added again."""
+        from inkgrep.notes.exchange import import_notes
+
+        return import_notes(self._catalogue, Path(path).expanduser())
+
+    def _add(self, kind: Kind, hit: Hit, text: str = "", remark: str = "") -> int:
+        is_on_letters = kind == "rejected" or (kind == "confirmed" and not text)
+        boxes = _checked([hit.match_box if is_on_letters else hit.box, *hit.continued], hit.page_size)
+        if not 0 <= hit.score <= 1:
+            raise QueryError("a hit's score must be from 0 to 1")
+        note = Note(0, kind, hit.record, hit.record.version, boxes, hit.query, text, hit.context, remark, hit.score)
+        return add_note(self._catalogue, note, lambda others: twin_of(note, others))
+
+
+def _query_of(hit: Hit) -> str:
+    """No verdict is stored that a search could not read."""
+    if not hit.query:
+        raise QueryError("a verdict needs a query that can be written down, and this one held an image in memory")
+    parse(hit.query).canonical()
+    return hit.query
+
+
+def _checked(boxes: Sequence[Sequence[float]], page_size: tuple[int, int]) -> tuple[Box, ...]:
+    rounded = []
+    for box in boxes:
+        x, y, width, height = map(round, box) if len(box) == 4 and all(map(math.isfinite, box)) else (0, 0, 0, 0)
+        if min(width, height) < 1 or not (0 <= x < page_size[0] and 0 <= y < page_size[1]):
+            raise QueryError(f"a note needs a box on the page, with a width and a height, and not {list(box)}")
+        rounded.append((x, y, min(width, page_size[0] - x), min(height, page_size[1] - y)))
+    return tuple(rounded)

@@ -1,0 +1,59 @@
+"""What an index holds, and what in it deserves distrust."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from inkgrep.coverage import Coverage
+from inkgrep.page import Page
+from inkgrep.store.documents import all_documents, incomplete_documents
+from inkgrep.store.merging import stored_bytes
+from inkgrep.store.notes import Note, detached_notes
+from inkgrep.store.snapshot import Snapshot
+
+
+@dataclass(frozen=True)
+class Overview:
+    format: int
+    model: str
+    files: int
+    pages: int
+    lines: int
+    bytes: int
+    searchable: float
+    """The estimated share of the words that a search finds."""
+    doubtful: list[tuple[Page, float]]
+    """The pages that were hard to read, each with its searchable share, worst first."""
+    blank: list[Page]
+    """The pages on which no writing was found."""
+    skipped: dict[Path, str]
+    """The files that could not be read, with the cause."""
+    unfinished: list[Path]
+    """The files of which an interrupted run read only some pages."""
+    missing: list[Path]
+    """The files that are no longer where they were indexed."""
+    changed: list[Path]
+    """The files whose content is no longer what was indexed."""
+    detached: list[Note]
+    """The notes whose writing is no longer in the index."""
+
+    @classmethod
+    def of(cls, snapshot: Snapshot) -> "Overview":
+        catalogue, model = snapshot.catalogue, snapshot.shard.model.path.name
+        pages, coverage = [Page(record, snapshot) for record in snapshot.pages()], Coverage(snapshot)
+        states = {document: document.file.state() for document in all_documents(catalogue)}
+        return cls(
+            format=catalogue.format(),
+            model=model,
+            files=len({page.path for page in pages}),
+            pages=len(pages),
+            lines=sum(page.line_count for page in pages),
+            bytes=stored_bytes(catalogue),
+            searchable=coverage.searchable,
+            doubtful=[(page, page.searchable) for page in coverage.hard],
+            blank=[page for page in pages if not page.line_count],
+            skipped={document.path: document.error for document in states if document.error},
+            unfinished=[each.path for each in incomplete_documents(catalogue, model) if not each.error],
+            missing=[document.path for document, state in states.items() if state == "missing"],
+            changed=[document.path for document, state in states.items() if state == "changed" and document.hash],
+            detached=detached_notes(catalogue),
+        )

@@ -1,0 +1,124 @@
+"""A page of an index."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from inkgrep.lines.line import Line
+from inkgrep.recognition.page_arrays import PageArrays
+from inkgrep.recognition.transcript import Word
+from inkgrep.sources.fingerprints import State
+from inkgrep.store.pages import PageRecord
+from inkgrep.store.shard import Slot
+from inkgrep.store.snapshot import Snapshot, StaleSnapshotError
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+HARD = 0.75
+"""A page is hard to read if a search would find less than this share of its words."""
+
+
+@dataclass(frozen=True)
+class TextLine:
+    words: list[Word]
+    geometry: Line = field(repr=False)
+
+    @property
+    def text(self) -> str:
+        return " ".join(word.text for word in self.words)
+
+
+class Page:
+    """A page as the index read it when this object was made, with readers' corrections."""
+
+    def __init__(self, record: PageRecord, snapshot: Snapshot) -> None:
+        self.record, self._snapshot = record, snapshot
+
+    @property
+    def path(self) -> Path:
+        """The scan."""
+        return self.record.path
+
+    @property
+    def number(self) -> int:
+        """Within the scan, from 1."""
+        return self.record.number
+
+    @property
+    def key(self) -> str:
+        """A name that lasts while the scan is moved, renamed or saved again."""
+        return self.record.key
+
+    @property
+    def version(self) -> str:
+        """Changes whenever the scan's content does, and with it the meaning of boxes."""
+        return str(self.record.version)
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self._segment.size(self._slot.page)
+
+    @property
+    def confidence(self) -> float:
+        """The mean probability of the letters of its best reading."""
+        return float(self._segment.pages["confidence"][self._slot.page])
+
+    @property
+    def searchable(self) -> float:
+        """The estimated share of its words that a search would find."""
+        return float(self._snapshot.shard.recalls[self._slot.segment][self._slot.page])
+
+    @property
+    def line_count(self) -> int:
+        return int(self._segment.pages["lines"][self._slot.page])
+
+    @property
+    def is_hard(self) -> bool:
+        return self.line_count > 0 and self.searchable < HARD
+
+    @property
+    def lines(self) -> list[TextLine]:
+        """In reading order."""
+        transcripts = self._snapshot.annotations.page_transcripts(self._slot)
+        return [TextLine(transcript.tokens(self.size), transcript.line) for transcript in transcripts]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(line.text for line in self.lines if line.words)
+
+    @property
+    def arrays(self) -> PageArrays:
+        """Its reading as the index stores it."""
+        return self._snapshot.shard.page(self._slot)
+
+    def state(self) -> State:
+        """Whether its scan is still as it was indexed. This looks at the disk."""
+        return self.record.file.state()
+
+    def image(self) -> "Image":
+        """The scan's page as a viewer shows it."""
+        from inkgrep.scans.crops import recent_picture
+
+        self.record.file.verify()
+        return recent_picture(self.path, self.number, self.size).copy()
+
+    @cached_property
+    def _slot(self) -> Slot:
+        if (slot := self._snapshot.shard.find(self.record.reading)) is None:
+            raise StaleSnapshotError
+        return slot
+
+    @property
+    def _segment(self) -> PageArrays:
+        return self._snapshot.shard.arrays[self._slot.segment]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Page) and self.key == other.key
+
+    def __hash__(self) -> int:
+        return hash(self.key)
+
+    def __repr__(self) -> str:
+        return f"Page({str(self.path)!r}, {self.number})"

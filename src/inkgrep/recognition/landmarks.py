@@ -1,0 +1,171 @@
+"""Recognising a page in another scan of it, by registering the words of the two readings.
+
+Letter trigrams serve as keypoints, and RANSAC fits the transform. This needs no old pixels, and works in a
+script that the model cannot read too, since the same ink is mostly misread in the same way.
+"""
+
+import json
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from rapidfuzz.distance import Indel
+
+from inkgrep.language.text import fold
+from inkgrep.numeric.arrays import Flags, Floats, Points
+from inkgrep.recognition.alphabet import Alphabet
+from inkgrep.recognition.page_arrays import PageArrays
+from inkgrep.recognition.transcript import Box, Transcript
+
+# A trigram that recurs more often on a page gives mostly false correspondences.
+MOST_REPEATS = 4
+FEWEST_INLIERS = 4
+# In letter widths: how far a trigram may lie from where the transform puts it.
+TOLERANCE = 1.0
+# The share of the trigrams in the common area that must agree.
+LEAST_AGREEMENT = 0.2
+# Two pages of one printed form agree in most trigrams, but contradict each other in what was filled in.
+# A contradiction is two confident words of some length in one place that share less than half their letters.
+CONFIDENT, LONG_WORD, SIMILAR, MOST_CONTRADICTED = 0.9, 4, 0.5, 0.02
+# Beyond this, a fitted change of scale is a coincidence.
+LARGEST_SCALE = 20
+
+
+@dataclass(frozen=True)
+class Landmarks:
+    size: tuple[int, int]
+    words: list[str]
+    """Folded."""
+    ends: Points
+    """(word, 2, 2): the middles of its first and last letters."""
+    confidences: Floats
+
+    @classmethod
+    def of(cls, page: PageArrays, alphabet: Alphabet) -> "Landmarks":
+        words, confidences = [], []
+        ends: list[Points] = [np.empty((0, 2, 2))]
+        for line in (Transcript(page, number, alphabet) for number in range(len(page.lines))):
+            if spans := line.words():
+                words += [fold(line.spelt(*span)) for span in spans]
+                confidences += [math.exp(-line.neg_log_probs[a : b + 1].sum() / max((b - a) / 3, 1)) for a, b in spans]
+                ends.append(line.line.to_page(alphabet.along(np.add(spans, 0.5), len(line)), 0))
+        return cls(page.size(0), words, np.concatenate(ends), np.array(confidences))
+
+    def to_json(self) -> str:
+        rows = zip(self.words, self.ends.reshape(-1, 4).round().astype(int).tolist(), self.confidences, strict=True)
+        words = [[word, *ends, round(float(confidence), 2)] for word, ends, confidence in rows]
+        return json.dumps({"size": self.size, "words": words}, separators=(",", ":"), ensure_ascii=False)
+
+    @classmethod
+    def from_json(cls, text: str) -> "Landmarks":
+        fields = json.loads(text)
+        table = np.array([row[1:] for row in fields["words"]], float).reshape(-1, 5)
+        return cls(
+            tuple(fields["size"]), [row[0] for row in fields["words"]], table[:, :4].reshape(-1, 2, 2), table[:, 4]
+        )
+
+    @cached_property
+    def trigrams(self) -> dict[str, list[Points]]:
+        """Each with the places of its middle letter."""
+        places = defaultdict(list)
+        for word, (start, end) in zip(self.words, self.ends, strict=True):
+            for k in range(1, len(word) - 1):
+                places[word[k - 1 : k + 2]].append(start + (end - start) * k / (len(word) - 1))
+        return dict(places)
+
+    @cached_property
+    def letter_width(self) -> float:
+        steps = sum(max(len(word) - 1, 0) for word in self.words)
+        return float(np.linalg.norm(self.ends[:, 1] - self.ends[:, 0], axis=1).sum() / max(steps, 1))
+
+    def holds(self, points: Points) -> Flags:
+        return np.asarray(((points >= 0) & (points <= self.size)).all(axis=-1))
+
+
+@dataclass(frozen=True)
+class Registration:
+    """How one scan of a page lies on another."""
+
+    old: Landmarks
+    new: Landmarks
+    matrix: Floats
+    """(2, 3): the affine transform from the old scan's pixels to the new one's."""
+
+    def apply(self, points: Points) -> Points:
+        return points @ self.matrix[:, :2].T + self.matrix[:, 2]
+
+    def carry(self, box: Box) -> Box | None:
+        """The box around the same ink. None if that has been cropped away, or replaced."""
+        middle = self.apply(np.add(box[:2], np.divide(box[2:], 2)))
+        # A box keeps its proportions under a slight rotation, and swaps its sides under a quarter turn.
+        sides = np.linalg.norm(self.matrix[:, :2], axis=0) * box[2:]
+        sides = sides[:: -1 if abs(self.matrix[1, 0]) > abs(self.matrix[0, 0]) else 1]
+        is_under = (abs(self.old.ends.mean(axis=1) - box[:2] - np.divide(box[2:], 2)) <= np.divide(box[2:], 2)).all(1)
+        if not self.new.holds(middle) or (self.contradicted[0] & is_under).any():
+            return None
+        low, high = (np.rint(middle + way * sides / 2).clip(0, self.new.size).astype(int) for way in (-1, 1))
+        (x, y), (width, height) = low.tolist(), (high - low).clip(1).tolist()
+        return x, y, width, height
+
+    @cached_property
+    def contradicted(self) -> tuple[Flags, Flags]:
+        """Which old words a new one contradicts, and which could have been contradicted."""
+        old, new = self.old, self.new
+        is_wrong, is_checked = np.zeros((2, len(old.words)), bool)
+        middles, theirs = self.apply(old.ends.mean(axis=1)), _telling(new)
+        for k in _telling(old).tolist() if len(theirs) else ():
+            distances = np.linalg.norm(new.ends[theirs].mean(axis=1) - middles[k], axis=1)
+            if distances.min() < 1.5 * TOLERANCE * new.letter_width:
+                is_checked[k] = True
+                is_wrong[k] = Indel.normalized_similarity(old.words[k], new.words[theirs[distances.argmin()]]) < SIMILAR
+        return is_wrong, is_checked
+
+    @cached_property
+    def agreement(self) -> float:
+        """The share of the trigrams in the area that both scans show which lie in the same place on both."""
+        tolerance, agreeing, shown = TOLERANCE * self.new.letter_width, 0, 0
+        for trigram, places in self.old.trigrams.items():
+            moved = self.apply(np.array(places))
+            shown += int(self.new.holds(moved).sum())
+            if theirs := self.new.trigrams.get(trigram):
+                agreeing += int((np.linalg.norm(moved[:, None] - np.array(theirs), axis=2).min(1) < tolerance).sum())
+        return agreeing / max(shown, 1)
+
+
+def _telling(landmarks: Landmarks) -> np.ndarray:
+    return np.flatnonzero((landmarks.confidences >= CONFIDENT) & [len(word) >= LONG_WORD for word in landmarks.words])
+
+
+def register(old: Landmarks, new: Landmarks) -> Registration | None:
+    """None unless both show the same page, or overlapping parts of it."""
+    import cv2  # Searching never pays for loading it.
+
+    pairs = [
+        (a, b)
+        for trigram, places in old.trigrams.items()
+        if len(places) * len(theirs := new.trigrams.get(trigram, ())) <= MOST_REPEATS
+        for a in places
+        for b in theirs
+    ]
+    if len(pairs) < min(FEWEST_INLIERS, max(len(old.trigrams), 2)):
+        return None
+    sources, targets = np.array(pairs, np.float32).transpose(1, 0, 2).copy()
+    options = {"ransacReprojThreshold": TOLERANCE * new.letter_width, "maxIters": 5000, "confidence": 0.999}
+    matrix, inliers = cv2.estimateAffinePartial2D(sources, targets, **options)
+    if matrix is None:
+        return None
+    # Stretching along one axis takes a full affine transform, which one line of writing does not determine.
+    stretched, more = cv2.estimateAffine2D(sources, targets, **options) if len(pairs) > 3 else (None, inliers)
+    if stretched is not None and more.sum() > 1.5 * inliers.sum() + FEWEST_INLIERS:
+        matrix, inliers = stretched, more
+    scales = np.linalg.svd(matrix[:, :2], compute_uv=False)
+    if (
+        inliers.sum() < min(FEWEST_INLIERS, len(old.trigrams))
+        or not 1 / LARGEST_SCALE < scales[1] <= scales[0] < LARGEST_SCALE
+    ):
+        return None
+    found = Registration(old, new, matrix)
+    wrong, checked = (flags.sum() for flags in found.contradicted)
+    return found if found.agreement >= LEAST_AGREEMENT and wrong <= MOST_CONTRADICTED * checked else None

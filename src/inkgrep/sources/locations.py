@@ -1,0 +1,44 @@
+"""Between a file's path and its location, which is the name that an index stores for it."""
+
+import functools
+import os
+from contextlib import suppress
+from pathlib import Path
+
+
+class Locator:
+    """A location is relative to the index where it can be, so that the two can move together.
+
+    Links stay unresolved, so that a linked subfolder remains below the folder in which the user sees it.
+    What it learns about folders is cached, so each task makes its own.
+    """
+
+    def __init__(self, base: Path) -> None:
+        self._base = base
+        self._named_folder = functools.cache(self._name_folder)
+        self._real_folder = functools.cache(Path.resolve)
+
+    def location(self, path: Path) -> bytes:
+        named = self.named(path)
+        with suppress(ValueError):  # On another Windows drive.
+            named = Path(os.path.relpath(named, self._base))
+        return os.fsencode(named.as_posix())
+
+    def path(self, location: bytes) -> Path:
+        return Path(os.path.normpath(self._base / os.fsdecode(location)))
+
+    def named(self, path: Path) -> Path:
+        """The absolute path by which the index knows `path`."""
+        path = path.absolute()
+        return self._named_folder(path) if path.name == ".." else self._named_folder(path.parent) / path.name
+
+    def real(self, path: Path) -> Path:
+        """With the links among its folders resolved."""
+        return self._real_folder(path.parent) / path.name
+
+    def _name_folder(self, folder: Path) -> Path:
+        """Only the part of the way that it shares with the index is resolved, as the index's own is."""
+        real = folder.resolve()
+        if folder.name in ("", "..") or self._base.is_relative_to(real):
+            return real
+        return self._named_folder(folder.parent) / folder.name

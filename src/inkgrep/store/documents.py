@@ -1,0 +1,101 @@
+"""The catalogue's documents: the files that were offered to an index, and how far each has been read."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from inkgrep.sources.fingerprints import Fingerprint, IndexedFile
+from inkgrep.store.catalogue import Catalogue
+
+
+@dataclass(frozen=True)
+class Document:
+    location: bytes
+    path: Path
+    hash: str | None
+    """None if the file has never opened."""
+    fingerprint: Fingerprint | None = None
+    error: str | None = None
+    """Why it could not be read, in whole or in part."""
+    pages: int = field(default=0, compare=False)
+    """How many the catalogue has of it."""
+
+    @property
+    def file(self) -> IndexedFile:
+        return IndexedFile(self.path, self.hash or "", self.fingerprint)
+
+
+@dataclass(frozen=True)
+class Progress:
+    """What is known of some content, whichever documents have it."""
+
+    count: int
+    """Of its pages. 0 if it has never opened."""
+    layouts: dict[int, str]
+    """For each page that one model has read, the fingerprint of the layout that gave its lines."""
+
+
+_PAGES = "(SELECT count(*) FROM pages WHERE document = documents.id)"
+_READ = "SELECT * FROM readings WHERE (hash, number, model) = (pages.hash, pages.number, ?1) AND segment NOT NULL"
+
+
+def _select(catalogue: Catalogue, condition: str, *values: object) -> list[Document]:
+    locator = catalogue.locator()
+    return [
+        Document(
+            location, locator.path(location), digest, None if size is None else Fingerprint(size, *times), error, pages
+        )
+        for location, digest, size, *times, error, pages in catalogue.rows(
+            f"SELECT location, hash, size, modified, changed, error, {_PAGES} FROM documents"
+            f" WHERE {condition} ORDER BY location",
+            *values,
+        )
+    ]
+
+
+def all_documents(catalogue: Catalogue) -> list[Document]:
+    return _select(catalogue, "1")
+
+
+def document_at(catalogue: Catalogue, location: bytes) -> Document | None:
+    return next(iter(_select(catalogue, "location = ?", location)), None)
+
+
+def documents_with(catalogue: Catalogue, digest: str) -> list[Document]:
+    return _select(catalogue, "hash = ?", digest)
+
+
+def failed_documents(catalogue: Catalogue) -> list[Document]:
+    return _select(catalogue, "error NOT NULL")
+
+
+def documents_in(catalogue: Catalogue, segment: str) -> list[Document]:
+    """Those of which a segment holds pages."""
+    return _select(catalogue, "hash IN (SELECT hash FROM readings WHERE segment = ?)", segment)
+
+
+def incomplete_documents(catalogue: Catalogue, model: str) -> list[Document]:
+    """Those with pages that `model` has yet to read. A page that no model could read does not count."""
+    unread = f"EXISTS (SELECT * FROM pages WHERE document = documents.id AND NOT EXISTS ({_READ}))"
+    expected = "(SELECT pages FROM contents WHERE hash = documents.hash)"
+    return _select(catalogue, f"{unread} OR error IS NULL AND {_PAGES} IS NOT {expected}", model)
+
+
+def progress(catalogue: Catalogue, digest: str, model: str) -> Progress:
+    rows = catalogue.rows(
+        "SELECT pages, number, layout FROM contents LEFT JOIN readings"
+        " ON readings.hash = ?1 AND model = ?2 AND segment NOT NULL WHERE contents.hash = ?1",
+        digest,
+        model,
+    )
+    return Progress(rows[0][0] if rows else 0, {number: layout for _, number, layout in rows if number})
+
+
+def last_layout(catalogue: Catalogue, digest: str | None) -> str | None:
+    """The fingerprint of the layout by which some content was last read, by any model."""
+    rows = catalogue.rows("SELECT layout FROM readings WHERE hash = ? ORDER BY id DESC LIMIT 1", digest)
+    return rows[0][0] if rows else None
+
+
+def page_counts(catalogue: Catalogue) -> dict[str, int]:
+    """By content hash."""
+    return dict(catalogue.rows("SELECT hash, pages FROM contents"))
