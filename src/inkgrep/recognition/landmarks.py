@@ -7,14 +7,17 @@ script that the model cannot read too, since the same ink is mostly misread in t
 import json
 import math
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from rapidfuzz.distance import Indel
 
 from inkgrep.language.text import fold
-from inkgrep.numeric.arrays import Flags, Floats, Points
+from inkgrep.lines.line import FRAMES_A_LETTER
+from inkgrep.numeric.arrays import Flags, Floats, Integers, Points
 from inkgrep.recognition.alphabet import Alphabet
 from inkgrep.recognition.page_arrays import PageArrays
 from inkgrep.recognition.transcript import Box, Transcript
@@ -24,11 +27,14 @@ MOST_REPEATS = 4
 FEWEST_INLIERS = 4
 # In letter widths: how far a trigram may lie from where the transform puts it.
 TOLERANCE = 1.0
-# The share of the trigrams in the common area that must agree.
-LEAST_AGREEMENT = 0.2
-# Two pages of one printed form agree in most trigrams, but contradict each other in what was filled in.
+# For words from each confidence up, the share of their trigrams that must agree. Two scans of one page give about
+# 30%, 70% and 95%. The bands are tested apart, since two pages of one form agree in their print, but not in the rest.
+CONFIDENCE_BANDS, LEAST_AGREEMENTS, FEWEST_IN_BAND = (0.0, 0.75, 0.9), (0.12, 0.35, 0.55), 20
 # A contradiction is two confident words of some length in one place that share less than half their letters.
 CONFIDENT, LONG_WORD, SIMILAR, MOST_CONTRADICTED = 0.9, 4, 0.5, 0.02
+# The fit is affine only if that has this many times the inliers of a similarity transform.
+AFFINE_GAIN = 1.5
+RANSAC = {"maxIters": 5000, "confidence": 0.999}
 # Beyond this, a fitted change of scale is a coincidence.
 LARGEST_SCALE = 20
 
@@ -41,6 +47,7 @@ class Landmarks:
     ends: Points
     """(word, 2, 2): the middles of its first and last letters."""
     confidences: Floats
+    """Of each word, the mean probability of a letter."""
 
     @classmethod
     def of(cls, page: PageArrays, alphabet: Alphabet) -> "Landmarks":
@@ -49,7 +56,9 @@ class Landmarks:
         for line in (Transcript(page, number, alphabet) for number in range(len(page.lines))):
             if spans := line.words():
                 words += [fold(line.spelt(*span)) for span in spans]
-                confidences += [math.exp(-line.neg_log_probs[a : b + 1].sum() / max((b - a) / 3, 1)) for a, b in spans]
+                confidences += [
+                    math.exp(-line.neg_log_probs[a : b + 1].sum() / max((b - a) / FRAMES_A_LETTER, 1)) for a, b in spans
+                ]
                 ends.append(line.line.to_page(alphabet.along(np.add(spans, 0.5), len(line)), 0))
         return cls(page.size(0), words, np.concatenate(ends), np.array(confidences))
 
@@ -66,13 +75,17 @@ class Landmarks:
             tuple(fields["size"]), [row[0] for row in fields["words"]], table[:, :4].reshape(-1, 2, 2), table[:, 4]
         )
 
+    def keypoints(self, chosen: Flags) -> Iterator[tuple[str, Points]]:
+        """Each trigram of some words, with the place of its middle letter."""
+        for word, (start, end) in compress(zip(self.words, self.ends, strict=True), chosen):
+            for k in range(1, len(word) - 1):
+                yield word[k - 1 : k + 2], start + (end - start) * k / (len(word) - 1)
+
     @cached_property
     def trigrams(self) -> dict[str, list[Points]]:
-        """Each with the places of its middle letter."""
         places = defaultdict(list)
-        for word, (start, end) in zip(self.words, self.ends, strict=True):
-            for k in range(1, len(word) - 1):
-                places[word[k - 1 : k + 2]].append(start + (end - start) * k / (len(word) - 1))
+        for trigram, place in self.keypoints(np.ones(len(self.words), bool)):
+            places[trigram].append(place)
         return dict(places)
 
     @cached_property
@@ -117,31 +130,28 @@ class Registration:
         middles, theirs = self.apply(old.ends.mean(axis=1)), _telling(new)
         for k in _telling(old).tolist() if len(theirs) else ():
             distances = np.linalg.norm(new.ends[theirs].mean(axis=1) - middles[k], axis=1)
-            if distances.min() < 1.5 * TOLERANCE * new.letter_width:
+            if distances.min() < TOLERANCE * new.letter_width:
                 is_checked[k] = True
                 is_wrong[k] = Indel.normalized_similarity(old.words[k], new.words[theirs[distances.argmin()]]) < SIMILAR
         return is_wrong, is_checked
 
-    @cached_property
-    def agreement(self) -> float:
-        """The share of the trigrams in the area that both scans show which lie in the same place on both."""
+    def agreement(self, chosen: Flags) -> tuple[int, int]:
+        """Of the trigrams of some old words, how many the new scan has in the same place, and how many it shows."""
         tolerance, agreeing, shown = TOLERANCE * self.new.letter_width, 0, 0
-        for trigram, places in self.old.trigrams.items():
-            moved = self.apply(np.array(places))
-            shown += int(self.new.holds(moved).sum())
-            if theirs := self.new.trigrams.get(trigram):
-                agreeing += int((np.linalg.norm(moved[:, None] - np.array(theirs), axis=2).min(1) < tolerance).sum())
-        return agreeing / max(shown, 1)
+        for trigram, place in self.old.keypoints(chosen):
+            moved = self.apply(place)
+            shown += bool(self.new.holds(moved))
+            agreeing += any(math.dist(moved, other) < tolerance for other in self.new.trigrams.get(trigram, ()))
+        return agreeing, shown
 
 
-def _telling(landmarks: Landmarks) -> np.ndarray:
+def _telling(landmarks: Landmarks) -> Integers:
+    """The words that can contradict another."""
     return np.flatnonzero((landmarks.confidences >= CONFIDENT) & [len(word) >= LONG_WORD for word in landmarks.words])
 
 
 def register(old: Landmarks, new: Landmarks) -> Registration | None:
     """None unless both show the same page, or overlapping parts of it."""
-    import cv2  # Searching never pays for loading it.
-
     pairs = [
         (a, b)
         for trigram, places in old.trigrams.items()
@@ -149,23 +159,32 @@ def register(old: Landmarks, new: Landmarks) -> Registration | None:
         for a in places
         for b in theirs
     ]
-    if len(pairs) < min(FEWEST_INLIERS, max(len(old.trigrams), 2)):
-        return None
-    sources, targets = np.array(pairs, np.float32).transpose(1, 0, 2).copy()
-    options = {"ransacReprojThreshold": TOLERANCE * new.letter_width, "maxIters": 5000, "confidence": 0.999}
-    matrix, inliers = cv2.estimateAffinePartial2D(sources, targets, **options)
+    # The picture of one short word has fewer trigrams than is otherwise asked for.
+    fewest = min(FEWEST_INLIERS, max(len(old.trigrams), 2))
+    matrix = _fit(np.array(pairs, np.float32), TOLERANCE * new.letter_width, fewest) if len(pairs) >= fewest else None
     if matrix is None:
         return None
-    # Stretching along one axis takes a full affine transform, which one line of writing does not determine.
-    stretched, more = cv2.estimateAffine2D(sources, targets, **options) if len(pairs) > 3 else (None, inliers)
-    if stretched is not None and more.sum() > 1.5 * inliers.sum() + FEWEST_INLIERS:
-        matrix, inliers = stretched, more
-    scales = np.linalg.svd(matrix[:, :2], compute_uv=False)
-    if (
-        inliers.sum() < min(FEWEST_INLIERS, len(old.trigrams))
-        or not 1 / LARGEST_SCALE < scales[1] <= scales[0] < LARGEST_SCALE
-    ):
-        return None
     found = Registration(old, new, matrix)
+    bands = np.digitize(old.confidences, CONFIDENCE_BANDS) - 1
+    agreeing, shown = np.array([found.agreement(bands == band) for band in range(len(CONFIDENCE_BANDS))]).T
+    surplus = agreeing - shown * LEAST_AGREEMENTS
     wrong, checked = (flags.sum() for flags in found.contradicted)
-    return found if found.agreement >= LEAST_AGREEMENT and wrong <= MOST_CONTRADICTED * checked else None
+    is_same = surplus.sum() > 0 and (surplus[shown >= FEWEST_IN_BAND] >= 0).all()
+    return found if is_same and wrong <= MOST_CONTRADICTED * checked else None
+
+
+def _fit(pairs: Points, tolerance: float, fewest: int) -> Floats | None:
+    """The transform that takes the most of (pair, 2, 2) from their first point to their second."""
+    import cv2  # Searching never pays for loading it.
+
+    sources, targets = pairs.transpose(1, 0, 2).copy()
+    matrix, inliers = cv2.estimateAffinePartial2D(sources, targets, ransacReprojThreshold=tolerance, **RANSAC)
+    if matrix is None or inliers.sum() < fewest:
+        return None
+    # Stretching along one axis takes a full affine transform, which one line of writing does not determine.
+    if AFFINE_GAIN * inliers.sum() + fewest < len(pairs):
+        stretched, more = cv2.estimateAffine2D(sources, targets, ransacReprojThreshold=tolerance, **RANSAC)
+        if stretched is not None and more.sum() > AFFINE_GAIN * inliers.sum() + fewest:
+            matrix = stretched
+    largest, smallest = np.linalg.svd(matrix[:, :2], compute_uv=False)
+    return matrix if smallest > 1 / LARGEST_SCALE and largest < LARGEST_SCALE else None
