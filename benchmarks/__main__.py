@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import accuracy, inputs, learning, lines, queries, room, scale, speed
+from benchmarks import accuracy, candidates, inputs, learning, lines, queries, room, scale, speed
 from benchmarks.bench import Bench
 
 PARTS = {
@@ -23,6 +23,7 @@ PARTS = {
     "adapt": learning.adapt,
     "reliability": accuracy.reliability,
     "room": room.room,
+    "candidates": candidates.candidates,
     "scale": scale.scale,
 }
 

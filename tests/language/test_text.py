@@ -34,7 +34,7 @@ def test_vowel_signs_are_letters_of_their_word(word):
     assert words_of(f"{word}, {word}") == [fold(word)] * 2
     alphabet = Alphabet(["", " ", *sorted(set(spell(word)))])
     assert GAP not in alphabet.letter_of[2:]
-    assert words_automaton(word, alphabet).guesses[1:-2].tolist() == [alphabet.numbers[c] for c in fold(word)]
+    assert words_automaton(word, alphabet).guesses[2:-1].tolist() == [alphabet.numbers[c] for c in fold(word)]
 
 
 def test_words_that_differ_in_a_vowel_sign_differ():

@@ -1,58 +1,109 @@
-"""An index with signposts must answer as one that is scanned whole."""
+"""A search through the candidate stage must answer as a full scan does."""
 
+from collections import Counter
+
+import numpy as np
 import pytest
+from PIL import Image, ImageFilter
 
 import inkgrep
-from inkgrep.search.image import templates
+from benchmarks.candidates import as_if_large, full_scan, generated_queries, tally, true_lines
+from inkgrep.search.batches import line_count
+from inkgrep.search.image import candidates as image_candidates
+from inkgrep.search.text import candidates, letters
 from inkgrep.store import merging
-from tests.samples import LETTER, SAMPLES, like, true_boxes
+from tests.samples import DIARY, LETTER, REGISTER, like, picture, true_boxes
+
+SCANS = (LETTER, REGISTER, DIARY)
+QUERIES = generated_queries(true_lines(scan.with_suffix(".xml") for scan in SCANS), 12)
 
 
 @pytest.fixture(scope="module")
-def inverted(tmp_path_factory, threads):
+def noisy(tmp_path_factory, threads):
+    """The samples, and copies that are blurred and grainy enough to be misread."""
+    folder, rng = tmp_path_factory.mktemp("noisy"), np.random.default_rng(0)
+    for scan in SCANS:
+        for blur in (1.5, 2.0, 2.4, 2.8):
+            grey = np.asarray(picture(scan).convert("L").filter(ImageFilter.GaussianBlur(blur)))
+            grainy = (grey + rng.normal(0, 6, grey.shape)).clip(0, 255).astype(np.uint8)
+            Image.fromarray(grainy).save(folder / f"{scan.stem}-{blur}.png", compress_level=1)
     index = inkgrep.Index(tmp_path_factory.mktemp("large") / "index")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(merging, "INVERTED_BYTES", 1)
-        index.add(SAMPLES, workers=threads)
-    assert all(segment.inverted_index for segment in index.snapshot().segments.values())
+        index.add(*SCANS, folder, workers=threads)
+    assert all(segment.inverted_index for segment in index.snapshot().shard.segments)
     return index
 
 
-def places(hits):
-    return sorted((hit.page, hit.match_box, hit.continued) for hit in hits)
+@pytest.fixture
+def lines_read(monkeypatch):
+    """By the Viterbi search, since the list was last cleared."""
+    counts, paths_in = [], letters.paths_in
+
+    def counting(shard, batches, *arguments):
+        counts.extend(line_count(batch.runs) for batch in batches)
+        return paths_in(shard, batches, *arguments)
+
+    monkeypatch.setattr(letters, "paths_in", counting)
+    return counts
 
 
-@pytest.mark.parametrize(
-    "query",
-    [
-        "harbour",
-        "a",
-        "of",
-        "merchant",
-        '"fair wind"',
-        "*burg",
-        "*th*",
-        "*e*",
-        "sm?th",
-        "/(in|newspapers)/",
-        "/.a./",
-        "h*r",
-        "meyer~",
-        "timber -orchard",
-    ],
-)
-def test_text(query, index, inverted):
-    assert places(inverted.search(query, min_score=0.6)) == places(index.search(query, min_score=0.6)) != []
+@pytest.mark.parametrize("kind", QUERIES)
+def test_generated_queries_keep_their_hits(kind, noisy, lines_read):
+    with full_scan():
+        wanted = {query: list(noisy.search(query)) for query in QUERIES[kind]}
+    scanned = sum(lines_read)
+    for limit in (None, 3):
+        lines_read.clear()
+        with as_if_large():
+            counts = sum((tally(hits, noisy.search(q, limit=limit), limit) for q, hits in wanted.items()), Counter())
+        assert counts["sure kept"] >= 0.995 * counts["sure"] > 0
+        assert counts["all kept"] >= 0.98 * counts["all"]
+        assert sum(lines_read) < scanned / 2
 
 
-def test_pictures(index, inverted, monkeypatch):
-    monkeypatch.setattr(templates, "SCANNED_PAGES", 0)
-    word, part = like(LETTER, true_boxes("harbour")[0]), index.search("*burg", within="letter.jpg")[0]
-    for example, count in ((word, 3), (part, 7)):
-        found, wanted = (
-            {(hit.page, hit.text) for hit in each.search(example, limit=count)} for each in (inverted, index)
-        )
-        assert found == wanted
+@pytest.mark.parametrize("query", ["j??n OR m?n*", "1?", "*e*", "a", "/.a./", "/(the )+harbour/", r"/the[\w ]{3,9}of/"])
+def test_the_prefilter_alone_loses_nothing_at_any_threshold(query, noisy, monkeypatch):
+    monkeypatch.setattr(candidates, "FEWEST_RUNS", 1)
+    for min_score in (0, 0.2, 0.8):
+        with full_scan():
+            wanted = noisy.search(query, min_score=min_score).scores
+        assert noisy.search(query, min_score=min_score).scores.tolist() == wanted.tolist()
+        assert min_score or len(wanted)
+
+
+def test_the_inverted_index_spares_most_lines_the_prefilter(noisy, monkeypatch):
+    counts, bounds = [], candidates.Prefilter.bounds
+    monkeypatch.setattr(
+        candidates.Prefilter,
+        "bounds",
+        lambda self, arrays, runs: counts.append(line_count(runs)) or bounds(self, arrays, runs),
+    )
+    with as_if_large():
+        assert noisy.search("newspapers")
+    assert 0 < sum(counts) < sum(len(arrays.lines) for arrays in noisy.snapshot().shard.arrays) / 4
+
+
+def test_a_top_k_search_stops_early_only_among_perfect_matches(noisy, lines_read, monkeypatch):
+    everything, scanned = noisy.search("*e*"), sum(lines_read)
+    lines_read.clear()
+    monkeypatch.setattr(candidates, "TIE_BREAKING_LINES", 0)
+    with as_if_large():
+        few = noisy.search("*e*", limit=3)
+    assert sum(lines_read) < scanned / 4
+    assert few.more and all("e" in hit.text.lower() and hit.score >= np.median(everything.scores) for hit in few)
+
+
+def test_pictures(noisy, monkeypatch):
+    # These pages repeat one another, so a word is in far more of the lines than in a real collection.
+    monkeypatch.setattr(image_candidates, "SHARE", 0.2)
+    for example in (like(LETTER, true_boxes("harbour")[0]), noisy.search("*burg", within="letter.jpg")[0]):
+        for method in (None, "letters"):
+            with full_scan():
+                wanted = noisy.search(example, method=method, limit=10)
+            with as_if_large():
+                counts = tally(wanted, noisy.search(example, method=method, limit=20))
+            assert counts["all kept"] == counts["all"] > 2
 
 
 def test_a_search_reports_progress_and_can_be_stopped(index):

@@ -1,6 +1,7 @@
 """Each numba kernel against a slow and obvious version."""
 
 import re
+from dataclasses import replace
 from itertools import groupby, product
 
 import numpy as np
@@ -14,14 +15,19 @@ from inkgrep.recognition.page_arrays import LINE, PAGE, PageArrays
 from inkgrep.recognition.phoc import BY_STRING, LEAST_RATE, PhocHead, regions
 from inkgrep.recognition.posteriors import best_symbols, letter_costs, pack_posteriors
 from inkgrep.recognition.transcript import Transcript
-from inkgrep.search import candidates, phoc
-from inkgrep.search.image import warping
+from inkgrep.search import phoc_windows as phoc
+from inkgrep.search.image import candidates, warping
 from inkgrep.search.matches import distinct
 from inkgrep.search.query.regex import regex_automaton
 from inkgrep.search.query.words import words_automaton
+from inkgrep.search.text import lookup
+from inkgrep.search.text.prefilter import Prefilter
+from inkgrep.search.text.trigrams import TrigramLattice
 from inkgrep.search.text.viterbi import UNLISTED, best_paths
-from inkgrep.store.inverted_index import FAINT, ZONES
-from inkgrep.store.inverting import binary_hash, gram_key, invert
+from inkgrep.store.inverted_index import TIER_LIMITS, ZONES
+from inkgrep.store.inverting import binary_hash, invert, trigram_key
+from inkgrep.store.segments import Segment
+from inkgrep.store.shard import Shard
 
 ALPHABET = Alphabet(["", " ", "a", "b", "c"])
 SEEDS = st.integers(0, 10**6)
@@ -75,13 +81,51 @@ def test_the_cheapest_match_is_that_of_all_paths(query, pattern):
         assert found == (wanted if wanted <= budget else np.inf)
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_every_probable_trigram_is_signposted(seed):
+@pytest.mark.parametrize("seed", range(30))
+def test_every_probable_trigram_is_posted(seed):
     line = random_line(seed)
     lists = np.flatnonzero(np.diff(invert(line, ALPHABET).first_postings))
-    texts = {re.sub(" +", " ", text) for cost, text in every_path(line) if cost <= FAINT}
-    wanted = {gram_key(*(ALPHABET.numbers[c] for c in text[k : k + 3])) for text in texts for k in range(len(text) - 2)}
+    texts = {re.sub(" +", " ", text) for cost, text in every_path(line) if cost <= TIER_LIMITS[1]}
+    wanted = {
+        trigram_key(*(ALPHABET.numbers[c] for c in text[k : k + 3])) for text in texts for k in range(len(text) - 2)
+    }
     assert wanted <= set((lists // 2).tolist())
+
+
+AUTOMATA = [words_automaton(query, ALPHABET) for query in ("ab", "abca", "*bc", "a?b", "a*cb", "a b")] + [
+    regex_automaton("(ab|c)+a?", ALPHABET),
+    words_automaton("abc", ALPHABET, variants=True),
+]
+
+
+def random_page(lines, frames):
+    page = PageArrays.join([random_line(seed, frames[seed % len(frames)]) for seed in range(lines)])
+    return replace(page, pages=np.array([(99, 99, lines, 1)], PAGE))
+
+
+@pytest.mark.parametrize("automaton", AUTOMATA)
+def test_the_prefilter_is_a_lower_bound_and_a_close_one(automaton):
+    page = random_page(450, (5, 9, 31, 32, 33, 70, 12))
+    runs = np.arange(0, 450, 3)[:, None] + [0, 3]
+    paths, least = best_paths(page, runs, automaton, ALPHABET, 5), np.full(450, np.inf)
+    np.minimum.at(least, page.first_frames.searchsorted(paths["last"], "right") - 1, paths["cost"])
+    bounds = Prefilter.of(automaton, ALPHABET).bounds(page, runs)
+    assert (bounds <= least).all()
+    assert np.median(np.minimum(least, 5).reshape(-1, 3).min(1) - np.minimum(bounds, 5).reshape(-1, 3).min(1)) < 0.6
+
+
+@pytest.mark.parametrize("automaton", AUTOMATA)
+def test_a_line_s_deficit_is_a_lower_bound(automaton):
+    page = random_page(300, (5, 8, 12))
+    segment = Segment(np.array([1]), page, invert(page, ALPHABET))
+    shard = Shard(None, ALPHABET, [segment], [np.array([True])])
+    found = lookup.look_up(shard, TrigramLattice.of(automaton, 4), automaton.gaps, np.inf)
+    deficits = np.full(300, found.deficit_of_the_rest)
+    deficits[found.runs[:, 0]] = found.deficits
+    paths = best_paths(page, np.array([[0, 300]]), automaton, ALPHABET, 4)
+    lines = page.first_frames.searchsorted(paths["first"], "right") - 1
+    assert len(lines) > 10 and deficits.max() > 0
+    assert (deficits[lines] <= paths["cost"] + 1e-6).all()
 
 
 def levels(embeddings):
@@ -89,12 +133,12 @@ def levels(embeddings):
 
 
 @given(SEEDS)
-def test_signatures_and_their_distance(seed):
+def test_binary_hashes_and_their_distance(seed):
     embeddings = random_line(seed, 2 * ZONES).embeddings
     signs = (levels(embeddings).reshape(ZONES, 2, -1).sum(axis=1) > 0).ravel()
     bits = binary_hash(embeddings)
     assert (np.unpackbits(bits.view(np.uint8), bitorder="little")[: len(signs)] == signs).all()
-    distance = candidates._distances(
+    distance = candidates._hamming_distances(
         bits[None], np.uint32([0, 1]), np.zeros(2, np.uint64), np.array([0, 1]), np.array([True])
     )
     assert distance.tolist() == [signs.sum()]
@@ -107,7 +151,7 @@ def test_warping_finds_the_best_path(seed):
     start_costs, cosine = rng.random(9, np.float32), example @ embeddings.T
 
     def best(q, t):
-        """With `q` of the example's codes matched, up to before code `t`."""
+        """With `q` of the example's frames matched, up to before frame `t`."""
         if q <= 0 or t <= 0:
             return -start_costs[t] if q == 0 and t >= 0 else -np.inf
         return max(

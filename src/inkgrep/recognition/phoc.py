@@ -15,6 +15,7 @@ from inkgrep.numeric.arrays import Floats
 BY_STRING, BY_EXAMPLE = (1, 2, 3), (2, 3, 4, 5)
 """The levels that Davis et al. compare in each kind of search."""
 
+RATES_A_NAT = 8
 LEAST_RATE = 0.01
 """Is added to each region's rate, so that no letter is ever impossible."""
 
@@ -29,8 +30,8 @@ class PhocHead:
     """In frames."""
 
     def rates(self) -> Floats:
-        """For each eighth of a nat by which a letter falls short of certain."""
-        return (self.gain * np.exp(-self.temper * np.arange(128) / 8)).astype(np.float32)
+        """For each step of 1 / RATES_A_NAT nats by which a letter falls short of certain."""
+        return (self.gain * np.exp(-self.temper * np.arange(128) / RATES_A_NAT)).astype(np.float32)
 
     def bell(self) -> Floats:
         weights = np.exp(-0.5 * (np.arange(-3, 4) / self.spread) ** 2)

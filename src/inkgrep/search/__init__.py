@@ -1,1 +1,1 @@
-"""From a query to calibrated spots among the stored frames."""
+"""From a query to scored matches among the stored frames."""

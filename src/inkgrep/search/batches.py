@@ -1,8 +1,8 @@
-"""Batches: the units in which a shard's lines are scanned."""
+"""Runs of lines, and the batches in which they are shared out among threads."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +11,11 @@ from inkgrep.numeric.arrays import Integers
 from inkgrep.recognition.page_arrays import PageArrays
 from inkgrep.store.shard import Shard
 
+Runs: TypeAlias = Integers
+"""(run, 2): the first line id and the end of some ranges of lines. Each lies within a page, and is read as one text."""
+
 # Some milliseconds of work: enough to hide the cost of a call, and little enough to share out among cores.
-PAGES_A_BATCH = 48
+LINES_A_BATCH = 1000
 
 
 @dataclass(frozen=True)
@@ -21,9 +24,9 @@ class Batch:
     shard: Shard
     segment: int
     runs: Integers
-    """(run, 2): ranges of lines, each within one page."""
+    """Like `Runs`, but with the lines counted within `arrays`."""
     true_frames: Integers | None = None
-    """If the readings were made up for this search, the stored frame that each of theirs stands for."""
+    """If the posteriors were made up for this search, the stored frame that each of their frames stands for."""
 
     def placed(self, records: NDArray[Any]) -> NDArray[Any]:
         """`records`, with their "first" and "last" frames turned into frame ids."""
@@ -34,25 +37,61 @@ class Batch:
         return records
 
 
-def whole_pages(shard: Shard, segment: int) -> Iterator[Batch]:
-    """Every live page of a segment as one run."""
-    arrays = shard.arrays[segment]
-    pages = np.flatnonzero(shard.live[segment] & (arrays.pages["lines"] > 0))
-    for start in range(0, len(pages), PAGES_A_BATCH):
-        own = pages[start : start + PAGES_A_BATCH]
-        runs = np.column_stack([arrays.first_lines[own], arrays.first_lines[own + 1]])
-        yield Batch(arrays, shard, segment, runs)
+def joined(parts: Iterable[Runs]) -> Runs:
+    return np.concatenate([np.empty((0, 2), np.int64), *parts])
+
+
+def singly(lines: Integers) -> Runs:
+    """Each line as a run."""
+    return np.column_stack([lines, lines + 1])
+
+
+def line_count(runs: Runs) -> int:
+    return int(np.diff(runs).sum())
+
+
+def page_runs(shard: Shard, segments: Iterable[int]) -> Runs:
+    """Each live page of some segments as one run."""
+
+    def own(segment: int) -> Runs:
+        arrays = shard.arrays[segment]
+        pages = np.flatnonzero(shard.live[segment] & (arrays.pages["lines"] > 0))
+        return shard.line_ids(segment, arrays.first_lines[singly(pages)])
+
+    return joined(map(own, segments))
+
+
+def merged(runs: Runs) -> Runs:
+    """In order, and with those that share a line made one."""
+    if not len(runs):
+        return runs
+    runs = runs[np.argsort(runs[:, 0], kind="stable")]
+    reach = np.maximum.accumulate(runs[:, 1])
+    starts = np.flatnonzero(runs[:, 0] >= np.concatenate([[0], reach[:-1]]))
+    return np.column_stack([runs[starts, 0], np.maximum.reduceat(runs[:, 1], starts)])
+
+
+def batches_of(shard: Shard, runs: Runs, lines_a_batch: int = LINES_A_BATCH) -> list[Batch]:
+    runs = merged(runs)
+    segments, firsts = shard.locate_lines(runs[:, 0])
+    lengths = runs[:, 1] - runs[:, 0]
+    own = np.column_stack([firsts, firsts + lengths])
+    # A batch starts with each segment, and whenever enough of that segment's lines have gathered.
+    before = lengths.cumsum() - lengths
+    before -= before[segments.searchsorted(segments)]
+    starts = np.flatnonzero(np.diff(segments, prepend=-1) | np.diff(before // lines_a_batch, prepend=0))
+    return [
+        Batch(shard.arrays[segment], shard, segment, part)
+        for segment, part in zip(segments[starts].tolist(), np.split(own, starts[1:]), strict=False)
+    ]
 
 
 def everything(shard: Shard) -> list[Batch]:
-    return [batch for segment in range(len(shard.arrays)) for batch in whole_pages(shard, segment)]
+    return batches_of(shard, page_runs(shard, range(len(shard.arrays))))
 
 
 def around(shard: Shard, frame_ids: Integers) -> list[Batch]:
     """The lines that hold some frames, each line a run."""
-    places = shard.locate(frame_ids)
-    return [
-        Batch(shard.arrays[segment], shard, segment, lines[:, None] + [0, 1])
-        for segment in np.unique(places.segment).tolist()
-        for lines in np.array_split(np.unique(places.line[places.segment == segment]), 2)
-    ]
+    where = shard.locate(frame_ids)
+    parts = [shard.line_ids(n, where.line[where.segment == n]) for n in np.unique(where.segment).tolist()]
+    return batches_of(shard, joined(map(singly, parts)), LINES_A_BATCH // 4)

@@ -1,4 +1,4 @@
-"""Spots: scored spans of frames. Every kind of search gives them, and hits are made from them."""
+"""Matches: scored spans of frames. Every kind of search gives them, and hits are made from them."""
 
 from collections.abc import Sequence
 from typing import Any, TypeAlias
@@ -10,9 +10,12 @@ from inkgrep.numeric.arrays import Flags, Integers, spans
 from inkgrep.numeric.kernels import kernel
 
 MATCH = np.dtype([("first", "i8"), ("last", "i8"), ("score", "f8"), ("open_start", "?"), ("open_end", "?")])
-"""The addresses of its first and last frame, its probability, and whether its word may go on beyond each."""
+"""The ids of its first and last frame, its probability, and whether its word may go on beyond each."""
 
 Matches: TypeAlias = NDArray[Any]
+
+SIMILARITY = np.dtype([("first", np.int64), ("last", np.int64), ("similarity", np.float32)])
+"""The first and last frame of a span, and its similarity to a query, before it is scored."""
 
 
 def make_matches(first: Integers, last: Integers, score: Any, open_start: Any, open_end: Any) -> Matches:
@@ -23,40 +26,40 @@ def make_matches(first: Integers, last: Integers, score: Any, open_start: Any, o
 
 
 def scaled(matches: Matches, factors: Any) -> Matches:
-    """The spots with their scores multiplied."""
+    """The matches with their scores multiplied."""
     return make_matches(
         matches["first"], matches["last"], matches["score"] * factors, matches["open_start"], matches["open_end"]
     )
 
 
 def union(groups: Sequence[Matches]) -> Matches:
-    """One spot for each occurrence, in the order of their addresses."""
+    """One match for each occurrence, in the order of their frame ids."""
     matches = np.concatenate([np.empty(0, MATCH), *groups])
     return matches[distinct(matches["first"], matches["last"], matches["score"])]
 
 
-def distinct(first: Integers, last: Integers, merit: NDArray[Any]) -> Integers:
-    """Which spans no better one shares more than half of its frames with, in the order of their starts."""
+def distinct(first: Integers, last: Integers, scores: NDArray[Any]) -> Integers:
+    """Non-maximum suppression: the spans that share at most half with any better one, in the order of their starts."""
     order = np.lexsort((-last, first))  # Of equals, the longer then comes first, and stays.
-    return order[_unbeaten(first[order], last[order], merit[order].astype(np.float64))]
+    return order[_unsuppressed(first[order], last[order], scores[order].astype(np.float64))]
 
 
 @kernel
-def _unbeaten(first: Integers, last: Integers, merit: NDArray[np.float64]) -> Flags:
+def _unsuppressed(first: Integers, last: Integers, scores: NDArray[np.float64]) -> Flags:
     kept = np.ones(len(first), np.bool_)
     for a in range(len(first)):
-        # Each span counts a frame more on both sides: one letter's mark can fall on either of two frames.
+        # Each span counts a frame more on both sides: a letter's CTC spike can fall on either of two frames.
         for b in range(a + 1, len(first)):
             shared = min(last[a], last[b]) - first[b] + 3
             if shared <= 1:
                 break
             if 2 * shared > min(last[a] - first[a], last[b] - first[b]) + 3:
-                kept[a if merit[b] > merit[a] else b] = False
+                kept[a if scores[b] > scores[a] else b] = False
     return kept
 
 
 def best_overlap(matches: Matches, others: Matches) -> NDArray[np.float64]:
-    """For each spot, the best score among the `others` that share a frame with it, or 0."""
+    """For each match, the best score among the `others` that share a frame with it, or 0."""
     others = others[np.argsort(others["first"])]
     reach = np.maximum.accumulate(others["last"])
     starts, ends = reach.searchsorted(matches["first"]), others["first"].searchsorted(matches["last"], "right")
@@ -64,3 +67,11 @@ def best_overlap(matches: Matches, others: Matches) -> NDArray[np.float64]:
     match, other, best = np.repeat(np.arange(len(matches)), counts), spans(starts, counts), np.zeros(len(matches))
     np.maximum.at(best, match, others["score"][other] * (others["last"][other] >= matches["first"][match]))
     return best
+
+
+@kernel
+def as_similarities(found: list[tuple[int, int, Any]]) -> NDArray[Any]:
+    places = np.empty(len(found), SIMILARITY)
+    for k in range(len(found)):
+        places[k].first, places[k].last, places[k].similarity = found[k]
+    return places

@@ -16,7 +16,7 @@ LONGEST_CELL = 28
 
 
 def best_nearby(shard: Shard, matches: Matches, others: Matches) -> NDArray[np.float64]:
-    """For each spot, the best score among the `others` near it, or 0. Nothing is near itself."""
+    """For each match, the best score among the `others` near it, or 0. Nothing is near itself."""
     here, there = shard.locate(matches["first"]), shard.locate(others["first"])
     best = np.zeros(len(matches))
     for reading in np.intersect1d(here.reading, there.reading):

@@ -9,33 +9,29 @@ from numpy.typing import NDArray
 
 from inkgrep.errors import QueryError
 from inkgrep.recognition.selection import Selection
-from inkgrep.search import phoc
-from inkgrep.search.batches import Batch, everything
-from inkgrep.search.candidates import batches_of, text_rounds, uninverted
-from inkgrep.search.image.templates import is_plain_letter, picture_evidence, shapes_of
+from inkgrep.search.image.evidence import picture_evidence
+from inkgrep.search.image.templates import templates_of
 from inkgrep.search.matches import Matches, best_overlap, scaled, union
 from inkgrep.search.proximity import best_nearby
 from inkgrep.search.query.automaton import Automaton
 from inkgrep.search.query.regex import regex_automaton
-from inkgrep.search.query.terms import And, Example, Near, Or, Query, Regex, Term, Words
+from inkgrep.search.query.terms import And, Example, Leaf, Near, Or, Query, Regex, Term
 from inkgrep.search.query.words import VARIANT_BUDGET, words_automaton
-from inkgrep.search.text import letters
-from inkgrep.search.verdicts import certainty, corrected_pages, judged
+from inkgrep.search.text.phoc import string_evidence
+from inkgrep.search.text.retrieval import find_matches
+from inkgrep.search.verdicts import judged
 from inkgrep.store.annotations import Annotations
 from inkgrep.store.shard import Shard
 from inkgrep.system.threads import Progress
 
 Method: TypeAlias = Literal["letters", "phoc", "siamese"]
 
-# Spots below this do not count towards a page's holding a term: many faint ones would add up to a sure one.
-TELLING = 0.05
+# Fainter matches do not count towards a page's holding a term: in a noisy-OR, many would add up to a sure one.
+FAINTEST = 0.05
 # Another spelling scores at most this share of what the spelling that was asked for would.
-VARIANT = 0.8
-# Candidates are scored round after round, until one brings no hit. Once a limit is filled, a round must better
-# a fifth of its hits by this much.
-WORTH_A_ROUND = 0.02
-# A search by picture weighs at least this many places, and more while most of them are hits.
-SHORTLIST = 500
+VARIANT_SHARE = 0.8
+# A search by picture re-ranks at least this many places, and so many times more while most of them are hits.
+SHORTLIST, SHORTLIST_GROWTH = 500, 8
 
 
 @dataclass(frozen=True)
@@ -47,7 +43,7 @@ class Searcher:
     on_progress: Progress | None = None
 
     def run(self, query: Query, min_score: float, limit: int | None) -> Matches:
-        """The spots that score `min_score` or more. With a `limit`, those beyond it may be missing."""
+        """The matches that score `min_score` or more. With a `limit`, those beyond it may be missing."""
         if query.is_by_picture:
             matches = self._pictures(query, min_score, limit)
         elif len(query.wanted) == 1 and not query.unwanted:
@@ -61,60 +57,38 @@ class Searcher:
         if isinstance(term, Or):
             return union([self._term(choice, floor, limit) for choice in term.terms])
         if isinstance(term, And):
-            return self._by_page(term, min(floor, TELLING))
+            return self._by_page(term, min(floor, FAINTEST))
         if isinstance(term, Near):
-            found, _ = self._in_turn(term.terms, min(floor, TELLING))
+            found, _ = self._in_turn(term.terms, min(floor, FAINTEST))
             return _each_with_the_rest(found, lambda matches, others: best_nearby(self.shard, matches, others))
-        return judged(self.annotations, self.shard, Query((term,)), self._spelling(term, floor, limit))
+        return judged(self.annotations, self.shard, Query((term,)), self._leaf(term, floor, limit))
 
-    def _spelling(self, term: Words | Regex, floor: float, limit: int | None) -> Matches:
+    def _leaf(self, term: Leaf, floor: float, limit: int | None) -> Matches:
         alphabet = self.shard.alphabet
         if self.method == "siamese":
             raise QueryError("--method siamese compares pictures: give it like:PATH, or leave the method out")
         if self.method == "phoc":
-            return phoc.string_evidence(self.shard, term, self.on_progress).weighed(self.shard.model)
+            return string_evidence(self.shard, term, self.on_progress).weighed(self.shard.model)
         if isinstance(term, Regex):
             return self._letters(regex_automaton(term.source, alphabet), floor, limit)
         exact = self._letters(words_automaton(term.text, alphabet), floor, limit)
         if not term.variants:
             return exact
-        others = self._letters(words_automaton(term.text, alphabet, True), floor / VARIANT, limit, VARIANT_BUDGET)
-        return union([exact, scaled(others, VARIANT)])
+        others = self._letters(words_automaton(term.text, alphabet, True), floor / VARIANT_SHARE, limit, VARIANT_BUDGET)
+        return union([exact, scaled(others, VARIANT_SHARE)])
 
-    def _letters(self, automaton: Automaton, floor: float, limit: int | None, most: float = np.inf) -> Matches:
-        shard, budget = self.shard, min(letters.budget(self.shard.model, automaton, floor), most)
-
-        def score(batches: Sequence[Batch]) -> Matches:
-            paths = letters.paths_in(shard, batches, automaton, budget, self.on_progress)
-            matches = letters.letter_evidence(shard, paths, automaton).weighed(shard.model)
-            known = certainty(self.annotations, paths)
-            matches["score"] = np.where(np.isnan(known), matches["score"], known)
-            return matches
-
-        corrected = self.annotations.corrected_readings
-        rest = shard.only(corrected, invert=True) if len(corrected) else shard
-        rounds = text_rounds(rest, automaton)
-        matches = score(
-            [*(uninverted(rest) if rounds else everything(rest)), *corrected_pages(self.annotations, shard)]
-        )
-        for candidates in rounds or ():
-            bar, enough = max(floor, WORTH_A_ROUND), 1
-            if limit is not None and len(matches) > limit and (last := np.sort(matches["score"])[-limit - 1]) >= floor:
-                bar, enough = max(bar, last + WORTH_A_ROUND), max(1, limit // 5)
-            matches = union([matches, more := score(batches_of(rest, candidates))])
-            if (more["score"] >= bar).sum() < enough:
-                break
-        return matches
+    def _letters(self, automaton: Automaton, floor: float, limit: int | None, max_cost: float = np.inf) -> Matches:
+        return find_matches(self.shard, self.annotations, automaton, floor, limit, max_cost, self.on_progress)
 
     def _by_page(self, query: And, floor: float) -> Matches:
         found, search = self._in_turn(query.wanted, floor)
         matches = _each_with_the_rest(found, self._on_same_page)
         for term in query.unwanted:
-            matches = scaled(matches, 1 - self._on_same_page(matches, search._term(term, TELLING)))
+            matches = scaled(matches, 1 - self._on_same_page(matches, search._term(term, FAINTEST)))
         return matches
 
     def _in_turn(self, terms: Sequence[Term], floor: float) -> tuple[list[Matches], "Searcher"]:
-        """The spots of each term on the pages that may hold the terms before it, and a search of the pages left."""
+        """The matches of each term on the pages that may hold the terms before it, and a search of the pages left."""
         found, search = [], self
         for term in terms:
             found.append(search._term(term, floor))
@@ -123,8 +97,8 @@ class Searcher:
         return found, search
 
     def _on_same_page(self, matches: Matches, others: Matches) -> NDArray[np.float64]:
-        """For each spot, the probability that at least one of the `others` on its page is right."""
-        others = others[others["score"] >= TELLING]
+        """For each match, the probability that at least one of the `others` on its page is right."""
+        others = others[others["score"] >= FAINTEST]
         pages = self.shard.locate(np.concatenate([matches["first"], others["first"]])).reading
         _, page = np.unique(pages, return_inverse=True)
         none_right = np.ones(len(pages))
@@ -132,16 +106,18 @@ class Searcher:
         return 1 - none_right[page[: len(matches)]]
 
     def _pictures(self, query: Query, min_score: float, limit: int | None) -> Matches:
-        shapes, unlike = (shapes_of([self.select(e) for e in examples]) for examples in (query.like, query.unlike))
+        templates, negatives = (
+            templates_of([self.select(e) for e in examples]) for examples in (query.like, query.unlike)
+        )
         # Text is always found by its letters here: the method is about how pictures are compared.
         by_letters = replace(self, method=None)
-        wanted = [by_letters._term(term, min(min_score, TELLING)) for term in query.wanted]
-        unwanted = [by_letters._term(term, TELLING) for term in query.unwanted]
+        wanted = [by_letters._term(term, min(min_score, FAINTEST)) for term in query.wanted]
+        unwanted = [by_letters._term(term, FAINTEST) for term in query.unwanted]
         method = self.method or self.shard.model.config["example_method"]
-        method = method or ("letters" if len(query.like) == 1 and is_plain_letter(shapes[0]) else None)
+        method = method or ("letters" if len(query.like) == 1 and templates[0].is_legible_letter else None)
         most = max(SHORTLIST, 2 * (limit or 0))
         while True:
-            evidence = (picture_evidence(self.shard, s, unlike, method, most, self.on_progress) for s in shapes)
+            evidence = (picture_evidence(self.shard, t, negatives, method, most, self.on_progress) for t in templates)
             found = [each.weighed(self.shard.model) for each in evidence]
             matches = union(found)
             words = self._whole_words(matches) if wanted or unwanted else matches
@@ -152,7 +128,7 @@ class Searcher:
             may_go_on = any((each["score"] >= min_score).sum() > most / 2 for each in found)
             if not may_go_on or (limit is not None and (matches["score"] > min_score).sum() > limit):
                 return matches
-            most *= 8
+            most *= SHORTLIST_GROWTH
 
     def _whole_words(self, matches: Matches) -> Matches:
         where, words = self.shard.locate(matches["first"]), matches.copy()
@@ -165,7 +141,7 @@ class Searcher:
 def _each_with_the_rest(
     found: Sequence[Matches], support: Callable[[Matches, Matches], NDArray[np.float64]]
 ) -> Matches:
-    """The spots of every term, each weighed by the support that it has from all the other terms."""
+    """The matches of every term, each multiplied by the support that it has from each of the other terms."""
     weighed = []
     for own, matches in enumerate(found):
         for other, others in enumerate(found):

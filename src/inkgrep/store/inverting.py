@@ -1,4 +1,4 @@
-"""Making a segment's signposts from its readings."""
+"""Building a segment's inverted index from its posteriors and embeddings."""
 
 from typing import Any
 
@@ -12,10 +12,14 @@ from inkgrep.recognition.embeddings import MIDDLE
 from inkgrep.recognition.inlined import cost_of, is_first, symbol_of
 from inkgrep.recognition.page_arrays import PageArrays
 from inkgrep.recognition.posteriors import Posteriors, best_symbols
-from inkgrep.store.inverted_index import FAINT, GRAM_KEYS, SURE, ZONES, InvertedIndex
+from inkgrep.store.inverted_index import TIER_LIMITS, TRIGRAM_KEYS, ZONES, InvertedIndex
 
 # Frames from one letter of a trigram to the next, at most. Gaps in tables are wider, but then start anew.
 REACH = 16
+# The most letters that are followed up after one. Only a line of noise has as many.
+MOST_FOLLOWERS = 256
+# Letters are packed as digits of a prime base, and scattered by Knuth's multiplicative hash.
+_BASE, _MULTIPLIER, _SHIFT = 263, 2654435761, 13
 
 
 def invert(arrays: PageArrays, alphabet: Alphabet) -> InvertedIndex:
@@ -33,29 +37,29 @@ def invert(arrays: PageArrays, alphabet: Alphabet) -> InvertedIndex:
     return InvertedIndex(
         np.concatenate(hashes),
         np.concatenate([[0], *words]).cumsum().astype(np.uint32),
-        np.concatenate([[0], np.bincount(keys, minlength=2 * GRAM_KEYS)]).cumsum().astype(np.uint32),
+        np.concatenate([[0], np.bincount(keys, minlength=2 * TRIGRAM_KEYS)]).cumsum().astype(np.uint32),
         np.concatenate(lines)[np.argsort(keys, kind="stable")],
     )
 
 
 @kernel
-def gram_key(a: Any, b: Any, c: Any) -> Any:
-    return ((a * 263 + b) * 263 + c) * 2654435761 >> 13 & GRAM_KEYS - 1
+def trigram_key(a: Any, b: Any, c: Any) -> Any:
+    return ((a * _BASE + b) * _BASE + c) * _MULTIPLIER >> _SHIFT & TRIGRAM_KEYS - 1
 
 
 @kernel
 def _trigrams(posteriors: Posteriors, first_frames: Integers, letter_of: Integers) -> tuple[Integers, Integers]:
-    """The list and the line of each probable trigram of one page, once a line."""
+    """The postings list (twice the key, plus the tier) and the line of each probable trigram of a page."""
+    # A gap is put before the page, as in the Viterbi search. That shift makes a closing gap count for the next line.
     posteriors = np.concatenate((posteriors[-1:], posteriors))
-    # The page starts after a gap, as the kernel's runs do; a copy of any frame's first entry would do.
     firsts = np.concatenate(
         (np.zeros(1, np.int64), np.flatnonzero(is_first(posteriors[1:])) + 1, np.full(1, len(posteriors)))
     )
     letters = np.array([letter_of[symbol_of(entry)] for entry in posteriors])
     costs = np.array([cost_of(entry) for entry in posteriors])
     letters[:1], costs[:1] = GAP, 0
-    cheapest, lists, lines = np.full(GRAM_KEYS, np.inf), [], []
-    seconds, thirds = np.empty((256, 3)), np.empty((256, 3))
+    cheapest, lists, lines = np.full(TRIGRAM_KEYS, np.inf), [], []
+    seconds, thirds = np.empty((MOST_FOLLOWERS, 3)), np.empty((MOST_FOLLOWERS, 3))
     for line in range(len(first_frames) - 1):
         keys = []
         for frame in range(first_frames[line], first_frames[line + 1]):
@@ -65,12 +69,12 @@ def _trigrams(posteriors: Posteriors, first_frames: Integers, letter_of: Integer
                 for b in range(_followers(firsts, letters, costs, frame, letters[a], costs[a], seconds)):
                     at, second, paid = int(seconds[b, 0]), int(seconds[b, 1]), seconds[b, 2]
                     for c in range(_followers(firsts, letters, costs, at, second, paid, thirds)):
-                        key = gram_key(letters[a], second, int(thirds[c, 1]))
+                        key = trigram_key(letters[a], second, int(thirds[c, 1]))
                         if cheapest[key] == np.inf:
                             keys.append(key)
                         cheapest[key] = min(cheapest[key], thirds[c, 2])
         for key in keys:
-            lists.append(2 * key + (cheapest[key] > SURE))
+            lists.append(2 * key + (cheapest[key] > TIER_LIMITS[0]))
             lines.append(line)
             cheapest[key] = np.inf
     return np.array(lists), np.array(lines)
@@ -81,30 +85,32 @@ def _followers(
     firsts: Integers, letters: Any, costs: Any, frame: int, letter: int, paid: float, out: NDArray[Any]
 ) -> int:
     """The frame, letter and total cost of each letter that may come next after one. Returns how many."""
-    count, may_repeat = 0, False
+    # The two CTC states: the letter is still held, or a blank has followed it. Only then can it come again.
+    count, held, ended = 0, paid, np.inf
     for later in range(frame + 1, min(frame + REACH, len(firsts) - 1)):
-        quiet, is_blank = np.inf, False
+        still_held = now_ended = np.inf
         for entry in range(firsts[later], firsts[later + 1]):
-            other, cost = letters[entry], paid + costs[entry]
-            if (
-                other != BLANK
-                and (other != letter or (may_repeat and letter != GAP))
-                and cost <= FAINT
-                and count < len(out)
-            ):
+            other, cost = letters[entry], min(held, ended) + costs[entry]
+            if other == BLANK:
+                now_ended = cost
+                continue
+            if other == letter == GAP:  # A run of gaps is one.
+                still_held = cost
+                continue
+            if other == letter:
+                still_held, cost = held + costs[entry], ended + costs[entry]
+            if cost <= TIER_LIMITS[1] and count < len(out):
                 out[count, 0], out[count, 1], out[count, 2] = later, other, cost
                 count += 1
-            if (other == BLANK or (other == letter and (not may_repeat or letter == GAP))) and cost < quiet:
-                quiet, is_blank = cost, other == BLANK
-        if quiet > FAINT:
+        held, ended = still_held, now_ended
+        if min(held, ended) > TIER_LIMITS[1]:
             break
-        paid, may_repeat = quiet, may_repeat or is_blank
     return count
 
 
 @kernel
 def binary_hash(embeddings: Bytes) -> NDArray[np.uint64]:
-    """Of a word's stored codes, from the mark of its first letter to that of its last."""
+    """Of a word's packed embeddings, from the frame of its first letter to that of its last."""
     bits, position = np.zeros(2, np.uint64), 0
     for zone in range(ZONES):
         start, end = len(embeddings) * zone // ZONES, -(-len(embeddings) * (zone + 1) // ZONES)
@@ -120,7 +126,7 @@ def binary_hash(embeddings: Bytes) -> NDArray[np.uint64]:
 
 @kernel
 def _hashes(letters: Integers, embeddings: Bytes) -> tuple[NDArray[np.uint64], Integers]:
-    """The signature and the first frame of each word, given each frame's best letter."""
+    """The binary hash and the first frame of each word, given each frame's best letter."""
     gaps = (letters == GAP).sum()
     hashes, starts = np.empty((gaps, 2), np.uint64), np.empty(gaps, np.int64)
     count, first, last = 0, -1, -1

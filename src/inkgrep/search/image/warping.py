@@ -1,4 +1,4 @@
-"""Finding a run of appearance codes among the stored ones, by dynamic time warping."""
+"""Finding a sequence of embeddings among the stored ones, by subsequence dynamic time warping."""
 
 from typing import Any
 
@@ -9,11 +9,9 @@ from inkgrep.numeric.arrays import Bytes, Floats, Integers
 from inkgrep.numeric.kernels import kernel, rough_kernel
 from inkgrep.recognition.embeddings import MIDDLE, STEPS, unit
 from inkgrep.recognition.page_arrays import PageArrays
+from inkgrep.search.matches import as_similarities
 
-SIMILARITY = np.dtype([("first", np.int64), ("last", np.int64), ("similarity", np.float32)])
-"""The first and last frame of a place, and how like an example it is."""
-
-# The cosine that it costs to match two codes with one, which lets a place be half to twice as wide.
+# The cosine that it costs to match two frames with one, which lets a place be half to twice as wide.
 WARP_COST = 0.15
 
 
@@ -28,12 +26,12 @@ def rough_similarities(arrays: PageArrays, runs: Integers, example: Floats, floo
 
 @rough_kernel
 def warp(embeddings: Floats, example: Floats, start_costs: Floats) -> tuple[Floats, Floats]:
-    """For each of `codes`, the best sum of cosines of a path that ends there, and where that path starts.
+    """For each frame of `embeddings`, the best sum of cosines of a path that ends there, and where that path starts.
 
-    `codes` is (dimension, code), so that the loops over codes use the CPU's vector units.
+    `embeddings` is (dimension, frame), so that the loops over frames use the CPU's vector units.
     """
     count = embeddings.shape[1]
-    # Three rows take turns: this code of the example, and the two before it. Each has two cells of lead.
+    # Three rows take turns: this frame of the example, and the two before it. Each has two cells of lead.
     cosines = np.zeros((3, count + 2), np.float32)
     sums = np.full((3, count + 2), -1e6, np.float32)
     starts = np.zeros((3, count + 2), np.float32)
@@ -64,7 +62,7 @@ def warp(embeddings: Floats, example: Floats, start_costs: Floats) -> tuple[Floa
 
 @rough_kernel
 def _pair_means(embeddings: Bytes) -> Floats:
-    """(dimension, pair of frames), from stored codes."""
+    """(dimension, pair of frames), from packed embeddings."""
     means = np.empty((2 * embeddings.shape[1], len(embeddings) // 2), np.float32)
     column = np.empty(len(embeddings), np.uint8)
     scale, middle = np.float32(0.5 / STEPS), np.float32(2 * MIDDLE)
@@ -91,11 +89,3 @@ def _scan(embeddings: Bytes, first_frames: Integers, runs: Integers, example: Fl
                 if sums[t] > floor * len(example) and sums[max(t - 1, begin)] <= sums[t] >= sums[min(t + 1, end - 1)]:
                     found.append((offset + 2 * max(int(starts[t]), begin), offset + 2 * t + 1, sums[t] / len(example)))
     return as_similarities(found)
-
-
-@kernel
-def as_similarities(found: list[tuple[int, int, Any]]) -> NDArray[Any]:
-    places = np.empty(len(found), SIMILARITY)
-    for k in range(len(found)):
-        places[k].first, places[k].last, places[k].similarity = found[k]
-    return places

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from inkgrep.errors import QueryError
-from inkgrep.numeric.arrays import Flags, Floats, Integers
+from inkgrep.numeric.arrays import Flags, Floats, Integers, offsets
 from inkgrep.recognition.alphabet import BLANK, GAP, Alphabet
 
 MOST_STATES = 400
@@ -46,13 +47,19 @@ class Automaton:
         parts = map(slice, self.first_arcs[:-1], self.first_arcs[1:])
         return [dict(zip(self.targets[own].tolist(), self.arc_costs[own].tolist(), strict=True)) for own in parts]
 
-    @property
-    def is_chain(self) -> bool:
-        """Whether it has no branches, but for those that cost something."""
-        return all(
-            sum(not cost and target != state for target, cost in own.items()) <= 1
-            for state, own in enumerate(self.arcs())
-        )
+    @cached_property
+    def gaps(self) -> int | None:
+        """The most gaps between the words of a match. None if a loop allows any number."""
+        is_gap = np.isfinite(self.weights[:, GAP])
+        is_only_gap = is_gap & (np.isfinite(self.weights).sum(axis=1) == 1)
+        most = np.zeros(len(is_gap), int)
+        for state, own in enumerate(self.arcs()):
+            for target in own:
+                if target > state:
+                    most[target] = max(most[target], most[state] + is_gap[target])
+                elif is_gap[target : state + 1].any() and not (target == state and is_only_gap[state]):
+                    return None
+        return int(most.max()) - (not self.open_start) - (not self.open_end)
 
     def active_arcs(self) -> float:
         """An estimate of how many cost-free arcs leave the states that are active in a frame."""
@@ -166,13 +173,16 @@ class Builder:
         lasts = {state: cost for state, cost in fragment.lasts.items() if not (open_end and cost)}
         whole = self.sequence([start, Fragment(fragment.firsts, lasts), end])
         self._arcs[0] = whole.firsts
+        # The leading gap was made last, and moves to the front.
+        order = sorted(range(len(self._arcs)), key=lambda state: (state > 0, state not in start.firsts))
+        arcs, renumbered = [self._arcs[state] for state in order], np.argsort(order).astype(np.int64)
         automaton = Automaton(
-            np.array(self._weights),
-            np.array(self._guesses, np.int64),
-            np.cumsum([0, *map(len, self._arcs)], dtype=np.int64),
-            np.array([target for arcs in self._arcs for target in arcs], np.int64),
-            np.array([cost for arcs in self._arcs for cost in arcs.values()], np.float32),
-            np.isin(np.arange(len(self._arcs)), list(whole.lasts)),
+            np.array(self._weights)[order],
+            np.array(self._guesses, np.int64)[order],
+            offsets([len(own) for own in arcs]),
+            renumbered[[target for own in arcs for target in own]],
+            np.array([cost for own in arcs for cost in own.values()], np.float32),
+            np.isin(order, list(whole.lasts)),
             max(fragment.length, 1),
             open_start,
             open_end,

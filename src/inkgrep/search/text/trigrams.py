@@ -1,58 +1,85 @@
-"""The trigrams by which an automaton's matches can be looked up."""
+"""An automaton as a lattice of trigrams, which is the form in which the inverted index can evaluate it."""
 
 import math
-from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from itertools import product
 
+import numpy as np
+
+from inkgrep.numeric.arrays import Flags, Floats, Integers, offsets
 from inkgrep.recognition.alphabet import GAP
 from inkgrep.search.query.automaton import Automaton
-from inkgrep.store.inverting import gram_key
+from inkgrep.store.inverted_index import ABSENT_COST
+from inkgrep.store.inverting import trigram_key
 
-# A trigram is looked up if the automaton spells it at no more than this cost, in few enough ways.
-DEAREST, MOST_WAYS = 1.3, 64
-# With more trigrams than this, looking them up is no quicker than a scan.
-MOST_TRIGRAMS = 2000
+# A trigram that three states can spell in more ways than this is in nearly every line, and is not looked up.
+MOST_SPELLINGS = 400
+# A larger lattice takes longer to build and to evaluate than it saves.
+MOST_EDGES = 4000
 
 
-def trigrams_of(automaton: Automaton) -> dict[int, float] | None:
-    """The key and the weight of each trigram that a match may hold. None if some match needs none of them.
+@dataclass(frozen=True)
+class TrigramLattice:
+    """Its nodes are the automaton's arcs, and its edges are two arcs in a row: three states, which spell a trigram.
 
-    The weights of one whole match add up to about 1, however long it is.
+    Edges are in the order in which a backward pass takes them.
     """
-    letters = [{n: cost for n, cost in enumerate(row) if cost <= DEAREST} for row in automaton.weights.tolist()]
-    arcs = [{target: cost for target, cost in own.items() if cost <= DEAREST} for own in automaton.arcs()]
-    before = _steps(arcs, [0])
-    after = _steps(
-        [[s for s, own in enumerate(arcs) if t in own] for t in range(len(arcs))],
-        automaton.is_final.nonzero()[0].tolist(),
-    )
-    grams: dict[int, float] = {}
-    bare: dict[tuple[int, int], list[int]] = {}  # From two states, the free steps that give no trigram.
-    for one, two, three in ((a, b, c) for a, own in enumerate(arcs) for b in own for c in arcs[b]):
-        paid, spellings = (arcs[one][two] + arcs[two][three], [letters[state].items() for state in (one, two, three)])
-        is_double_gap = GAP in letters[two] and (GAP in letters[one] or GAP in letters[three])
-        if one and math.prod(map(len, spellings)) <= MOST_WAYS and not is_double_gap:
-            count = before.get(one, len(arcs)) + after.get(three, len(arcs))
-            for (a, x), (b, y), (c, z) in product(*spellings):
-                if (cost := paid + x + y + z) <= DEAREST:
-                    key = gram_key(a, b, c)
-                    grams[key] = max(grams.get(key, 0), math.exp(-cost) / count)
-            if len(grams) > MOST_TRIGRAMS:
-                return None
-        elif not paid and 0 in letters[three].values() and not (two == three and is_double_gap):
-            bare.setdefault((one, two), []).append(three)
-    reached = [(0, state) for state, cost in arcs[0].items() if not cost]
-    for pair in reached:
-        reached += [(pair[1], state) for state in bare.get(pair, ()) if (pair[1], state) not in reached]
-    return None if any(automaton.is_final[state] for _, state in reached) else grams
+
+    start_costs: Floats
+    """For each node, the automaton's cost of a match that starts with it, or infinity."""
+    is_final: Flags
+    sources: Integers
+    targets: Integers
+    costs: Floats
+    """For each edge, the automaton's cost of its last arc and of the cheapest letter there."""
+    first_keys: Integers
+    """Where each edge's spellings start in the two arrays below. One with none is taken to be in every line."""
+    keys: Integers
+    key_costs: Floats
+    """How much more each spelling costs than its edge's cheapest."""
+    has_loops: bool
+
+    @classmethod
+    def of(cls, automaton: Automaton, budget: float) -> "TrigramLattice | None":
+        """For the matches within `budget`. None if one may be a single letter, or the lattice is too large."""
+        cheapest = automaton.weights.min(axis=1).tolist()
+        letters = [
+            {n: cost - least for n, cost in enumerate(row) if cost < np.inf}
+            for row, least in zip(automaton.weights.tolist(), cheapest, strict=True)
+        ]
+        # The index holds a run of gaps as one.
+        arcs = [
+            {t: cost + cheapest[t] for t, cost in own.items() if t != state or letters[t].keys() != {GAP}}
+            for state, own in enumerate(automaton.arcs())
+        ]
+        pairs = [(a, b) for a, own in enumerate(arcs) if a for b in own if own[b] <= budget]
+        nodes = {pair: number for number, pair in enumerate(pairs)}
+        triples = [(a, b, c) for a, b in reversed(pairs) for c in arcs[b] if arcs[a][b] + arcs[b][c] <= budget]
+        if automaton.is_final[list(arcs[0])].any() or not 0 < len(triples) <= MOST_EDGES:
+            return None
+        # A spelling that costs more than a missing trigram does can never lower a bound.
+        letters = [{n: cost for n, cost in own.items() if cost < ABSENT_COST} for own in letters]
+        spellings = [_spellings(*(letters[state] for state in triple)) for triple in triples]
+        return cls(
+            np.array([arcs[0].get(a, np.inf) + arcs[a][b] for a, b in pairs]),
+            automaton.is_final[[b for _, b in pairs]],
+            np.array([nodes[a, b] for a, b, _ in triples]),
+            np.array([nodes[b, c] for _, b, c in triples]),
+            np.array([arcs[b][c] for _, b, c in triples]),
+            offsets([len(own) for own in spellings]),
+            np.array([key for own in spellings for key in own], np.int64),
+            np.array([cost for own in spellings for cost in own.values()]),
+            any(b <= a for a, b in pairs),
+        )
 
 
-def _steps(following: Sequence[Iterable[int]], starts: list[int]) -> dict[int, int]:
-    """The fewest steps from any of `starts` to each state."""
-    steps, queue = dict.fromkeys(starts, 0), list(starts)
-    for state in queue:
-        for target in following[state]:
-            if target not in steps:
-                steps[target] = steps[state] + 1
-                queue.append(target)
-    return steps
+def _spellings(first: dict[int, float], middle: dict[int, float], last: dict[int, float]) -> dict[int, float]:
+    """The key and the cost of each trigram that three states spell, from the costs of their letters."""
+    is_double_gap = GAP in middle and (GAP in first or GAP in last)
+    if is_double_gap or math.prod(map(len, (first, middle, last))) > MOST_SPELLINGS:
+        return {}
+    keys: dict[int, float] = {}
+    for (a, x), (b, y), (c, z) in product(first.items(), middle.items(), last.items()):
+        if x + y + z < keys.get(key := trigram_key(a, b, c), ABSENT_COST):
+            keys[key] = x + y + z
+    return keys

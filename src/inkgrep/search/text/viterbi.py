@@ -58,7 +58,7 @@ def _scan(
     found = []
     for run in range(len(entry_runs)):
         (entry, stop), (offset, end_frame) = entry_runs[run], frame_runs[run]
-        neg_log_probs = np.zeros(end_frame - offset + 1, np.float32)
+        neg_log_probs = np.zeros(end_frame - offset + 1)
         begin = end = 0
         for frame in range(-1, end_frame - offset):
             count, listed[0] = 1, GAP  # Frame -1 is the gap that is taken to stand before each run.

@@ -20,14 +20,16 @@ from inkgrep.model import Model
 from inkgrep.numeric.arrays import Flags, Integers
 from inkgrep.recognition.phoc import BY_STRING, LEAST_RATE, PhocHead, phoc_of_letters, regions
 from inkgrep.recognition.transcript import Transcript
-from inkgrep.search import phoc
 from inkgrep.search.batches import everything
-from inkgrep.search.image.templates import Shape, picture_evidence
+from inkgrep.search.image.evidence import picture_evidence
+from inkgrep.search.image.templates import Template
+from inkgrep.search.phoc_windows import line_sums, pool
 from inkgrep.search.query.terms import Words
 from inkgrep.search.query.words import words_automaton
 from inkgrep.search.scorer import Evidence
 from inkgrep.search.searcher import Method
 from inkgrep.search.text import letters
+from inkgrep.search.text.phoc import string_evidence
 from inkgrep.training.release.ground_truth import GroundTruth
 
 QUERIES, SHORTLIST, PHOC_WINDOWS = 400, 300, 1500
@@ -63,7 +65,7 @@ def string_trials(truth: GroundTruth) -> Iterator[Trial]:
         automaton = words_automaton(query, shard.alphabet)
         paths = letters.paths_in(shard, everything(shard), automaton, letters.widest_budget(automaton.length))
         yield _trial(truth, letters.letter_evidence(shard, paths, automaton), places)
-        yield _trial(truth, phoc.string_evidence(shard, Words(query)), places)
+        yield _trial(truth, string_evidence(shard, Words(query)), places)
 
 
 def picture_trials(truth: GroundTruth) -> Iterator[Trial]:
@@ -79,7 +81,7 @@ def picture_trials(truth: GroundTruth) -> Iterator[Trial]:
         searched, targets = truth.scope(rng, places, own)
         targets = targets[targets[:, 0] != places[own, 0]]
         for method in (None, *get_args(Method)):
-            evidence = picture_evidence(searched, Shape.of(selection), [], method, SHORTLIST + len(targets))
+            evidence = picture_evidence(searched, Template.of(selection), [], method, SHORTLIST + len(targets))
             if len(evidence.matches) and len(targets):
                 yield _trial(truth, evidence, targets, places[own : own + 1])
 
@@ -135,7 +137,7 @@ def fit_phoc_head(truth: GroundTruth) -> PhocHead:
     def loss(logarithms: NDArray[np.float64]) -> float:
         head, rates, parts = PhocHead(*np.exp(logarithms)), np.empty_like(phocs), regions(BY_STRING)
         for (line, first, width, _), own in zip(windows, rates, strict=True):
-            phoc.pool(phoc.line_sums(line, shard.alphabet, head), first, width, parts, own)
+            pool(line_sums(line, shard.alphabet, head), first, width, parts, own)
         return float(np.where(phocs > 0, -np.log(-np.expm1(-rates - LEAST_RATE)), rates).sum(dtype=float))
 
     best = minimize(loss, np.log([2.0, 0.8, 1.2]), method="Nelder-Mead", options={"xatol": 0.01, "fatol": 0.5}).x

@@ -6,23 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from inkgrep.errors import QueryError
-from inkgrep.lines.line import FRAMES_A_LETTER
-from inkgrep.model import Model
 from inkgrep.numeric.arrays import Floats, Integers
 from inkgrep.numeric.kernels import rough_kernel
 from inkgrep.recognition.alphabet import BLANK, Alphabet
 from inkgrep.recognition.inlined import cost_of, is_first, neg_log_prob_of, symbol_of
-from inkgrep.recognition.phoc import BY_EXAMPLE, BY_STRING, LEAST_RATE, PhocHead, phoc_of_letters, regions
+from inkgrep.recognition.phoc import LEAST_RATE, RATES_A_NAT, PhocHead, regions
 from inkgrep.recognition.posteriors import Posteriors
-from inkgrep.recognition.selection import Selection
 from inkgrep.recognition.transcript import Transcript
 from inkgrep.search.batches import Batch, everything
-from inkgrep.search.image.warping import SIMILARITY, as_similarities
-from inkgrep.search.matches import distinct, make_matches
-from inkgrep.search.query.terms import Regex, Words, normalised
-from inkgrep.search.query.words import letter_number
-from inkgrep.search.scorer import Evidence
+from inkgrep.search.matches import SIMILARITY, as_similarities, distinct
 from inkgrep.store.shard import Shard
 from inkgrep.system.threads import Progress, parallel_map
 
@@ -32,47 +24,8 @@ STRIDE = 1 / 8
 LEAST_SHARE = 0.65
 # The rate from which a letter counts as held. A picture has many likely letters, so it asks for more.
 FAINT_IN_STRINGS, FAINT_IN_PICTURES = 0.002, 0.1
-
-
-def string_evidence(shard: Shard, term: Words | Regex, on_progress: Progress | None = None) -> Evidence:
-    """Levels 1 to 3, compared by cross-entropy. A word's end is one more letter: the gap."""
-    words = normalised(shard.alphabet.reordered(term.text)) if isinstance(term, Words) and not term.variants else "?"
-    inner, open_start, open_end = words.strip("*"), words[0] == "*", words[-1] == "*"
-    if not inner or "*" in inner or "?" in inner:
-        raise QueryError("--method phoc takes plain letters, with * only at the ends")
-    gram = " " * (not open_start) + inner + " " * (not open_end)
-    letters = [letter_number(letter, shard.alphabet) for letter in gram]
-    widths = letter_widths(shard.model, gram)
-    wanted = phoc_of_letters(letters, widths, BY_STRING, len(shard.alphabet.letters))
-    found = _windows(shard, wanted, BY_STRING, float(widths.sum()), False, on_progress)
-    # The spot is the letters alone, from the middle of the first to the middle of the last.
-    # A window of fixed width may fall short of its word, so both ends count as open.
-    middles = (widths.cumsum() - widths / 2) / widths.sum()
-    frames = found["last"] + 1 - found["first"]
-    first, last = (
-        found["first"] + (frames * middles[k]).astype(int) for k in (int(not open_start), -1 - (not open_end))
-    )
-    cost = -found["similarity"] / len(gram)
-    features = {"cost": cost, "brevity": 1 / len(gram), "cost_by_brevity": cost / len(gram)}
-    return Evidence("phoc string", make_matches(first, last, 1, True, True), features)
-
-
-def example_similarities(shard: Shard, selection: Selection, on_progress: Progress | None = None) -> NDArray[Any]:
-    """Levels 2 to 5, compared by cosine, in windows as wide as the selection."""
-    sums, width = (
-        line_sums(selection.transcript, shard.alphabet, PhocHead(**shard.model.config["phoc"])),
-        selection.last + 1 - selection.first,
-    )
-    wanted = np.empty((len(regions(BY_EXAMPLE)), sums.shape[1]), np.float32)
-    pool(sums, selection.first, width, regions(BY_EXAMPLE), wanted)
-    return _windows(shard, 1 - np.exp(-wanted), BY_EXAMPLE, float(width), True, on_progress)
-
-
-def letter_widths(model: Model, gram: str) -> Floats:
-    """In frames. Together they make the best window for `gram`, which strips scale to each hand."""
-    known = model.config["widths"]
-    widths = np.array([known.get(letter, FRAMES_A_LETTER) for letter in gram], np.float32)
-    return widths * np.float32(known.get(gram, widths.sum()) / widths.sum())
+# A letter is one of the query's if it is at least this strong beside the strongest. That matters only for pictures.
+LEAST_STRENGTH = 0.3
 
 
 def line_sums(line: Transcript, alphabet: Alphabet, head: PhocHead) -> Floats:
@@ -82,9 +35,10 @@ def line_sums(line: Transcript, alphabet: Alphabet, head: PhocHead) -> Floats:
     )
 
 
-def _windows(
+def slide_windows(
     shard: Shard, wanted: Floats, levels: Sequence[int], width: float, cosine: bool, on_progress: Progress | None
 ) -> NDArray[Any]:
+    """The best windows, as SIMILARITY records: by cosine with the PHOC `wanted`, or else by negative cross-entropy."""
     head, column_of = PhocHead(**shard.model.config["phoc"]), shard.alphabet.letter_of
     if cosine:
         wanted = wanted / np.float32(np.linalg.norm(wanted) + 1e-6)
@@ -116,7 +70,7 @@ def _prefix_sums(
     for entry in posteriors:
         if is_first(entry):
             frame, best = frame + 1, neg_log_prob_of(entry)
-        rate, column = rates[int(8 * (best + cost_of(entry)) + 0.5)], column_of[symbol_of(entry)]
+        rate, column = rates[int(RATES_A_NAT * (best + cost_of(entry)) + 0.5)], column_of[symbol_of(entry)]
         if column != BLANK:
             for k in range(len(bell)):
                 padded[frame + k, column] += rate * bell[k]
@@ -178,8 +132,8 @@ def _slide(
     cosine: bool,
 ) -> NDArray[Any]:
     shares = np.array([wanted[:, column].max() for column in range(wanted.shape[1])])
-    telling = np.flatnonzero(shares > 0.3 * shares.max())
-    least = LEAST_SHARE * shares[telling].sum()
+    present = np.flatnonzero(shares > LEAST_STRENGTH * shares.max())
+    least = LEAST_SHARE * shares[present].sum()
     faintest = FAINT_IN_PICTURES if cosine else FAINT_IN_STRINGS
     rates = np.empty_like(wanted)
     flat_rates, flat_wanted = rates.ravel(), wanted.ravel()
@@ -197,8 +151,8 @@ def _slide(
             )
             for first in range(0, int(frames - width) + 1, max(1, int(STRIDE * width))):
                 end, held = int(first + width + 1), 0.0
-                for k in range(len(telling)):
-                    held += shares[telling[k]] * (sums[end, telling[k]] - sums[first, telling[k]] > faintest)
+                for k in range(len(present)):
+                    held += shares[present[k]] * (sums[end, present[k]] - sums[first, present[k]] > faintest)
                 if held > least:
                     pool(sums, first, width, parts, rates)
                     similarity = (

@@ -1,0 +1,154 @@
+"""Query by example: a coarse search for a shortlist, re-ranking with pseudo-relevance feedback, and the features."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inkgrep.numeric.arrays import Floats
+from inkgrep.search.batches import Batch, around
+from inkgrep.search.image.candidates import candidate_batches
+from inkgrep.search.image.phoc import example_similarities
+from inkgrep.search.image.shortlist import Alignment, Shortlist
+from inkgrep.search.image.templates import Template
+from inkgrep.search.image.warping import rough_similarities
+from inkgrep.search.matches import SIMILARITY, Matches, best_overlap, distinct, make_matches, union
+from inkgrep.search.scorer import Evidence
+from inkgrep.search.text.candidates import Candidates
+from inkgrep.search.text.letters import paths_in, widest_budget
+from inkgrep.search.text.viterbi import PATH, UNLISTED
+from inkgrep.store.shard import Shard
+from inkgrep.system.threads import Progress, parallel_map
+
+# Below this mean cosine a place is never a hit.
+LEAST_SIMILARITY = 0.3
+# About this many peaks of similarity fall on one place, and are suppressed but for the best.
+PEAKS_A_PLACE = 3
+# Pseudo-relevance feedback: in each round, this many of the best places are averaged into the template.
+FEEDBACK_PLACES = (4, 10)
+# Each is weighted by how far it stands above the place at this rank, which is taken to be a wrong one.
+FEEDBACK_RANK = 40
+# When places are ranked, a nat against being a whole word takes this much similarity.
+END_SIMILARITY = 0.015
+# Where a negative example fits better than the template less this margin, the excess takes so many nats a unit from
+# the score, and counts so many times against joining the feedback.
+NEGATIVE_MARGIN, NEGATIVE_NATS, NEGATIVE_IN_FEEDBACK = 0.04, 25.0, 2
+# A place that is this similar to a negative example is that very one, and no hit at all.
+IDENTICAL = 0.97
+# By its letters, a place loses this much of a nat for each nat of its own greedy path: illegible ink fits anything.
+GREEDY_COST_WEIGHT = 0.25
+# The letters at a place agree not at all from this share of the widest budget on.
+AGREEMENT_BUDGET = 0.75
+# A match of the letters counts for a place if their middles are within this part of its width, and a frame.
+AGREEMENT_SLACK = 6
+
+
+def picture_evidence(
+    shard: Shard,
+    template: Template,
+    negatives: Sequence[Template],
+    method: str | None,
+    most: int,
+    on_progress: Progress | None = None,
+) -> Evidence:
+    """The `most` places that are likeliest to show `template`, less any that turn out to be the same."""
+    is_whole, frames = template.selection.is_whole, len(template.embeddings)
+    kind = f"{method or 'fused'} {'word' if is_whole else 'part'} picture"
+    places = np.sort(_best(_coarse_places(shard, template, method, most, on_progress), most), order="first")
+    if not len(places):
+        return Evidence(kind, union([]), {})
+    shortlist = Shortlist.around(shard, places)
+    unexpanded = alignment = shortlist.align(template.embeddings, is_whole)
+    penalty = _negative_penalty(shortlist, unexpanded, negatives)
+    for count in FEEDBACK_PLACES if method is None else ():
+        expanded = _with_feedback(template, shortlist, alignment, penalty, count)
+        alignment = shortlist.align(expanded.embeddings, is_whole)
+
+    brevity = frames**-0.5
+    features: dict[str, Any] = {}
+    if method in ("letters", "phoc"):
+        first, last, similarity = places["first"], places["last"], places["similarity"]
+    else:
+        first, last = shortlist.frame_ids[alignment.first], shortlist.frame_ids[alignment.last]
+        similarity = alignment.similarity
+        features |= {"end_cost": alignment.end_cost, "stretch": abs(np.log((last + 1 - first) / frames))}
+    # Like any match within a word, it runs from about the CTC spike of its first letter to that of its last.
+    inward = np.minimum(method != "letters" and not is_whole, (last - first) // 2)
+    matches = make_matches(first + inward, last - inward, np.exp(-NEGATIVE_NATS * penalty), not is_whole, not is_whole)
+    if method is None:
+        confidence, agreement = template.confidence, _agreement(shard, matches, template)
+        features |= {"first_similarity": unexpanded.similarity, "confidence": confidence, "agreement": agreement}
+        features |= {"agreement_by_confidence": agreement * confidence, "agreement_by_brevity": agreement * brevity}
+    features |= {"similarity": similarity, "brevity": brevity, "similarity_by_brevity": similarity * brevity}
+    kept = distinct(matches["first"], matches["last"], similarity - END_SIMILARITY * alignment.end_cost)
+    return Evidence(kind, matches, features)[kept]
+
+
+def _coarse_places(
+    shard: Shard, template: Template, method: str | None, most: int, on_progress: Progress | None
+) -> NDArray[Any]:
+    if method == "phoc":
+        return example_similarities(shard, template.selection, on_progress)
+    if method == "letters":
+        return _places_by_letters(shard, template, most, on_progress)
+
+    def scan(batch: Batch) -> NDArray[Any]:
+        peaks = rough_similarities(batch.arrays, batch.runs, template.embeddings, LEAST_SIMILARITY)
+        peaks = _best(peaks, PEAKS_A_PLACE * most)
+        return batch.placed(peaks[distinct(peaks["first"], peaks["last"], peaks["similarity"])])
+
+    found = parallel_map(scan, candidate_batches(shard, template), on_progress)
+    return np.concatenate([np.empty(0, SIMILARITY), *found])
+
+
+def _places_by_letters(shard: Shard, template: Template, most: int, on_progress: Progress | None) -> NDArray[Any]:
+    automaton = template.automaton(shard.alphabet)
+    widest = widest_budget(automaton.length)
+    budget = min(widest / 2, UNLISTED + 1)
+    candidates, paths = Candidates(shard, automaton, budget, budget, on_progress), np.empty(0, PATH)
+    for batches, least_cost_left in candidates.rounds(is_top_k=True):
+        paths = np.concatenate([paths, paths_in(shard, batches, automaton, candidates.budget, on_progress)])
+        costs = paths["cost"] + GREEDY_COST_WEIGHT * paths["greedy_cost"]
+        kept = distinct(paths["first"], paths["last"], -costs)
+        paths = paths[kept[np.argsort(costs[kept])[:most]]]
+        if len(paths) == most:
+            candidates.budget = min(budget, float(np.sort(costs[kept])[most - 1]))
+            if candidates.has_read_enough and (paths["cost"] <= least_cost_left).all():
+                break
+    similarity = 1 - (paths["cost"] + GREEDY_COST_WEIGHT * paths["greedy_cost"]) / widest
+    return np.rec.fromarrays([paths["first"], paths["last"], similarity], SIMILARITY)
+
+
+def _best(places: NDArray[Any], most: int) -> NDArray[Any]:
+    return places[np.argpartition(-places["similarity"], most)[:most]] if len(places) > most else places
+
+
+def _negative_penalty(shortlist: Shortlist, alignment: Alignment, negatives: Sequence[Template]) -> Floats:
+    """For each place, by how much the nearest negative example beats the template there, or nearly does."""
+    others = [shortlist.align(other.embeddings, other.selection.is_whole).similarity for other in negatives]
+    nearest, own = np.max([np.full(len(alignment.first), -1.0), *others], axis=0), alignment.similarity
+    return (nearest - own + NEGATIVE_MARGIN).clip(0) + (nearest > IDENTICAL) * (nearest > own)
+
+
+def _with_feedback(
+    template: Template, shortlist: Shortlist, alignment: Alignment, penalty: Floats, count: int
+) -> Template:
+    scores = alignment.similarity - NEGATIVE_IN_FEEDBACK * penalty - END_SIMILARITY * alignment.end_cost
+    order = np.argsort(-scores)
+    chosen, baseline = order[:count], scores[order[min(FEEDBACK_RANK, len(order) - 1)]]
+    weights = (scores[chosen] - baseline) / max(1 - baseline, 1e-3)
+    aligned = template.aligned(shortlist.embeddings, alignment.first[chosen], alignment.last[chosen])
+    return template.averaged(aligned, weights)
+
+
+def _agreement(shard: Shard, matches: Matches, template: Template) -> NDArray[np.float64]:
+    """From 0 to 1: how well the letters read at each match fit those read in the example."""
+    automaton = template.automaton(shard.alphabet)
+    budget = AGREEMENT_BUDGET * widest_budget(automaton.length)
+    paths = paths_in(shard, around(shard, matches["first"]), automaton, budget)
+    middles = (matches["first"] + matches["last"]) // 2
+    slack = 1 + (matches["last"] - matches["first"]) // AGREEMENT_SLACK
+    found = (paths["first"] + paths["last"]) // 2
+    centres = make_matches(found, found, 1 - paths["cost"] / budget, False, False)
+    return best_overlap(make_matches(middles - slack, middles + slack, 1, False, False), centres)

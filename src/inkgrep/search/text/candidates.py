@@ -1,0 +1,167 @@
+"""The candidate stage: which lines are worth the Viterbi search.
+
+Two lower bounds on the cost of a match narrow them down. On a large index the inverted index gives a loose one
+without reading any posteriors, and the prefilter then gives a tight one for the lines that are left. Lines come in
+rounds of rising bound, so that a top-k search can lower its budget as it goes, as MaxScore does.
+"""
+
+import functools
+from collections.abc import Iterator
+
+import numpy as np
+
+from inkgrep.numeric.arrays import Floats, Integers, spans
+from inkgrep.numeric.kernels import kernel
+from inkgrep.recognition.alphabet import GAP
+from inkgrep.recognition.posteriors import Posteriors
+from inkgrep.search.batches import Batch, Runs, batches_of, joined, line_count, page_runs
+from inkgrep.search.query.automaton import Automaton
+from inkgrep.search.text.lookup import (
+    ABSENT,
+    UNIT,
+    break_cost,
+    deficit_without_trigrams,
+    inverted_segments,
+    look_up,
+)
+from inkgrep.search.text.prefilter import LANES, Prefilter
+from inkgrep.search.text.trigrams import TrigramLattice
+from inkgrep.store.inverted_index import ABSENT_COST
+from inkgrep.store.shard import Shard
+from inkgrep.system.threads import Progress, parallel_map
+
+# Up to this many lines, about 1,500 pages, the prefilter reads them all, in 50 ms of one core. That loses nothing.
+SCANNED_LINES = 50_000
+# The prefilter needs this many runs side by side to be quicker than the Viterbi search.
+FEWEST_RUNS = LANES // 4
+# Enough for the pages of a batch to fill the prefilter's lanes several times.
+PREFILTERED_LINES_A_BATCH = 16_000
+# The first round of a top-k search has this many runs, and each further one GROWTH times as many.
+FIRST_ROUND, GROWTH = 2000, 4
+# Once so many lines are read, a top-k search no longer looks for the most legible among matches of equal cost.
+TIE_BREAKING_LINES = 20_000
+# The share of a match's cost, beyond one misreading at ABSENT_COST, that its deficit is taken to show at most. It is
+# well below 1 because a deficit counts every misreading as ABSENT_COST, and most that lose a trigram cost far more.
+# `python -m benchmarks SHARED candidates` measures what this loses.
+VISIBLE_SHARE = 0.25
+
+
+def highest_deficit(automaton: Automaton, budget: float) -> float:
+    """Of the lines that are read for matches within `budget`."""
+    # However probable a trigram is, the index lacks it if its letters lie far apart, as they may beside a gap.
+    unindexed = ABSENT * UNIT * (1 + 2 * (automaton.gaps or 0))
+    return min(budget + unindexed, ABSENT_COST + VISIBLE_SHARE * max(budget - ABSENT_COST, 0))
+
+
+class Candidates:
+    def __init__(
+        self,
+        shard: Shard,
+        automaton: Automaton,
+        budget: float,
+        lookup_budget: float,
+        on_progress: Progress | None = None,
+    ) -> None:
+        """For matches within `budget`. Those above `lookup_budget` are found only in lines that are read anyway."""
+        self.budget = budget
+        """May be lowered between rounds."""
+        self._shard, self._automaton, self._on_progress = shard, automaton, on_progress
+        self._lookup_budget, self._lines_read = lookup_budget, 0
+
+    @property
+    def has_read_enough(self) -> bool:
+        """Whether a top-k search may stop as soon as no line that is left can hold a cheaper match than its own."""
+        return self._lines_read > TIE_BREAKING_LINES
+
+    def rounds(self, is_top_k: bool) -> Iterator[tuple[list[Batch], float]]:
+        """Batches of lines, each time with the least that a match in the lines after them can cost."""
+        for runs, later in self._looked_up(is_top_k):
+            runs, bounds = self._prefiltered(runs)
+            for own, following in _slices(len(runs), is_top_k):
+                batches = batches_of(self._shard, runs[own][bounds[own] <= self.budget])
+                self._lines_read += sum(line_count(batch.runs) for batch in batches)
+                yield batches, min([later, *bounds[following]])
+
+    def _looked_up(self, is_top_k: bool) -> Iterator[tuple[Runs, float]]:
+        shard, automaton = self._shard, self._automaton
+        inverted = inverted_segments(shard)
+        indexed = page_runs(shard, inverted)
+        others = page_runs(shard, (n for n in range(len(shard.arrays)) if n not in inverted))
+        lattice = self._lattice() if line_count(indexed) > SCANNED_LINES else None
+        if lattice is None or (not is_top_k and deficit_without_trigrams(lattice) <= self._highest_deficit):
+            yield from _in_rounds(joined([indexed, others]), is_top_k)
+            return
+        yield others, 0
+        found = look_up(shard, lattice, automaton.gaps or 0, self._highest_deficit)
+        for own, _ in _slices(len(found.runs), is_top_k):
+            if len(runs := found.runs[own][found.deficits[own] <= self._highest_deficit]):
+                yield runs, 0
+        if found.deficit_of_the_rest <= self._highest_deficit:
+            yield from _in_rounds(indexed, is_top_k)
+
+    @property
+    def _highest_deficit(self) -> float:
+        return highest_deficit(self._automaton, min(self.budget, self._lookup_budget)) + UNIT / 100
+
+    def _lattice(self) -> TrigramLattice | None:
+        # Segments from releases up to 0.2.0 have trigrams in which a vowel sign is a gap.
+        has_vowel_signs = not all(letter.isalnum() for letter in self._shard.alphabet.letters[GAP + 1 :])
+        if has_vowel_signs or self._automaton.gaps is None:
+            return None
+        return TrigramLattice.of(self._automaton, self.budget)
+
+    def _prefiltered(self, runs: Runs) -> tuple[Runs, Floats]:
+        """The runs that end in a line where a match may end, and their bounds, lowest first."""
+        shard, gaps = self._shard, self._automaton.gaps
+        prefilter = functools.cache(lambda: Prefilter.of(self._automaton, shard.alphabet))
+
+        def narrow(batch: Batch) -> tuple[Runs, Floats]:
+            if len(batch.runs) < FEWEST_RUNS or gaps is None:
+                return shard.line_ids(batch.segment, batch.runs), np.zeros(len(batch.runs))
+            arrays, (firsts, ends) = batch.arrays, batch.runs.T
+            bounds = prefilter().bounds(arrays, batch.runs)
+            kept = bounds <= self.budget
+            lines, earliest = spans(firsts, ends - firsts)[kept], firsts.repeat(ends - firsts)[kept]
+            starts = _starts(arrays.posteriors, arrays.first_entries, lines, earliest, gaps, float(self.budget))
+            return shard.line_ids(batch.segment, np.column_stack([starts, lines + 1])), bounds[kept]
+
+        parts = parallel_map(narrow, batches_of(shard, runs, PREFILTERED_LINES_A_BATCH), self._on_progress)
+        bounds = np.concatenate([np.empty(0), *(own for _, own in parts)])
+        order = np.argsort(bounds, kind="stable")
+        return joined(own for own, _ in parts)[order], bounds[order]
+
+
+def _in_rounds(pages: Runs, is_top_k: bool) -> Iterator[tuple[Runs, float]]:
+    for own, following in _slices(len(pages), is_top_k):
+        yield pages[own], 0 if len(pages[following]) else np.inf
+
+
+def _slices(count: int, is_top_k: bool) -> Iterator[tuple[slice, slice]]:
+    """Each round's share of `count` items, and the one item after it."""
+    start, size = 0, FIRST_ROUND if is_top_k else count
+    while start < count:
+        yield slice(start, start + size), slice(start + size, start + size + 1)
+        start, size = start + size, size * GROWTH
+
+
+@kernel
+def _starts(
+    posteriors: Posteriors, first_entries: Integers, lines: Integers, earliest: Integers, gaps: int, budget: float
+) -> Integers:
+    """The first line in which a match that ends in each of `lines` can start.
+
+    A break within a word has its cost. A gap may span two breaks for free, around a line that holds no letter.
+    """
+    starts = lines.copy()
+    for k in range(len(lines)):
+        spent, free_breaks = 0.0, 2 * gaps
+        while starts[k] > earliest[k]:
+            cost = break_cost(posteriors, first_entries, starts[k] - 1)
+            if spent + cost <= budget:
+                spent += cost
+            elif free_breaks:
+                free_breaks -= 1
+            else:
+                break
+            starts[k] -= 1
+    return starts

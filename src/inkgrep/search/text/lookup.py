@@ -1,0 +1,194 @@
+"""From the inverted index, a lower bound on the cost of a match that starts in each line.
+
+It is the q-gram lemma with weights. A trigram that a line's postings lack costs at least ABSENT_COST there, and a
+letter is in at most three trigrams, so a match costs at least a third of what its trigrams do. That sum is the
+line's *deficit*, and the least over the paths of a `TrigramLattice` is found for all lines at once.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from inkgrep.numeric.arrays import Bytes, Flags, Floats, Integers
+from inkgrep.numeric.kernels import kernel
+from inkgrep.recognition.inlined import cost_of, is_first
+from inkgrep.recognition.posteriors import Posteriors
+from inkgrep.search.batches import Runs, joined
+from inkgrep.search.text.prefilter import CEILING
+from inkgrep.search.text.trigrams import TrigramLattice
+from inkgrep.search.text.viterbi import UNLISTED
+from inkgrep.store.inverted_index import ABSENT_COST, FAINT_COST, InvertedIndex
+from inkgrep.store.shard import Shard
+from inkgrep.system.threads import parallel_map
+
+# Deficits are whole numbers of this many nats, in which a third of either cost of the index is exact.
+UNIT = 1 / 6
+ABSENT, FAINT = round(ABSENT_COST / 3 / UNIT), round(FAINT_COST / 3 / UNIT)
+# The automaton's own costs, as for another spelling, count this much. They are known in full, while a deficit shows
+# only a part of what misreadings cost, and one threshold is applied to their sum.
+AUTOMATON_WEIGHT = 0.4
+# Lines are taken this many at a time, which keeps a word's lattice in the cache.
+BLOCK = 4096
+
+
+@dataclass(frozen=True)
+class Lookup:
+    runs: Runs
+    """Each starts with a line that holds some trigram of the query. The lowest deficits come first."""
+    deficits: Floats
+    """In nats."""
+    deficit_of_the_rest: float
+    """That of a line with none of the trigrams."""
+
+
+def inverted_segments(shard: Shard) -> dict[int, InvertedIndex]:
+    """Those with live pages, by their numbers."""
+    return {n: s.inverted_index for n, s in enumerate(shard.segments) if s.inverted_index and shard.live[n].any()}
+
+
+def look_up(shard: Shard, lattice: TrigramLattice, gaps: int, most: float) -> Lookup:
+    """The live lines with a deficit of at `most`, for a query with so many `gaps` between its words."""
+    inverted, costs, start_costs = (
+        inverted_segments(shard),
+        _own_levels(lattice.costs),
+        _own_levels(lattice.start_costs),
+    )
+    rest = deficit_without_trigrams(lattice)
+    highest = min(int(_levels(np.array(most))), round(rest / UNIT) - 1)
+
+    def lines_of(segment: int) -> tuple[Runs, Bytes]:
+        arrays, index = shard.arrays[segment], inverted[segment]
+        within, across = _deficits(
+            *(index.first_postings, index.postings, len(arrays.lines), start_costs, lattice.is_final),
+            *(lattice.sources, lattice.targets, costs, lattice.first_keys, lattice.keys),
+            *(_own_levels(lattice.key_costs / 3), lattice.has_loops),
+        )
+        runs, deficits = _select(
+            *(within, across, highest, int(_levels(np.array(most))), gaps),
+            *(arrays.posteriors, arrays.first_entries, arrays.first_lines, shard.live[segment]),
+        )
+        return shard.line_ids(segment, runs), deficits
+
+    parts = parallel_map(lines_of, list(inverted))
+    deficits = np.concatenate([np.empty(0, np.uint8), *(own for _, own in parts)])
+    order = np.argsort(deficits, kind="stable")
+    return Lookup(joined(runs for runs, _ in parts).take(order, axis=0), deficits[order] * UNIT, rest)
+
+
+def deficit_without_trigrams(lattice: TrigramLattice) -> float:
+    deficits = np.where(lattice.is_final, 0, CEILING).tolist()
+    steps = (_own_levels(lattice.costs) + ABSENT * (np.diff(lattice.first_keys) > 0)).tolist()
+    while True:
+        before = list(deficits)
+        for source, target, step in zip(lattice.sources.tolist(), lattice.targets.tolist(), steps, strict=True):
+            deficits[source] = min(deficits[source], deficits[target] + step)
+        if deficits == before:
+            return min(int((deficits + _own_levels(lattice.start_costs)).min()), CEILING) * UNIT
+
+
+def _own_levels(costs: Floats) -> Integers:
+    return _levels(AUTOMATON_WEIGHT * costs)
+
+
+def _levels(costs: Floats) -> Integers:
+    # Rounded down, but not below a whole number that a float only just misses.
+    return np.minimum(costs / UNIT + 1e-6, CEILING).astype(np.int64)
+
+
+@kernel
+def _deficits(
+    first_postings: NDArray[np.uint32],
+    postings: Integers,
+    lines: int,
+    start_costs: Integers,
+    is_final: Flags,
+    sources: Integers,
+    targets: Integers,
+    costs: Integers,
+    first_keys: Integers,
+    keys: Integers,
+    key_costs: Integers,
+    has_loops: bool,
+) -> tuple[Bytes, Bytes]:
+    """For each line, the deficit of a match that stays within it, and of one that may go on in later lines.
+
+    A trigram is posted under the line of its first letter. The pass runs backwards through the lattice.
+    """
+    byte = np.uint8
+    within, across = np.full(lines + BLOCK, CEILING, byte), np.full(lines + BLOCK, CEILING, byte)
+    stays, goes = np.empty((len(is_final), BLOCK + 1), byte), np.empty((len(is_final), BLOCK + 1), byte)
+    steps, cursors = np.empty((len(sources), BLOCK), byte), np.empty((len(keys), 2), np.int64)
+    for k, key in enumerate(keys):
+        cursors[k, 0], cursors[k, 1] = first_postings[2 * key], first_postings[2 * key + 1]
+    for start in range(0, lines, BLOCK):
+        for edge, step in enumerate(steps):
+            step[:] = min(costs[edge] + ABSENT * (first_keys[edge + 1] > first_keys[edge]), CEILING)
+            for k in range(first_keys[edge], first_keys[edge + 1]):
+                for tier in range(2):
+                    cost = byte(min(costs[edge] + key_costs[k] + FAINT * tier, CEILING))
+                    at, end = cursors[k, tier], first_postings[2 * keys[k] + tier + 1]
+                    while at < end and postings[at] < start + BLOCK:
+                        step[postings[at] - start] = min(step[postings[at] - start], cost)
+                        at += 1
+                    cursors[k, tier] = at
+        for pair in range(len(is_final)):
+            stays[pair] = goes[pair] = 0 if is_final[pair] else CEILING
+        goes[:, BLOCK] = 0  # Nothing is known of the next block.
+        is_changed = True
+        while is_changed:
+            changes = byte(0)
+            for edge, step in enumerate(steps):
+                stay, go = stays[sources[edge]], goes[sources[edge]]
+                next_stay, next_go, next_line = stays[targets[edge]], goes[targets[edge]], goes[targets[edge], 1:]
+                for k in range(BLOCK):
+                    new = min(stay[k], byte(step[k] + next_stay[k]))
+                    stay[k], changes = new, max(changes, byte(stay[k] - new))
+                for k in range(BLOCK):
+                    new = min(go[k], byte(step[k] + min(next_go[k], next_line[k])))
+                    go[k], changes = new, max(changes, byte(go[k] - new))
+            is_changed = has_loops and bool(changes)
+        own_within, own_across = within[start:], across[start:]
+        for node in np.flatnonzero(start_costs < CEILING):
+            cost, stay, go = byte(start_costs[node]), stays[node], goes[node]
+            for k in range(BLOCK):
+                own_within[k] = min(own_within[k], byte(stay[k] + cost))
+                own_across[k] = min(own_across[k], byte(go[k] + cost))
+    return within[:lines], across[:lines]
+
+
+@kernel
+def _select(
+    within: Bytes,
+    across: Bytes,
+    highest: int,
+    highest_across: int,
+    gaps: int,
+    posteriors: Posteriors,
+    first_entries: Integers,
+    first_lines: Integers,
+    live: Flags,
+) -> tuple[Runs, Bytes]:
+    """The live lines with a deficit up to `highest`, each with the lines in which its match may go on."""
+    runs, deficits, count = np.empty((len(within), 2), np.int64), np.empty(len(within), np.uint8), 0
+    for page in np.flatnonzero(live):
+        end = first_lines[page + 1]
+        for line in range(first_lines[page], end):
+            if across[line] > highest:
+                continue
+            deficit, onward = np.int64(within[line]), np.int64(across[line])
+            if not gaps:
+                # The two trigrams that span a break are absent, and have been charged a part of its cost.
+                onward += max(int(break_cost(posteriors, first_entries, line) / UNIT) - 2 * ABSENT, 0)
+            goes_on = line + 1 < end and onward <= highest_across
+            if (deficit := min(deficit, onward) if goes_on else deficit) <= highest:
+                runs[count, 0], runs[count, 1] = line, min(line + 1 + goes_on * max(gaps, 1), end)
+                deficits[count], count = deficit, count + 1
+    return runs[:count].copy(), deficits[:count].copy()
+
+
+@kernel
+def break_cost(posteriors: Posteriors, first_entries: Integers, line: int) -> float:
+    """What it costs a word to go on in the next line: that of the blank in the line's closing gap."""
+    last = posteriors[first_entries[line + 1] - 1]
+    return UNLISTED if is_first(last) else float(cost_of(last))
