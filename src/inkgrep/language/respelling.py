@@ -36,6 +36,7 @@ def split_like(text: str, parts: Sequence[str]) -> list[str]:
     for part, end in zip(parts[:-1], accumulate(map(len, read)), strict=False):
         edit = next((edit for edit in edits if edit.src_end >= end), None)
         cut = min(edit.dest_start + end - edit.src_start, edit.dest_end) if edit else 0
+        cut = min(max(cut, cuts[-1] + 1), len(typed) - 1)  # Each part gets a letter, if there are enough.
         if part.endswith(" ") and gaps and not has_joined:
             cut = min((abs(gap - cut), gap) for gap in gaps)[1]
         # A typed hyphen or space ends its line, and a ligature stays whole.
