@@ -13,12 +13,12 @@ from inkgrep.scans.truth import read_truth
 from tests.samples import DIARY, LETTER, overlap, picture, true_boxes
 
 # The schemas belong to their boards and are not in this repository.
-SCHEMAS = Path(os.environ.get("INKGREP_SCHEMAS", Path(__file__).parents[3] / "shared/data/formats/schemas"))
+SCHEMAS = Path(os.environ.get("INKGREP_SCHEMAS", Path(__file__).parents[2] / "../shared/data/formats/schemas"))
 
 
 @pytest.mark.parametrize(("format", "schema"), [("page", "page2019.xsd"), ("alto", "alto-4-4.xsd")])
 def test_xml_holds_lines_and_words_and_is_valid(format, schema, own_index, scans, tmp_path, threads):
-    picture().crop((0, 0, 60, 60)).save(scans / "blank <&\x01>.png")
+    picture().crop((0, 0, 60, 60)).save(scans / ("blank &'.png" if os.name == "nt" else "blank <&\x01>.png"))
     own_index.add(scans, workers=threads)
     own_index.notes.correct(own_index.search("orders")[0], '<b>&"')
     written = own_index.export(tmp_path / "read", format).written
@@ -27,9 +27,10 @@ def test_xml_holds_lines_and_words_and_is_valid(format, schema, own_index, scans
     assert lines[0].text == "Hamburg, the 14th of March 1846"
     assert lines[4].text.startswith('given <b>&" that')
     assert len(written) == 5
-    if SCHEMAS.is_dir():
-        for path in written:
-            etree.XMLSchema(file=SCHEMAS / schema).assertValid(etree.parse(path))
+    if not SCHEMAS.is_dir():
+        pytest.skip("the content is right, but validating it needs the schemas: set INKGREP_SCHEMAS")
+    for path in written:
+        etree.XMLSchema(file=SCHEMAS / schema).assertValid(etree.parse(path))
 
 
 def test_exported_lines_can_be_indexed_again(tmp_path, index_of):

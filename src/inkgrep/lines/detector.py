@@ -1,4 +1,4 @@
-"""The learned line finder: look at the shrunk page, and look again if the writing's size calls for it."""
+"""The learned line detector: a pass over the shrunk page, and further passes at the scales its writing needs."""
 
 import math
 from collections.abc import Sequence
@@ -6,24 +6,36 @@ from collections.abc import Sequence
 import numpy as np
 
 from inkgrep.lines.blobs import blob_lines
+from inkgrep.lines.gutters import with_gutters_cut
 from inkgrep.lines.line import Line
-from inkgrep.lines.maps import BEST_SIZE, STRIDE, Maps, strokes
+from inkgrep.lines.maps import BEST_SIZE, FAINT, STRIDE, Maps, strokes
 from inkgrep.lines.order import in_reading_order
-from inkgrep.lines.pyramid import Pyramid
+from inkgrep.lines.pyramid import Box, Pyramid
+from inkgrep.lines.scales import large_lines, small_blocks, with_large, with_small
 from inkgrep.numeric.arrays import Floats, Ink
 from inkgrep.numeric.runtime import Network
 
-# The first look has this many pixels, which suits a page of about thirty lines.
+# The first pass has this many pixels, which suits a page of about thirty lines.
 FIRST_PIXELS = 300_000
-MOST_LOOKS = 3
-# Letter widths, in the network's pixels, at which it parts lines well.
-GOOD_SIZES = (4.3, 10.0)
+MOST_PASSES = 3
+# Letter widths, in the network's pixels, at which it separates lines well. A scale is good if these quantiles of the
+# writing's size lie between them.
+GOOD_SIZES, SIZE_QUANTILES = (4.3, 10.0), (0.2, 0.5)
+# A page that shows nothing is tried once more, this many times as large.
+BLANK_ZOOM = 3
+# A change of scale by less than this share is not worth another pass.
+LEAST_ZOOM = 0.1
 # Writing is never enlarged more than this: under three pixels a letter there is nothing to read.
 SHORTEST_STEP = 0.5
 # A larger view goes through the network in tiles, to keep memory flat. They overlap by its reach.
 TILE, OVERLAP = 1024, 96
-# In heights of the picture of a word.
-WORD_GAP, SHORTEST_LINE = 0.3, 12
+# The sides of the network's input are multiples of this, its total downsampling.
+SIDE_UNIT = 16
+# In heights of the picture of a word: the gap between its repeats, their length, and the first guess and the least
+# that its letters' width may be.
+WORD_GAP, SHORTEST_LINE, USUAL_LETTER, NARROWEST_LETTER = 0.3, 12, 1 / 2.5, 1 / 12
+# Measuring a size depends a little on the scale, so it is done again at the scale that it gave.
+SIZING_PASSES = 2
 
 
 class LineDetector:
@@ -34,22 +46,31 @@ class LineDetector:
         """The page's lines, in reading order."""
         if min(page.size) < BEST_SIZE:
             return []
-        step = max(math.sqrt(math.prod(page.size) / FIRST_PIXELS), 1.0)
-        for look in range(MOST_LOOKS):
-            maps = self._look(page, step)
-            sizes = _sizes(maps)
-            if len(sizes):
-                small, typical = np.quantile(sizes, [0.2, 0.5])
+        passes = self._passes(page, max(math.sqrt(math.prod(page.size) / FIRST_PIXELS), 1.0))
+        main, by_step = passes[-1], sorted(passes, key=lambda maps: maps.step)
+        lines = with_large(blob_lines(with_gutters_cut(main, page)), large_lines(by_step[-1], main.step))
+        for block in small_blocks(by_step[0], main.step):
+            closer = self._passes(page, max(block.size / BEST_SIZE, SHORTEST_STEP), block.box)[-1]
+            lines = with_small(lines, blob_lines(closer), block, main.step)
+        return in_reading_order(lines, self.right_to_left)
+
+    def _passes(self, page: Pyramid, step: float, part: Box | None = None) -> list[Maps]:
+        """Starting at `step`, until the scale suits most of the writing."""
+        passes: list[Maps] = []
+        while len(passes) < MOST_PASSES:
+            passes.append(maps := self._maps(page, step, part))
+            if len(sizes := maps.sizes(maps.band > FAINT)):
+                small, typical = np.quantile(sizes, SIZE_QUANTILES)
                 if small >= GOOD_SIZES[0] and typical <= GOOD_SIZES[1]:
                     break
-                better = step * math.sqrt(small * typical) / BEST_SIZE
+                better = max(step * math.sqrt(small * typical) / BEST_SIZE, SHORTEST_STEP)
             else:
                 # Either the page is blank, or its writing was shrunk to nothing.
-                better = step / 3 if look == 0 and step > 3 else step
-            if abs(math.log(max(better, SHORTEST_STEP) / step)) < 0.1:
+                better = step / BLANK_ZOOM if len(passes) == 1 and step > BLANK_ZOOM and not part else step
+            if abs(math.log(better / step)) < LEAST_ZOOM:
                 break
-            step = max(better, SHORTEST_STEP)
-        return in_reading_order(blob_lines(maps), self.right_to_left)
+            step = better
+        return passes
 
     def find_one(self, crop: Pyramid) -> Line:
         """The line across a picture that shows just one word or phrase."""
@@ -58,20 +79,20 @@ class LineDetector:
         word = np.pad(crop.page, ((0, 0), (0, round(WORD_GAP * height))), constant_values=crop.paper)
         line = np.tile(word, math.ceil(SHORTEST_LINE * height / word.shape[1]))
         page = Pyramid(np.pad(line, height, constant_values=crop.paper))
-        size, middle = height / 2.5, height / 2
-        for _ in range(2):
-            maps = self._look(page, size / BEST_SIZE)
+        size, middle = USUAL_LETTER * height, height / 2
+        for _ in range(SIZING_PASSES):
+            maps = self._maps(page, size / BEST_SIZE)
             weight = np.exp(np.minimum(maps.band, 0) * 2, dtype=float) + 1e-30
             size = maps.step / STRIDE * BEST_SIZE * math.exp(np.average(maps.log_size, weights=weight))
-            size = min(max(size, height / 12), height)
+            size = min(max(size, NARROWEST_LETTER * height), height)
             rows = np.arange(len(weight)) + 0.5
             middle = min(max(np.average(rows, weights=weight.sum(axis=1)) * maps.step - height, 0), height)
         return Line(np.array([[0, middle], [width, middle]], np.float32), size)
 
     def resized(self, page: Pyramid, lines: Sequence[Line]) -> list[Line]:
         """Lines from elsewhere, with the size that the encoder is used to: the one measured here."""
-        for _ in range(2 if lines else 0):
-            maps = self._look(page, max(float(np.median([line.size for line in lines])) / BEST_SIZE, SHORTEST_STEP))
+        for _ in range(SIZING_PASSES if lines else 0):
+            maps = self._maps(page, max(float(np.median([line.size for line in lines])) / BEST_SIZE, SHORTEST_STEP))
             places = (
                 (line.evenly(1) / maps.step).astype(int).clip(0, np.subtract(maps.band.shape[::-1], 1))
                 for line in lines
@@ -82,21 +103,15 @@ class LineDetector:
             lines = [Line(line.centre, size) for line, size in zip(lines, sizes, strict=True)]
         return list(lines)
 
-    def _look(self, page: Pyramid, step: float) -> Maps:
-        ink = strokes(page.shrunk(step))
+    def _maps(self, page: Pyramid, step: float, part: Box | None = None) -> Maps:
+        ink = strokes(page.shrunk(step, part))
         tops, lefts = (range(0, side, TILE) for side in ink.shape)
         maps = np.block([[self._tile(ink, top, left) for left in lefts] for top in tops])
-        return Maps(maps[0], maps[1], maps[2:], step * STRIDE)
+        return Maps(maps[0], maps[1], maps[2:], step * STRIDE, part[:2] if part else (0, 0))
 
     def _tile(self, ink: Ink, top: int, left: int) -> Floats:
         above, before = min(top, OVERLAP), min(left, OVERLAP)
         view = ink[top - above : top + TILE + OVERLAP, left - before : left + TILE + OVERLAP]
-        (maps,) = self._network(np.pad(view, [(0, -side % 16) for side in view.shape]))
+        (maps,) = self._network(np.pad(view, [(0, -side % SIDE_UNIT) for side in view.shape]))
         height, width = (math.ceil(side / STRIDE) for side in ink[top : top + TILE, left : left + TILE].shape)
         return maps[:, above // STRIDE :, before // STRIDE :][:, :height, :width]
-
-
-def _sizes(maps: Maps) -> Floats:
-    """The letter width, in the network's pixels, wherever there may be writing."""
-    # Writing that is far too small gives only faint bands, so the bar is lower than for a line.
-    return BEST_SIZE * np.exp(maps.log_size[maps.band > -1])

@@ -46,11 +46,13 @@ class Line:
     def to_page(self, along: ArrayLike, below: ArrayLike) -> Points:
         """The page points that lie `along` letters from the strip's start and `below` its middle."""
         knots, points, tangents = self._knots
-        x, y, cos, sin = (
-            np.interp(np.asarray(along, float), knots, values).astype(np.float32) for values in (*points.T, *tangents.T)
+        # As complex numbers, both coordinates are interpolated at once, and a quarter turn is a product with i.
+        position, tangent = (
+            np.interp(np.asarray(along, float), knots, values[:, 0] + 1j * values[:, 1]).astype(np.complex64)
+            for values in (points, tangents)
         )
-        down = np.asarray(below, np.float32) * np.float32(self.size)
-        return np.stack([x - sin * down, y + cos * down], axis=-1)
+        down = np.asarray(below, np.float32) * np.complex64(1j * self.size)
+        return np.asarray(position + tangent * down)[..., None].view(np.float32)
 
     def evenly(self, step: float, below: float = 0) -> Points:
         """Points about `step` letters apart from one end of the writing to the other."""

@@ -1,21 +1,28 @@
 """A page at halving resolutions, so that any scale is sampled cheaply and without aliasing."""
 
+import functools
 import math
 from collections.abc import Callable
+from typing import TypeAlias
 
 import cv2
 import numpy as np
 
+from inkgrep.lines.restoration import Grid, Reversal, is_squared
 from inkgrep.numeric.arrays import Grey, Points
 from inkgrep.scans.scan import Draft
+
+Box: TypeAlias = tuple[int, int, int, int]
+"""x, y, width and height, in page pixels."""
 
 # Bilinear sampling skips no thin stroke up to about this many source pixels a sample.
 LONGEST_STEP = 1.7
 # A draft is enlarged this far rather than decoding the page again: a letter still has seven pixels.
 SHORTEST_DRAFT_STEP = 0.65
-# Strokes are the small things that stand out from their ground. Seen at about this many pixels, a negative
-# has this many times more light ones than dark ones.
-TONE_PIXELS, NEGATIVE = 120_000, 2.5
+# The page is diagnosed at no fewer than about this many pixels, and a grid is traced at about this many.
+THUMBNAIL_PIXELS, GRID_PIXELS = 120_000, 1_000_000
+# The paper's grey is this quantile of a sample with about so many points a side.
+PAPER_QUANTILE, PAPER_SAMPLES = 0.75, 48
 
 
 class Pyramid:
@@ -24,22 +31,29 @@ class Pyramid:
         grey, self._halvings, self.size = (
             page if isinstance(page, Draft) else Draft(page, 0, (page.shape[1], page.shape[0]))
         )
-        self._levels, self._whole, self._is_negative = {self._halvings: grey}, whole, False
+        self._levels, self._whole = {self._halvings: grey}, whole
+        self._repairs: list[Callable[[Grey], Grey]] = []
         self.paper = _paper(grey)
         """The grey that is taken to lie beyond the page's edges."""
 
     @classmethod
     def of_scan(cls, page: Grey | Draft, whole: Callable[[], Grey] | None = None) -> "Pyramid":
-        """With dark ink on light paper, even if the scan is a microfilm's negative."""
+        """With dark ink on plain light paper, even if the scan is of a negative or of squared paper."""
         pyramid = cls(page, whole)
-        small, _ = pyramid.level(math.sqrt(math.prod(pyramid.size) / TONE_PIXELS) + 1e-9)
-        coarse = small if min(small.shape) < 100 else _halved(small)
-        ground = cv2.resize(cv2.medianBlur(coarse, 5), small.shape[::-1])
-        lighter, darker = (cv2.norm(cv2.subtract(a, b), cv2.NORM_L2SQR) for a, b in ((small, ground), (ground, small)))
-        if lighter > NEGATIVE * darker + small.size:
-            pyramid._levels, pyramid._is_negative = {depth: 255 - grey for depth, grey in pyramid._levels.items()}, True
-            pyramid.paper = _paper(pyramid._levels[min(pyramid._levels)])
+        if reversal := Reversal.of(pyramid._with_about(THUMBNAIL_PIXELS)):
+            pyramid._repair(reversal)
+        if is_squared(pyramid._with_about(THUMBNAIL_PIXELS)):
+            pyramid._repair(Grid.of(pyramid._with_about(GRID_PIXELS)))
         return pyramid
+
+    def _with_about(self, pixels: int) -> Grey:
+        return self.level(math.sqrt(math.prod(self.size) / pixels))[0]
+
+    def _repair(self, repair: Callable[[Grey], Grey]) -> None:
+        finest = min(self._levels)
+        self._levels = {finest: repair(self._levels[finest])}
+        self._repairs.append(repair)
+        self.paper = _paper(self._levels[finest])
 
     @property
     def page(self) -> Grey:
@@ -51,7 +65,7 @@ class Pyramid:
                 self._levels[depth] = _halved(self._level(depth - 1))
             else:
                 assert self._whole
-                self._levels[0] = 255 - self._whole() if self._is_negative else self._whole()
+                self._levels[0] = functools.reduce(lambda grey, repair: repair(grey), self._repairs, self._whole())
         return self._levels[depth]
 
     def level(self, step: float) -> tuple[Grey, int]:
@@ -61,11 +75,12 @@ class Pyramid:
             depth = self._halvings
         return self._level(depth), 2**depth
 
-    def shrunk(self, step: float) -> Grey:
-        """The whole page, with a pixel for every `step` of its own."""
+    def shrunk(self, step: float, part: Box | None = None) -> Grey:
+        """The page or a `part` of it, with a pixel for every `step` of its own."""
         image, span = self.level(step)
-        size = [max(1, round(side / step)) for side in self.size]
-        zoom = np.array([[step / span, 0, (step / span - 1) / 2], [0, step / span, (step / span - 1) / 2]])
+        x, y, *sides = part or (0, 0, *self.size)
+        size, scale = [max(1, round(side / step)) for side in sides], step / span
+        zoom = np.array([[scale, 0, x / span + (scale - 1) / 2], [0, scale, y / span + (scale - 1) / 2]])
         flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
         return cv2.warpAffine(image, zoom, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
 
@@ -90,6 +105,6 @@ def _halved(grey: Grey) -> Grey:
 
 
 def _paper(grey: Grey) -> float:
-    stride = max(1, min(grey.shape) // 48)
+    stride = max(1, min(grey.shape) // PAPER_SAMPLES)
     greys = np.sort(grey[::stride, ::stride], axis=None, kind="stable")
-    return float(greys[len(greys) * 3 // 4])
+    return float(greys[int(len(greys) * PAPER_QUANTILE)])

@@ -6,14 +6,16 @@ from typing import Protocol, TypeVar
 import numpy as np
 
 from inkgrep.lines.line import Line
-from inkgrep.lines.order import in_reading_order
+from inkgrep.lines.order import in_reading_order, upright_axes
 
-# A line read with less confidence than this may be upside down.
-DOUBTFUL = 0.77
-# It is upside down if turning it raises its confidence by this much, and above DOUBTFUL.
-FAR_BETTER = 0.1
-# A doubtful page is turned whole if most of this many of its longest lines are upside down.
+# Turning a line shows that it was upside down if that raises its confidence by FAR_BETTER, and above LEGIBLE.
+FAR_BETTER, LEGIBLE = 0.1, 0.77
+# No lines are upside down if their median confidence is this high. That of upside-down print is about 0.8.
+CERTAIN = 0.88
+# Lines that run the same way are turned together if most of this many of the longest are upside down.
 PROBES = 3
+# A single line is tried the other way if its confidence is this far below its page's, or half as far and not legible.
+OUTLIER = 0.12
 
 
 class Read(Protocol):
@@ -27,18 +29,43 @@ R = TypeVar("R", bound=Read)
 
 def read_upright(lines: Sequence[Line], read: Callable[[Line], R], right_to_left: bool) -> list[R]:
     """Read the lines, each turned over if it reads far better that way."""
-    results = [read(line) for line in lines]
+    if not lines:
+        return []
+    lines, results = list(lines), [read(line) for line in lines]
+    # The line detector may take all the lines of a page for upside down, or only some.
+    is_forward = np.array([line.centre[-1] - line.centre[0] for line in lines]) @ upright_axes(lines)[0] >= 0
+    is_reordered = False
+    for group in (np.flatnonzero(is_forward).tolist(), np.flatnonzero(~is_forward).tolist()):
+        if _is_upside_down([(lines[k], results[k].confidence) for k in group], read):
+            is_reordered = True
+            for k in group:
+                lines[k] = lines[k].turned()
+                results[k] = read(lines[k])
     confidence = np.array([each.confidence for each in results])
-    if not (tellable := np.flatnonzero(np.isfinite(confidence))).size:
-        return results
-    usual = np.median(confidence[tellable])
-    if usual < DOUBTFUL:
-        probes = sorted(tellable.tolist(), key=lambda k: -lines[k].length)[:PROBES]
-        turned = np.array([read(lines[k].turned()).confidence for k in probes])
-        if (turned > np.maximum(confidence[probes] + FAR_BETTER, DOUBTFUL)).mean() > 0.5:
-            return [read(line) for line in in_reading_order([line.turned() for line in lines], right_to_left)]
-    for k in np.flatnonzero(confidence < min(DOUBTFUL, usual - FAR_BETTER / 2)).tolist():
-        other = read(lines[k].turned())
-        if other.confidence > max(confidence[k] + FAR_BETTER, DOUBTFUL):
-            results[k] = other
+    if np.isfinite(confidence).any():
+        usual = np.nanmedian(confidence)
+        for k in np.flatnonzero(confidence < max(usual - OUTLIER, min(usual - OUTLIER / 2, LEGIBLE))).tolist():
+            if _is_far_better((other := read(lines[k].turned())).confidence, confidence[k]):
+                results[k] = other
+    if is_reordered:
+        by_line = dict(zip(map(id, lines), results, strict=True))
+        return [by_line[id(line)] for line in in_reading_order(lines, right_to_left)]
     return results
+
+
+def _is_upside_down(group: Sequence[tuple[Line, float]], read: Callable[[Line], Read]) -> bool:
+    """A vote of the longest lines, which stops as soon as one of them is clearly upright."""
+    known = sorted(((line, old) for line, old in group if np.isfinite(old)), key=lambda pair: -pair[0].length)
+    if not known or np.median([old for _, old in known]) >= CERTAIN:
+        return False
+    votes = []
+    for line, old in known[:PROBES]:
+        new = read(line.turned()).confidence
+        if old > new + FAR_BETTER / 2:
+            return False
+        votes.append(_is_far_better(new, old))
+    return sum(votes) > len(votes) / 2
+
+
+def _is_far_better(new: float, old: float) -> bool:
+    return new > max(old + FAR_BETTER, LEGIBLE)
