@@ -6,16 +6,15 @@ import sys
 import tempfile
 from dataclasses import replace
 from pathlib import Path
-from unittest import mock
 
 import numpy as np
 
 import inkgrep
 from benchmarks.bench import seconds, spread
+from benchmarks.candidates import full_scan
 from inkgrep.model import Model
 from inkgrep.recognition.alphabet import GAP
 from inkgrep.recognition.posteriors import FIRST, SYMBOL_MASK
-from inkgrep.search import pictures
 from inkgrep.store.writer import FileRecord, PageRecord, writing
 
 SIZES = [int(size) for size in os.environ.get("INKGREP_SIZES", "1000 10000 100000").split()]
@@ -120,7 +119,7 @@ def scale(bench):
         maps = (_map(bench, truth, fewer, each) for each in (bench.index("washington"), index))
         yield f"{size:,} pages: mAP lost, {len(fewer[0])} words at the default threshold", _loss(*maps)
         few = dict(list(examples[0].items())[:: 1 + size // 40_000]), examples[1]
-        with mock.patch.object(pictures, "SCANNED_PAGES", size):
+        with full_scan():
             whole = _map(bench, truth, few, index, limit=400, min_score=0)
         yield (
             f"{size:,} pages: mAP lost, {len(few[0])} examples, top 400",

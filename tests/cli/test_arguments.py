@@ -105,3 +105,8 @@ def test_on_windows_only_paths_are_expanded(call, monkeypatch, tmp_path):
     call("*burg", "*burg", "scan[1].jpg", "*.tif", "--out", "${PLACE}*", app=app)
     assert given == [("*burg", ["hamburg", "marburg", "scan[1].jpg", "*.tif"], "hamburg")]
     assert "matches 2 paths" in call("a", "b", "--out", "*burg", app=app)[2]
+
+
+def test_in_given_twice_means_either(hits):
+    found = hits("harbour OR weaver", "--in", "letter.jpg", "--in", "register.jpg")
+    assert {Path(hit["page"]).name for hit in found} == {"letter.jpg", "register.jpg"}

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inkgrep.numeric.arrays import Floats, Integers
-from inkgrep.numeric.kernels import rough_kernel
+from inkgrep.numeric.kernels import fastmath_kernel
 from inkgrep.recognition.alphabet import BLANK, Alphabet
 from inkgrep.recognition.inlined import cost_of, is_first, neg_log_prob_of, symbol_of
 from inkgrep.recognition.phoc import LEAST_RATE, RATES_A_NAT, PhocHead, regions
@@ -59,7 +59,7 @@ def slide_windows(
     return np.concatenate([np.empty(0, SIMILARITY), *parallel_map(scan, everything(shard), on_progress)])
 
 
-@rough_kernel
+@fastmath_kernel
 def _prefix_sums(
     posteriors: Posteriors, frames: int, column_of: Integers, columns: int, rates: Floats, bell: Floats
 ) -> Floats:
@@ -82,7 +82,7 @@ def _prefix_sums(
     return sums
 
 
-@rough_kernel
+@fastmath_kernel
 def pool(sums: Floats, first: int, width: float, parts: Floats, rates: Floats) -> None:
     """Each column's rate in each region of a window: a few additions, however wide it is."""
     for region in range(len(parts)):
@@ -94,7 +94,7 @@ def pool(sums: Floats, first: int, width: float, parts: Floats, rates: Floats) -
             rates[region, k] = max(sums[b, k] + after * (sums[b + one, k] - sums[b, k]) - low, np.float32(0))
 
 
-@rough_kernel
+@fastmath_kernel
 def _cosine(rates: Floats, wanted: Floats) -> float:
     dot = norm = np.float32(0)
     for k in range(len(rates)):
@@ -106,7 +106,7 @@ def _cosine(rates: Floats, wanted: Floats) -> float:
     return float(dot / np.sqrt(norm + 1e-6))
 
 
-@rough_kernel
+@fastmath_kernel
 def _cross_entropy(rates: Floats, wanted: Floats) -> float:
     absent, present = 0.0, 1.0
     for k in range(len(rates)):
@@ -117,7 +117,7 @@ def _cross_entropy(rates: Floats, wanted: Floats) -> float:
     return float(absent - np.log(present + 1e-300))
 
 
-@rough_kernel
+@fastmath_kernel
 def _slide(
     posteriors: Posteriors,
     first_entries: Integers,

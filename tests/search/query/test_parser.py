@@ -62,7 +62,21 @@ def test_different_queries_do_not():
 
 
 @pytest.mark.parametrize(
-    "text", ["not guilty", 'war "and" peace', "this OR or", "1914-1918", "5%", "1,000", "&c", "S:t", "N3"]
+    "text",
+    [
+        "not guilty",
+        'war "and" peace',
+        "this OR or",
+        "1914-1918",
+        "5%",
+        "a NEAR 12",
+        "a NEAR 12 NEAR b",
+        "/a/,/b/",
+        "1,000",
+        "&c",
+        "S:t",
+        "N3",
+    ],
 )
 def test_ordinary_text_is_not_taken_for_syntax(text):
     assert parse(text).wanted
@@ -105,6 +119,12 @@ def test_ordinary_text_is_not_taken_for_syntax(text):
         ('text:"a b"', '"a b"'),
         ("text:(a OR b)", "(a OR b)"),
         ("a [1905 TO 1908]", "a 1905..1908"),
+        ("1905 .. 1908", "1905..1908"),
+        ("1905 to 1908", "1905..1908"),
+        ("a AND/OR b", "a OR b"),
+        ("a BUT NOT b", "a NOT b"),
+        ("a NEAR 3 b", "a NEAR b"),
+        ("Tar{d,p}y", "/Tar(d|p)y/"),
         ("1905..08", "1905..1908"),
         ("1908..1905", "1905..1908"),
         ('"mai 1905..1908"', "mai NEAR 1905..1908"),

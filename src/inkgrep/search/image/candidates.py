@@ -10,7 +10,7 @@ from inkgrep.numeric.arrays import Bytes, Integers
 from inkgrep.numeric.kernels import kernel
 from inkgrep.search.batches import Batch, Runs, batches_of, everything, joined, line_count, page_runs, singly
 from inkgrep.search.image.templates import Template
-from inkgrep.search.text.lookup import inverted_segments, look_up
+from inkgrep.search.text.lookup import inverted_segments, look_up, unindexed_pages
 from inkgrep.search.text.trigrams import TrigramLattice
 from inkgrep.store.inverting import binary_hash
 from inkgrep.store.shard import Shard
@@ -18,23 +18,28 @@ from inkgrep.system.threads import parallel_map
 
 # Up to this many lines, about 2,000 pages, every frame is compared.
 SCANNED_LINES = 70_000
-# Beyond, this share of the lines is taken by the hashes of their words, and as many again by their trigrams.
-# `python -m benchmarks SHARED candidates` measures what this loses.
-SHARE = 0.05
+# Beyond, this share of the lines is taken by the hashes of their words for each place of the shortlist, and as many
+# again by their trigrams: 5% for 500 places. `python -m benchmarks SHARED candidates` measures what this loses.
+SHARE_A_PLACE = 1e-4
+# From this share on, a scan is about as quick.
+LARGEST_SHARE = 1 / 3
+# Hashes and trigrams say too little of an example with fewer frames, which is two letters, or a lower confidence.
+FEWEST_FRAMES, LEAST_CONFIDENCE = 8, 0.6
 # The trigrams are those of the example's letters within this many nats of its best path.
 LATTICE_BUDGET = 5.0
 NO_WORD = 255
 
 
-def candidate_batches(shard: Shard, template: Template) -> list[Batch]:
-    inverted = inverted_segments(shard)
-    lines = line_count(page_runs(shard, inverted))
+def candidate_batches(shard: Shard, template: Template, places: int) -> list[Batch]:
+    """For a shortlist of so many `places`."""
+    lines = line_count(page_runs(shard, inverted_segments(shard)))
+    share = SHARE_A_PLACE * places
+    is_distinctive = len(template.embeddings) >= FEWEST_FRAMES and template.confidence >= LEAST_CONFIDENCE
     # Only whole words are hashed.
-    if lines <= SCANNED_LINES or not template.selection.is_whole:
+    if lines <= SCANNED_LINES or share >= LARGEST_SHARE or not (is_distinctive and template.selection.is_whole):
         return everything(shard)
-    count = max(round(SHARE * lines), SCANNED_LINES // 4)
-    runs = [page_runs(shard, (n for n in range(len(shard.arrays)) if n not in inverted))]
-    runs.append(_nearest_hashes(shard, template, count))
+    count = round(max(share * lines, LARGEST_SHARE * SCANNED_LINES))
+    runs = [unindexed_pages(shard), _nearest_hashes(shard, template, count)]
     if lattice := TrigramLattice.of(template.automaton(shard.alphabet), LATTICE_BUDGET):
         runs.append(singly(look_up(shard, lattice, 0, np.inf).runs[:count, 0]))
     return batches_of(shard, joined(runs))

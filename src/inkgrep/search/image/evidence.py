@@ -12,7 +12,7 @@ from inkgrep.search.image.candidates import candidate_batches
 from inkgrep.search.image.phoc import example_similarities
 from inkgrep.search.image.shortlist import Alignment, Shortlist
 from inkgrep.search.image.templates import Template
-from inkgrep.search.image.warping import rough_similarities
+from inkgrep.search.image.warping import coarse_similarities
 from inkgrep.search.matches import SIMILARITY, Matches, best_overlap, distinct, make_matches, union
 from inkgrep.search.scorer import Evidence
 from inkgrep.search.text.candidates import Candidates
@@ -94,11 +94,11 @@ def _coarse_places(
         return _places_by_letters(shard, template, most, on_progress)
 
     def scan(batch: Batch) -> NDArray[Any]:
-        peaks = rough_similarities(batch.arrays, batch.runs, template.embeddings, LEAST_SIMILARITY)
+        peaks = coarse_similarities(batch.arrays, batch.runs, template.embeddings, LEAST_SIMILARITY)
         peaks = _best(peaks, PEAKS_A_PLACE * most)
         return batch.placed(peaks[distinct(peaks["first"], peaks["last"], peaks["similarity"])])
 
-    found = parallel_map(scan, candidate_batches(shard, template), on_progress)
+    found = parallel_map(scan, candidate_batches(shard, template, most), on_progress)
     return np.concatenate([np.empty(0, SIMILARITY), *found])
 
 

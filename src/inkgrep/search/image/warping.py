@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inkgrep.numeric.arrays import Bytes, Floats, Integers
-from inkgrep.numeric.kernels import kernel, rough_kernel
+from inkgrep.numeric.kernels import fastmath_kernel, kernel
 from inkgrep.recognition.embeddings import MIDDLE, STEPS, unit
 from inkgrep.recognition.page_arrays import PageArrays
 from inkgrep.search.matches import as_similarities
@@ -15,7 +15,7 @@ from inkgrep.search.matches import as_similarities
 WARP_COST = 0.15
 
 
-def rough_similarities(arrays: PageArrays, runs: Integers, example: Floats, floor: float) -> NDArray[Any]:
+def coarse_similarities(arrays: PageArrays, runs: Integers, example: Floats, floor: float) -> NDArray[Any]:
     """Each place in the lines of `runs` whose mean cosine with `example`, (frame, dimension), is over `floor`.
 
     Frames are taken in pairs on both sides, which is a quarter of the work.
@@ -24,7 +24,7 @@ def rough_similarities(arrays: PageArrays, runs: Integers, example: Floats, floo
     return _scan(arrays.embeddings, arrays.first_frames, runs, pairs, floor)
 
 
-@rough_kernel
+@fastmath_kernel
 def warp(embeddings: Floats, example: Floats, start_costs: Floats) -> tuple[Floats, Floats]:
     """For each frame of `embeddings`, the best sum of cosines of a path that ends there, and where that path starts.
 
@@ -60,7 +60,7 @@ def warp(embeddings: Floats, example: Floats, start_costs: Floats) -> tuple[Floa
     return sums[(len(example) - 1) % 3, 2:], starts[(len(example) - 1) % 3, 2:]
 
 
-@rough_kernel
+@fastmath_kernel
 def _pair_means(embeddings: Bytes) -> Floats:
     """(dimension, pair of frames), from packed embeddings."""
     means = np.empty((2 * embeddings.shape[1], len(embeddings) // 2), np.float32)

@@ -23,11 +23,12 @@ _LETTER = r"[^\W\d_]"
 # Words that other engines, and the catalogues of French and German archives, take for operators.
 _OPERATORS = {
     "AND": r"(?i:and)|ET|UND",
-    "OR": r"(?i:or)|OU|ODER|XOR",
+    "OR": r"(?i:or)|(?i:and/or)|OU|ODER|XOR",
     "NOT": r"(?i:not)|ANDNOT|SAUF|NICHT",
     "NEAR": r"(?i:near)|ADJ|AROUND|WITHIN",
 }
-_DISTANCE = re.compile(r"(?i:(?:o?near|around|within|adj)[/:~]?|(?:pre|[nw])/)\d+|[NW]\d{1,2}|~\d+")
+_DISTANCE = re.compile(r"(?i:(?:o?near|around|within|adj)(?:[/:~]\w*|\d+)|(?:pre|[nw])/\d+)|[NW]\d{1,2}|~\d+")
+_LOOSE_DISTANCE = re.compile(r"(?: ?\(\d\d?\)| \d\d?)(?= +(?!AND |OR |NOT |NEAR )[\w\"(])")
 _REGEX_SYNTAX = re.compile(r"[^\s(]\[|\][\w*+?{]|\[\w-\w|\[\^|\.[*+?]|\\|\{\d*,?\d+,?\}|^\^|\w\+$|\w\|\w")
 _SQL_WILDCARDS = re.compile(rf"(?<={_LETTER})[%$]|%(?=\w)|(?<=[^\W_])_|_(?=[^\W_])|(?<={_LETTER})#")
 _FIELD = re.compile(rf"{_LETTER}{{3,}}[:=](?=[\w*?])")
@@ -67,8 +68,12 @@ def _check_operator(before: Token, token: Token, after: Token) -> None:
         raise token.error(
             f"NEAR takes no distance, and means the same or a neighbouring line: type {_with(token, 'NEAR')}"
         )
-    if word == "TO" and (ends := re.fullmatch(r"[\[{]?(\d+) (\d+)[\]}]?", f"{before.text} {after.text}")):
+    if re.fullmatch(r"(?i:to)|\.{2,3}|…", word) and (
+        ends := re.fullmatch(r"[\[{]?(\d+) (\d+)[\]}]?", f"{before.text} {after.text}")
+    ):
         raise token.error(f"for a range of numbers, type {_with(before, f'{ends[1]}..{ends[2]}', after)}")
+    if (word, after.text) == ("BUT", "NOT"):
+        raise token.error(f"to leave a word out, type {_with(token, 'NOT', after)}")
     for operator, spellings in _OPERATORS.items():
         if re.fullmatch(spellings, word):
             meant = re.sub(r"(?<=AND )not(?= )", "NOT", _with(token, operator))
@@ -81,8 +86,10 @@ def _check_operator(before: Token, token: Token, after: Token) -> None:
 def _check_brackets(token: Token, after: Token) -> None:
     """A bracket that touches a word from outside belongs to a pattern, as in Me(i|y)er."""
     query, at = token.match.string, token.match.end()
-    if token.kind is Kind.NEAR and (distance := re.match(r" ?\(\d+\)(?= +[^\s)])", query[at:])):
-        raise token.error(f"NEAR takes no distance: type {query[:at]}{query[at + distance.end() :]}")
+    if token.kind is Kind.NEAR and (distance := _LOOSE_DISTANCE.match(query, at)):
+        raise token.error(
+            f"NEAR takes no distance: type {query[:at]}{query[distance.end() :]}\nfor that number, put it in quotes"
+        )
     if at == after.match.start() and (token.kind, after.kind) in ((Kind.WORD, Kind.OPEN), (Kind.CLOSE, Kind.WORD)):
         run = next(run for run in re.finditer(r"\S+", query) if run.end() > at)
         if token.text.endswith(":"):
@@ -114,9 +121,13 @@ def _check_word(token: Token) -> None:
         if (expanded := re.sub(r"\[(\w+)\]", r"\1", word)) != word and not _REGEX_SYNTAX.search(expanded):
             problem += f"\nfor all the letters in the brackets, type {_with(token, expanded)}"
         raise token.error(problem)
+    if (braced := re.sub(r"\{(\w+(?:,\w+)+)\}", lambda own: f"({own[1].replace(',', '|')})", word)) != word:
+        raise token.error(f"for a pattern, type {_with(token, f'/{_as_regex(braced)}/')}")
     if _SQL_WILDCARDS.search(word):
         meant = word.translate(str.maketrans("%$_#", "**??"))
-        raise token.error(f"the wildcards are * for any letters and ? for one: type {_with(token, meant)}")
+        raise token.error(
+            f"the wildcards are * for any letters and ? for one: type {_with(token, meant)}\nfor these very words, put them in quotes"
+        )
     if re.search(rf"{_LETTER}\+\w", word):
         raise token.error(f"for pages with both words, type {_with(token, word.replace('+', ' AND '))}")
     if re.search(rf"{_LETTER}[,;]+\w|\w[,;]+{_LETTER}|\d;+\d", word):

@@ -51,7 +51,7 @@ _SUFFIX = rf"(?P<suffix>[~^*?]{_IN_WORD}*|)"
 _PATTERNS = [
     (kind, re.compile(pattern, re.DOTALL))
     for kind, pattern in (
-        (None, rf"\s+|[,;.:]+{_ENDS}|\+(?=\S)"),
+        (None, rf"\s+|[,;]+(?=/)|(?:[,;:]+|\.){_ENDS}|\+(?=\S)"),
         (Kind.OPEN, r"\("),
         (Kind.CLOSE, r"\)"),
         (Kind.AND, rf"&&|(?:AND|&|\+){_ENDS}"),

@@ -18,11 +18,14 @@ from inkgrep.search.batches import Batch, Runs, batches_of, joined, line_count, 
 from inkgrep.search.query.automaton import Automaton
 from inkgrep.search.text.lookup import (
     ABSENT,
+    BREAKS_A_GAP,
+    ROUNDING,
     UNIT,
     break_cost,
     deficit_without_trigrams,
     inverted_segments,
     look_up,
+    unindexed_pages,
 )
 from inkgrep.search.text.prefilter import LANES, Prefilter
 from inkgrep.search.text.trigrams import TrigramLattice
@@ -37,9 +40,9 @@ FEWEST_RUNS = LANES // 4
 # Enough for the pages of a batch to fill the prefilter's lanes several times.
 PREFILTERED_LINES_A_BATCH = 16_000
 # The first round of a top-k search has this many runs, and each further one GROWTH times as many.
-FIRST_ROUND, GROWTH = 2000, 4
-# Once so many lines are read, a top-k search no longer looks for the most legible among matches of equal cost.
-TIE_BREAKING_LINES = 20_000
+FIRST_ROUND, GROWTH = 1000, 3
+# On a large index, a top-k search looks for the most legible among matches of equal cost in only so many lines.
+TIE_BREAKING_LINES = 10_000
 # The share of a match's cost, beyond one misreading at ABSENT_COST, that its deficit is taken to show at most. It is
 # well below 1 because a deficit counts every misreading as ABSENT_COST, and most that lose a trigram cost far more.
 # `python -m benchmarks SHARED candidates` measures what this loses.
@@ -50,7 +53,8 @@ def highest_deficit(automaton: Automaton, budget: float) -> float:
     """Of the lines that are read for matches within `budget`."""
     # However probable a trigram is, the index lacks it if its letters lie far apart, as they may beside a gap.
     unindexed = ABSENT * UNIT * (1 + 2 * (automaton.gaps or 0))
-    return min(budget + unindexed, ABSENT_COST + VISIBLE_SHARE * max(budget - ABSENT_COST, 0))
+    highest = min(budget + unindexed, ABSENT_COST + VISIBLE_SHARE * max(budget - ABSENT_COST, 0))
+    return highest + ROUNDING
 
 
 class Candidates:
@@ -67,11 +71,13 @@ class Candidates:
         """May be lowered between rounds."""
         self._shard, self._automaton, self._on_progress = shard, automaton, on_progress
         self._lookup_budget, self._lines_read = lookup_budget, 0
+        self._indexed, self._others = page_runs(shard, inverted_segments(shard)), unindexed_pages(shard)
+        self._is_large = line_count(self._indexed) > SCANNED_LINES
 
     @property
     def has_read_enough(self) -> bool:
         """Whether a top-k search may stop as soon as no line that is left can hold a cheaper match than its own."""
-        return self._lines_read > TIE_BREAKING_LINES
+        return self._is_large and self._lines_read > TIE_BREAKING_LINES
 
     def rounds(self, is_top_k: bool) -> Iterator[tuple[list[Batch], float]]:
         """Batches of lines, each time with the least that a match in the lines after them can cost."""
@@ -83,11 +89,9 @@ class Candidates:
                 yield batches, min([later, *bounds[following]])
 
     def _looked_up(self, is_top_k: bool) -> Iterator[tuple[Runs, float]]:
-        shard, automaton = self._shard, self._automaton
-        inverted = inverted_segments(shard)
-        indexed = page_runs(shard, inverted)
-        others = page_runs(shard, (n for n in range(len(shard.arrays)) if n not in inverted))
-        lattice = self._lattice() if line_count(indexed) > SCANNED_LINES else None
+        """The runs for the prefilter, in rounds, each with the least that a match in a later round can cost."""
+        shard, automaton, indexed, others = self._shard, self._automaton, self._indexed, self._others
+        lattice = self._lattice() if self._is_large else None
         if lattice is None or (not is_top_k and deficit_without_trigrams(lattice) <= self._highest_deficit):
             yield from _in_rounds(joined([indexed, others]), is_top_k)
             return
@@ -101,7 +105,7 @@ class Candidates:
 
     @property
     def _highest_deficit(self) -> float:
-        return highest_deficit(self._automaton, min(self.budget, self._lookup_budget)) + UNIT / 100
+        return highest_deficit(self._automaton, min(self.budget, self._lookup_budget))
 
     def _lattice(self) -> TrigramLattice | None:
         # Segments from releases up to 0.2.0 have trigrams in which a vowel sign is a gap.
@@ -148,13 +152,10 @@ def _slices(count: int, is_top_k: bool) -> Iterator[tuple[slice, slice]]:
 def _starts(
     posteriors: Posteriors, first_entries: Integers, lines: Integers, earliest: Integers, gaps: int, budget: float
 ) -> Integers:
-    """The first line in which a match that ends in each of `lines` can start.
-
-    A break within a word has its cost. A gap may span two breaks for free, around a line that holds no letter.
-    """
+    """The first line in which a match that ends in each of `lines` can start. Only breaks at gaps are free."""
     starts = lines.copy()
     for k in range(len(lines)):
-        spent, free_breaks = 0.0, 2 * gaps
+        spent, free_breaks = 0.0, BREAKS_A_GAP * gaps
         while starts[k] > earliest[k]:
             cost = break_cost(posteriors, first_entries, starts[k] - 1)
             if spent + cost <= budget:

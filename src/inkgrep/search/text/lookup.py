@@ -14,7 +14,7 @@ from inkgrep.numeric.arrays import Bytes, Flags, Floats, Integers
 from inkgrep.numeric.kernels import kernel
 from inkgrep.recognition.inlined import cost_of, is_first
 from inkgrep.recognition.posteriors import Posteriors
-from inkgrep.search.batches import Runs, joined
+from inkgrep.search.batches import Runs, joined, page_runs
 from inkgrep.search.text.prefilter import CEILING
 from inkgrep.search.text.trigrams import TrigramLattice
 from inkgrep.search.text.viterbi import UNLISTED
@@ -24,10 +24,14 @@ from inkgrep.system.threads import parallel_map
 
 # Deficits are whole numbers of this many nats, in which a third of either cost of the index is exact.
 UNIT = 1 / 6
+# A cost that a float misses by less than this is reached.
+ROUNDING = 1e-6
 ABSENT, FAINT = round(ABSENT_COST / 3 / UNIT), round(FAINT_COST / 3 / UNIT)
-# The automaton's own costs, as for another spelling, count this much. They are known in full, while a deficit shows
-# only a part of what misreadings cost, and one threshold is applied to their sum.
-AUTOMATON_WEIGHT = 0.4
+# The costs of another spelling and of a line break count this much. They are known in full, while trigrams show only
+# a part of what misreadings cost, and one threshold is applied to the sum.
+KNOWN_COST_WEIGHT = 0.4
+# A gap may span this many line breaks, around a line that holds no letter.
+BREAKS_A_GAP = 2
 # Lines are taken this many at a time, which keeps a word's lattice in the cache.
 BLOCK = 4096
 
@@ -45,6 +49,11 @@ class Lookup:
 def inverted_segments(shard: Shard) -> dict[int, InvertedIndex]:
     """Those with live pages, by their numbers."""
     return {n: s.inverted_index for n, s in enumerate(shard.segments) if s.inverted_index and shard.live[n].any()}
+
+
+def unindexed_pages(shard: Shard) -> Runs:
+    """The live pages of the segments that are too small to have an inverted index."""
+    return page_runs(shard, (n for n, segment in enumerate(shard.segments) if not segment.inverted_index))
 
 
 def look_up(shard: Shard, lattice: TrigramLattice, gaps: int, most: float) -> Lookup:
@@ -88,12 +97,11 @@ def deficit_without_trigrams(lattice: TrigramLattice) -> float:
 
 
 def _own_levels(costs: Floats) -> Integers:
-    return _levels(AUTOMATON_WEIGHT * costs)
+    return _levels(KNOWN_COST_WEIGHT * costs)
 
 
 def _levels(costs: Floats) -> Integers:
-    # Rounded down, but not below a whole number that a float only just misses.
-    return np.minimum(costs / UNIT + 1e-6, CEILING).astype(np.int64)
+    return np.minimum((costs + ROUNDING) / UNIT, CEILING).astype(np.int64)
 
 
 @kernel
@@ -179,10 +187,11 @@ def _select(
             deficit, onward = np.int64(within[line]), np.int64(across[line])
             if not gaps:
                 # The two trigrams that span a break are absent, and have been charged a part of its cost.
-                onward += max(int(break_cost(posteriors, first_entries, line) / UNIT) - 2 * ABSENT, 0)
+                extra = break_cost(posteriors, first_entries, line) / UNIT - 2 * ABSENT
+                onward += int(KNOWN_COST_WEIGHT * max(extra, 0))
             goes_on = line + 1 < end and onward <= highest_across
             if (deficit := min(deficit, onward) if goes_on else deficit) <= highest:
-                runs[count, 0], runs[count, 1] = line, min(line + 1 + goes_on * max(gaps, 1), end)
+                runs[count, 0], runs[count, 1] = line, min(line + 1 + goes_on * max(BREAKS_A_GAP * gaps, 1), end)
                 deficits[count], count = deficit, count + 1
     return runs[:count].copy(), deficits[:count].copy()
 

@@ -96,7 +96,7 @@ def test_a_top_k_search_stops_early_only_among_perfect_matches(noisy, lines_read
 
 def test_pictures(noisy, monkeypatch):
     # These pages repeat one another, so a word is in far more of the lines than in a real collection.
-    monkeypatch.setattr(image_candidates, "SHARE", 0.2)
+    monkeypatch.setattr(image_candidates, "SHARE_A_PLACE", 4e-4)
     for example in (like(LETTER, true_boxes("harbour")[0]), noisy.search("*burg", within="letter.jpg")[0]):
         for method in (None, "letters"):
             with full_scan():
