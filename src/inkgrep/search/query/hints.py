@@ -126,7 +126,8 @@ def _check_word(token: Token) -> None:
     if _SQL_WILDCARDS.search(word):
         meant = word.translate(str.maketrans("%$_#", "**??"))
         raise token.error(
-            f"the wildcards are * for any letters and ? for one: type {_with(token, meant)}\nfor these very words, put them in quotes"
+            f"the wildcards are * for any letters and ? for one: type {_with(token, meant)}\n"
+            "for these very words, put them in quotes"
         )
     if re.search(rf"{_LETTER}\+\w", word):
         raise token.error(f"for pages with both words, type {_with(token, word.replace('+', ' AND '))}")
