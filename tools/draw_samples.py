@@ -110,7 +110,9 @@ class Sheet:
         picture = paper + ink[..., None] * ((52, 36, 28) - paper)
         path = SAMPLES / f"{self.name}.jpg"
         Image.fromarray(picture.clip(0, 255).astype(np.uint8)).save(path, quality=80)
-        path.with_suffix(".xml").write_bytes(page_xml(PageLines(path, 1, self.size, (Region(tuple(self.lines)),))))
+        xml = page_xml(PageLines(path, 1, self.size, (Region(tuple(self.lines)),)))
+        # Without the closing comment that marks an uncorrected export: this text is ground truth.
+        path.with_suffix(".xml").write_bytes(xml[: xml.rindex(b"<!--")])
 
 
 def main(work: Path) -> None:

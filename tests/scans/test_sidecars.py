@@ -31,16 +31,16 @@ def test_endings_may_be_in_any_case(tmp_path):
 def test_a_book_s_first_page_needs_no_file(tmp_path):
     page = picture().reduce(8)
     page.save(book := tmp_path / "book.tif", save_all=True, append_images=[page] * 3)
-    stamps = [Marked().stamp(book)]
+    fingerprints = [Marked().fingerprint(book)]
     (tmp_path / "page").mkdir()
     shutil.copy(LETTER.with_suffix(".xml"), third := tmp_path / "page/book-p0003.xml")
-    stamps.append(Marked().stamp(book))
+    fingerprints.append(Marked().fingerprint(book))
     assert found(tmp_path) == ([("book.tif", 3, "book-p0003.xml")], [])
     second = third.rename(tmp_path / "book-p0002.xml")
-    stamps.append(Marked().stamp(book))
+    fingerprints.append(Marked().fingerprint(book))
     second.write_bytes(second.read_bytes() + b"\n")
-    stamps.append(Marked().stamp(book))
-    assert len(set(stamps)) == 4 and stamps[0] == "learned"
+    fingerprints.append(Marked().fingerprint(book))
+    assert len(set(fingerprints)) == 4 and fingerprints[0] == "learned"
 
 
 @pytest.mark.parametrize("format", ["page", "alto"])

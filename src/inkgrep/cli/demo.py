@@ -13,6 +13,10 @@ from inkgrep.cli.terminal import say
 
 SAMPLES = Path(inkgrep.__file__).with_name("samples")
 QUERIES = ("harbour", '"fair wind"', "*burg", "meyer~", "/184[0-9]/", "smith NEAR 1851")
+# Hits of each query in the terminal and on the sheet.
+LISTED, PICTURED = 5, 6
+# A user's own scans are searched for so many words: the commonest among a sample of long ones.
+OWN_QUERIES, SAMPLED = 4, 2000
 
 
 def demo(
@@ -31,11 +35,13 @@ def demo(
     collection = inkgrep.Index(folder)
     queries = _common_words(collection) if scans else QUERIES
     for query in queries:
-        say(f"\n$ inkgrep search {shlex.quote(query)} --index {folder} --limit 5")
+        say(f"\n$ inkgrep search {shlex.quote(query)} --index {folder} --limit {LISTED}")
         with suppress(typer.Exit):
-            search([query], folder, limit=5)
+            search([query], folder, limit=LISTED)
     say("")
-    write_sheet(out / "hits.html", "inkgrep demo", [hit for q in queries for hit in collection.search(q, limit=6)])
+    write_sheet(
+        out / "hits.html", "inkgrep demo", [hit for q in queries for hit in collection.search(q, limit=PICTURED)]
+    )
     say("Open it in a browser to see the hits in the handwriting.")
 
 
@@ -43,5 +49,5 @@ def _common_words(collection: "inkgrep.Index") -> list[str]:
     """Some long words that the scans surely hold, in whatever language they are."""
     from collections import Counter
 
-    words = Counter(hit.text.lower() for hit in collection.search("/[a-z]{6,}/", limit=2000) if hit.text.isalpha())
-    return [word for word, _ in words.most_common(4)]
+    words = Counter(hit.text.lower() for hit in collection.search("/[a-z]{6,}/", limit=SAMPLED) if hit.text.isalpha())
+    return [word for word, _ in words.most_common(OWN_QUERIES)]

@@ -1,4 +1,4 @@
-"""The choice of a line finder, which index and lines share."""
+"""The choice of how lines are found, which index and lines share."""
 
 from collections.abc import Sequence
 from dataclasses import replace

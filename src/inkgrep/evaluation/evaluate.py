@@ -10,19 +10,19 @@ from pathlib import Path
 import numpy as np
 
 from inkgrep.errors import QueryError, ScanError
-from inkgrep.evaluation.answers import Answers
-from inkgrep.evaluation.figures import THRESHOLDS, Band, Judged, Threshold, calibration_error
+from inkgrep.evaluation.figures import THRESHOLDS, Judged, ScoreBin, Threshold, calibration_error
+from inkgrep.evaluation.ground_truth import GroundTruth
 from inkgrep.index import Index, PathLike
 from inkgrep.lines.layouts import Layout, OneWord
 from inkgrep.model import Model
 from inkgrep.scans.transcribed import NONE_FOUND, Transcribed, find_transcribed
 
-# Another sample of this many words moves mAP by about a point.
+# The number of queries, another sample of which moves mAP by about a point, and their fewest letters.
 QUERIES, SHORTEST = 400, 3
-# Beyond those that there are to find, so many hits of a query are judged.
+# A query's hits are judged down to twice the number of relevant lines, and this many more.
 FURTHER_HITS = 100
 
-_Pages = Mapping[tuple[Path, int], Answers]
+_Pages = Mapping[tuple[Path, int], GroundTruth]
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Evaluation:
     calibration_error: float
     """The mean distance between scores and the share of such hits that is right."""
     thresholds: list[Threshold]
-    bands: list[Band]
+    bands: list[ScoreBin]
     hardest: list[tuple[str, float]]
     """Every query with its average precision, the worst first."""
     problems: list[str]
@@ -57,7 +57,7 @@ def evaluate(
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         index = Index(folder)
         pages = _read(index, found, model, layout, problems)
-        targets = Counter(word for answers in pages.values() for words in answers.words for word in words)
+        targets = Counter(word for truth in pages.values() for words in truth.words for word in words)
         words = sorted(word for word in targets if len(word) >= SHORTEST and word.isalpha())
         if not words:
             raise ScanError("\n".join([*problems, NONE_FOUND]))
@@ -70,7 +70,7 @@ def evaluate(
     pooled = Judged.pooled(list(judged.values()))
     return Evaluation(
         pages=len(pages),
-        lines=sum(bool(line.text) for answers in pages.values() for line in answers.lines),
+        lines=sum(bool(line.text) for truth in pages.values() for line in truth.lines),
         queries=len(judged),
         mean_average_precision=float(np.mean(list(precisions.values()))),
         letter_error_rate=wrong / letters,
@@ -85,12 +85,12 @@ def evaluate(
 def _read(
     index: Index, found: Sequence[Transcribed], model: Model | None, layout: Layout | None, problems: list[str]
 ) -> _Pages:
-    """Index those of `found` that have any text, and give their answers."""
+    """Index those of `found` that have any text, and give their ground truth."""
     pages, scans = {}, {False: set[Path](), True: set[Path]()}
     for each in found:
         if (read := each.read(problems.append)) and any(line.text for line in read[1]):
             as_indexed = index.catalogue.locator().named(each.scan)
-            pages[as_indexed, each.number] = Answers.of(read[1], len(read[0]))
+            pages[as_indexed, each.number] = GroundTruth.of(read[1], len(read[0]))
             scans[each.is_line].add(each.scan)
     for is_line, own in scans.items():
         if own:
@@ -107,9 +107,9 @@ def _judge(index: Index, pages: _Pages, word: str, targets: int) -> Judged:
     except QueryError:
         hits = []
     for hit in hits:
-        if (answers := pages.get((hit.page, hit.page_number))) and (line := answers.line_at(hit.box)) is not None:
-            is_right = word in answers.words[line]
-            if is_right or word not in answers.halves[line]:
+        if (truth := pages.get((hit.page, hit.page_number))) and (line := truth.line_at(hit.box)) is not None:
+            is_right = word in truth.words[line]
+            if is_right or word not in truth.halves[line]:
                 lines.setdefault((hit.page, hit.page_number, line), (hit.score, is_right))
     table = np.array(list(lines.values()), float).reshape(-1, 2)
     return Judged(table[:, 0], table[:, 1] > 0, targets)
@@ -118,6 +118,6 @@ def _judge(index: Index, pages: _Pages, word: str, targets: int) -> Judged:
 def _letter_errors(index: Index, pages: _Pages) -> tuple[int, int]:
     counts = [(0, 0)]
     for page in index.pages():
-        if answers := pages.get((page.path, page.number)):
-            counts.append(answers.letter_errors([word for line in page.lines for word in line.words]))
+        if truth := pages.get((page.path, page.number)):
+            counts.append(truth.letter_errors([word for line in page.lines for word in line.words]))
     return sum(wrong for wrong, _ in counts), max(sum(letters for _, letters in counts), 1)

@@ -39,16 +39,19 @@ class Judged:
             threshold, len(shown), float(shown.mean()) if len(shown) else None, float(shown.sum() / self.targets)
         )
 
-    def bands(self) -> list["Band"]:
-        """The hits in each tenth of the scale from 0.1 up. Fainter ones are too many, and nobody looks at them."""
+    def bands(self) -> list["ScoreBin"]:
+        """The bins of a reliability diagram, by tenths from 0.1 up. Lower scores would swamp the rest."""
         tenths = np.minimum(self.scores * 10, 9).astype(int)
         members = (own for tenth in range(1, 10) if (own := tenths == tenth).any())
         return [
-            Band(int(own.sum()), float(self.scores[own].mean()), float(self.is_right[own].mean())) for own in members
+            ScoreBin(int(own.sum()), float(self.scores[own].mean()), float(self.is_right[own].mean()))
+            for own in members
         ]
 
 
 class Threshold(NamedTuple):
+    """A point of the precision-recall curve."""
+
     score: float
     hits: int
     precision: float | None
@@ -57,7 +60,7 @@ class Threshold(NamedTuple):
     """The share of all that there was to find that is among them."""
 
 
-class Band(NamedTuple):
+class ScoreBin(NamedTuple):
     hits: int
     score: float
     """Their mean."""
@@ -65,5 +68,6 @@ class Band(NamedTuple):
     """The share of them that is right. Calibrated scores equal it."""
 
 
-def calibration_error(bands: Sequence[Band]) -> float:
+def calibration_error(bands: Sequence[ScoreBin]) -> float:
+    """The expected calibration error."""
     return sum(band.hits * abs(band.score - band.right) for band in bands) / max(sum(band.hits for band in bands), 1)

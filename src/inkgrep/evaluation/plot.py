@@ -3,13 +3,13 @@
 import io
 from collections.abc import Mapping, Sequence
 
-from inkgrep.evaluation.figures import Band, Threshold, calibration_error
+from inkgrep.evaluation.figures import ScoreBin, Threshold, calibration_error
 
 MARK = "inkgrep evaluate"
 FORMATS = ("svg", "png", "pdf")
 
 
-def plot(sets: Mapping[str, tuple[Sequence[Threshold], Sequence[Band]]], format: str) -> bytes:
+def plot(sets: Mapping[str, tuple[Sequence[Threshold], Sequence[ScoreBin]]], format: str) -> bytes:
     """With a colour for each named set of pages."""
     from matplotlib.figure import Figure
     from matplotlib.ticker import PercentFormatter

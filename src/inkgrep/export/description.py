@@ -63,7 +63,7 @@ class PageLines:
 
 
 def regions_of(outlined: Sequence[OutlinedLine], words: Sequence[Sequence[Word]]) -> tuple[Region, ...]:
-    """Lines in reading order, parted wherever one does not simply go on below or beside the last."""
+    """Lines in reading order, grouped: a line that does not continue below or beside the last starts a new region."""
     regions: list[list[TextLine]] = []
     axes = upright_axes([each.line for each in outlined]) if outlined else np.eye(2)
     left = right = bottom = 0.0

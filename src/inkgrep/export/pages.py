@@ -1,11 +1,9 @@
-"""From scans, or from their stored readings, to the files that describe their pages."""
+"""From scans, or from what an index has read in them, to the files that describe their pages."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, TypeAlias
-
-from PIL import Image
 
 from inkgrep.errors import ScanError
 from inkgrep.export.description import PageLines, regions_of
@@ -21,6 +19,7 @@ from inkgrep.model import Model
 from inkgrep.recognition.recogniser import recogniser_of
 from inkgrep.recognition.transcript import Word
 from inkgrep.scans.pages import open_scan, read_grey
+from inkgrep.scans.scan import ChangedError, Scan, Size
 from inkgrep.scans.sidecars import page_stem
 from inkgrep.sources.fingerprints import recent_hash
 
@@ -82,6 +81,7 @@ class LinesJob:
 @dataclass(frozen=True)
 class ReadPage:
     number: int
+    size: Size
     lines: Sequence[Line]
     words: Sequence[Sequence[Word]]
 
@@ -99,32 +99,35 @@ class ReadingJob:
 
     def files(self) -> Iterator[tuple[Path, bytes]]:
         if self.format == "text":
-            texts = {
-                p.number: "".join(f"{' '.join(w.text for w in line)}\n" for line in p.words if line) for p in self.pages
-            }
-            yield (self.name.with_suffix(".txt"), "\f".join(texts.get(n + 1, "") for n in range(self.count)).encode())
+            yield self.name.with_suffix(".txt"), self._text().encode()
             return
         if recent_hash(self.scan) != self.hash:
-            raise ScanError("it has changed since it was indexed: index it again")
+            raise ChangedError
         with open_scan(self.scan) as scan:
             if self.format == "pdf":
-                from inkgrep.export.pdf import searchable_pdf
-
-                words = {page.number: page.words for page in self.pages}
-                pictures: Iterator[Image.Image] = map(scan.picture, range(1, self.count + 1))
-                yield (
-                    self.name.with_suffix(".pdf"),
-                    searchable_pdf(((p, words.get(n, [])) for n, p in enumerate(pictures, 1)), self.right_to_left),
-                )
+                yield self.name.with_suffix(".pdf"), self._pdf(scan)
                 return
             for page in self.pages:
-                grey = Pyramid.of_scan(scan.grey(page.number))
-                regions = regions_of(outline_lines(grey, page.lines), page.words)
-                lines = PageLines(self.scan, page.number, grey.size, regions, self.right_to_left)
-                yield (
-                    self.name.with_name(f"{page_stem(self.name, page.number, self.count == 1)}.xml"),
-                    WRITERS[self.format](lines),
+                outlined = outline_lines(Pyramid.of_scan(scan.grey(page.number, page.size)), page.lines)
+                lines = PageLines(
+                    self.scan, page.number, page.size, regions_of(outlined, page.words), self.right_to_left
                 )
+                stem = page_stem(self.name, page.number, self.count == 1)
+                yield self.name.with_name(f"{stem}.xml"), WRITERS[self.format](lines)
+
+    def _text(self) -> str:
+        texts = {
+            page.number: "".join(f"{' '.join(word.text for word in line)}\n" for line in page.words if line)
+            for page in self.pages
+        }
+        return "\f".join(texts.get(number, "") for number in range(1, self.count + 1))
+
+    def _pdf(self, scan: Scan) -> bytes:
+        from inkgrep.export.pdf import searchable_pdf
+
+        sizes, words = {page.number: page.size for page in self.pages}, {page.number: page.words for page in self.pages}
+        pages = ((scan.picture(n, size=sizes.get(n)), words.get(n, [])) for n in range(1, self.count + 1))
+        return searchable_pdf(pages, self.right_to_left)
 
 
 def make_files(job: LinesJob | ReadingJob) -> Files:

@@ -13,9 +13,12 @@ from inkgrep.recognition.transcript import Word
 
 # Scans' own resolution tags are often wrong, so each page's longer side is that of A4.
 LONGER_SIDE = 842
+# Of the JPEGs: hairlines show no artefacts.
 QUALITY = 88
-# Every glyph is empty, and in the thousandths of PDF this wide, this far above its baseline and below.
-WIDTH, ASCENT, DESCENT = 500, 750, 250
+# PDF allows no page side under this many points, no more codes in a simple font, and no more in a block of a CMap.
+SHORTEST_SIDE, MOST_CODES, CMAP_BLOCK = 3, 255, 100
+# Every glyph is empty. Its width, and its reach above and below the baseline, in units of which an em has EM.
+EM, WIDTH, ASCENT, DESCENT = 1000, 500, 750, 250
 
 
 def searchable_pdf(pages: Iterable[tuple[Image.Image, Sequence[Sequence[Word]]]], right_to_left: bool) -> bytes:
@@ -25,9 +28,10 @@ def searchable_pdf(pages: Iterable[tuple[Image.Image, Sequence[Sequence[Word]]]]
             if right_to_left:  # A PDF holds its glyphs as they are seen, and viewers restore the order of reading.
                 lines = [[replace(word, text=leftward(word.text)[::-1]) for word in line[::-1]] for line in lines]
             scale = LONGER_SIDE / max(picture.size)
-            page = pdf.add_blank_page(page_size=(max(picture.width * scale, 3), max(picture.height * scale, 3)))
-            # A simple font has 255 codes, which is more than one page needs.
-            characters = sorted({" ", *"".join(word.text for line in lines for word in line)})[:255]
+            page = pdf.add_blank_page(
+                page_size=(max(picture.width * scale, SHORTEST_SIDE), max(picture.height * scale, SHORTEST_SIDE))
+            )
+            characters = sorted({" ", *"".join(word.text for line in lines for word in line)})[:MOST_CODES]
             page.Resources = Dictionary(
                 XObject=Dictionary(Scan=_image(pdf, picture)), Font=Dictionary(Unseen=_font(pdf, characters))
             )
@@ -55,8 +59,8 @@ def _font(pdf: pikepdf.Pdf, characters: Sequence[str]) -> pikepdf.Object:
     pairs = [f"<{code:02x}> <{c.encode('utf-16-be', 'replace').hex()}>" for code, c in enumerate(characters, 1)]
     blocks = "".join(
         f"{len(part)} beginbfchar\n{' '.join(part)}\nendbfchar\n"
-        for k in range(0, len(pairs), 100)
-        if (part := pairs[k : k + 100])
+        for k in range(0, len(pairs), CMAP_BLOCK)
+        if (part := pairs[k : k + CMAP_BLOCK])
     )
     meanings = (
         "/CIDInit /ProcSet findresource begin 12 dict begin begincmap /CMapName /Unseen def /CMapType 2 def\n"
@@ -66,7 +70,7 @@ def _font(pdf: pikepdf.Pdf, characters: Sequence[str]) -> pikepdf.Object:
     box = [0, -DESCENT, WIDTH, ASCENT]
     glyph = pdf.make_stream(f"{WIDTH} 0 {' '.join(map(str, box))} d1".encode())
     names = [f"/uni{ord(character):04X}" for character in characters]
-    font = Dictionary(Type=Name.Font, Subtype=Name.Type3, FontBBox=box, FontMatrix=[0.001, 0, 0, 0.001, 0, 0])
+    font = Dictionary(Type=Name.Font, Subtype=Name.Type3, FontBBox=box, FontMatrix=[1 / EM, 0, 0, 1 / EM, 0, 0])
     font.CharProcs, font.Encoding = (
         Dictionary(dict.fromkeys(names, glyph)),
         Dictionary(Differences=[1, *map(Name, names)]),
@@ -78,8 +82,8 @@ def _font(pdf: pikepdf.Pdf, characters: Sequence[str]) -> pikepdf.Object:
 
 def _placed(word: Word, characters: list[str], page_height: int) -> str:
     """The word stretched over its ink, and the space after it. PDF counts y upwards."""
-    embeddings = bytes(characters.index(c) + 1 for c in f"{word.text} " if c in characters)
+    codes = bytes(characters.index(c) + 1 for c in f"{word.text} " if c in characters)
     (x, y), (end_x, end_y), (top_x, top_y) = ((x, page_height - y) for x, y in word.frame)
-    ems = len(word.text) * WIDTH / 1000
-    matrix = ((end_x - x) / ems, (end_y - y) / ems, (top_x - x) * 1000 / ASCENT, (top_y - y) * 1000 / ASCENT, x, y)
-    return f"{' '.join(f'{value:.2f}' for value in matrix)} Tm <{embeddings.hex()}> Tj"
+    ems = len(word.text) * WIDTH / EM
+    matrix = ((end_x - x) / ems, (end_y - y) / ems, (top_x - x) * EM / ASCENT, (top_y - y) * EM / ASCENT, x, y)
+    return f"{' '.join(f'{value:.2f}' for value in matrix)} Tm <{codes.hex()}> Tj"

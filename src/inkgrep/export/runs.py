@@ -66,9 +66,10 @@ def export_readings(snapshot: Snapshot, out: Path, format: Format, on_progress: 
     parts = [part for own in files.values() for share in _shares(format in ("page", "alto")) if (part := own[share])]
 
     def job(own: Sequence[Page]) -> ReadingJob:
-        file, lines = own[0].record.file, {page.number: page.lines for page in own}
+        file, lines = own[0].record.file, [page.lines for page in own]
         read = [
-            ReadPage(n, [line.geometry for line in each], [line.words for line in each]) for n, each in lines.items()
+            ReadPage(page.number, page.size, [line.geometry for line in each], [line.words for line in each])
+            for page, each in zip(own, lines, strict=True)
         ]
         return ReadingJob(
             file.path,

@@ -17,16 +17,18 @@ _P, _A = (ElementMaker(namespace=name, nsmap={None: name}) for name in (PAGE, AL
 
 
 def page_xml(page: PageLines) -> bytes:
-    def reading(text: str, confidence: float) -> etree._Element:
+    def text_equiv(text: str, confidence: float) -> etree._Element:
         return _P.TextEquiv(_P.Unicode(_legal(text)), conf=f"{confidence:.3f}")
 
     def line(own: TextLine, id: str) -> etree._Element:
         words = (
-            _P.Word(_P.Coords(points=_points(_corners(word.box))), reading(word.text, word.confidence), id=f"{id}w{k}")
+            _P.Word(
+                _P.Coords(points=_points(_corners(word.box))), text_equiv(word.text, word.confidence), id=f"{id}w{k}"
+            )
             for k, word in enumerate(own.words, 1)
         )
         shape = (_P.Coords(points=_points(own.outline)), _P.Baseline(points=_points(own.baseline)))
-        return _P.TextLine(*shape, *words, *([reading(own.text, own.confidence)] if own.words else []), id=id)
+        return _P.TextLine(*shape, *words, *([text_equiv(own.text, own.confidence)] if own.words else []), id=id)
 
     regions = [
         _P.TextRegion(

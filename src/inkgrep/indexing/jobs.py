@@ -9,6 +9,7 @@ from inkgrep.lines.layouts import Layout
 from inkgrep.model import Model
 from inkgrep.recognition.page_arrays import PageArrays
 
+# Few enough that all workers share a book and a crash costs little, and enough to outweigh sending the job.
 PAGES_A_JOB = 4
 
 
@@ -48,7 +49,7 @@ def read_pages(job: Job) -> Outcome:
             outcome.arrays[number] = recogniser.read(
                 page, job.layout.lines(page, job.path, number, recogniser.detector)
             )
-        except Exception as error:  # Whatever one page does, the night's other pages must still be read.
+        except Exception as error:  # No failure on one page may stop the others.
             cause = str(error) if isinstance(error, ScanError) else repr(error)
             outcome.errors.append(f"page {number}: {cause}" if outcome.count > 1 else cause)
             if not outcome.count:

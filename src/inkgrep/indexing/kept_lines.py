@@ -19,21 +19,23 @@ if TYPE_CHECKING:
 class KeptLines:
     """A layout that gives stored lines. The files or the network that they came from may be long gone."""
 
-    fingerprint: str
+    original: str
+    """The fingerprint of the layout that gave them."""
     pages: Mapping[int, Sequence[Line]] = field(repr=False)
 
-    def stamp(self, scan: Path) -> str:
-        return self.fingerprint
+    def fingerprint(self, scan: Path) -> str:
+        return self.original
 
     def lines(self, page: "Pyramid", scan: Path, number: int, detector: "LineDetector") -> list[Line]:
         if number not in self.pages:
-            return layout_of(self.fingerprint).lines(page, scan, number, detector)
+            return layout_of(self.original).lines(page, scan, number, detector)
         return detector.resized(page, list(self.pages[number]))
 
 
 def layout_as_before(fingerprint: str, readings: StoredReadings, digest: str, numbers: Iterable[int]) -> Layout:
     """For some pages of a document that was last read by the layout of that fingerprint."""
-    if not isinstance(layout := layout_of(fingerprint), Marked) and fingerprint != Unsupervised(b"").stamp(Path()):
+    layout, unsupervised = layout_of(fingerprint), Unsupervised(b"").fingerprint(Path())
+    if not isinstance(layout, Marked) and fingerprint != unsupervised:
         return layout
     stored = {number: reading[0] for number in numbers if (reading := readings.get(Version(digest, number)))}
     return KeptLines(fingerprint, {n: [page.line(k) for k in range(len(page.lines))] for n, page in stored.items()})

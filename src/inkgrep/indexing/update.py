@@ -112,12 +112,12 @@ class Update:
         known, document = document_at(self._catalogue, location), Document(location, self._locator.path(location), None)
         try:
             document = _identified(document, known)
-            stamp = layout.stamp(scan) if layout else None
+            stamp = layout.fingerprint(scan) if layout else None
         except OSError as error:
             self._finish(scan, replace(document, hash=None), [error.strerror or str(error)])
             return
         assert document.hash
-        self.summary.layouts[(stamp or Learned().stamp(scan)).split()[0]] += 1
+        self.summary.layouts[(stamp or Learned().fingerprint(scan)).split()[0]] += 1
         if document.hash in self._open:
             self._open[document.hash].documents[scan] = document
             return
@@ -134,7 +134,7 @@ class Update:
         )
         # Recorded now, so that a long file's first pages can be found before its last are read.
         self._documents[location] = document
-        self._open[document.hash] = _Content({scan: document}, layout, stamp or Learned().stamp(scan), count)
+        self._open[document.hash] = _Content({scan: document}, layout, stamp or Learned().fingerprint(scan), count)
         yield from self._jobs(scan.absolute(), document.hash, missing)
 
     def _unread(self, digest: str, stamp: str | None) -> tuple[int, list[int]]:

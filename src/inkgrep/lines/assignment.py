@@ -21,10 +21,14 @@ TOUCH = 0.2
 FARTHEST = 3.2
 # A component that touches no line and is longer than this is ruling.
 LONGEST_MARK = 6.5
-# Parting two components costs SMOOTHNESS if they touch, and falls off over GAP.
+# Giving two neighbours to different lines costs SMOOTHNESS if they touch, and falls off over GAP.
 SMOOTHNESS, GAP = 0.8, 0.3
-# A line must save this much to be kept; less the more ink lies on it.
+# The label cost of a line with no ink on its centre. It falls exponentially with that ink.
 LABEL_COST = 2.0
+# Ink is considered up to INK_REACH from a line, and components are neighbours up to WIDEST_GAP apart.
+INK_REACH, WIDEST_GAP = FARTHEST + 0.5, 4 * GAP
+# Distances to a line are measured to points this far apart.
+SPACING = 0.2
 
 
 def nearest(labels: Labels) -> tuple[Floats, Labels]:
@@ -47,12 +51,12 @@ def assign_ink(ink: Flags, lines: Sequence[Line], size: float) -> Labels:
     """The number of the line that owns each pixel of `ink`. `size` is the page's letter width."""
     distances, closest = nearest(draw_centres(ink.shape, lines))
     # Cutting off what is far from all lines also frees letters from borders and ruling that they touch.
-    ink = ink & (distances < (FARTHEST + 0.5) * size)
+    ink = ink & (distances < INK_REACH * size)
     if not ink.any():
         return np.zeros(ink.shape, np.int32)
     rows, columns = np.nonzero(ink)
     pixels = np.column_stack([columns, rows]).astype(np.float32) + 0.5
-    trees = [KDTree(line.evenly(0.2)) for line in lines]
+    trees = [KDTree(line.evenly(SPACING)) for line in lines]
     components = cv2.connectedComponents(ink.view(np.uint8))[1][ink] - 1
     touched = np.where(distances[ink] <= max(TOUCH * size, 1), closest[ink], 0)
     element = _split(components, touched, pixels, trees)
@@ -64,10 +68,10 @@ def assign_ink(ink: Flags, lines: Sequence[Line], size: float) -> Labels:
         data[:, number] = tree.query(centroids, distance_upper_bound=FARTHEST * size)[0] / size
     boxes = np.array([cv2.boundingRect(part) for part in np.split(pixels[np.argsort(element)], areas.cumsum()[:-1])])
     data[boxes[:, 2:].max(axis=1) > LONGEST_MARK * size, 1:] = np.inf
-    data[element[touched > 0], touched[touched > 0]] = 0  # However far a long stroke pulls its centroid.
+    data[element[touched > 0], touched[touched > 0]] = 0  # Free on a line that it touches, wherever its centroid is.
     image = np.zeros(ink.shape, np.int32)
     image[ink] = element + 1
-    pairs, gaps = _neighbours(image, 4 * GAP * size)
+    pairs, gaps = _neighbours(image, WIDEST_GAP * size)
     cover = np.bincount(touched, minlength=len(lines) + 1) / size**2
     label_costs = np.concatenate([[0], LABEL_COST * np.exp(-cover[1:])]).astype(np.float32)
     image[ink] = Energy(data, pairs, SMOOTHNESS * np.exp(-gaps / (GAP * size)), label_costs).minimise()[element]

@@ -8,8 +8,8 @@ from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 
 from inkgrep.numeric.arrays import Flags, Floats, Integers
 
-# SciPy's flows are 32-bit integers, so costs are counted in these parts.
-PARTS = 1000
+# SciPy's flows are 32-bit integers, so costs are scaled by this and rounded.
+COST_SCALE = 1000
 
 
 @dataclass(frozen=True)
@@ -24,10 +24,10 @@ class Energy:
     """For each label, the cost of its being used at all."""
 
     def of(self, labels: Integers) -> float:
-        parted = labels[self.pairs[:, 0]] != labels[self.pairs[:, 1]]
+        is_cut = labels[self.pairs[:, 0]] != labels[self.pairs[:, 1]]
         terms = (
             self.data[np.arange(len(labels)), labels],
-            self.smoothness[parted],
+            self.smoothness[is_cut],
             self.label_costs[np.unique(labels)],
         )
         return float(sum(term.sum(dtype=float) for term in terms))
@@ -83,7 +83,7 @@ def _source_side(unary: Floats, tails: Integers, heads: Integers, capacities: Fl
     nodes, source, sink = np.arange(len(unary)), len(unary), len(unary) + 1
     tails = np.concatenate([tails, np.where(unary > 0, source, nodes)]).astype(np.int32)
     heads = np.concatenate([heads, np.where(unary > 0, nodes, sink)]).astype(np.int32)
-    amounts = np.rint(np.concatenate([capacities, abs(unary)]) * PARTS).astype(np.int32)
+    amounts = np.rint(np.concatenate([capacities, abs(unary)]) * COST_SCALE).astype(np.int32)
     graph = csr_array((amounts, (tails, heads)), shape=(sink + 1, sink + 1))
     reached = breadth_first_order(graph - maximum_flow(graph, source, sink).flow > 0, source, return_predecessors=False)
     return np.isin(nodes, reached)

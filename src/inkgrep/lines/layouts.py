@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 
 
 class Layout(Protocol):
-    def stamp(self, scan: Path) -> str:
-        """A page that was read under another stamp is read again."""
+    def fingerprint(self, scan: Path) -> str:
+        """A page that was read under another fingerprint is read again."""
 
     def lines(self, page: "Pyramid", scan: Path, number: int, detector: "LineDetector") -> list["Line"]:
         """The lines of page `number` of `scan`, in reading order."""
@@ -24,9 +24,9 @@ class Layout(Protocol):
 
 @dataclass(frozen=True)
 class Learned:
-    """The model's own line finder."""
+    """The model's own line detector."""
 
-    def stamp(self, scan: Path) -> str:
+    def fingerprint(self, scan: Path) -> str:
         return "learned"
 
     def lines(self, page: "Pyramid", scan: Path, number: int, detector: "LineDetector") -> list["Line"]:
@@ -37,30 +37,32 @@ class Learned:
 class OneWord:
     """Each picture is a word that someone has already cut out."""
 
-    def stamp(self, scan: Path) -> str:
+    def fingerprint(self, scan: Path) -> str:
         return "word"
 
     def lines(self, page: "Pyramid", scan: Path, number: int, detector: "LineDetector") -> list["Line"]:
         return [detector.find_one(page)]
 
 
-def layout_of(stamp: str) -> Layout:
-    """To read a page again as it was read. UTLS's network is not kept, so its pages get the finder's lines."""
+def layout_of(fingerprint: str) -> Layout:
+    """To read a page again as it was read. UTLS's network is not kept, so its pages get the detector's lines."""
     kinds: dict[str, Layout] = {"word": OneWord(), "marked": Marked()}
-    return kinds.get(stamp.split()[0], Learned())
+    return kinds.get(fingerprint.split()[0], Learned())
 
 
 @dataclass(frozen=True)
 class Marked:
-    """The lines of the PAGE or ALTO file beside each scan. A page that has none gets the finder's."""
+    """The lines of the PAGE or ALTO file beside each scan. A page that has none gets the detector's."""
 
-    def stamp(self, scan: Path) -> str:
+    def fingerprint(self, scan: Path) -> str:
         # A page's number is stated only where pages before it have no file.
-        stamps = [
+        hashes = [
             f"{number}:" * (number != place) + content_hash(files[0])
             for place, (number, files) in enumerate(described_pages(scan).items(), 1)
         ]
-        return f"marked {hashlib.sha256(''.join(stamps).encode()).hexdigest()}" if stamps else Learned().stamp(scan)
+        return (
+            f"marked {hashlib.sha256(''.join(hashes).encode()).hexdigest()}" if hashes else Learned().fingerprint(scan)
+        )
 
     def lines(self, page: "Pyramid", scan: Path, number: int, detector: "LineDetector") -> list["Line"]:
         from inkgrep.lines.tracing import trace_lines
@@ -77,9 +79,9 @@ class Unsupervised:
 
     network: bytes = field(repr=False)
     for_reading: bool = True
-    """Whether the finder then measures the writing's size, as the encoder needs. It moves no line."""
+    """Whether the detector then measures the writing's size, as the encoder needs. It moves no line."""
 
-    def stamp(self, scan: Path) -> str:
+    def fingerprint(self, scan: Path) -> str:
         return "unsupervised"
 
     def lines(self, page: "Pyramid", scan: Path, number: int, detector: "LineDetector") -> list["Line"]:

@@ -13,8 +13,12 @@ LEAST_SIZE, LEAST_WEIGHT = 0.75, 0.55
 # The cosine of the steepest angle between a main line and the page's writing.
 LEAST_COSINE = 0.94
 # Of the long lines in a column, the share that a main line must lie above or below.
-LEAST_COMPANY = 0.4
-# A line that is nearer than this share of the usual spacing to a heavier one stands between the lines.
+LEAST_IN_COLUMN = 0.4
+# A long line has this share of the usual length, and a strong one also this share of the usual ink to a letter.
+LONG, STRONG = 0.6, 0.85
+# A line is above or below another if they share this much of its length.
+LEAST_OVERLAP = 0.5
+# A line that is nearer than this share of the usual spacing to a heavier one is an interlinear gloss.
 CROWDED = 0.68
 
 
@@ -28,7 +32,7 @@ def main_lines(lines: Sequence[OutlinedLine]) -> list[OutlinedLine]:
     weight = ink / (letters * size)
 
     def usual(values: np.ndarray, among: np.ndarray) -> float:
-        """Heavy lines count most, so that many small glosses cannot outvote the text."""
+        """A weighted median. Heavy lines count most, so that many small glosses cannot outvote the text."""
         return float(np.quantile(values[among], 0.5, weights=(ink * weight**2)[among], method="inverted_cdf"))
 
     is_main = (end - start)[:, 0] >= LEAST_COSINE * np.hypot(*(end - start).T)
@@ -40,15 +44,15 @@ def main_lines(lines: Sequence[OutlinedLine]) -> list[OutlinedLine]:
     left, right = start[:, 0], end[:, 0]
     shared = (np.minimum(right, right[:, None]) - np.maximum(left, left[:, None])) / (right - left).clip(1)[:, None]
     # A column is where long main lines are; a marginal note has none above or below most of it.
-    is_long = is_main & (right - left >= 0.6 * usual(right - left, is_main))
-    company = (shared[:, is_long] > 0.5).sum(axis=1)
-    is_main &= company >= LEAST_COMPANY * usual(company, is_long)
+    is_long = is_main & (right - left >= LONG * usual(right - left, is_main))
+    in_column = (shared[:, is_long] > LEAST_OVERLAP).sum(axis=1)
+    is_main &= in_column >= LEAST_IN_COLUMN * usual(in_column, is_long)
 
     curves = [each.line.evenly(2) @ axes.T for each in lines]
     middles = np.array([curve[len(curve) // 2] for curve in curves])
     apart = abs(np.array([np.interp(middles[:, 0], *curve.T) for curve in curves]).T - middles[:, 1:])
-    apart[(shared < 0.5) | ~is_main | np.eye(len(lines), dtype=bool)] = np.inf
-    is_strong = is_long & (weight * size >= 0.85 * usual(weight * size, is_long))
+    apart[(shared < LEAST_OVERLAP) | ~is_main | np.eye(len(lines), dtype=bool)] = np.inf
+    is_strong = is_long & (weight * size >= STRONG * usual(weight * size, is_long))
     if (spacing := usual(apart[:, is_strong].min(axis=1), is_strong)) < np.inf:
         is_main &= ~((apart < CROWDED * spacing) & (ink > ink[:, None])).any(axis=1)
     return [each for each, kept in zip(lines, is_main, strict=True) if kept]

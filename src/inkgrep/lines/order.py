@@ -11,6 +11,8 @@ from inkgrep.numeric.arrays import Floats
 LEAST_OVERLAP = 0.5
 # Lines that are more than this many letter widths apart in height are not in one row.
 STEP = 1.5
+# The cosine of the widest angle at which a line still counts towards the page's direction.
+LEAST_COSINE = 0.8
 # Sorting a block takes memory by the square of its lines, so a page with more is cut in two first.
 LARGEST_BLOCK = 1500
 
@@ -20,13 +22,13 @@ def upright_axes(lines: Sequence[Line]) -> Floats:
     runs = np.array([line.centre[-1] - line.centre[0] for line in lines])
     lengths = np.hypot(*runs.T)
     # The mean of the lines that roughly agree with most others, so that marginal notes do not count.
-    x, y = runs[runs @ runs.sum(axis=0) >= 0.8 * lengths * np.hypot(*runs.sum(axis=0))].sum(axis=0)
+    x, y = runs[runs @ runs.sum(axis=0) >= LEAST_COSINE * lengths * np.hypot(*runs.sum(axis=0))].sum(axis=0)
     angle = np.arctan2(y, x)
     return np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]], np.float32)
 
 
 def in_reading_order(lines: Sequence[Line], right_to_left: bool = False) -> list[Line]:
-    """Breuel's two rules: a line precedes those below it, and those further along unless one parts them."""
+    """Breuel's two rules: a line precedes those below it, and those further along unless a third spans both."""
     if not lines:
         return []
     axes = upright_axes(lines) * [[-1 if right_to_left else 1], [1]]
@@ -38,8 +40,8 @@ def in_reading_order(lines: Sequence[Line], right_to_left: bool = False) -> list
     size = np.median([line.size for line in lines])
     overlaps = np.minimum(right, right[:, None]) - np.maximum(left, left[:, None]) > LEAST_OVERLAP * size
     above = overlaps & (y[:, None] < y)
-    parted = above.astype(np.float32) @ above.astype(np.float32) > 0
-    before = above | (~overlaps & (left[:, None] < left) & ~parted & ~parted.T)
+    separated = above.astype(np.float32) @ above.astype(np.float32) > 0
+    before = above | (~overlaps & (left[:, None] < left) & ~separated & ~separated.T)
     # Two lines that lead into the same one, as a letter's date and greeting do, go from top to bottom.
     following = np.where(above.any(axis=1), np.where(above, y, np.inf).argmin(axis=1), -1 - np.arange(len(y)))
     stepped = (
@@ -49,7 +51,7 @@ def in_reading_order(lines: Sequence[Line], right_to_left: bool = False) -> list
         & ~above.any(axis=0)[:, None]
     )
     before = np.where(stepped, y[:, None] < y, before)
-    # A topological sort that bears cycles: always the line that waits for fewest others, then the highest.
+    # A topological sort that tolerates cycles: next is the line with the fewest predecessors left, then the highest.
     waiting = before.sum(axis=0) + np.argsort(np.argsort(y)) / len(y)
     ordered = []
     for _ in lines:

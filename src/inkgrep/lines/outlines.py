@@ -20,6 +20,12 @@ WORKING_SIZE = 13.0
 ROOM = 0.45
 # In working pixels: how far a simplified outline may stray.
 TOLERANCE = 0.8
+# In letter widths below the centre: the usual depth of a baseline, and the range searched, in so many bins.
+USUAL_DEPTH, DEPTHS, DEPTH_BINS = 0.4, (-0.1, 1.3), 14
+# A baseline is measured if there are this many pixels of ink, and on a sample of at most that many.
+FEWEST_PIXELS, MOST_PIXELS = 20, 1500
+# Letter widths between the points of a baseline.
+BASELINE_SPACING = 4
 
 
 @dataclass(frozen=True)
@@ -53,7 +59,7 @@ def outline_lines(page: Pyramid, lines: Sequence[Line]) -> list[OutlinedLine]:
             corner = np.array([window[1].start, window[0].start], np.float32) + 0.5
             own = np.argwhere(owners[window] == number)[:, ::-1] + corner
             outline = (_outline(regions[window] == number, shrunk.evenly(0.5) - corner) + corner) * step
-        baseline = line.evenly(4, _baseline_depth(shrunk, own))
+        baseline = line.evenly(BASELINE_SPACING, _baseline_depth(shrunk, own))
         limit = np.subtract(page.size, 1)
         outlined.append(
             OutlinedLine(line, outline.clip(0, limit), baseline.clip(0, limit), len(own) * float(step) ** 2)
@@ -68,28 +74,29 @@ def _regions(seeds: Labels, room: float) -> Labels:
 
 
 def _outline(region: Flags, centre: Points) -> Points:
-    """One polygon around a region. Islands, such as dots, are tied to the centre by a thread."""
+    """One polygon around a region. Separate parts, such as dots, are joined to the largest by a thin line."""
     mask = region.astype(np.uint8)
     cv2.polylines(mask, [np.rint(centre).astype(np.int32)], False, (1,), 2)
-    shores = sorted(cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=cv2.contourArea)
-    if len(shores) > 1:
-        mainland = KDTree(shores[-1][:, 0])
-        for island in shores[:-1]:
-            distances, landings = mainland.query(island[:, 0])
+    contours = sorted(cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=cv2.contourArea)
+    if len(contours) > 1:
+        largest = KDTree(contours[-1][:, 0])
+        for part in contours[:-1]:
+            distances, closest = largest.query(part[:, 0])
             start = distances.argmin()
-            cv2.line(mask, island[start, 0].tolist(), shores[-1][landings[start], 0].tolist(), (1,), 2)
-        shores = [max(cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=len)]
-    polygon = cv2.approxPolyDP(shores[0], TOLERANCE, True)[:, 0]
-    return (polygon if len(polygon) > 2 else cv2.boxPoints(cv2.minAreaRect(shores[0]))).astype(np.float32)
+            cv2.line(mask, part[start, 0].tolist(), contours[-1][closest[start], 0].tolist(), (1,), 2)
+        contours = [max(cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0], key=len)]
+    polygon = cv2.approxPolyDP(contours[0], TOLERANCE, True)[:, 0]
+    return (polygon if len(polygon) > 2 else cv2.boxPoints(cv2.minAreaRect(contours[0]))).astype(np.float32)
 
 
 def _baseline_depth(line: Line, ink: Points) -> float:
     """How many letter widths below the centre the line's ink thins out most sharply."""
-    if len(ink) < 20:
-        return 0.4
+    if len(ink) < FEWEST_PIXELS:
+        return USUAL_DEPTH
     middle = line.evenly(0.5)
     down = (line.evenly(0.5, 1) - middle) / line.size**2
-    _, knots = KDTree(middle).query(ink[:: 1 + len(ink) // 1500])
-    depths = ((ink[:: 1 + len(ink) // 1500] - middle[knots]) * down[knots]).sum(axis=1)
-    counts, edges = np.histogram(depths, 14, (-0.1, 1.3))
+    sample = ink[:: 1 + len(ink) // MOST_PIXELS]
+    _, knots = KDTree(middle).query(sample)
+    depths = ((sample - middle[knots]) * down[knots]).sum(axis=1)
+    counts, edges = np.histogram(depths, DEPTH_BINS, DEPTHS)
     return float(edges[2 + np.argmax(counts[:-3] + counts[1:-2] - counts[2:-1] - counts[3:])])

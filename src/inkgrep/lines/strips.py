@@ -28,7 +28,7 @@ LONGEST_CROP, LARGEST_CROP = 60, 4_000_000
 
 
 def straighten(page: Pyramid, line: Line, height: int = HEIGHT, letter_width: float = LETTER_WIDTH) -> Grey:
-    """The strip of `line`, an even number of frames wide: rough searches take them in pairs."""
+    """The strip of `line`, an even number of frames wide: coarse matching pools them in pairs."""
     unit = 2 * FRAME_WIDTH
     width = min(math.ceil(line.length * letter_width / unit) * unit, WIDEST)
     along = (np.arange(width) + 0.5) / letter_width

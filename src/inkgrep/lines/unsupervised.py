@@ -23,6 +23,21 @@ SPACING = PATCH / (3 * LETTER_HEIGHT)
 LETTER_WIDTH = SPACING / 3
 # In letter widths: how far blob lines are smoothed along the page, and the widest gap that is bridged.
 SMOOTHING, WIDEST_GAP = 2.0, 5.0
+# A page is binarised at up to this many pixels, and then enlarged at most so many times.
+WORKING_PIXELS, MOST_ZOOM = 1.5e6, 2.0
+# Line spacing is measured in this many columns, without variations slower than this share of the page's height. It is
+# the first peak of the autocorrelation that has this share of the greatest prominence.
+COLUMNS, TREND, STRONG_PEAK = 12, 1 / 20, 0.7
+# A neighbourhood with less than this share of ink is blank.
+BLANK = 0.01
+# Principal components are fitted to at most this many pixels.
+SAMPLED = 50_000
+# A blob line is where the response exceeds THRESHOLD of its PEAK quantile. GAIN turns the excess into a logit.
+THRESHOLD, PEAK, GAIN = 0.55, 0.9, 5
+# The method finds level lines, so a steeper one is false.
+STEEPEST = 0.5
+# Grey levels to a standard deviation, in the pseudo-RGB image.
+CONTRAST = 50
 
 
 @dataclass(frozen=True)
@@ -34,52 +49,53 @@ class Segmentation:
 
 def scaled_ink(page: Pyramid) -> tuple[Floats, float]:
     """The page's ink at the scale at which a patch is PATCH pixels, and the page pixels to one of those."""
-    step = max(np.sqrt(page.page.size / 1.5e6), 1)
+    step = max(np.sqrt(page.page.size / WORKING_PIXELS), 1)
     ink = binarise(page.shrunk(step))
-    zoom = min(SPACING / _line_spacing(ink), 2.0)
+    zoom = min(SPACING / _line_spacing(ink), MOST_ZOOM)
     size = [max(PATCH + 1, round(side * zoom)) for side in ink.shape[::-1]]
     return cv2.resize(ink.astype(np.float32), size, interpolation=cv2.INTER_AREA), step / zoom
 
 
 def _line_spacing(ink: Flags) -> float:
     """The period of the ink from top to bottom, in narrow columns, so that skew does not blur it."""
-    profiles = cv2.resize(ink.astype(np.float32), (12, len(ink)), interpolation=cv2.INTER_AREA)
-    profiles -= gaussian_filter1d(profiles, len(ink) / 20, axis=0)
+    profiles = cv2.resize(ink.astype(np.float32), (COLUMNS, len(ink)), interpolation=cv2.INTER_AREA)
+    profiles -= gaussian_filter1d(profiles, TREND * len(ink), axis=0)
     power = (abs(np.fft.rfft(profiles, 2 * len(ink), axis=0)) ** 2).sum(axis=1)
-    echo = gaussian_filter1d(np.fft.irfft(power)[: len(ink) // 3 + 3], 1)
-    peaks = np.flatnonzero((echo[1:-1] > echo[:-2]) & (echo[1:-1] >= echo[2:])) + 1
-    # An echo is a rise from the lowest point before it. The first strong one is the spacing itself.
-    rises = echo[peaks] - np.minimum.accumulate(echo)[peaks]
-    return float(peaks[np.argmax(rises >= 0.7 * rises.max())]) if len(peaks) else len(ink) / 3
+    correlation = gaussian_filter1d(np.fft.irfft(power)[: len(ink) // 3 + 3], 1)
+    peaks = np.flatnonzero((correlation[1:-1] > correlation[:-2]) & (correlation[1:-1] >= correlation[2:])) + 1
+    prominences = correlation[peaks] - np.minimum.accumulate(correlation)[peaks]
+    return float(peaks[np.argmax(prominences >= STRONG_PEAK * prominences.max())]) if len(peaks) else len(ink) / 3
 
 
 def segment(page: Pyramid, network: bytes) -> Segmentation:
     ink, step = scaled_ink(page)
     (features,) = _loaded(network)(np.pad(ink, (PATCH // 2 - 1, PATCH // 2)))
-    near = cv2.blur(ink, (2 * PATCH, 2 * PATCH)) > 0.01
+    near = cv2.blur(ink, (2 * PATCH, 2 * PATCH)) > BLANK
     if near.sum() < 4 * PATCH**2:
         return Segmentation([], np.zeros((*ink.shape, 3), np.uint8))
-    sample = features[:, near][:, :: 1 + near.sum() // 50_000]
+    sample = features[:, near][:, :: 1 + near.sum() // SAMPLED]
     variances, axes = np.linalg.eigh(np.cov(sample))
     components = (features.transpose(1, 2, 0) - sample.mean(axis=1)) @ (axes / np.sqrt(variances.clip(1e-12)))[
         :, :-4:-1
     ].astype(np.float32)
 
-    # Which colour the lines take differs from one training to the next: it is the one that goes with dense ink.
+    # The lines' colour differs from one training to the next, so it is regressed on the density of ink.
     def ridges(image: Floats) -> Floats:
         along = gaussian_filter(image, (0.8, SMOOTHING * LETTER_WIDTH), axes=(0, 1))
         return along - gaussian_filter1d(along, SPACING / 2, axis=0)
 
     colours = ridges(components)
-    tint = colours @ np.linalg.lstsq(colours[near], ridges(gaussian_filter1d(ink, SPACING / 8, axis=0))[near])[0]
-    band = 5 * (tint / max(np.quantile(tint[near], 0.9), 1e-6) - 0.55)
-    band[cv2.blur(ink, (PATCH // 2, PATCH // 2)) + cv2.blur(ink, (PATCH, PATCH // 4)) < 0.01] = -5
+    response = colours @ np.linalg.lstsq(colours[near], ridges(gaussian_filter1d(ink, SPACING / 8, axis=0))[near])[0]
+    band = GAIN * (response / max(np.quantile(response[near], PEAK), 1e-6) - THRESHOLD)
+    band[cv2.blur(ink, (PATCH // 2, PATCH // 2)) + cv2.blur(ink, (PATCH, PATCH // 4)) < BLANK] = -GAIN
     level = np.stack([np.ones_like(band), np.zeros_like(band)])
     maps = Maps(band, np.full_like(band, np.log(LETTER_WIDTH * STRIDE / BEST_SIZE)), level, step)
     lines = [
-        line for line in blob_lines(maps, WIDEST_GAP) if abs(np.divide(*np.ptp(line.centre, axis=0)[::-1] + 1e-6)) < 0.5
+        line
+        for line in blob_lines(maps, WIDEST_GAP)
+        if abs(np.divide(*np.ptp(line.centre, axis=0)[::-1] + 1e-6)) < STEEPEST
     ]
-    return Segmentation(lines, (128 + 50 * components).clip(0, 255).astype(np.uint8))
+    return Segmentation(lines, (128 + CONTRAST * components).clip(0, 255).astype(np.uint8))
 
 
 @functools.lru_cache(maxsize=1)

@@ -25,7 +25,7 @@ class TrueLine:
     baseline: Points
     text: str
     row: int = 0
-    """The line of its file at which it stands."""
+    """Its line number in its file, for messages."""
 
 
 def read_truth(
@@ -33,7 +33,7 @@ def read_truth(
 ) -> list[TrueLine]:
     """The lines of a file in its reading order, scaled to the image and kept within it.
 
-    `complain` hears of each line that has text and no usable place.
+    `complain` is called for each line that has text and no usable place.
     """
     try:
         parser = etree.XMLParser(resolve_entities=False, load_dtd=False, no_network=True)

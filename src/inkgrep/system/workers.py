@@ -80,7 +80,7 @@ class WorkerPool(Generic[Job, Outcome]):
                 return
             for future in wait(self._running, return_when=FIRST_COMPLETED).done:
                 if self._pool and isinstance(future.exception(), BrokenExecutor):
-                    yield from self._find_culprit()
+                    yield from self._rerun_singly()
                     break
                 job = self._running.pop(future)
                 died = isinstance(future.exception(), self._workers.deaths)
@@ -88,7 +88,7 @@ class WorkerPool(Generic[Job, Outcome]):
 
     def _submit(self, job: Job) -> Future[Outcome]:
         if self._workers.executor:
-            return self._workers.executor.submit(_watched, self._work, job, self._workers.timeout)
+            return self._workers.executor.submit(_with_timeout, self._work, job, self._workers.timeout)
         # Unlike the standard pool, loky does not import the caller's script again in each worker.
         if not self._pool:
             self._lifeline = multiprocessing.Pipe(duplex=False)
@@ -97,16 +97,16 @@ class WorkerPool(Generic[Job, Outcome]):
             )
         future: Future[Outcome] = Future()
         try:
-            future = self._pool.submit(_watched, self._work, job, self._workers.timeout or TIMEOUT)
+            future = self._pool.submit(_with_timeout, self._work, job, self._workers.timeout or TIMEOUT)
         except BrokenExecutor as error:
             future.set_exception(error)
         return future
 
-    def _find_culprit(self) -> Iterator[tuple[Job, Outcome | None]]:
-        """One death fails every job under way, so each is run again alone."""
-        suspects = list(self._running.values())
+    def _rerun_singly(self) -> Iterator[tuple[Job, Outcome | None]]:
+        """A worker's crash fails every job under way, so each is run again alone to find the one that caused it."""
+        jobs = list(self._running.values())
         self.close()
-        for job in suspects:
+        for job in jobs:
             try:
                 yield job, self._submit(job).result()
             except BrokenExecutor:
@@ -136,7 +136,7 @@ def _end_with_parent(lifeline: Connection) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _watched(work: Callable[[Job], Outcome], job: Job, timeout: float | None) -> Outcome:
+def _with_timeout(work: Callable[[Job], Outcome], job: Job, timeout: float | None) -> Outcome:
     """After `timeout` seconds the process ends itself, which is the only way out of a hung decoder."""
     if timeout is None:
         return work(job)

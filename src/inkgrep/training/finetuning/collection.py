@@ -41,7 +41,9 @@ def indexed_strips(index: Index, frames: float) -> Iterator[tuple[Grey, Record]]
         if frames <= 0 and page.id not in judged:
             return
         with suppress(ScanError):  # Reading all pages again will name it.
-            grey = Pyramid.of_scan(read_grey(page.path, page.number))
+            grey = Pyramid.of_scan(
+                read_grey(page.path, page.number, snapshot.shard.page(slots[page.reading or 0]).size(0))
+            )
             segment, arrays = slots[page.reading or 0].segment, snapshot.shard.arrays[slots[page.reading or 0].segment]
             for line in snapshot.shard.lines(slots[page.reading or 0]):
                 frames -= int(arrays.lines["frames"][line])

@@ -1,4 +1,4 @@
-"""What a transcribed page says, and where: the measure for hits and readings."""
+"""What a transcribed page says, and where: hits and recognised text are judged against it."""
 
 import re
 from collections.abc import Sequence
@@ -15,10 +15,12 @@ from inkgrep.recognition.transcript import Box, Word
 from inkgrep.scans.truth import TrueLine
 
 _BROKEN = re.compile(rf"\w[{re.escape(''.join(HYPHENS))}]$")
+# A box is on a line if its middle is outside the outline by less than this share of its shorter side.
+SLACK = 0.25
 
 
 @dataclass(frozen=True)
-class Answers:
+class GroundTruth:
     lines: list[TrueLine]
     words: list[set[str]]
     """The whole words of each line, folded."""
@@ -26,7 +28,7 @@ class Answers:
     """Of words that are broken over the ends of each line, the half and the whole. They count neither way."""
 
     @classmethod
-    def of(cls, truth: Sequence[TrueLine], page_height: int) -> "Answers":
+    def of(cls, truth: Sequence[TrueLine], page_height: int) -> "GroundTruth":
         words = [words_of(line.text) for line in truth]
         halves: list[set[str]] = [set() for _ in truth]
         for k, (own, following) in enumerate(pairwise(words)):
@@ -38,13 +40,13 @@ class Answers:
 
     def line_at(self, box: Box) -> int | None:
         """The line under the middle of a box, if it has a text. Of the rest of the page nothing is known."""
-        middle, slack = np.array([box[0] + box[2] / 2, box[1] + box[3] / 2]), min(box[2:]) / 4
+        middle, slack = np.array([box[0] + box[2] / 2, box[1] + box[3] / 2]), SLACK * min(box[2:])
         depths = [cv2.pointPolygonTest(line.outline, middle.tolist(), True) for line in self.lines]
         best = int(np.argmax(depths))
         return best if depths[best] > -slack and self.lines[best].text else None
 
     def letter_errors(self, read: Sequence[Word]) -> tuple[int, int]:
-        """How many letters of the transcription a page's reading has wrong, and how many there are."""
+        """The edit distance between the recognised words and the transcription, and the transcription's length."""
         texts: list[list[str]] = [[] for _ in self.lines]
         for word in read:
             if (line := self.line_at(word.box)) is not None:
