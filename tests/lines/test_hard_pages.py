@@ -45,7 +45,7 @@ def shadowed():
 
 LOOKS = {
     "squared": lambda: squared(24, 90),
-    "squared and skewed": lambda: squared(30, 110, 2.5),
+    "squared and skewed": lambda: squared(30, 110, 4.5),
     "in a hard shadow": shadowed,
     "a negative beside a positive": lambda: beside(ImageOps.invert(PAGE), OTHER),
     "a positive beside a negative": lambda: beside(PAGE, ImageOps.invert(OTHER.resize((2600, 1800)))),

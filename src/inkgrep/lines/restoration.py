@@ -19,6 +19,8 @@ SMALLEST_PAGE = 100
 NEGATIVE = 2.5
 # A part of a page has its own tones if it is this share of it, and its strokes have this mean square in grey levels.
 SMALLEST_PART, FAINTEST_PART = 0.04, 15.0
+# A sheet keeps this share of its area without its rim. The bold strokes of a close-up keep less.
+COMPACT = 0.75
 
 # A rule is straight for this many pixels of the thumbnail, thinner than RULE_WIDTH, and darker than its paper by
 # FAINTEST_RULE grey levels. On squared paper, they cover 0.16 of the page and more each way; on dense writing, 0.11.
@@ -64,19 +66,24 @@ def _energy(strokes: Grey, mask: Bytes | None = None) -> float:
 def _parts(ground: Grey, lighter: Grey, darker: Grey) -> Bytes | None:
     """The large dark areas, by Otsu's threshold on the `ground`, whose strokes are light."""
     _, dark = cv2.threshold(ground, 0, 255, cv2.THRESH_BINARY_INV | cv2.THRESH_OTSU)
-    # The edge of an area is no stroke.
-    inner = cv2.erode(dark, np.ones((2 * GROUND_REACH + 1,) * 2, np.uint8))
+    inner = _without_rim(dark)
     if _energy(lighter, inner) < FAINTEST_PART * SMALLEST_PART * ground.size:
         return None
     parts = np.zeros_like(dark)
     for outline in cv2.findContours(dark, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
-        if cv2.contourArea(outline) >= SMALLEST_PART * ground.size:
-            part = cv2.drawContours(np.zeros_like(dark), [outline], 0, (255,), cv2.FILLED)
-            area = cv2.countNonZero(own := part & inner)
-            light = _energy(lighter, own)
-            if area >= SMALLEST_PART * ground.size and light > NEGATIVE * _energy(darker, own) + FAINTEST_PART * area:
-                parts |= _without_large_holes(part & dark)
+        if cv2.contourArea(outline) < SMALLEST_PART * ground.size:
+            continue
+        part = _without_large_holes(cv2.drawContours(np.zeros_like(dark), [outline], 0, (255,), cv2.FILLED) & dark)
+        area, own = cv2.countNonZero(part), part & inner
+        is_sheet = cv2.countNonZero(_without_rim(part)) >= max(COMPACT * area, SMALLEST_PART * ground.size)
+        if is_sheet and _energy(lighter, own) > NEGATIVE * _energy(darker, own) + FAINTEST_PART * area:
+            parts |= part
     return parts if parts.any() else None
+
+
+def _without_rim(area: Bytes) -> Bytes:
+    """The step at an area's edge would count as strokes."""
+    return cv2.erode(area, np.ones((2 * GROUND_REACH + 1,) * 2, np.uint8))
 
 
 def _without_large_holes(area: Bytes) -> Bytes:

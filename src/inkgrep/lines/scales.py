@@ -23,6 +23,8 @@ FEWEST_SMALL, FEWEST_LARGE, BLOCK_GAP = 30, 40, 13
 LEAST_DENSITY = 0.06
 # A line is the same writing as another if most of it lies within this many of the other's letter widths.
 SAME_WRITING = 0.8
+# A line belongs to a block if this share of it lies inside.
+WITHIN = 0.8
 
 
 class Block(NamedTuple):
@@ -55,7 +57,7 @@ def with_small(lines: Sequence[Line], closer: Sequence[Line], block: Block, main
 
     def is_within(line: Line) -> bool:
         points = line.evenly(1) - (x, y)
-        return line.size < largest and bool(((points >= 0) & (points < (width, height))).all(axis=1).mean() > 0.8)
+        return line.size < largest and bool(((points >= 0) & (points < (width, height))).all(axis=1).mean() > WITHIN)
 
     if not (found := [line for line in closer if line.size < largest]):
         return list(lines)

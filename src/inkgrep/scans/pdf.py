@@ -97,8 +97,8 @@ def _mask_pixels(path: Path, fingerprint: Fingerprint) -> dict[Size, int]:
     In mixed raster content, as office scanners make it, only the mask is sharp.
     """
     masks: dict[Size, int] = {}
-    # PDFium judges whether a file is too damaged to read.
-    with suppress(pikepdf.PdfError), path.open("rb") as file, pikepdf.open(file) as pdf:
+    # It is for PDFium to judge whether a file is too damaged to read, whatever this second parser raises.
+    with suppress(Exception), path.open("rb") as file, pikepdf.open(file, inherit_page_attributes=False) as pdf:
         for image in (each for each in pdf.objects if isinstance(each, pikepdf.Stream)):
             for mask in (image.get("/Mask"), image.get("/SMask")):
                 with suppress(AttributeError, TypeError):  # There is none, or it is a list of colours.

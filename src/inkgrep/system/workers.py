@@ -65,6 +65,7 @@ class WorkerPool(Generic[Job, Outcome]):
         self._workers, self._work = workers, work
         self._count = workers.count or loky.cpu_count()
         self._pool: loky.ProcessPoolExecutor | None = None
+        self._lifeline: tuple[Connection, ...] = ()
         self._running: dict[Future[Outcome], Job] = {}
         self.urgent: deque[Job] = deque()
         """Jobs to start before any further ones are taken on."""
