@@ -52,6 +52,7 @@ def test_python_examples_run(tmp_path, monkeypatch):
 
 
 def test_the_training_commands_run(tmp_path, run):
+    pytest.importorskip("torch", reason="this needs the train extra")
     for name in ("scans", "transcribed"):
         shutil.copytree(SAMPLES, tmp_path / name)
     lines = re.findall(

@@ -2,6 +2,7 @@ import csv
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from PIL import ImageFilter
@@ -65,7 +66,7 @@ def test_index_info_and_remove(run, scans):
     (scans / "empty.png").touch()
     picture().filter(ImageFilter.GaussianBlur(5)).save(scans / "blurred.jpg")
     done = run("index", "scans")
-    assert (done.returncode, "skipped scans/empty.png: the file is empty" in done.stderr) == (1, True)
+    assert (done.returncode, f"skipped {Path('scans/empty.png')}: the file is empty" in done.stderr) == (1, True)
     about = run("info").stdout
     assert "4 pages" in about and "blurred.jpg" in about and "empty.png" in about and "letter.jpg" not in about
     assert run("remove", "scans/letter.jpg").returncode == 0
@@ -107,6 +108,7 @@ def test_a_spreadsheet_holds_every_hit_and_replaces_only_its_like(run, index, tm
 
 
 def test_train_names_bad_lines_and_undo_needs_an_adaptation(run, scans, index):
+    pytest.importorskip("torch", reason="this needs the train extra")
     (scans / "diary.xml").write_text("<PcGts>\n<Page>")
     done = run("train", scans / "diary.jpg", "--out", "own.model")
     assert done.returncode == 2 and "diary.xml, line 2" in done.stderr

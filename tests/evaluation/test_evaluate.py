@@ -32,7 +32,7 @@ def test_pictures_of_lines_are_measured_too(tmp_path):
         inkgrep.evaluate(tmp_path)
     for number, (picture, text) in enumerate(true_lines()):
         picture.save(tmp_path / f"{number}.bin.png")
-        (tmp_path / f"{number}.gt.txt").write_text(text)
+        (tmp_path / f"{number}.gt.txt").write_text(text, "utf-8")
     result = inkgrep.evaluate(tmp_path)
     assert result.lines == len(true_lines()) and result.mean_average_precision > 0.95
 

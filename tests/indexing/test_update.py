@@ -3,6 +3,7 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 import time
 from dataclasses import dataclass
 
@@ -12,6 +13,9 @@ import inkgrep
 from inkgrep.errors import ScanError, StoreError
 from inkgrep.lines.layouts import Learned
 from tests.samples import DIARY, LETTER, picture
+
+# On Windows, any signal ends a process at once.
+KILL = getattr(signal, "SIGKILL", signal.SIGTERM)
 
 
 def hits_of(index):
@@ -56,12 +60,12 @@ def test_scans_that_moved_are_found_again_without_reading(own_index, scans, thre
     assert [hit.page for hit in own_index.search("newspapers")] == [moved / "letter.jpg"]
 
 
-def test_an_unplugged_drive_empties_nothing(own_index, scans, threads):
+def test_an_unplugged_drive_empties_nothing(own_index, scans, threads, link):
     shutil.rmtree(scans)
     with pytest.raises(ScanError, match="no such"):
         own_index.add(scans)
     scans.mkdir()
-    (scans / "letter.jpg").symlink_to("/nowhere")
+    link(scans / "letter.jpg", scans / "nowhere")
     assert list(own_index.add(scans, workers=threads).skipped) == [scans / "letter.jpg"]
     with pytest.raises(ScanError, match="missing"):
         own_index.search("newspapers")[0].crop()
@@ -87,6 +91,7 @@ def test_unreadable_files_are_named_listed_and_tried_again(own_index, scans, thr
     assert len(own_index.info().skipped) == 4
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have no such names")
 def test_a_name_that_is_not_text(scans, tmp_path, run):
     shutil.move(scans / "letter.jpg", os.fsdecode(os.fsencode(scans) + b"/caf\xe9\x1b[2J.jpg"))
     assert run("index", scans).returncode == 0
@@ -99,7 +104,7 @@ def test_a_name_that_is_not_text(scans, tmp_path, run):
 class Treacherous(Learned):
     def lines(self, page, scan, number, detector):
         if scan.stem == "letter":
-            os.kill(os.getpid(), signal.SIGKILL)
+            os.kill(os.getpid(), KILL)
         if scan.stem == "register":
             time.sleep(60)
         return detector.find(page)
@@ -116,16 +121,16 @@ def test_repeated_kills_lose_no_committed_page(archive, program, tmp_path):
     scans, clean = archive
     index, committed = inkgrep.Index(tmp_path / "index"), 0
     for delay, how in (
-        (0.25, signal.SIGKILL),
+        (0.25, KILL),
         (1.2, signal.SIGINT),
-        (0.6, signal.SIGKILL),
-        (2.6, signal.SIGKILL),
+        (0.6, KILL),
+        (2.6, KILL),
         (1.0, signal.SIGINT),
     ):
         command = [program, "index", scans, "--index", tmp_path / "index", "--jobs", "1"]
         with subprocess.Popen(command, start_new_session=True, stderr=subprocess.DEVNULL) as process:
             time.sleep(delay)
-            os.killpg(process.pid, how)
+            process.kill() if sys.platform == "win32" else os.killpg(process.pid, how)
         try:
             assert committed <= (committed := len(index.snapshot().shard))
         except StoreError:
@@ -149,8 +154,7 @@ def test_a_full_disk_loses_nothing(own_index, archive, threads, monkeypatch):
 
 
 def test_a_cluster_gives_the_hits_of_a_local_run_though_a_worker_dies(archive, program, tmp_path):
-    from distributed import Client, LocalCluster
-
+    distributed = pytest.importorskip("distributed", reason="this needs the cluster extra")
     scans, clean = archive
     options = {
         "n_workers": 2,
@@ -159,12 +163,12 @@ def test_a_cluster_gives_the_hits_of_a_local_run_though_a_worker_dies(archive, p
         "dashboard_address": None,
         "local_directory": tmp_path,
     }
-    with LocalCluster(**options) as cluster, Client(cluster, set_as_default=False) as client:
+    with distributed.LocalCluster(**options) as cluster, distributed.Client(cluster, set_as_default=False) as client:
         victim = next(iter(client.run(os.getpid).values()))
         command = [program, "index", scans, "--index", tmp_path / "index", "--scheduler", cluster.scheduler_address]
         with subprocess.Popen(command) as process:
             while process.poll() is None and not any(client.processing().values()):
                 time.sleep(0.02)
-            os.kill(victim, signal.SIGKILL)
+            os.kill(victim, KILL)
     assert process.returncode == 0
     assert hits_of(inkgrep.Index(tmp_path / "index")) == clean

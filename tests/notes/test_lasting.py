@@ -129,8 +129,8 @@ def test_a_scan_that_changed_is_marked_even_at_the_same_size_and_date(noted, sca
         noted.notes.save(hit)
 
 
-def test_scans_that_moved_and_left_a_link_are_not_doubled(noted, scans, threads):
-    scans.symlink_to(moved := scans.rename(scans.with_name("moved")), target_is_directory=True)
+def test_scans_that_moved_and_left_a_link_are_not_doubled(noted, scans, threads, link):
+    link(scans, moved := scans.rename(scans.with_name("moved")))
     noted.notes.undo(noted.notes.save(noted.search("orchard")[0]))
     for folder in (scans, moved, scans):
         assert noted.add(folder, workers=threads).pages == 0
@@ -139,9 +139,9 @@ def test_scans_that_moved_and_left_a_link_are_not_doubled(noted, scans, threads)
     assert len(noted.remove(moved)) == 3
 
 
-def test_filters_and_removal_cover_linked_subfolders(scans, tmp_path, index_of):
+def test_filters_and_removal_cover_linked_subfolders(scans, tmp_path, index_of, link):
     (tmp_path / "archive").mkdir()
-    (tmp_path / "archive/box").symlink_to(scans, target_is_directory=True)
+    link(tmp_path / "archive/box", scans)
     index = index_of(tmp_path / "archive")
     for glob in ("archive", "archive/box", "scans"):
         assert index.search("orchard", within=glob)
