@@ -29,8 +29,8 @@ def _examples(index, queries):
 
 def queries(bench):
     one, large = inkgrep.Index(bench.work / "one.inkgrep"), bench.index("train")
-    one.add(large.catalogue.pages()[700].path)
-    for size, index in (("one page", one), (f"{len(large.snapshot()):,} pages", large)):
+    one.add(large.pages()[700].path)
+    for size, index in (("one page", one), (f"{len(large.pages()):,} pages", large)):
         pictures = {
             "word by example": _examples(index, WORDS.split()[:8]),
             "letters by example": _examples(index, ("*ou*", "*ent*", "*ss*", "*g*")),

@@ -14,8 +14,11 @@ from benchmarks.bench import seconds, spread
 from benchmarks.candidates import full_scan
 from inkgrep.model import Model
 from inkgrep.recognition.alphabet import GAP
-from inkgrep.recognition.posteriors import FIRST, SYMBOL_MASK
-from inkgrep.store.writer import FileRecord, PageRecord, writing
+from inkgrep.recognition.posteriors import frames_of, symbol_of
+from inkgrep.store.documents import Document
+from inkgrep.store.models import keep_model
+from inkgrep.store.pages import Link, Version, link_pages
+from inkgrep.store.writer import Reading, writing
 
 SIZES = [int(size) for size in os.environ.get("INKGREP_SIZES", "1000 10000 100000").split()]
 SOURCES = ("train", "iam-lines", "iam-words", "lyon-names", "saint-gall", "greek")
@@ -33,20 +36,14 @@ print(next(line.split()[1] for line in open("/proc/self/status") if line.startsw
 """
 
 
-def _pages(index):
-    snapshot = index.snapshot()
-    return {id: snapshot.arrays[segment].page(page) for id, segment, page in snapshot.each_page()}
-
-
 def _noisy(rng, page, alphabet):
     symbols = alphabet.symbol_of
     swaps = np.concatenate([symbols[: GAP + 1], rng.permutation(symbols[GAP + 1 :])])[alphabet.letter_of].astype(
         np.uint16
     )
-    is_swapped = (rng.random(len(page.extents)) < NOISE)[(page.posteriors >= FIRST).cumsum() - 1]
-    posteriors = np.where(
-        is_swapped, page.posteriors & ~np.uint16(SYMBOL_MASK) | swaps[page.posteriors & SYMBOL_MASK], page.posteriors
-    )
+    is_swapped = (rng.random(len(page.extents)) < NOISE)[frames_of(page.posteriors)]
+    own = symbol_of(page.posteriors)
+    posteriors = np.where(is_swapped, page.posteriors - own + swaps[own], page.posteriors)
     return replace(
         page,
         posteriors=posteriors,
@@ -56,20 +53,20 @@ def _noisy(rng, page, alphabet):
 
 def _grow(bench, index, size):
     rng, small = np.random.default_rng(size), bench.index("washington")
-    sources, alphabet = (
-        [page for name in SOURCES for page in _pages(bench.index(name)).values()],
-        small.snapshot().alphabet,
-    )
+    sources = [page.arrays for name in SOURCES for page in bench.index(name).pages()]
+    alphabet = small.snapshot().shard.alphabet
     with writing(index.catalogue, create=True) as writer:
-        model, hidden = writer.keep_model(Model()).name, _pages(small)
-        while (count := len(index.snapshot())) < size:
-            pages = [] if count else [(page.path, page.hash, hidden[page.id]) for page in small.catalogue.pages()]
+        model, locator = keep_model(index.catalogue, Model()).path.name, index.catalogue.locator()
+        while (count := len(index.snapshot().shard)) < size:
+            pages = {} if count else {page.path: page.arrays for page in small.pages()}
             for number in range(count + len(pages), min(count + COMMIT, size)):
-                copy = _noisy(rng, sources[rng.integers(len(sources))], alphabet)
-                pages.append((bench.work / f"copies/{number // 500}/copy-{number}.jpg", rng.bytes(32).hex(), copy))
-            files = [FileRecord(path, digest) for path, digest, _ in pages]
-            writer.commit(model, files, [PageRecord(digest, 1, 1, "learned", page) for _, digest, page in pages])
-            writer.tidy()
+                path = bench.work / f"copies/{number // 500}/copy-{number}.jpg"
+                pages[path] = _noisy(rng, sources[rng.integers(len(sources))], alphabet)
+            documents = [Document(locator.location(path), path, rng.bytes(32).hex()) for path in pages]
+            readings = [Reading(Version(own.hash, 1), 1, "learned", pages[own.path]) for own in documents]
+            writer.commit(model, documents, readings)
+            link_pages(index.catalogue, [Link(own.location, Version(own.hash, 1), None) for own in documents])
+            writer.merge()
 
 
 def _map(bench, truth, task, index, **options):
