@@ -13,6 +13,8 @@ PARTS = {
     "speed": speed.indexing,
     "queries": queries.queries,
     "size": speed.size,
+    "names": accuracy.names,
+    "recall": accuracy.recall,
     "inputs": inputs.inputs,
     "parts": accuracy.parts,
     "pictures": accuracy.pictures,

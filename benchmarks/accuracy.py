@@ -1,11 +1,15 @@
 """Search accuracy on whole pages, as the scorer judges it."""
 
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 
 import inkgrep
 from inkgrep.evaluation.plot import plot
+from inkgrep.recognition.recall import estimated_recall
+
+SETS = ("washington", "iam-lines", "lyon-names", "tuebingen")
 
 
 def _maps(scores):
@@ -13,7 +17,7 @@ def _maps(scores):
 
 
 def words(bench):
-    for name in ("washington", "iam-lines", "lyon-names"):
+    for name in SETS:
         ours = bench.score("words", name)["words"]
         yield (
             f"`words` mAP / pooled AP / calibration error, {name}",
@@ -32,9 +36,43 @@ def _labelled_calibration(bench, name):
     return bench.scorer.judge(truth, (targets, lambda *hit: locate(*hit) or truth.SKIP), hits)["calibration_error"]
 
 
+def names(bench):
+    for name in SETS:
+        yield (
+            f"`names` found at 1 false hit / found by default / false by default, {name}",
+            "{found_at_1} / {found_by_default} / {false_by_default}".format(**bench.score("names", name)["names"]),
+        )
+    for name in ("lyon-names", "tuebingen"):
+        scores = bench.score("numbers", name)["numbers"]
+        yield f"`numbers` mAP / calibration error, {name}", "{mAP} / {calibration_error}".format(**scores)
+
+
+def recall(bench):
+    for name in SETS:
+        estimated, true, error = _recall(bench, name)
+        yield f"recall, estimated / true / mean error a page, {name}", f"{estimated:.1f} / {true:.1f} / {error:.1f}"
+
+
+def _recall(bench, name):
+    """Of every word of three letters or more, on each line that holds it, at the default threshold. In percent."""
+    truth, index = bench.scorer.Truth(bench.data(name)), bench.index(name)
+    (targets, locate), found = truth.by_token(), defaultdict(list)
+    for query in (word for word in targets if len(word) >= 3):
+        places = {locate(query, hit.page.stem, hit.as_record()) for hit in index.search(query)}
+        for page, line in targets[query]:
+            found[page].append((page, line) in places)
+    shard = index.snapshot().shard
+    pages = {page.path.stem: shard.page(shard.find(page.reading)) for page in index.snapshot().pages()}
+    estimates = np.array([estimated_recall(shard.model, pages[page])[0] for page in found])
+    frames, words = [len(pages[page].extents) for page in found], [len(own) for own in found.values()]
+    true = np.array([np.mean(own) for own in found.values()])
+    means = ((estimates, frames), (true, words), (abs(estimates - true), words))
+    return (100 * np.average(values, weights=weights) for values, weights in means)
+
+
 def reliability(bench):
     """Draws the plot of the docs."""
-    results = {name: inkgrep.evaluate(bench.data(name)) for name in ("washington", "iam-lines", "lyon-names")}
+    results = {name: inkgrep.evaluate(bench.data(name)) for name in SETS}
     drawn = plot({name: (each.thresholds, each.bands) for name, each in results.items()}, "png")
     (Path(__file__).parents[1] / "docs/reliability.png").write_bytes(drawn)
     for name, each in results.items():

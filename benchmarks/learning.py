@@ -11,6 +11,7 @@ from benchmarks.bench import Bench, command
 # Each command takes as long as it does by default, unless this says otherwise.
 MINUTES = ["--minutes", os.environ["INKGREP_MINUTES"]] if "INKGREP_MINUTES" in os.environ else []
 ADAPTED = {
+    "tuebingen": ["words"],
     "lyon-names": ["words"],
     "washington": ["words", "example"],
     "iam-lines": ["words"],

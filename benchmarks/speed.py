@@ -44,22 +44,22 @@ def _stages(pages):
         for job in jobs:
             read_pages(job)
     spent = {(Path(file).stem, name): row[3] for (file, _, name), row in pstats.Stats(profile).stats.items()}
-    detector = spent["finder", "_tile"]
+    detector = spent["detector", "_tile"]
     encoder = spent["runtime", "__call__"] - detector
-    strips = spent["reader", "upright"] + spent["reader", "enlarged"]
+    strips = spent["recogniser", "upright"] + spent["recogniser", "enlarged"] + spent["recogniser", "_reread"]
     return {
-        "decoding": spent["jobs", "read_pages"] - spent["reader", "read"] - spent["finder", "find"],
-        "the finder's network": detector,
-        "from its maps to lines": spent["finder", "find"] - detector,
+        "decoding": spent["jobs", "read_pages"] - spent["recogniser", "read"] - spent["detector", "find"],
+        "the line detector's network": detector,
+        "from its maps to lines": spent["detector", "find"] - detector,
         "cutting strips": strips - encoder,
         "the encoder's network": encoder,
-        "packing the readings": spent["reader", "read"] - strips,
+        "packing the readings": spent["recogniser", "read"] - strips,
     }
 
 
 def size(bench):
     for name in ("washington", "train"):
-        snapshot = bench.index(name).snapshot()
-        whole = bench.index(name).info().bytes / len(snapshot) / 1000
-        embeddings = sum(arrays.embeddings.nbytes for arrays in snapshot.arrays) / len(snapshot) / 1000
-        yield f"index size a page, {name}: without codes / whole", f"{whole - embeddings:.0f} / {whole:.0f} KB"
+        shard = bench.index(name).snapshot().shard
+        whole = bench.index(name).info().bytes / len(shard) / 1000
+        embeddings = sum(arrays.embeddings.nbytes for arrays in shard.arrays) / len(shard) / 1000
+        yield f"index size a page, {name}: without embeddings / whole", f"{whole - embeddings:.0f} / {whole:.0f} KB"

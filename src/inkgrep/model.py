@@ -22,9 +22,18 @@ TRUNK, APPEARANCE = LEARNING_FILES = ("encoder.safetensors", "appearance.safeten
 LARGEST_FILE = 200_000_000
 
 _NEEDED = {"format", "symbols", "code_size", "widths", "phoc", "calibration"}
-_NOT_FOR_READING = {"format", "trained_symbols", "widths", "phoc", "calibration", "example_method", "uv_cost"}
+_NOT_FOR_READING = {
+    "format",
+    "trained_symbols",
+    "widths",
+    "phoc",
+    "calibration",
+    "example_method",
+    "uv_cost",
+    "bigrams",
+}
 _ADDED_IN_FORMAT_2 = {"right_to_left": False, "zoom": 1.0, "foreign_zoom": 1.0, "example_method": None}
-_ADDED_IN_FORMAT_3 = {"uv_cost": 1.0}
+_ADDED_IN_FORMAT_3 = {"uv_cost": 1.0, "bigrams": {}, "foreign_confidence": 0.77, "rereads": False}
 # Before format 3, a regression was a list of weights. These are their features, by the last word of its kind.
 _TEXT = "bias cost cost_per_letter log_cost brevity greedy_cost_per_letter page_error page_error_by_log_cost"
 _LISTED_FEATURES = {
@@ -92,12 +101,12 @@ class Model:
 
 
 def _named(listed: Mapping[str, list[float]]) -> dict[str, dict[str, float]]:
-    """A calibration of format 1 or 2, which scored numbers as words."""
+    """A calibration of format 1 or 2, which scored numbers and phrases as words."""
     named = {
         kind: dict(zip(_LISTED_FEATURES[kind.split()[-1]].split(), weights, strict=False))
         for kind, weights in listed.items()
     }
-    return named | {"number": named["word"], "recall": _EARLIER_RECALL}
+    return named | {"number": named["word"], "phrase": named["word"], "recall": _EARLIER_RECALL}
 
 
 def config_file(config: Mapping[str, Any]) -> bytes:

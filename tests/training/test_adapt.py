@@ -21,7 +21,7 @@ def state(index):
 def test_adapting_reads_again_and_can_be_undone(own_index, scans, monkeypatch):
     # Drawn pages leave nothing to gain, so the check is told what to find.
     errors = cycle([0.2, 0.1])
-    monkeypatch.setattr("inkgrep.training.finetuning.adapt.character_error_rates", lambda *_: {"sure": next(errors)})
+    monkeypatch.setattr("inkgrep.training.finetuning.adapt.character_error_rates", lambda *_: {"pseudo": next(errors)})
     before = state(own_index)
     assert inkgrep.adapt(own_index, minutes=0.2).is_kept
     assert state(own_index)[0] != before[0] and not (own_index.catalogue.folder / "adapting").exists()

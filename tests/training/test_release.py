@@ -15,7 +15,7 @@ from inkgrep.recognition.recogniser import recogniser_of
 from inkgrep.training.data.alignment import align
 from inkgrep.training.loop import averaged_weights
 from inkgrep.training.networks.architectures import EncoderNet
-from inkgrep.training.release import calibrate, mix, packaging, recipes, work_directory
+from inkgrep.training.release import calibration, mix, packaging, recipes, work_directory
 from inkgrep.training.synthesis.fonts import Font
 from inkgrep.training.utls import BACKGROUND, DIFFERENT, SIMILAR, Branch, choose_pairs, learn_layout
 from tests.lines.test_lines import assert_same_lines
@@ -63,8 +63,9 @@ def test_from_labelled_pages_through_checkpoints_to_a_model_that_searches(tmp_pa
         (recipes, "HANDS", 2),
         (packaging, "SAMPLES", 3),
         (packaging, "MEASURED_HANDS", 2),
-        (calibrate, "QUERIES", 20),
-        (calibrate, "PHOC_WINDOWS", 50),
+        (calibration, "TEXT_QUERIES", 60),
+        (calibration, "PICTURE_QUERIES", 40),
+        ("inkgrep.training.calibration.pictures", "PHOC_WINDOWS", 50),
     ):
         monkeypatch.setattr(*([f"{module}.{name}"] if isinstance(module, str) else [module, name]), value)
     work, reports = work_directory.ReleaseDirectory(tmp_path / "work"), []

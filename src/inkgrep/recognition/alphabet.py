@@ -1,6 +1,7 @@
 """A model's symbols, the folded letters that searching tells apart, and the way in which its frames run."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,8 +20,14 @@ GAP = 1
 class Alphabet:
     """A line's frames are always in the order of reading, so in Arabic or Hebrew the first is the rightmost."""
 
-    def __init__(self, symbols: Sequence[str], right_to_left: bool = False, uv_cost: float = 1.0) -> None:
-        self.symbols, self.right_to_left = list(symbols), right_to_left
+    def __init__(
+        self,
+        symbols: Sequence[str],
+        right_to_left: bool = False,
+        uv_cost: float = 1.0,
+        bigram_counts: Mapping[str, int] | None = None,
+    ) -> None:
+        self.symbols, self.right_to_left, self._bigram_counts = list(symbols), right_to_left, bigram_counts or {}
         self.uv_cost = uv_cost
         """In nats: what a match pays for a u where the query has a v, or the other way round."""
         self.way = slice(None, None, -1 if right_to_left else 1)
@@ -29,6 +36,7 @@ class Alphabet:
         self.letters = ["", " ", *sorted(set(folded) - {"", " "})]
         self.numbers = {letter: number for number, letter in enumerate(self.letters)}
         self.scripts = {script_of(letter) for letter in self.letters if letter.isalpha()}
+        self.is_digit = np.array([letter.isdigit() for letter in self.letters])
         self.letter_of = np.array([self.numbers[letter] for letter in folded], np.int32)
         """For each symbol, the number of its letter."""
         self.symbol_of = np.unique(self.letter_of, return_index=True)[1]
@@ -36,7 +44,16 @@ class Alphabet:
 
     @classmethod
     def of(cls, model: Model) -> "Alphabet":
-        return cls(model.config["symbols"], model.config["right_to_left"], model.config["uv_cost"])
+        return cls(*(model.config[key] for key in ("symbols", "right_to_left", "uv_cost", "bigrams")))
+
+    @cached_property
+    def bigrams(self) -> Floats:
+        """(letter, next letter): the probabilities of a bigram model of words, with add-one smoothing."""
+        counts = np.ones((len(self.letters), len(self.letters)), np.float32)
+        for pair, count in self._bigram_counts.items():
+            if set(pair) <= self.numbers.keys():
+                counts[self.numbers[pair[0]], self.numbers[pair[1]]] += count
+        return counts / counts.sum(axis=1, keepdims=True)
 
     def reordered(self, text: str) -> str:
         """From the order of typing to that of the frames, or back."""

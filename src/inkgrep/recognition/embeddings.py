@@ -1,11 +1,11 @@
-"""Appearance codes: for each frame a unit vector, stored in four bits a dimension."""
+"""Embeddings: for each frame a unit vector, stored in four bits a dimension."""
 
 import numpy as np
 
 from inkgrep.numeric.arrays import Bytes, Floats
 
 STEPS, MIDDLE = 14.0, 7.5
-"""Levels to a unit, and the level of zero. They span 2.7 times the spread of a 24-dimensional code."""
+"""Levels to a unit, and the level of zero. They span 2.7 times the spread of a 24-dimensional embedding."""
 
 
 def pack_embeddings(embeddings: Floats) -> Bytes:

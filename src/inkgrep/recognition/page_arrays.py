@@ -16,7 +16,7 @@ PAGE = np.dtype([("width", "<i4"), ("height", "<i4"), ("lines", "<i4"), ("confid
 LINE = np.dtype([("size", "<f4"), ("points", "<i4"), ("frames", "<i4"), ("entries", "<i4")])
 
 EXTENT_UNIT = 0.17
-"""Letter widths to a step of `Readings.reaches`."""
+"""Letter widths to a step of `PageArrays.extents`."""
 
 
 @dataclass(frozen=True)
@@ -28,11 +28,11 @@ class PageArrays:
     points: Points
     """The lines' centre curves."""
     posteriors: Posteriors
-    """The letters of each frame. A line's last frame is always a gap."""
+    """Sparse CTC posteriors. A line's last frame is always a gap."""
     extents: Bytes
     """For each frame, how far the line's own ink reaches up (high four bits) and down. 0 with no ink."""
     embeddings: Bytes
-    """Each frame's packed appearance code."""
+    """Each frame's packed embedding."""
 
     @classmethod
     def join(cls, parts: Sequence["PageArrays"]) -> "PageArrays":

@@ -1,4 +1,4 @@
-"""The way from a page's pixels to its reading."""
+"""The recogniser: from a page's pixels and lines to its CTC posteriors and embeddings."""
 
 import functools
 from collections.abc import Sequence
@@ -9,30 +9,35 @@ import numpy as np
 
 from inkgrep.errors import ModelError
 from inkgrep.lines.detector import LineDetector
-from inkgrep.lines.line import FRAME_WIDTH, LETTER_WIDTH, Line
+from inkgrep.lines.line import FRAME_WIDTH, Line
 from inkgrep.lines.pyramid import Pyramid
 from inkgrep.lines.strips import HEIGHT, straighten, to_ink
 from inkgrep.model import DETECTOR, ENCODER, Model
-from inkgrep.numeric.arrays import Bytes, Floats, Ink
+from inkgrep.numeric.arrays import Floats, Ink
 from inkgrep.numeric.runtime import Network
 from inkgrep.recognition.alphabet import GAP, Alphabet
+from inkgrep.recognition.decoding import emitting_frames
 from inkgrep.recognition.embeddings import pack_embeddings
+from inkgrep.recognition.extents import STROKE, extents_of
 from inkgrep.recognition.orientation import read_upright
-from inkgrep.recognition.page_arrays import EXTENT_UNIT, LINE, PAGE, PageArrays
+from inkgrep.recognition.page_arrays import LINE, PAGE, PageArrays
 from inkgrep.recognition.posteriors import best_symbols, pack_posteriors
 
 # Rows above and below the encoder's strip in which long ascenders and descenders are still followed.
 HEADROOM = 8
-# Anything darker is a stroke, and a stroke that comes within CORE rows of the middle is the line's own.
-STROKE, CORE = 0.35, 4
-# Rows from the middle within which no other line lies.
-NEAREST_LINE = 15
 # In the training sets, a strip's ink would fill about this many rows at the density of its densest.
 USUAL_BODY, MEASURED_LINES, MOST_ZOOM = 9.2, 5, 1.2
-# A page of at least FEWEST_LINES whose median confidence is below FOREIGN is taken to be in an unknown script.
-FOREIGN, FEWEST_LINES = 0.77, 3
+# Rows at the top and bottom of a strip that are left out of that measure, since they hold the neighbouring lines.
+NEIGHBOURS_ROWS = 6
+# With fewer lines than this, a page is never taken to be in an unknown script.
+FEWEST_LINES = 3
 # A line with fewer symbols has no confidence worth the name.
 FEWEST_SYMBOLS = 7
+# Test-time augmentation. A line below this confidence, on a page whose median is too, is also read at these heights.
+HARD, HEIGHTS = 0.88, (0.85, 1.18)
+# Digits have no spelling to lean on. A line with this share of them, one of which is less probable than SURE_DIGIT,
+# is read again so much larger.
+NUMERIC, SURE_DIGIT, DIGIT_ZOOM = 0.15, 0.97, 1.25
 
 
 class Encoded(NamedTuple):
@@ -47,19 +52,53 @@ class Recogniser:
     def __init__(self, model: Model) -> None:
         self._alphabet = Alphabet.of(model)
         self._zoom, self._foreign_zoom = model.config["zoom"], model.config["foreign_zoom"]
+        self._foreign_confidence, self._rereads = model.config["foreign_confidence"], model.config["rereads"]
+        self._is_digit = self._alphabet.is_digit[self._alphabet.letter_of]
         self.detector = LineDetector(model.read(DETECTOR), self._alphabet.right_to_left)
         self._encoder = Network(model.read(ENCODER))
         self._embedding_size: int = model.config["code_size"]
 
     def read(self, page: Pyramid, lines: Sequence[Line]) -> PageArrays:
+        """Lines as a detector or a user gives them. They may be turned over or read at another size."""
         if not lines:
             nothing = (LINE, (np.float32, 2), np.uint16, np.uint8, (np.uint8, self._embedding_size // 2))
             return PageArrays(np.array([(*page.size, 0, 0)], PAGE), *(np.empty(0, kind) for kind in nothing))
         encoded = self.upright(page, enlarged(page, lines, self._zoom))
-        if self._foreign_zoom != 1 and _is_foreign(encoded):
-            encoded = [
-                self._encode(page, Line(each.line.centre, each.line.size / self._foreign_zoom)) for each in encoded
-            ]
+        confidences = _confidences(encoded)
+        is_foreign = len(confidences) >= FEWEST_LINES and np.median(confidences) < self._foreign_confidence
+        if is_foreign and self._foreign_zoom != 1:
+            # In an unknown script only the embeddings count, and those are better for larger letters.
+            return self._packed(page, [self._encode(page, _zoomed(each.line, self._foreign_zoom)) for each in encoded])
+        return self._packed(page, self._reread(page, encoded))
+
+    def read_as_given(self, page: Pyramid, lines: Sequence[Line]) -> PageArrays:
+        """Lines whose size and orientation are known to be right."""
+        return self._packed(page, self._reread(page, [self._encode(page, line) for line in lines]))
+
+    def _reread(self, page: Pyramid, encoded: Sequence[Encoded]) -> Sequence[Encoded]:
+        """More work where it pays: on hard pages, and on doubtful numbers."""
+        confidences = _confidences(encoded)
+        is_hard = bool(confidences and np.median(confidences) < HARD)
+
+        def again(each: Encoded) -> Encoded:
+            if self._has_doubtful_number(each.logits):
+                return self._augmented(self._encode(page, _zoomed(each.line, DIGIT_ZOOM)))
+            return self._augmented(each) if is_hard and not each.confidence >= HARD else each
+
+        return [again(each) for each in encoded] if self._rereads else encoded
+
+    def _has_doubtful_number(self, logits: Floats) -> bool:
+        best = logits.argmax(axis=1)
+        frames = emitting_frames(best)
+        digits = frames[self._is_digit[best[frames]]]
+        return len(digits) > NUMERIC * len(frames) and bool(_best_probabilities(logits[digits]).min() < SURE_DIGIT)
+
+    def _augmented(self, encoded: Encoded) -> Encoded:
+        """With the mean of the logits at several heights. The width stays, so the frames line up."""
+        others = (self._encoder(_stretched(encoded.strip, height))[0] for height in HEIGHTS)
+        return encoded._replace(logits=np.mean([encoded.logits, *others], axis=0))
+
+    def _packed(self, page: Pyramid, encoded: Sequence[Encoded]) -> PageArrays:
         lines, strips, logits, embeddings, _ = zip(*encoded, strict=True)
         way = self._alphabet.way
         frames = np.array([len(line) for line in logits])
@@ -72,7 +111,7 @@ class Recogniser:
             np.array(list(zip(sizes, points, frames, counts, strict=True)), LINE),
             np.concatenate([line.centre for line in lines], dtype=np.float32),
             posteriors,
-            np.concatenate([_extents(strip)[way] for strip in strips]),
+            np.concatenate([extents_of(strip)[way] for strip in strips]),
             pack_embeddings(np.concatenate([line[way] for line in embeddings])),
         )
 
@@ -89,15 +128,26 @@ class Recogniser:
 def enlarged(page: Pyramid, lines: Sequence[Line], always: float = 1.0) -> list[Line]:
     """A low, sprawling hand is read larger: scaled by its width alone, it would be a few pixels high."""
     longest = sorted(lines, key=lambda line: -line.length)[:MEASURED_LINES]
-    rows = np.sum([(to_ink(straighten(page, line)) > STROKE).sum(axis=1) for line in longest], axis=0)[6:-6]
+    rows = np.sum([(to_ink(straighten(page, line)) > STROKE).sum(axis=1) for line in longest], axis=0)[
+        NEIGHBOURS_ROWS:-NEIGHBOURS_ROWS
+    ]
     zoom = always * np.clip(USUAL_BODY * rows.max() / max(rows.sum(), 1), 1, MOST_ZOOM)
-    return [Line(line.centre, float(line.size / zoom)) for line in lines]
+    return [_zoomed(line, zoom) for line in lines]
 
 
-def _is_foreign(encoded: Sequence[Encoded]) -> bool:
-    """Whether a page seems to be in an unknown script. Only its shapes count then, and those are clearer larger."""
-    tellable = [each.confidence for each in encoded if np.isfinite(each.confidence)]
-    return len(tellable) >= FEWEST_LINES and bool(np.median(tellable) < FOREIGN)
+def _zoomed(line: Line, zoom: float) -> Line:
+    return Line(line.centre, float(line.size / zoom))
+
+
+def _stretched(strip: Ink, height: float) -> Ink:
+    """What the encoder takes of a strip with headroom, with the writing `height` times as high."""
+    source = np.array([[1, 0, 0], [0, 1 / height, (len(strip) - 1 - (HEIGHT - 1) / height) / 2]])
+    return cv2.warpAffine(strip, source, (strip.shape[1], HEIGHT), flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+
+
+def _confidences(encoded: Sequence[Encoded]) -> list[float]:
+    """Of the lines that have one."""
+    return [each.confidence for each in encoded if np.isfinite(each.confidence)]
 
 
 def _confidence(logits: Floats) -> float:
@@ -105,7 +155,11 @@ def _confidence(logits: Floats) -> float:
     written = logits[logits.argmax(axis=1) > GAP]
     if len(written) < FEWEST_SYMBOLS:
         return np.nan
-    return float((1 / np.exp(written - written.max(axis=1, keepdims=True)).sum(axis=1)).mean())
+    return float(_best_probabilities(written).mean())
+
+
+def _best_probabilities(logits: Floats) -> Floats:
+    return 1 / np.exp(logits - logits.max(axis=1, keepdims=True)).sum(axis=1)
 
 
 @functools.lru_cache(maxsize=2)
@@ -128,27 +182,3 @@ def check_model(model: Model) -> None:
             raise ValueError("its encoder does not fit its alphabet")
     except Exception as error:  # ONNX Runtime's errors have no base of their own.
         raise ModelError(f"{model.path} is damaged: {error}") from error
-
-
-def _extents(strip: Ink) -> Bytes:
-    """For each frame, how far the strokes that touch the line's middle go up and down."""
-    middle = len(strip) // 2
-    is_ink = strip > STROKE
-    # What runs from the very top to the very bottom is ruling or a black border, even if it wavers.
-    is_ink &= cv2.dilate(is_ink.view(np.uint8), np.ones((1, 3), np.uint8)).sum(axis=0, dtype=np.uint8) < 0.95 * len(
-        strip
-    )
-    # Rows beyond the line's own that are half as dense are a neighbour's, and no stroke is followed into them.
-    density = is_ink.sum(axis=1)
-    is_other = density > density[middle - CORE : middle + CORE].mean() / 2
-    for outward in (slice(middle - NEAREST_LINE, None, -1), slice(middle + NEAREST_LINE, None)):
-        is_ink[outward][is_other[outward].cumsum() > 0] = False
-    count, strokes = cv2.connectedComponents(is_ink.view(np.uint8))
-    is_own = np.zeros(count, np.uint8)
-    is_own[strokes[middle - CORE : middle + CORE]] = 1
-    is_own[0] = 0
-    # A frame's four pixels, read as one number, are not zero if any of them is ink.
-    inked = is_own.take(strokes).view(f"u{FRAME_WIDTH}") > 0
-    steps = np.ceil(np.arange(1, middle + 1) / (EXTENT_UNIT * LETTER_WIDTH)).clip(max=15).astype(np.uint8)[:, None]
-    up, down = ((half * steps).max(axis=0) for half in (inked[middle - 1 :: -1], inked[middle:]))
-    return up << 4 | down

@@ -41,6 +41,7 @@ class Automaton:
     open_start: bool
     """Whether a match may start inside a word."""
     open_end: bool
+    alphabet: Alphabet
 
     def arcs(self) -> list[dict[int, float]]:
         """For each state, the cost of going on to each of its targets."""
@@ -186,6 +187,7 @@ class Builder:
             max(fragment.length, 1),
             open_start,
             open_end,
+            self.alphabet,
         )
         if len(automaton.targets) > MOST_ACTIVE_ARCS and automaton.active_arcs() > MOST_ACTIVE_ARCS:
             raise _too_slow()

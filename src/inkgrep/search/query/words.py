@@ -8,7 +8,7 @@ from inkgrep.recognition.alphabet import GAP, Alphabet
 from inkgrep.search.query.automaton import Automaton, Builder, Fragment
 from inkgrep.search.query.terms import normalised
 
-# Old hands write these alike, so each finds the other at a small cost in nats.
+# Old hands write these alike, so each finds the other at a cost in nats. The model sets that of u and v.
 INTERCHANGEABLE = {pair[k]: pair[1 - k] for pair in ("uv", "ij", "يی", "كک") for k in (0, 1)}
 INTERCHANGE_COST = 1.0
 # A script that was learnt from a few pages lacks its rarest letters. Any other stands in for one at this cost.
@@ -22,6 +22,7 @@ SOUNDS = {
     "ckq": 0.5,
     "csz": 0.5,
     "fvw": 0.7,
+    "uv": 1.0,
     "dt": 0.6,
     "bp": 0.8,
     "gk": 1.2,
@@ -66,9 +67,8 @@ def literal(builder: Builder, letter: str) -> Fragment:
     number = letter_number(letter, builder.alphabet)
     if number == GAP:
         return builder.gap()
-    return builder.letter(
-        {numbers.get(INTERCHANGEABLE.get(letter, letter), number): INTERCHANGE_COST, number: 0.0}, number
-    )
+    cost = builder.alphabet.uv_cost if letter in "uv" else INTERCHANGE_COST
+    return builder.letter({numbers.get(INTERCHANGEABLE.get(letter, letter), number): cost, number: 0.0}, number)
 
 
 def words_automaton(text: str, alphabet: Alphabet, variants: bool = False) -> Automaton:

@@ -1,4 +1,4 @@
-"""Searching the letter probabilities with an automaton."""
+"""Searching the sparse CTC posteriors with an automaton."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,71 +7,64 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inkgrep.model import Model
-from inkgrep.numeric.logistic import Features, probability
+from inkgrep.numeric.logistic import probability
+from inkgrep.recognition.posteriors import COST_UNIT
 from inkgrep.search.batches import Batch
 from inkgrep.search.matches import distinct, make_matches
 from inkgrep.search.query.automaton import Automaton
 from inkgrep.search.scorer import Evidence
+from inkgrep.search.text.features import MEASURES, best_cases, kind_of, measure, text_features
 from inkgrep.search.text.viterbi import PATH, best_paths
 from inkgrep.store.shard import Shard
 from inkgrep.system.threads import Progress, parallel_map
 
-# Past this length, a match is no surer for being longer.
-LONG_WORD = 14
-# The range of 1 - confidence over the pages on which scores are calibrated. Others count as its nearer end.
-PAGE_DOUBTS = (0.04, 0.25)
+# In nats: no hit costs more than the first and so much for each letter, nor ever more than the last.
+BASE_BUDGET, BUDGET_A_LETTER, WIDEST_BUDGET = 7.0, 2.5, 40.0
 
 
 def widest_budget(length: int) -> float:
     """The cost beyond which nothing is a hit, whatever the threshold: about a third of the letters misread."""
-    return min(7.0 + 2.5 * length, 40.0)
+    return min(BASE_BUDGET + BUDGET_A_LETTER * length, WIDEST_BUDGET)
 
 
 def budget(model: Model, automaton: Automaton, min_score: float) -> float:
-    """The highest cost at which a match could still score `min_score`."""
-    costs = np.arange(0, widest_budget(automaton.length) + 0.25, 0.25)
-    tables = (
-        _features(costs, doubt, page, automaton.length) for doubt in (0, automaton.length) for page in PAGE_DOUBTS
-    )
-    scores = [probability(model.config["calibration"][_kind(automaton)], table) for table in tables]
-    return float(costs[np.max(scores, axis=0) >= min_score].max(initial=0))
+    """A cost above which no match can score `min_score`."""
+    widest = widest_budget(automaton.length)
+    costs = np.arange(0, widest + COST_UNIT, COST_UNIT)
+    scores = probability(model.config["calibration"][kind_of(automaton)], text_features(best_cases(costs), automaton))
+    # An automaton's own costs need not be whole steps, so the bound is the step after the last that passes.
+    return min(float(costs[scores.max(axis=0) >= min_score].max(initial=0)) + COST_UNIT, widest)
 
 
 def paths_in(
     shard: Shard, batches: Sequence[Batch], automaton: Automaton, most: float, on_progress: Progress | None = None
 ) -> NDArray[Any]:
-    """The cheapest match of each occurrence that costs at `most`, as MATCH records of addresses."""
+    """The Viterbi path of each occurrence that costs at `most`, as PATH records with frame ids."""
 
     def scan(batch: Batch) -> NDArray[Any]:
-        found = best_paths(batch.arrays, batch.runs, automaton, shard.alphabet, most)
-        return batch.placed(found[distinct(found["first"], found["last"], -found["cost"])])
+        return batch.placed(cheapest(best_paths(batch.arrays, batch.runs, automaton, shard.alphabet, most)))
 
     return np.concatenate([np.empty(0, PATH), *parallel_map(scan, batches, on_progress)])
 
 
+def cheapest(paths: NDArray[Any]) -> NDArray[Any]:
+    """Non-maximum suppression: one PATH record for each occurrence."""
+    return paths[distinct(paths["first"], paths["last"], -paths["cost"])]
+
+
 def letter_evidence(shard: Shard, paths: NDArray[Any], automaton: Automaton) -> Evidence:
+    """The matches that some PATH records stand for, with their features."""
+    where, measures = shard.locate(paths["first"]), np.empty(len(paths), MEASURES)
+    for segment in np.unique(where.segment).tolist():
+        own, arrays = np.flatnonzero(where.segment == segment), shard.arrays[segment]
+        local = paths[own]
+        shift = local["first"] - arrays.first_frames[where.line[own]] - where.frame[own]
+        local["first"] -= shift
+        local["last"] -= shift
+        measures[own] = measure(arrays, local, automaton)
+    return evidence_of(paths, measures, automaton)
+
+
+def evidence_of(paths: NDArray[Any], measures: NDArray[Any], automaton: Automaton) -> Evidence:
     matches = make_matches(paths["first"], paths["last"], 1, automaton.open_start, automaton.open_end)
-    where, page_doubt = shard.locate(paths["first"]), np.zeros(len(paths))
-    for number, arrays in enumerate(shard.arrays):
-        own = where.segment == number
-        page_doubt[own] = 1 - arrays.pages["confidence"][where.page[own]]
-    return Evidence(
-        _kind(automaton), matches, _features(paths["cost"], paths["greedy_cost"], page_doubt, automaton.length)
-    )
-
-
-def _kind(automaton: Automaton) -> str:
-    return "part" if automaton.open_start or automaton.open_end else "word"
-
-
-def _features(cost: NDArray[Any], doubt: Any, page_doubt: Any, length: int) -> Features:
-    length, page_doubt = min(length, LONG_WORD), np.clip(page_doubt, *PAGE_DOUBTS)
-    return {
-        "cost": cost,
-        "cost_per_letter": cost / length,
-        "log_cost": np.log1p(cost),
-        "brevity": 1 / length,
-        "greedy_cost_per_letter": np.minimum(doubt / length, 1),
-        "page_error": page_doubt,
-        "page_error_by_log_cost": page_doubt * np.log1p(cost),
-    }
+    return Evidence(kind_of(automaton), matches, text_features(measures, automaton))

@@ -1,4 +1,4 @@
-"""The exact scorer: the cheapest paths of an automaton through sparse CTC frames."""
+"""Viterbi search by token passing: the cheapest paths of an automaton through sparse CTC posteriors."""
 
 from typing import Any
 
@@ -17,7 +17,7 @@ UNLISTED = 9.0
 """The cost of a letter, or a blank, in a frame that does not list it."""
 
 PATH = np.dtype([("first", np.int64), ("last", np.int64), ("cost", np.float32), ("greedy_cost", np.float32)])
-"""The frames of its first and last letter, the cost of its path, and the reader's doubt between them."""
+"""The frames of its first and last letter; -log of its probability over the greedy path's; and -log of the latter."""
 
 # A token is the cheapest path so far that is in some state and has just read some letter or blank.
 # CTC needs the letter: the same again is no new letter unless a blank stands between.
@@ -27,7 +27,7 @@ _TOKEN = np.dtype([("state", "i4"), ("letter", "i4"), ("first", "i4"), ("last", 
 def best_paths(
     arrays: PageArrays, runs: Integers, automaton: Automaton, alphabet: Alphabet, budget: float
 ) -> np.ndarray:
-    """A MATCH record for each path that costs at most `budget`. They may overlap.
+    """A PATH record for each path that costs at most `budget`. They may overlap.
 
     `runs`, (run, 2), are ranges of lines that are each read as one text.
     """

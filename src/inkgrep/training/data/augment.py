@@ -70,6 +70,8 @@ def _repenned(rng: Generator, roomy: Grey) -> Grey:
 def _rescanned(rng: Generator, strip: Grey) -> Ink:
     if rng.random() < 0.2:
         strip = cv2.GaussianBlur(strip, (0, 0), rng.uniform(0.4, 1.0))
+    if rng.random() < 0.08:
+        _edge(rng, strip)
     ink = to_ink(strip)
     if rng.random() < 0.25:  # Cleaned or thresholded scans.
         ink = ((ink - rng.uniform(0.05, 0.25)) * rng.uniform(1.2, 2.5)).clip(0, 1)
@@ -85,6 +87,16 @@ def _rescanned(rng: Generator, strip: Grey) -> Ink:
     if rng.random() < 0.12:
         _rule(rng, ink)
     return ink.clip(-0.25, 1.25)
+
+
+def _edge(rng: Generator, strip: Grey) -> None:
+    """A black rule or page edge in one margin, and perhaps a blot or stamp. Beside them the writing turns faint."""
+    inward, black = rng.integers(10), (int(strip.min() * rng.uniform(0, 0.8)),)
+    x = int(inward if rng.random() < 0.4 else strip.shape[1] - 1 - inward)
+    cv2.line(strip, (x, 0), (x + int(rng.integers(-2, 3)), HEIGHT), black, int(rng.integers(1, 7)))
+    if rng.random() < 0.6:
+        corners = rng.normal((x, HEIGHT / 2), rng.uniform(3, 6), (7, 2))
+        cv2.fillPoly(strip, [corners.astype(np.int32)], (int(rng.uniform(black[0], strip.mean())),))
 
 
 def _rule(rng: Generator, ink: Ink) -> None:

@@ -1,4 +1,4 @@
-"""`inkgrep adapt`: a model that has got used to a collection, by learning from what it reads surely there."""
+"""`inkgrep adapt`: self-training on an index's own pages, with pseudo-labels from lexicon rescoring."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -20,19 +20,22 @@ from inkgrep.training.networks.architectures import EncoderNet
 from inkgrep.training.networks.weights import interpolate, trunk_for
 from inkgrep.training.tasks.recognition import character_error_rates
 
-# Few passes, since some of the sure words are wrong, and those are learnt last.
+# Few passes, since some pseudo-labels are wrong, and a network fits those last.
 LEARNING_RATE, PASSES = 5e-4, 5
-# Each round reads the lines again with what the last one has learnt, and so is sure of more of them.
+# Each round labels the lines again with the last round's model, which is confident of more of them.
 ROUNDS = 3
-# The share of the old weights that is mixed into the new, which keeps some of their doubt.
+# The share of the old weights that is interpolated into the new, against overconfidence.
 OLD_SHARE = 0.25
+# So much writing is sampled for each minute of training. Of its lines, one in HELD_OUT_EVERY is held out.
 FRAMES_A_MINUTE = 60_000
 HELD_OUT_EVERY = 12
+# The share of the time that goes to labelling between the rounds.
+LABELLING_SHARE = 0.05
 # On words that only the old model chose, a better one may still have this much more of the letters wrong.
 SELECTION_BIAS = 0.01
 # A word that a reader has settled is drawn this many times as often as another, up to this share of all draws.
 SETTLED_WEIGHT, MOST_SETTLED = 5, 0.3
-# With less sure writing than this, in stretches and as a share of all, a model would only learn its own mistakes.
+# With fewer pseudo-labels than this, in stretches and as a share of all, a model would only learn its own mistakes.
 FEWEST_STRETCHES, LEAST_CONFIDENT = 40, 0.3
 
 
@@ -70,27 +73,27 @@ def _learn(start: Model, work: WorkDirectory, say: Say) -> tuple[Model | None, s
     lines = strips_of(ImagePack(work.folder / "lines")) if ImagePack.exists(work.folder / "lines") else []
     old, trunk = trunk_for(start, alphabet.symbols), trunk_for(start, alphabet.symbols)
 
-    def sure(round: int, recogniser: EncoderNet) -> list[Strip]:
-        if not ImagePack.exists(stem := work.folder / f"sure-{round}"):
-            ImagePack.write(stem, pseudo_labelled(lines, recogniser, alphabet))
+    def labelled(round: int, network: EncoderNet) -> list[Strip]:
+        if not ImagePack.exists(stem := work.folder / f"labels-{round}"):
+            ImagePack.write(stem, pseudo_labelled(lines, network, alphabet))
         return strips_of(ImagePack(stem)) if ImagePack.exists(stem) else []
 
-    first = sure(0, old)
+    first = labelled(0, old)
     held_out = [strip for strip in first if _is_held_out(strip)]
     share = _width(first) / max(_width(lines), 1)
     if len(first) < FEWEST_STRETCHES or share < LEAST_CONFIDENT or not held_out:
         cause = f"Too little is read surely enough to learn from: {share:.0%} of {len(lines):,} lines."
         return None, f"{cause} `inkgrep train` learns from transcriptions instead."
     say(f"Of {len(lines):,} lines, {share:.0%} is read surely enough to learn from.")
-    minutes = work.minutes_until(LETTERS_SHARE - 0.05) / ROUNDS
+    minutes = work.minutes_until(LETTERS_SHARE - LABELLING_SHARE) / ROUNDS
     for round in range(ROUNDS):
-        sampler = _sampler(sure(round, trunk) or first, held_out, alphabet)
+        sampler = _sampler(labelled(round, trunk) or first, held_out, alphabet)
         tuning.letters(trunk, sampler, LEARNING_RATE, minutes, f"round {round + 1} of {ROUNDS}", PASSES)
     interpolate(trunk, old, OLD_SHARE)
-    # Each model is flattered by the words that it was itself sure of, so both are examined on those of both.
-    both = held_out + [strip for strip in sure(ROUNDS - 1, trunk) if _is_held_out(strip)]
+    # Each model is favoured by its own pseudo-labels, so the two are also compared on those of both.
+    both = held_out + [strip for strip in labelled(ROUNDS - 1, trunk) if _is_held_out(strip)]
     for strips, leeway in ((held_out, SELECTION_BIAS), (both, 0)):
-        before, after = (character_error_rates(each, strips, alphabet.symbols)["sure"] for each in (old, trunk))
+        before, after = (character_error_rates(each, strips, alphabet.symbols)["pseudo"] for each in (old, trunk))
         check = f"On sure words that were held out, {after:.1%} of letters are now read wrong, against {before:.1%}."
         if after > before + leeway:
             return None, f"{check} So the old model stays."
@@ -98,8 +101,8 @@ def _learn(start: Model, work: WorkDirectory, say: Say) -> tuple[Model | None, s
 
 
 def _is_held_out(strip: Strip) -> bool:
-    """What readers have settled is too precious for that."""
-    return bool(strip[1]["set"] == "sure" and strip[1]["line"] % HELD_OUT_EVERY == 0)
+    """Words that readers have settled are never held out."""
+    return bool(strip[1]["set"] == "pseudo" and strip[1]["line"] % HELD_OUT_EVERY == 0)
 
 
 def _width(strips: Sequence[Strip]) -> int:
@@ -108,7 +111,7 @@ def _width(strips: Sequence[Strip]) -> int:
 
 def _sampler(strips: Sequence[Strip], held_out: Sequence[Strip], alphabet: Alphabet) -> Sampler:
     strips = [strip for strip in strips if not _is_held_out(strip)]
-    sure, settled = ([strip for strip in strips if strip[1]["set"] == kind] for kind in ("sure", "settled"))
+    pseudo, settled = ([strip for strip in strips if strip[1]["set"] == kind] for kind in ("pseudo", "settled"))
     share = min(SETTLED_WEIGHT * len(settled) / len(strips), MOST_SETTLED)
-    dataset = Dataset(Mixture((sure, 1 - share), (settled, share)), frozenset(alphabet.symbols[1:]), 1)
+    dataset = Dataset(Mixture((pseudo, 1 - share), (settled, share)), frozenset(alphabet.symbols[1:]), 1)
     return Sampler({"own": dataset}, held_out)

@@ -33,19 +33,18 @@ Stretch: TypeAlias = tuple[int, int, str]
 def indexed_strips(index: Index, frames: float) -> Iterator[tuple[Grey, Record]]:
     """The lines of the pages that have verdicts, and of others at random until there are enough `frames`."""
     snapshot = index.snapshot()
-    pages = list({page.reading: page for page in snapshot.pages()}.values())
+    pages = list({page.reading: page for page in snapshot.pages() if page.reading is not None}.items())
     judged, verdicts = {verdict.note.page.id for verdict in snapshot.annotations.verdicts}, _verdicts(snapshot)
     slots = dict(snapshot.shard.slots())
     random.Random(0).shuffle(pages)
-    for page in sorted(pages, key=lambda page: page.id not in judged):
+    for reading, page in sorted(pages, key=lambda each: each[1].id not in judged):
         if frames <= 0 and page.id not in judged:
             return
         with suppress(ScanError):  # Reading all pages again will name it.
-            grey = Pyramid.of_scan(
-                read_grey(page.path, page.number, snapshot.shard.page(slots[page.reading or 0]).size(0))
-            )
-            segment, arrays = slots[page.reading or 0].segment, snapshot.shard.arrays[slots[page.reading or 0].segment]
-            for line in snapshot.shard.lines(slots[page.reading or 0]):
+            slot = slots[reading]
+            segment, arrays = slot.segment, snapshot.shard.arrays[slot.segment]
+            grey = Pyramid.of_scan(read_grey(page.path, page.number, arrays.size(slot.page)))
+            for line in snapshot.shard.lines(slot):
                 frames -= int(arrays.lines["frames"][line])
                 yield roomy_strip(grey, arrays.line(line)), {"verdicts": verdicts[segment, line]}
 
@@ -66,7 +65,7 @@ def _verdicts(snapshot: Snapshot) -> dict[tuple[int, int], list[Stretch]]:
 
 
 def pseudo_labelled(lines: Sequence[Strip], trunk: EncoderNet, alphabet: Alphabet) -> Iterator[tuple[Grey, Record]]:
-    """The stretches of `lines` whose text a reader has settled, or that are read surely and nobody has rejected."""
+    """The stretches of `lines` whose text a reader has settled, or that are confident and not rejected."""
     way = alphabet.way
     logits = (logits_of(trunk, undistorted(pack.image(record)))[way] for pack, record in lines)
     read = [tokens_of(each, alphabet) for each in logits]
@@ -75,7 +74,7 @@ def pseudo_labelled(lines: Sequence[Strip], trunk: EncoderNet, alphabet: Alphabe
         for token in tokens:
             if any(first < token.end and token.first < end for first, end, _ in record["verdicts"]):
                 token.confidence = 0
-        for kind, stretches in (("sure", confident_runs(tokens)), ("settled", record["verdicts"])):
+        for kind, stretches in (("pseudo", confident_runs(tokens)), ("settled", record["verdicts"])):
             for first, end, symbols in stretches:
                 image = pack.image(record)[:, way][:, round(first * COLUMNS_A_FRAME) : round(end * COLUMNS_A_FRAME)]
                 if image.size and symbols and set(symbols) <= set(alphabet.symbols):

@@ -5,10 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from inkgrep.errors import ModelError, ScanError
 from inkgrep.language.text import script_of
-from inkgrep.model import TRUNK, Model, write_model
+from inkgrep.model import CONFIG, TRUNK, Model, config_file, write_model
+from inkgrep.recognition.alphabet import Alphabet
 from inkgrep.recognition.posteriors import MOST_SYMBOLS
 from inkgrep.recognition.recogniser import check_model, recogniser_of
 from inkgrep.scans.transcribed import NONE_FOUND, Complain, find_transcribed
@@ -16,6 +18,7 @@ from inkgrep.sources.fingerprints import content_hash
 from inkgrep.training.data.packs import ImagePack
 from inkgrep.training.data.sampler import Dataset, Mixture, Sampler, Strip, strips_of
 from inkgrep.training.finetuning.interpolation import interpolate_weights
+from inkgrep.training.finetuning.recalibration import recalibrated, with_own_bigrams
 from inkgrep.training.finetuning.stages import LETTERS_SHARE, Say, Tuning
 from inkgrep.training.finetuning.transcripts import Transcripts
 from inkgrep.training.finetuning.work_directory import check_minutes, work_directory
@@ -74,9 +77,13 @@ def train(
         interpolate_weights(trunk, trunk_for(start, sampler.symbols), sampler)
         after = character_error_rates(trunk, held_out, sampler.alphabet)["own"]
         # The script is known now, so the settings for unknown ones are dropped.
-        config = {"foreign_zoom": 1.0, "example_method": None}
+        config: dict[str, Any] = {"foreign_zoom": 1.0, "example_method": None}
         config |= {"right_to_left": transcripts.right_to_left, "zoom": transcripts.zoom}
-        model = write_model(target, tuning.finish(trunk, sampler, config))
+        alphabet = Alphabet(sampler.alphabet, transcripts.right_to_left)
+        files = tuning.finish(trunk, sampler, config | {"bigrams": with_own_bigrams(start, strips, alphabet)})
+        draft = write_model(work.folder / "draft", files)
+        calibrated = draft.config | {"calibration": recalibrated(draft, held_out, strips)}
+        model = write_model(target, files | {CONFIG: config_file(calibrated)})
     return Trained(model, len(strips), len(held_out), before, after, problems)
 
 

@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 from torch import nn
 
-from inkgrep.model import APPEARANCE, Model
+from inkgrep.model import APPEARANCE, CONFIG, TRUNK, Model, write_model
 from inkgrep.training.data.sampler import Sampler
-from inkgrep.training.loop import ON_GPU, Report, Task, averaged_weights, optimise
+from inkgrep.training.loop import ON_GPU, Report, Task, averaged_weights, optimise, place
 from inkgrep.training.networks.architectures import AppearanceNet, DetectorNet, EncoderNet
-from inkgrep.training.networks.weights import fill, trunk_for
+from inkgrep.training.networks.weights import fill, interpolate, trunk_for
 from inkgrep.training.release.mix import TrainingMix
 from inkgrep.training.release.work_directory import ReleaseDirectory
 from inkgrep.training.tasks.detection import DetectionTask
@@ -31,13 +31,24 @@ LOADERS = max((os.cpu_count() or 1) - 2, 0) if ON_GPU else 0
 WARM_START_STEPS = 400
 # The weights of those two distillation losses, beside the CTC loss.
 WARM_START_WEIGHT, DISTILLATION_WEIGHT = 0.5, 1.5
+# A fine-tuned encoder is interpolated with this share of its starting weights. More helps English, and harms Kurrent.
+START_SHARE = 0.15
 
 
 def detection_task(work: ReleaseDirectory) -> DetectionTask:
     return DetectionTask(work.packs("real-pages") + work.packs("synthetic-pages"))
 
 
-def trunk_of(work: ReleaseDirectory, sampler: Sampler, name: str = "encoder") -> EncoderNet:
+def trunk_of(work: ReleaseDirectory, sampler: Sampler) -> EncoderNet:
+    """The encoder's trunk as it is to be released."""
+    trunk = _trained(work, sampler, "encoder")
+    if work.start.exists():
+        place(trunk)
+        interpolate(trunk, trunk_for(Model(work.start), sampler.symbols), START_SHARE)
+    return trunk
+
+
+def _trained(work: ReleaseDirectory, sampler: Sampler, name: str) -> EncoderNet:
     trunk = EncoderNet(len(sampler.symbols), is_teacher=name == "tutor")
     trunk.load_state_dict(averaged_weights(work.checkpoint(name)))
     return trunk
@@ -65,18 +76,15 @@ def train_network(
 
 def _recognition(work: ReleaseDirectory, name: str, start: Path | None) -> tuple[EncoderNet, RecognitionTask]:
     """The encoder is distilled from the teacher, if the work directory has one."""
-    sampler = TrainingMix(work).sampler
+    sampler, teacher = TrainingMix(work).sampler, None
     released = trunk_for(Model(start), sampler.symbols) if start else None
     if name == "tutor":
-        teacher = (
-            Teacher(released, WARM_START_WEIGHT, WARM_START_STEPS)
-            if released and not work.checkpoint(name).exists()
-            else None
-        )
-        return EncoderNet(len(sampler.symbols), is_teacher=True), RecognitionTask(
-            sampler, TEACHER_RATE, ROWS, teacher, LOADERS
-        )
-    teacher = (
-        Teacher(trunk_of(work, sampler, "tutor"), DISTILLATION_WEIGHT) if work.checkpoint("tutor").exists() else None
-    )
+        if released and not work.checkpoint(name).exists():
+            teacher = Teacher(released, WARM_START_WEIGHT, WARM_START_STEPS)
+        network = EncoderNet(len(sampler.symbols), is_teacher=True)
+        return network, RecognitionTask(sampler, TEACHER_RATE, ROWS, teacher, LOADERS)
+    if start:
+        write_model(work.start, {file: Model(start).read(file) for file in (CONFIG, TRUNK)})
+    if work.checkpoint("tutor").exists():
+        teacher = Teacher(_trained(work, sampler, "tutor"), DISTILLATION_WEIGHT)
     return released or EncoderNet(len(sampler.symbols)), RecognitionTask(sampler, ENCODER_RATE, ROWS, teacher, LOADERS)

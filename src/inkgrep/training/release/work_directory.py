@@ -16,7 +16,7 @@ from inkgrep.training.synthesis.fonts import Font, fetch_fonts
 
 # Synthesis is split into parts, which are each kept once they are whole.
 PARTS, STRIPS_A_PART, PAGES_A_PART = 1, 50_000, 300
-CLERICAL_STRIPS, COLLAGES = {"numerals": 16_000, "capitals": 7_000}, 70_000
+CLERICAL_STRIPS, COLLAGES = {"numerals": 22_000, "capitals": 7_000}, 70_000
 
 
 @dataclass(frozen=True)
@@ -59,6 +59,11 @@ class ReleaseDirectory:
         """Those to learn from, and those that are held out."""
         strips, held_out = strips_of(*self.packs("real-strips")), held_out_pages(self.packs("real-pages")[0])
         return [s for s in strips if s[1]["page"] not in held_out], [s for s in strips if s[1]["page"] in held_out]
+
+    @property
+    def start(self) -> Path:
+        """The weights that the encoder was fine-tuned from, if it was."""
+        return self.folder / "start.model"
 
     def checkpoint(self, network: str) -> Path:
         return self.folder / f"{network}.checkpoint"

@@ -19,6 +19,8 @@ HABIT, TREMOR = 0.05, 0.03
 NARROWEST, JOIN = 0.2, 0.2
 # Capitals are drawn wider than they are listed, so that their loops stay open beside a font's small letters.
 CAPITAL_WIDTH = 1.4
+# This share of a writer's digits is only about as high as small letters, as old-style figures are.
+LOW_DIGITS, LOW_HEIGHT = 0.2, 0.68
 
 
 def _stroke(points: str) -> Points:
@@ -72,6 +74,9 @@ class Habits:
         width = random_ratio(rng, 1.35) * (CAPITAL_WIDTH if characters.isupper() else 1)
         chosen = {each: ALLOGRAPHS[each][rng.integers(len(ALLOGRAPHS[each]))] for each in characters}
         forms = {each: _bent(rng, form, HABIT) * (width, 1) for each, form in chosen.items()}
+        for each in filter(str.isdigit, characters):
+            if rng.random() < LOW_DIGITS:
+                forms[each] = forms[each] * (LOW_HEIGHT**0.5, LOW_HEIGHT)
         return cls(forms, rng.uniform(0, 0.6), rng.triangular(0.05, 0.2, 0.65), int(rng.integers(2, 5)))
 
     def figure(self, rng: Generator, character: str, height: float) -> Figure:
