@@ -32,8 +32,8 @@ def budget(model: Model, automaton: Automaton, min_score: float) -> float:
     widest = widest_budget(automaton.length)
     costs = np.arange(0, widest + COST_UNIT, COST_UNIT)
     scores = probability(model.config["calibration"][kind_of(automaton)], text_features(best_cases(costs), automaton))
-    # An automaton's own costs need not be whole steps, so the bound is the step after the last that passes.
-    return min(float(costs[scores.max(axis=0) >= min_score].max(initial=0)) + COST_UNIT, widest)
+    # An automaton's own costs need not be whole steps, so the bound is just short of the first that fails.
+    return min(float(costs[scores.max(axis=0) >= min_score].max(initial=0)) + 0.99 * COST_UNIT, widest)
 
 
 def paths_in(
