@@ -146,6 +146,7 @@ class Index:
         """Verify the segments, the model and the count of pages. With `repair`, read what is lacking again."""
         from inkgrep.indexing.repair import find_damage, mend
 
+        self._snapshots.release()
         damage = find_damage(self.catalogue)
         return mend(self.catalogue, damage) if repair and damage else damage
 
@@ -169,6 +170,7 @@ class Index:
         """Take files, and all below folders, out of the index. The scans stay. Returns the files."""
         from inkgrep.indexing.removal import remove
 
+        self._snapshots.release()
         return remove(self.catalogue, [Path(path).expanduser() for path in paths])
 
     def info(self) -> Overview:

@@ -15,6 +15,11 @@ def segments(index):
     return list(index.catalogue.segments.iterdir())
 
 
+def unopened_copy(index):
+    """Windows lets nobody damage a segment that a search has mapped."""
+    return inkgrep.Index(shutil.copytree(index.catalogue.folder, index.catalogue.folder.with_name("copy.inkgrep")))
+
+
 def test_a_folder_that_is_not_an_index_is_left_alone(scans):
     before = sorted(scans.iterdir())
     for action in (inkgrep.Index(scans).add, inkgrep.Index(scans).remove):
@@ -72,12 +77,12 @@ def test_many_small_runs_leave_few_segments(own_index, tmp_path, threads):
 
 @pytest.mark.parametrize("harm", ["overwritten", "truncated", "deleted", "rotted"])
 def test_damage_is_named_and_repaired(harm, own_index):
-    before, (path,) = list(own_index.search("harbour")), segments(own_index)
+    before, index = list(own_index.search("harbour")), unopened_copy(own_index)
+    (path,) = segments(index)
     data, status = path.read_bytes(), path.stat()
     path.unlink()
     if harm != "deleted":
         path.write_bytes(data[:5000] + bytes(100) + data[5100 : None if harm != "truncated" else 0])
-    index = inkgrep.Index(own_index.catalogue.folder)
     if harm == "rotted":
         os.utime(path, (status.st_atime, status.st_mtime))
     else:
@@ -93,6 +98,7 @@ def test_a_failed_repair_is_not_called_sound(own_index, scans, tmp_path, run):
         return run("check", *options, "--index", own_index.catalogue.folder)
 
     own_index.notes.save(own_index.search("orchard")[0])
+    own_index = unopened_copy(own_index)
     segments(own_index)[0].write_bytes(b"")
     (scans / "diary.jpg").rename(tmp_path / "away.jpg")
     assert check("--repair").returncode == 1

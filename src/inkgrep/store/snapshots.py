@@ -19,6 +19,10 @@ class Snapshots:
         snapshot = self._last = Snapshot.take(self.catalogue, self._last)
         return snapshot
 
+    def release(self) -> None:
+        """Unmap the segments, unless hits or pages still use them: Windows cannot delete a mapped file."""
+        self._last = None
+
     def read(self, reader: Callable[[Snapshot], Answer]) -> Answer:
         """An answer from one snapshot. If a writer takes its model or pages away meanwhile, a newer one is read."""
         snapshot = self.latest()
