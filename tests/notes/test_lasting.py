@@ -114,6 +114,7 @@ def test_notes_outlive_a_removal_a_move_and_other_lines(noted, scans, threads):
     assert_on_their_words(noted, "letter.jpg")
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Python gives no change time on Windows")
 def test_a_scan_that_changed_is_marked_even_at_the_same_size_and_date(noted, scans, threads):
     hit, path = noted.search("newspapers")[0], scans / "letter.jpg"
     status, data = path.stat(), bytearray(path.read_bytes())
