@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import accuracy, candidates, inputs, learning, lines, queries, room, scale, speed
+from benchmarks import accuracy, candidates, inputs, learning, lines, queries, room, scale, speed, text
 from benchmarks.bench import Bench
 
 PARTS = {
@@ -15,6 +15,7 @@ PARTS = {
     "size": speed.size,
     "names": accuracy.names,
     "recall": accuracy.recall,
+    "text": text.text,
     "inputs": inputs.inputs,
     "parts": accuracy.parts,
     "pictures": accuracy.pictures,

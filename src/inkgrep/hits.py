@@ -1,21 +1,18 @@
 """The answer to a search."""
 
-from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 from typing import overload
 
 from inkgrep.coverage import Coverage
 from inkgrep.hit import Hit
-from inkgrep.language.text import fold
 from inkgrep.page import Page
+from inkgrep.search.assistant import readings
 from inkgrep.search.results import Results
 
 SHOWN_IN_NOTEBOOKS = 20
 # With no more hits than this, people start to conclude that there is nothing else to find.
 FEW = 3
-# The hits that vote on a reading, and the weight that is kept back for a reading that none of them has.
-VOTERS, UNSEEN = 30, 0.25
 
 
 class Hits(Sequence[Hit]):
@@ -55,13 +52,8 @@ class Hits(Sequence[Hit]):
         return len(self) <= FEW and not self.more
 
     def readings(self) -> list[tuple[str, float]]:
-        """What the matched ink may say, with probabilities: a vote of the best hits, each by how legible it is."""
-        votes: Counter[str] = Counter()
-        for rank, score in enumerate(self.scores[:VOTERS].tolist()):
-            text, legibility = self._results.letters(rank)
-            if letters := "".join(filter(str.isalnum, fold(text))):
-                votes[letters] += score * legibility
-        return [(letters, weight / (votes.total() + UNSEEN)) for letters, weight in votes.most_common(5)]
+        """What the matched ink may say, with probabilities: a vote of the words in which the best hits stand."""
+        return readings(self._results)
 
     def in_page_order(self) -> Sequence[int]:
         """The hits' ranks, in the order in which one would meet them on leafing through the scans."""

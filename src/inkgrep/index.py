@@ -19,6 +19,7 @@ from inkgrep.store.models import keep_model
 from inkgrep.store.pages import PageRecord
 from inkgrep.store.snapshot import Snapshot
 from inkgrep.store.snapshots import Snapshots
+from inkgrep.store.vocabulary import ON_DEMAND
 from inkgrep.store.writer import writing
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from inkgrep.search.searcher import Method
     from inkgrep.system.threads import Progress
     from inkgrep.system.workers import Workers
+    from inkgrep.words import WordCount
 
 PathLike: TypeAlias = str | os.PathLike[str]
 Picture: TypeAlias = "Hit | Example | Image | Path"
@@ -141,6 +143,22 @@ class Index:
             raise StoreError(f"the index has no page {number} of {name}")
 
         return self._snapshots.read(find)
+
+    def words(
+        self, prefix: str = "", *, names: bool = False, limit: int | None = None, on_progress: "Progress | None" = None
+    ) -> "list[WordCount]":
+        """The collection's words that start with `prefix`, commonest first; or only its likely names and places."""
+        from inkgrep.words import list_words
+
+        (vocabulary := self.snapshot().vocabulary).update(on_progress=on_progress)
+        return list_words(vocabulary, prefix, names, limit)
+
+    def similar_words(self, query: str) -> "list[WordCount]":
+        """For a query of one word, others that are spelt nearly so and that the collection has."""
+        from inkgrep.words import similar_words
+
+        (vocabulary := self.snapshot().vocabulary).update(most=ON_DEMAND)
+        return similar_words(vocabulary, parse(query))
 
     def check(self, repair: bool = False) -> "Damage":
         """Verify the segments, the model and the count of pages. With `repair`, read what is lacking again."""

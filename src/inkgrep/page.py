@@ -81,12 +81,18 @@ class Page:
     @property
     def lines(self) -> list[TextLine]:
         """In reading order."""
-        transcripts = self._snapshot.annotations.page_transcripts(self._slot)
-        return [TextLine(transcript.tokens(self.size), transcript.line) for transcript in transcripts]
+        return [TextLine(words, each.line) for each, words in self._snapshot.annotations.page_lines(self._slot)]
 
     @property
     def text(self) -> str:
-        return "\n".join(line.text for line in self.lines if line.words)
+        annotations, (segment, _) = self._snapshot.annotations, self._slot
+        texts = (annotations.transcript(segment, line).text for line in self._snapshot.shard.lines(self._slot))
+        return "\n".join(filter(None, texts))
+
+    @property
+    def language(self) -> str | None:
+        """Such as "de": the language whose words its text was decoded with. None if it is in no known one."""
+        return self._snapshot.texts.page(self._slot).language
 
     @property
     def arrays(self) -> PageArrays:

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from inkgrep.cli import arguments, collection, demo, evaluate, exports, learning, making, notes, search, serve
+from inkgrep.cli import arguments, collection, demo, evaluate, exports, learning, making, notes, search, serve, words
 from inkgrep.cli.terminal import ERROR, complain
 from inkgrep.errors import InkgrepError
 
@@ -25,6 +25,7 @@ app.command()(collection.index)
 # In `search a -b`, -b is part of the query.
 app.command(context_settings={"ignore_unknown_options": True})(search.search)
 for command in (
+    words.words,
     serve.serve,
     collection.info,
     collection.remove,

@@ -29,6 +29,7 @@ from inkgrep.errors import ScanError
 
 if TYPE_CHECKING:
     from inkgrep.indexing.repair import Damage
+    from inkgrep.indexing.update import Summary
 
 LISTED = 20
 
@@ -64,7 +65,7 @@ def index(
             layout=layout,
             model=model_named(model),
             workers=workers,
-            on_progress=lambda s: show(s.files_done, s.files, f"{s.files_done}/{s.files} files, {s.pages} pages"),
+            on_progress=lambda summary: show(summary.files_done, summary.files, _remark(summary)),
         )
     report_skipped(summary.skipped)
     if others := summary.passed_over.most_common():
@@ -83,6 +84,12 @@ def index(
         for note in summary.detached[:LISTED]:
             say(f"  {describe(note)}")
     raise typer.Exit(INCOMPLETE if summary.skipped else 0)
+
+
+def _remark(summary: "Summary") -> str:
+    if summary.uncounted:
+        return f"counting words, {counted(summary.uncounted, 'page')} left"
+    return f"{summary.files_done}/{summary.files} files, {summary.pages} pages"
 
 
 def info(

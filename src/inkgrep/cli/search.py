@@ -130,6 +130,8 @@ def search(
         coverage = coverage or (str(hits.coverage) if hits.are_few else "")
         if output is Format.table:
             _show_table(text, hits, rows or TABLE_ROWS, min_score, titled=queries is not None)
+            if not hits and (similar := index.similar_words(text)):
+                say(f"The collection has {', '.join(each.word for each in similar)}.")
         elif output is Format.csv:
             table.write_hits(sys.stdout, hits)
         else:

@@ -19,11 +19,15 @@ from inkgrep.store.models import switch_model
 from inkgrep.store.notes import Note, detached_notes
 from inkgrep.store.pages import Version
 from inkgrep.store.readings import StoredReadings
+from inkgrep.store.snapshot import Snapshot
+from inkgrep.store.vocabulary import ON_DEMAND
 from inkgrep.store.writer import Reading, Writer
 from inkgrep.system.workers import CRASH, WorkerPool, Workers
 
 # Commit this often, so that little is lost to a crash and searchers see pages soon; or at this many pages.
 COMMIT_SECONDS, COMMIT_PAGES = 2.0, 256
+# The vocabulary is brought up to date after this many pages.
+COUNT_PAGES = 2000
 
 
 @dataclass
@@ -36,6 +40,8 @@ class Summary:
     """Files that needed no reading."""
     pages: int = 0
     """Pages that were read in this run."""
+    uncounted: int = 0
+    """Pages whose words are being counted."""
     layouts: Counter[str] = field(default_factory=Counter)
     """How many files were offered to each kind of layout."""
     skipped: dict[Path, str] = field(default_factory=dict)
@@ -71,7 +77,7 @@ class Update:
         self._documents: dict[bytes, Document] = {}
         self._unlinked: dict[bytes, Document] = {}
         self._readings: list[Reading] = []
-        self._committed = time.monotonic()
+        self._committed, self._counted_at = time.monotonic(), 0
         self.summary = Summary()
 
     def run(self, scans: Sequence[Path], layout: Layout | None = None) -> Summary:
@@ -88,6 +94,7 @@ class Update:
             raise
         self._commit()
         self._linker.finish()
+        self._count_words()
         self.summary.detached += [note for note in detached_notes(self._catalogue) if note.id not in before]
         return self.summary
 
@@ -106,6 +113,17 @@ class Update:
                 f" ({len(left)} such in all): bring those scans back or remove them, and run this again"
             )
         switch_model(self._catalogue, self._model.path.name, undoably)
+        self._count_words()
+
+    def _count_words(self) -> None:
+        """A few pages are left until their words are needed, so that a small run stays quick."""
+
+        def report(done: int, total: int) -> None:
+            self.summary.uncounted = total - done
+            self._on_progress(self.summary)
+
+        self._counted_at = self.summary.pages
+        Snapshot.take(self._catalogue).vocabulary.update(least=ON_DEMAND + 1, on_progress=report)
 
     def _plan(self, scan: Path, layout: Layout | None) -> Iterator[Job]:
         location = self._locator.location(scan)
@@ -196,6 +214,8 @@ class Update:
         if len(self._readings) >= COMMIT_PAGES or time.monotonic() - self._committed > COMMIT_SECONDS:
             self._commit()
             self._writer.merge()
+            if self.summary.pages - self._counted_at >= COUNT_PAGES:
+                self._count_words()
         self._on_progress(self.summary)
 
     def _commit(self) -> None:

@@ -17,3 +17,8 @@ def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
 def fastmath_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """A kernel with fastmath and no check for division by zero, so that its loops over floats vectorise."""
     return kernel(function, fastmath=True, error_model="numpy")
+
+
+def inline_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
+    """One that is compiled into the kernels that call it, which saves counting references to its arrays."""
+    return kernel(function, forceinline=True, error_model="numpy")

@@ -19,3 +19,9 @@ LOGITS = (-500, 30)
 def probability(weights: Weights, features: Features) -> NDArray[np.float64]:
     logits = sum(np.float64(weight) * (1 if name == BIAS else features[name]) for name, weight in weights.items())
     return 1 / (1 + np.exp(-np.clip(logits, *LOGITS)))
+
+
+def logit(probabilities: Any, margin: float = 0.001) -> Any:
+    """They are first kept `margin` away from 0 and 1."""
+    bounded = np.clip(probabilities, margin, 1 - margin)
+    return np.log(bounded / (1 - bounded))

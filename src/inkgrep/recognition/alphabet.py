@@ -39,6 +39,8 @@ class Alphabet:
         self.is_digit = np.array([letter.isdigit() for letter in self.letters])
         self.letter_of = np.array([self.numbers[letter] for letter in folded], np.int32)
         """For each symbol, the number of its letter."""
+        self.is_capital = np.array([symbol.isupper() for symbol in self.symbols])
+        self.letter_of_symbol = dict(zip(self.symbols, self.letter_of.tolist(), strict=True))
         self.symbol_of = np.unique(self.letter_of, return_index=True)[1]
         """For each letter, the number of one of its symbols."""
 

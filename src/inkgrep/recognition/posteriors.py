@@ -110,6 +110,12 @@ def best_symbols(posteriors: Posteriors) -> tuple[Posteriors, Floats]:
     return symbol_of(first), neg_log_prob_of(first).astype(np.float32)
 
 
+def probabilities_of(posteriors: Posteriors) -> tuple[Integers, Floats]:
+    """Where each frame's entries start and the last one's end, and the probability of each entry."""
+    starts = np.append(np.flatnonzero(is_first(posteriors)), len(posteriors))
+    return starts, np.exp(-neg_log_prob_of(posteriors[starts[:-1]]).repeat(np.diff(starts)) - cost_of(posteriors))
+
+
 def letter_costs(posteriors: Posteriors, alphabet: Alphabet, count: int | None = None) -> Floats:
     """(frame, letter): the costs of the first `count` letters or of all, infinite where they were pruned."""
     letters = alphabet.letter_of.take(symbol_of(posteriors))

@@ -1,7 +1,7 @@
 """One line's best reading, and where its words lie on the page."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
@@ -12,7 +12,7 @@ import numpy as np
 from inkgrep.language.text import compose, is_mark
 from inkgrep.lines.line import FRAMES_A_LETTER
 from inkgrep.numeric.arrays import Floats
-from inkgrep.recognition.alphabet import GAP, Alphabet
+from inkgrep.recognition.alphabet import BLANK, GAP, Alphabet
 from inkgrep.recognition.decoding import emitting_frames
 from inkgrep.recognition.page_arrays import EXTENT_UNIT, PageArrays
 from inkgrep.recognition.posteriors import Posteriors, best_symbols
@@ -26,6 +26,8 @@ INK_REACH = 5
 HALF_LETTER = 2.0
 # In letter widths: boxes clear the ink by PADDING, and are never thinner than small letters.
 PADDING, HALF_BODY = 0.15, 0.45
+# In letter widths, how far above the middle of a line its tall letters reach.
+ASCENT = 1.3
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,9 @@ class Word:
     frame: tuple[tuple[float, float], ...]
     """Three points on the page: the left end of its baseline, the right end, and the top of its left edge."""
     confidence: float
-    """The mean probability of its symbols."""
+    """The probability that its letters are right."""
+    alternatives: tuple[tuple[str, float], ...] = ()
+    """What else it may say, with probabilities, likeliest first."""
 
 
 @dataclass(frozen=True)
@@ -62,25 +66,36 @@ class Transcript:
     """Spans are a first and a last frame, counted from the start of the line."""
 
     def __init__(
-        self, arrays: PageArrays, line: int, alphabet: Alphabet, corrections: Sequence[Correction] = ()
+        self,
+        arrays: PageArrays,
+        line: int,
+        alphabet: Alphabet,
+        corrections: Sequence[Correction] = (),
+        decode: "Callable[[Transcript], Iterable[Correction]] | None" = None,
     ) -> None:
-        self.line, self._alphabet = arrays.line(line), alphabet
+        """`decode` gives a language model's edits to the greedy reading, which readers' corrections then follow."""
+        self.line, self._alphabet, self._corrections = arrays.line(line), alphabet, corrections
         self.posteriors: Posteriors = arrays.posteriors[arrays.first_entries[line] : arrays.first_entries[line + 1]]
         self._extents: list[int] = arrays.extents[slice(*arrays.first_frames[line : line + 2])].tolist()
         symbols, self.neg_log_probs = best_symbols(self.posteriors)
         letters = alphabet.letter_of[symbols]
         self.starts: list[int] = emitting_frames(symbols).tolist()
         self.spelling = [alphabet.symbols[symbol] for symbol in symbols[self.starts].tolist()]
+        for edit in (*(decode(self) if decode else ()), *corrections):
+            own = slice(bisect_left(self.starts, edit.first), bisect_right(self.starts, edit.last))
+            self.starts[own], self.spelling[own] = edit.frames, edit.symbols
+            letters[edit.first : edit.last + 1] = BLANK
+            letters[list(edit.frames)] = edit.letters
         for correction in corrections:
-            own = slice(bisect_left(self.starts, correction.first), bisect_right(self.starts, correction.last))
-            self.starts[own], self.spelling[own] = correction.frames, correction.symbols
-            letters[correction.first : correction.last + 1] = self.neg_log_probs[
-                correction.first : correction.last + 1
-            ] = 0
-            letters[list(correction.frames)] = correction.letters
+            self.neg_log_probs[correction.first : correction.last + 1] = 0
         self.gaps: list[int] = np.flatnonzero(letters == GAP).tolist()
         self.marks: list[int] = np.flatnonzero(letters > GAP).tolist()
-        """The frames whose best letter is a letter or a digit."""
+        """The frames at which the letters and digits are emitted."""
+
+    def is_settled(self, first: int, last: int) -> bool:
+        """Whether a reader has said what all the letters of a span are."""
+        marks = self.marks[bisect_left(self.marks, first) : bisect_right(self.marks, last)]
+        return bool(marks) and all(any(c.first <= mark <= c.last for c in self._corrections) for mark in marks)
 
     def __len__(self) -> int:
         return len(self._extents)
@@ -107,19 +122,18 @@ class Transcript:
         runs = (list(marks) for _, marks in groupby(self.marks, lambda mark: bisect_left(self.gaps, mark)))
         return [(marks[0], marks[-1]) for marks in runs]
 
-    def tokens(self, page_size: tuple[int, int]) -> list[Word]:
-        """The best reading as exports give it."""
+    def tokens(self, page_size: tuple[int, int]) -> list[tuple[Word, tuple[int, int]]]:
+        """What stands between the spaces, each with its span, and with the mean probability of its symbols."""
         tokens = []
         for is_space, group in groupby(zip(self.starts, self.spelling, strict=True), lambda pair: pair[1] == " "):
             frames = [frame for frame, _ in group]
             if not is_space and (text := self.spelt(frames[0], frames[-1])):
                 start, end = self.ink(frames[0], frames[-1])
                 left, right = sorted(self._alphabet.along([start, end], len(self)))
-                corners = self.line.to_page([left, right, left], [HALF_BODY, HALF_BODY, -1.3])
+                corners = self.line.to_page([left, right, left], [HALF_BODY, HALF_BODY, -ASCENT])
                 confidence = float(np.exp(-self.neg_log_probs[frames]).mean())
-                tokens.append(
-                    Word(text, self.box(start, end, page_size), tuple(map(tuple, corners.tolist())), confidence)
-                )
+                word = Word(text, self.box(start, end, page_size), tuple(map(tuple, corners.tolist())), confidence)
+                tokens.append((word, (frames[0], frames[-1])))
         return tokens
 
     def word(self, first: int, last: int) -> tuple[int, int]:

@@ -46,13 +46,15 @@ class Results:
         """The ranks of the hits as one would meet them on leafing through the scans."""
         return np.lexsort((self._matches["first"][self._match], self.page_of)).tolist()
 
-    def letters(self, rank: int) -> tuple[str, float]:
-        """The best reading of just what a hit matched, and its probability."""
+    def votes(self, rank: int) -> tuple[str, list[tuple[str, float]]]:
+        """The word around a hit, and what just its matched letters may say, with probabilities."""
         k = self._match[rank]
-        line = self.snapshot.annotations.transcript(int(self._firsts.segment[k]), int(self._firsts.line[k]))
+        segment, line = int(self._firsts.segment[k]), int(self._firsts.line[k])
+        # A match runs from about its first letter's frame to about its last one's.
         first = max(int(self._firsts.frame[k]) - 1, 0)
         last = first + int(self._matches["last"][k] - self._matches["first"][k]) + 2
-        return line.spelt(first, last), math.exp(-line.neg_log_probs[first : last + 1].sum())
+        page, number = self.snapshot.texts.page_of_line(segment, line)
+        return page.span_readings(number, self.snapshot.annotations.transcript(segment, line), first, last)
 
     def hit(self, rank: int) -> Hit:
         k, page = self._match[rank], self.pages[self.page_of[rank]]

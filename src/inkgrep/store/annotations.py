@@ -1,9 +1,8 @@
 """Readers' verdicts laid on the frames of a shard, and the transcripts that follow from them."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -14,12 +13,10 @@ from inkgrep.recognition.alphabet import Alphabet
 from inkgrep.recognition.corrections import Span, corrections_for
 from inkgrep.recognition.page_arrays import PageArrays
 from inkgrep.recognition.selection import frames_under
-from inkgrep.recognition.transcript import Box, Correction, Transcript
+from inkgrep.recognition.transcript import Box, Correction, Transcript, Word
 from inkgrep.store.notes import Note
-from inkgrep.store.shard import Shard, Slot
-
-# Hits crowd on the same lines, so recent transcripts are kept.
-CACHED_TRANSCRIPTS = 4096
+from inkgrep.store.shard import Slot
+from inkgrep.store.texts import Texts
 
 
 @dataclass(frozen=True)
@@ -40,9 +37,10 @@ class _PageVerdicts(NamedTuple):
 
 
 class Annotations:
-    def __init__(self, shard: Shard, notes: Sequence[Note] = (), earlier: "Annotations | None" = None) -> None:
+    def __init__(self, texts: Texts, notes: Sequence[Note] = (), earlier: "Annotations | None" = None) -> None:
         """`notes` are verdicts, oldest first. Pages whose verdicts are as in `earlier` are not worked out again."""
-        self._shard, by_reading = shard, defaultdict(list)
+        shard = self._shard = texts.shard
+        self._texts, by_reading = texts, defaultdict(list)
         for note in notes:
             by_reading[note.page.reading].append(note)
         self._pages: dict[tuple[Note, ...], _PageVerdicts] = {}
@@ -53,21 +51,24 @@ class Annotations:
         for reading, own in by_reading.items():
             if slot := shard.find(reading):
                 known = earlier._pages.get(tuple(own)) if earlier else None
-                page = self._pages[tuple(own)] = known or _resolve(shard.page(slot), own, shard.alphabet)
+                page = self._pages[tuple(own)] = known or _resolve(texts, slot, own)
                 line = shard.lines(slot).start
                 start = shard.first_frame_id(slot.segment, line)
                 self.verdicts += [replace(v, first=start + v.first, last=start + v.last) for v in page.verdicts]
                 self.corrections |= {(slot.segment, line + n): each for n, each in page.corrections.items()}
         self.corrected_readings = np.unique([v.note.page.reading or 0 for v in self.verdicts if v.note.text])
-        corrections = self.corrections
-        self.transcript: Callable[[int, int], Transcript] = lru_cache(CACHED_TRANSCRIPTS)(
-            lambda s, line: Transcript(shard.arrays[s], line, shard.alphabet, corrections.get((s, line), ()))
-        )
-        """Of a segment's line."""
 
-    def page_transcripts(self, slot: Slot) -> list[Transcript]:
+    def transcript(self, segment: int, line: int) -> Transcript:
+        """Of a segment's line."""
+        if corrections := self.corrections.get((segment, line)):
+            page, own = self._texts.page_of_line(segment, line)
+            return page.transcript(own, corrections)
+        return self._texts.transcript(segment, line)
+
+    def page_lines(self, slot: Slot) -> list[tuple[Transcript, list[Word]]]:
         """In reading order."""
-        return [self.transcript(slot.segment, line) for line in self._shard.lines(slot)]
+        transcripts = [self.transcript(slot.segment, line) for line in self._shard.lines(slot)]
+        return [(each, self._texts.page(slot).words(line, each)) for line, each in enumerate(transcripts)]
 
 
 def spans_under(page: PageArrays, boxes: Sequence[Box], alphabet: Alphabet) -> list[tuple[int, int, int]]:
@@ -85,8 +86,9 @@ def extent(page: PageArrays, spans: Sequence[tuple[int, int, int]]) -> tuple[int
     return int(page.first_frames[spans[0][0]]) + spans[0][1], int(page.first_frames[last[0]]) + last[2]
 
 
-def _resolve(page: PageArrays, notes: Sequence[Note], alphabet: Alphabet) -> _PageVerdicts:
+def _resolve(texts: Texts, slot: Slot, notes: Sequence[Note]) -> _PageVerdicts:
     """A later verdict on a place overrules an earlier one."""
+    page, alphabet = texts.shard.page(slot), texts.shard.alphabet
     spans = {note.id: spans_under(page, note.boxes, alphabet) for note in notes}
     verdicts: list[Verdict] = []
     for new in (Verdict(note, *extent(page, spans[note.id])) for note in notes if spans[note.id]):
@@ -96,7 +98,7 @@ def _resolve(page: PageArrays, notes: Sequence[Note], alphabet: Alphabet) -> _Pa
         verdicts.append(new)
     corrections: dict[int, list[Correction]] = defaultdict(list)
     for note in (verdict.note for verdict in verdicts if verdict.note.text):
-        own = [Span(Transcript(page, n, alphabet, corrections[n]), a, b) for n, a, b in spans[note.id]]
+        own = [Span(texts.page(slot).transcript(n, corrections[n]), a, b) for n, a, b in spans[note.id]]
         for (line, *_), correction in zip(spans[note.id], corrections_for(own, note.text, alphabet), strict=True):
             corrections[line].append(correction)
     return _PageVerdicts(verdicts, dict(corrections))

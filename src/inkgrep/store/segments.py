@@ -12,10 +12,9 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from inkgrep.errors import StoreError
 from inkgrep.numeric.arrays import Integers
+from inkgrep.numeric.records import map_arrays, write_arrays
 from inkgrep.recognition.page_arrays import PageArrays
 from inkgrep.store.inverted_index import InvertedIndex
 from inkgrep.system.saving import write_safely
@@ -56,14 +55,9 @@ class Segment:
         arrays = {"page_ids": self.readings}
         for part in (self.arrays, self.inverted_index):
             arrays |= {_stored(field.name): getattr(part, field.name) for field in fields(part)} if part else {}
-        # With the widest items first, every array is aligned without padding.
-        names = sorted(arrays, key=lambda name: -arrays[name].itemsize)
-        record = np.dtype([(name, arrays[name].dtype, arrays[name].shape) for name in names])
         path = folder / f"{uuid.uuid4().hex}.npy"
         with write_safely(path) as file:
-            np.lib.format.write_array_header_1_0(file, {"descr": record.descr, "fortran_order": False, "shape": ()})
-            for name in names:
-                file.write(np.ascontiguousarray(arrays[name]).ravel().view(np.uint8).data)
+            write_arrays(file, arrays)
         # In the past, so that any write shows; and even, since FAT knows no odd seconds.
         modified = int(time.time()) // 2 * 2 - 2
         with suppress(OSError):
@@ -75,9 +69,9 @@ class Segment:
         path = folder / info.name
         if not info.is_intact(folder, thorough):
             raise StoreError(f"{path} is damaged or missing: `inkgrep check --repair` reads its pages again")
-        record = np.asarray(np.load(path, mmap_mode="r"))
+        record = map_arrays(path)
         arrays = PageArrays(*(record[_stored(field.name)] for field in fields(PageArrays)))
-        if "postings" not in (record.dtype.names or ()):
+        if "postings" not in record:
             return cls(record["page_ids"], arrays)
         return cls(
             record["page_ids"], arrays, InvertedIndex(*(record[_stored(field.name)] for field in fields(InvertedIndex)))

@@ -20,6 +20,8 @@ from inkgrep.store.notes import select_notes
 from inkgrep.store.pages import PAGELESS, PageRecord, Version, select_pages
 from inkgrep.store.segments import Segment, SegmentInfo
 from inkgrep.store.shard import Shard
+from inkgrep.store.texts import Texts
+from inkgrep.store.vocabulary import Vocabulary
 
 # The ids of the pages that have the readings ?1, given that the pages ?2 have private copies.
 _PAGES_OF_READINGS = """
@@ -42,6 +44,8 @@ class Snapshot:
     catalogue: Catalogue
     shard: Shard
     annotations: Annotations
+    texts: Texts
+    vocabulary: Vocabulary
     contents: object
     """Equal for snapshots of one index that hold the same pages, readings and model."""
     notes: object
@@ -69,12 +73,15 @@ class Snapshot:
             shard = Shard(model, Alphabet.of(model), list(segments.values()), live)
             if settings["has_garbage"] != "0":
                 shard = shard.only(np.array(database.execute(PAGELESS).fetchall()), invert=True)
+            is_same = last is not None and last.contents == contents
+            vocabulary = last.vocabulary if last and is_same else Vocabulary(catalogue.folder, shard, contents)
             verdicts = select_notes(database, catalogue.locator(), "kind != 'saved'")
             verdicts = [note for note in verdicts if not note.is_detached and note.page.reading]
             shard, private = _with_private_copies(database, shard, {note.page for note in verdicts})
         verdicts = [replace(note, page=_in_shard(note.page, private)) for note in verdicts]
-        annotations = Annotations(shard, verdicts, last.annotations if last and last.contents == contents else None)
-        return cls(catalogue, shard, annotations, contents, notes, segments, private)
+        texts = last.texts if last and is_same and last._private == private else Texts(shard, vocabulary.own_words)
+        annotations = Annotations(texts, verdicts, last.annotations if last and is_same else None)
+        return cls(catalogue, texts.shard, annotations, texts, vocabulary, contents, notes, segments, private)
 
     def pages(self) -> list[PageRecord]:
         """All that have a reading here, in natural order."""

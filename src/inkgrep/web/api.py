@@ -108,6 +108,7 @@ def search(
         "more": bool(hits.more and hits.scores[-1] >= min_score),
         "histogram": np.histogram(hits.scores, BINS, (0, 1))[0].tolist(),
         "coverage": _coverage_json(hits.coverage),
+        "similar": [] if ranks or page else [each.word for each in state.index.similar_words(q)],
         "hits": [hit_json(hits[rank], pages) for rank in ranks[offset : offset + limit]],
     }
 
@@ -148,6 +149,12 @@ def assistant(state: State, q: str) -> dict[str, Any]:
         "boxes": [state.index.snap(state.open_example(example)) for example in parse(q).like],
         "readings": [{"text": text, "probability": probability} for text, probability in readings],
     }
+
+
+@router.get("/words")
+def words(state: State, prefix: str = "", names: bool = False, limit: Rows = 50) -> list[dict[str, Any]]:
+    """The collection's words, or its likely names and places, commonest first."""
+    return [each.as_record() for each in state.index.words(prefix, names=names, limit=limit)]
 
 
 @router.post("/uploads")

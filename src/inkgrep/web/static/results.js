@@ -45,7 +45,7 @@ function caveat({ searchable, hard_pages, unread_files }) {
   );
 }
 
-function advice(q, faint, coverage) {
+function advice(q, faint, { coverage, similar }) {
   const wider = /^[\p{L}\p{N}]+$/u.test(q) && [
     [`${q}~`, "other spellings"],
     [`${q}*`, "words that start so"],
@@ -55,6 +55,7 @@ function advice(q, faint, coverage) {
     "div.advice",
     {},
     faint > 0 && h("a.button", { href: link({ min: 0 }) }, `Show ${counted(faint, "fainter hit")}`),
+    similar.map((word) => h("a.button", { href: link({ q: word }) }, h("code", {}, word), "is in these pages")),
     wider && wider.map(([query, what]) => h("a.button", { href: link({ q: query }) }, h("code", {}, query), what)),
     caveat(coverage),
   );
@@ -89,7 +90,7 @@ async function show(state) {
     shown = { search, revision: collection.revision, count: answer.hits.length };
     slider.show(values.min_score, answer.histogram);
     fill(summary, answer.total ? `${answer.more ? "The best " : ""}${counted(answer.total, "hit")}` : "No hits");
-    fill(body, list, more, advice(state.q, answer.histogram.reduce((a, b) => a + b) - answer.total, answer.coverage));
+    fill(body, list, more, advice(state.q, answer.histogram.reduce((a, b) => a + b) - answer.total, answer));
     body.querySelectorAll("button")[focused]?.focus({ preventScroll: true });
     if (!isSame) scrollTo(0, 0);
   } catch (error) {

@@ -12,6 +12,8 @@ import { change, go, link, searchState, state } from "./state.js";
 
 const MISSING = "This scan is missing. If it has moved, index its new folder. Its reading can still be searched.";
 const CHANGED = "This scan has changed since it was indexed. Index it again: your notes will follow their words.";
+// A word is marked if it is more likely wrong than right.
+const UNSURE = 0.5;
 const HINT = "Drag a box around the letters. Or use the arrow keys, with Shift to resize, and press Enter.";
 
 let page;
@@ -63,7 +65,7 @@ async function nextHit(way) {
 function reading() {
   const word = ({ text, box, confidence }) => {
     const onclick = () => change({ box: box.join() }, { replace: true });
-    return [button(text, onclick, { className: confidence < 0.75 ? "unsure" : "" }), " "];
+    return [button(text, onclick, { className: confidence < UNSURE ? "unsure" : "" }), " "];
   };
   const lines = page.lines.filter((line) => line.length).map((line) => h("p", { dir: "auto" }, line.map(word)));
   return h("section.transcript", { "aria-label": "Best reading" }, h("h2", {}, "Best reading"), h("p.quiet", {}, "Searches also weigh the letters that came second."), lines);

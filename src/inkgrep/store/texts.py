@@ -1,0 +1,42 @@
+"""The decoded text of a shard's pages, made on demand."""
+
+from collections.abc import Callable
+from functools import cache
+from threading import Lock
+from typing import TYPE_CHECKING
+
+from cachetools import LRUCache, cachedmethod
+
+from inkgrep.language.own_words import OwnWords
+from inkgrep.recognition.transcript import Transcript
+from inkgrep.store.shard import Shard, Slot
+
+if TYPE_CHECKING:
+    from inkgrep.recognition.page_text import PageText
+
+# Hits crowd on the same pages and lines, so recent ones are kept.
+CACHED_PAGES, CACHED_LINES = 128, 4096
+
+
+class Texts:
+    def __init__(self, shard: Shard, own_words: Callable[[], OwnWords]) -> None:
+        self.shard, self._own_words, self._lock = shard, cache(own_words), Lock()
+        self._pages: LRUCache[object, PageText] = LRUCache(CACHED_PAGES)
+        self._lines: LRUCache[object, Transcript] = LRUCache(CACHED_LINES)
+
+    @cachedmethod(lambda self: self._pages, lock=lambda self: self._lock)
+    def page(self, slot: Slot) -> "PageText":
+        from inkgrep.recognition.page_text import PageText  # It loads numba.
+
+        return PageText(self.shard.page(slot), self.shard.alphabet, self._own_words())
+
+    def page_of_line(self, segment: int, line: int) -> tuple["PageText", int]:
+        """And the line's number within it."""
+        first_lines = self.shard.arrays[segment].first_lines
+        page = int(first_lines.searchsorted(line, "right")) - 1
+        return self.page(Slot(segment, page)), line - int(first_lines[page])
+
+    @cachedmethod(lambda self: self._lines, lock=lambda self: self._lock)
+    def transcript(self, segment: int, line: int) -> Transcript:
+        page, own = self.page_of_line(segment, line)
+        return page.transcript(own)

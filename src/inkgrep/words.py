@@ -1,0 +1,67 @@
+"""A collection's words."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice, takewhile
+from typing import Any
+
+from rapidfuzz import process
+from rapidfuzz.distance import Levenshtein
+
+from inkgrep.language.names import may_be_name
+from inkgrep.language.text import words_of
+from inkgrep.search.query.terms import WILDCARDS, Query, Words
+from inkgrep.store.vocabulary import Entry, Vocabulary
+
+# A word that is expected less often than this is more likely a misreading.
+LEAST_COUNT = 0.5
+# Suggestions are sought among so many of the commonest words, and may differ in this share of their letters.
+SUGGESTIONS, SUGGESTED_AMONG, MOST_DIFFERENT = 5, 50_000, 0.34
+
+
+@dataclass(frozen=True)
+class WordCount:
+    word: str
+    """With capitals and accents, as it is mostly written."""
+    count: float
+    """How often it is expected to occur. Each occurrence counts as far as it was read surely."""
+    pages: int
+    """How many pages probably have it."""
+
+    def as_record(self) -> dict[str, Any]:
+        """The fields of a JSONL line."""
+        return {"word": self.word, "count": round(self.count, 1), "pages": self.pages}
+
+
+def list_words(vocabulary: Vocabulary, prefix: str, names: bool, limit: int | None) -> list[WordCount]:
+    entries = _likely(vocabulary.commonest(" ".join(words_of(prefix)), capitalised_only=names))
+    if names:
+        entries = (each for each in entries if may_be_name(each.word, each.language, each.determined / each.count))
+    return [_counted(entry) for entry in islice(entries, limit)]
+
+
+def similar_words(vocabulary: Vocabulary, query: Query) -> list[WordCount]:
+    """For a query of one plain word, the nearest others that the collection has. Of equals, the commonest."""
+    match query:
+        case Query((Words(text),), (), (), ()) if not set(text) & set(WILDCARDS) and len(words := words_of(text)) == 1:
+            entries = [
+                each for each in islice(_likely(vocabulary.commonest()), SUGGESTED_AMONG) if each.word != words[0]
+            ]
+            nearest = process.extract(
+                words[0],
+                [each.word for each in entries],
+                scorer=Levenshtein.normalized_distance,
+                limit=SUGGESTIONS,
+                score_cutoff=MOST_DIFFERENT,
+            )
+            return [_counted(entries[place]) for *_, place in nearest]
+    return []
+
+
+def _likely(entries: Iterator[Entry]) -> Iterator[Entry]:
+    return takewhile(lambda entry: entry.count >= LEAST_COUNT, entries)
+
+
+def _counted(entry: Entry) -> WordCount:
+    form = entry.form[0].upper() + entry.form[1:] if 2 * entry.capitalised > entry.count else entry.form.lower()
+    return WordCount(form, entry.count, max(entry.pages, 1))

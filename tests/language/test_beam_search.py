@@ -1,0 +1,94 @@
+import itertools
+import math
+from collections import defaultdict
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from inkgrep.language.beam_search import Frames, Mixture, beam_search, word_id
+from inkgrep.language.identification import identify
+from inkgrep.language.lexicon import GAP_CODE, PROBABILITIES, SPELT, build_trie, lexicons
+from inkgrep.language.own_words import NO_OWN_WORDS, OwnWord, OwnWords
+from inkgrep.recognition.page_text import MIXTURE
+
+LETTERS = ["", " ", *SPELT]
+
+
+def frames_of(rows):
+    """Each row maps letters to probabilities."""
+    rows = [sorted(row.items(), key=lambda pair: -pair[1]) for row in rows]
+    codes, probabilities = zip(*((LETTERS.index(letter), p) for row in rows for letter, p in row), strict=True)
+    return Frames(np.cumsum([0, *map(len, rows)]), np.array(codes, np.int32), np.array(probabilities, float))
+
+
+def written(*parts):
+    """Clear letters, and dicts for those that are not."""
+    rows = [row for part in parts for row in ([part] if isinstance(part, dict) else [{c: 1} for c in part])]
+    return frames_of([each for row in rows for each in (row, {"": 1})])
+
+
+def decoded(frames, language="en", own=NO_OWN_WORDS):
+    best = beam_search(frames, range(len(frames.starts) - 1), lexicons()[language], own.trie, MIXTURE)[0]
+    return "".join(LETTERS[code] for code in best.codes).strip()
+
+
+@given(
+    st.lists(
+        st.dictionaries(st.sampled_from(["", " ", "a", "b"]), st.floats(0.1, 1), min_size=1), min_size=1, max_size=5
+    )
+)
+def test_a_wide_beam_sums_all_the_paths_of_each_text(rows):
+    totals = defaultdict(float)
+    for path in itertools.product(*(row.items() for row in rows)):
+        text = "".join(letter for letter, _ in itertools.groupby(letter for letter, _ in path))
+        totals[" ".join(text.split())] += math.prod(p for _, p in path)
+    exact = Mixture(0.0, 1.0, 0.0, 1.0, beam=400, pruning=1e-12)
+    found = beam_search(frames_of(rows), range(len(rows)), lexicons()["en"], NO_OWN_WORDS.trie, exact, count=400)
+    assert {"".join(LETTERS[c] for c in h.codes).strip(): math.exp(h.ink) for h in found} == pytest.approx(totals)
+    assert all(h.frames == sorted(h.frames) and h.codes[-1:] in ([], [GAP_CODE]) for h in found)
+
+
+@given(st.dictionaries(st.text("abc1", min_size=1, max_size=4), st.floats(0.001, 0.05)))
+def test_a_trie_has_the_probability_of_each_word_and_prefix(words):
+    trie, ids = build_trie(words)
+    for word, probability in words.items():
+        codes = np.array([LETTERS.index(letter) for letter in word])
+        assert word_id(trie, codes) == ids[word]
+        assert PROBABILITIES[trie.word_costs[ids[word]]] == pytest.approx(probability, rel=0.06)
+        mass = sum(p for other, p in words.items() if other[0] == word[0])
+        assert PROBABILITIES[trie.prefix_costs[word_id(trie, codes[:1])]] == pytest.approx(min(mass, 1), rel=0.06)
+
+
+def test_doubtful_letters_and_gaps_are_settled_by_the_words():
+    assert decoded(written("the ", {"b": 0.8, "c": 0.2}, "ompanies")) == "the companies"
+    assert decoded(written("i", {"": 0.7, " ": 0.3}, "should")) == "i should"
+    assert decoded(written("united ", {"s": 0.5, "p": 0.5}, {"l": 0.6, "t": 0.4}, "ates")) == "united states"
+
+
+def test_an_old_spelling_and_a_number_stay():
+    assert decoded(written("il est", {"o": 0.95, "a": 0.05}, "it"), "fr") == "il estoit"
+    assert decoded(written("190", {"7": 0.55, "2": 0.45})) == "1907"
+
+
+def test_the_collection_s_own_words_count_but_not_a_single_one():
+    frames = written({"b": 0.6, "h": 0.4}, "ozzleby")
+    assert decoded(frames, own=OwnWords([OwnWord("hozzleby", 1, 1)])) == "bozzleby"
+    assert decoded(frames, own=OwnWords([OwnWord("hozzleby", 5, 5)])) == "hozzleby"
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("en", "the captain has given orders that nobody shall leave the ship"),
+        ("fr", "nous avons trouve une maison dans laquelle ils demeurent depuis longtemps"),
+        ("de", "wurde dem ehelichen sohne dieses burgers nach seiner geburt getauft"),
+        ("nl", "heeft verklaard dat zijn vrouw heden morgen bevallen van eene dochter"),
+        (None, "baptizatus fuit filius legitimus honesti viri eiusque coniugis patrini fuerunt"),
+        (None, "dzialo sie we wsi dnia trzeciego stycznia roku tysiac osiemset"),
+        (None, "harbour"),
+    ],
+)
+def test_a_language_is_identified_only_if_it_is_known(language, text):
+    assert identify(written(f"{text} ")) == language
