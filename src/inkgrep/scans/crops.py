@@ -1,9 +1,12 @@
 """Pieces of scans, to show to people."""
 
+import functools
 import math
+import os
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
-from threading import BoundedSemaphore, Lock
+from threading import Lock
 
 from cachetools import LRUCache
 from PIL import Image, ImageChops
@@ -34,31 +37,42 @@ class _Entry:
 _recent: LRUCache[tuple[Path, Fingerprint, int, Size, int], _Entry] = LRUCache(
     KEPT_PIXELS, lambda entry: min(entry.pixels, LARGEST_SHARE * KEPT_PIXELS)
 )
-_recent_lock, _large_decoder, _decoders = Lock(), BoundedSemaphore(), BoundedSemaphore(DECODERS)
+_recent_lock = Lock()
 
 
 def recent_picture(path: Path, number: int, size: Size, halvings: int = 0) -> Image.Image:
     """A page that was indexed at `size`, halved so many times. It is shared, so it must not be changed."""
     try:
-        page = (path, Fingerprint.of(path), number, size)
+        fingerprint = Fingerprint.of(path)
     except OSError as error:
         raise ScanError(f"the scan {path.name} is missing: if it has moved, index its new folder") from error
     with _recent_lock:
-        if (entry := _recent.get((*page, halvings))) and entry.picture:
+        if (entry := _recent.get((path, fingerprint, number, size, halvings))) and entry.picture:
             return entry.picture
-    with _large_decoder if math.prod(size) > LARGE_PIXELS else _decoders:
-        with _recent_lock:
-            finer = [(kept.picture, n) for n in range(halvings) if (kept := _recent.get((*page, n))) and kept.picture]
-            entry = _recent.setdefault((*page, halvings), _Entry(math.prod(halved(size, halvings))))
-        with entry.lock:
-            if entry.picture is None and finer:
-                entry.picture = finer[-1][0].reduce(2 ** (halvings - finer[-1][1]))
-            elif entry.picture is None:
-                try:
-                    entry.picture = read_picture(path, number, "RGB", size, halvings)
-                except ChangedError as error:
-                    raise ScanError(f"the scan {path.name} has changed since it was indexed: index it again") from error
-            return entry.picture
+    decoders = _decoders(1 if math.prod(size) > LARGE_PIXELS else DECODERS, os.getpid())
+    return decoders.submit(_decode, path, fingerprint, number, size, halvings).result()
+
+
+@functools.cache
+def _decoders(count: int, process: int) -> ThreadPoolExecutor:
+    """Few threads decode, since glibc keeps freed memory for each thread apart. A forked process needs its own."""
+    return ThreadPoolExecutor(count, "inkgrep-decoder")
+
+
+def _decode(path: Path, fingerprint: Fingerprint, number: int, size: Size, halvings: int) -> Image.Image:
+    page = (path, fingerprint, number, size)
+    with _recent_lock:
+        finer = [(kept.picture, n) for n in range(halvings) if (kept := _recent.get((*page, n))) and kept.picture]
+        entry = _recent.setdefault((*page, halvings), _Entry(math.prod(halved(size, halvings))))
+    with entry.lock:
+        if entry.picture is None and finer:
+            entry.picture = finer[-1][0].reduce(2 ** (halvings - finer[-1][1]))
+        elif entry.picture is None:
+            try:
+                entry.picture = read_picture(path, number, "RGB", size, halvings)
+            except ChangedError as error:
+                raise ScanError(f"the scan {path.name} has changed since it was indexed: index it again") from error
+        return entry.picture
 
 
 def cut(
