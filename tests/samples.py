@@ -1,5 +1,6 @@
 """The pages that the project drew, their true word boxes, and ways to compare hits with them."""
 
+import json
 import string
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from PIL import Image
 
 import inkgrep
 from inkgrep.language.text import leftward
+from inkgrep.model import RUNNING_FILES, Model, write_model
 from inkgrep.scans.truth import read_truth
 
 SAMPLES = Path(inkgrep.__file__).with_name("samples")
@@ -63,3 +65,8 @@ def true_lines(scan=LETTER):
         (page.crop((*line.outline.min(0).tolist(), *line.outline.max(0).tolist())), line.text)
         for line in read_truth(scan.with_suffix(".xml"), page.size)
     ]
+
+
+def changed_model(path, **config):
+    files = {name: Model().read(name) for name in RUNNING_FILES}
+    return write_model(path, files | {"model.json": json.dumps(Model().config | config).encode()})

@@ -85,7 +85,7 @@ class Index:
             )
             update = Update(writer, own, workers or Workers(), on_progress)
             update.summary.skipped |= listing.unreadable
-            update.summary.passed_over = listing.passed_over
+            update.summary.passed_over, update.summary.exports = listing.passed_over, listing.exports
             update.run(listing.scans, layout)
             if current not in (None, own.path.name):
                 update.take_over()

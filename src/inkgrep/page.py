@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from inkgrep.lines.line import Line
 from inkgrep.recognition.page_arrays import PageArrays
-from inkgrep.recognition.transcript import Word
+from inkgrep.recognition.transcript import Box, Word
 from inkgrep.sources.fingerprints import State
 from inkgrep.store.pages import PageRecord
 from inkgrep.store.shard import Slot
@@ -23,6 +23,7 @@ HARD = 0.75
 @dataclass(frozen=True)
 class TextLine:
     words: list[Word]
+    box: Box
     geometry: Line = field(repr=False)
 
     @property
@@ -81,7 +82,8 @@ class Page:
     @property
     def lines(self) -> list[TextLine]:
         """In reading order."""
-        return [TextLine(words, each.line) for each, words in self._snapshot.annotations.page_lines(self._slot)]
+        lines = self._snapshot.annotations.page_lines(self._slot)
+        return [TextLine(words, each.box(0, len(each), self.size), each.line) for each, words in lines]
 
     @property
     def text(self) -> str:

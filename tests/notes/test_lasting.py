@@ -1,6 +1,5 @@
 """Whatever happens to a scan, its notes stay on their words or are listed as detached."""
 
-import json
 import os
 import shutil
 
@@ -10,8 +9,8 @@ from PIL import Image
 import inkgrep
 from inkgrep.errors import ScanError, StoreError
 from inkgrep.lines.layouts import Marked
-from inkgrep.model import RUNNING_FILES, Model, write_model
-from tests.samples import DIARY, LETTER, REGISTER, overlap, picture
+from inkgrep.model import Model
+from tests.samples import DIARY, LETTER, REGISTER, changed_model, overlap, picture
 
 
 @pytest.fixture
@@ -147,11 +146,6 @@ def test_filters_and_removal_cover_linked_subfolders(scans, tmp_path, index_of, 
     for glob in ("archive", "archive/box", "scans"):
         assert index.search("orchard", within=glob)
     assert len(index.remove(tmp_path / "archive")) == 3
-
-
-def changed_model(path, **config):
-    files = {name: Model().read(name) for name in RUNNING_FILES}
-    return write_model(path, files | {"model.json": json.dumps(Model().config | config).encode()})
 
 
 def test_another_model_takes_over_whole_or_not_at_all(noted, scans, threads, tmp_path):

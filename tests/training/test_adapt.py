@@ -66,3 +66,11 @@ def test_verdicts_overrule_the_reading(own_index, tmp_path):
     assert [record["symbols"] for record in records if record["set"] == "settled"] == ["Hamburg"]
     learnt = " ".join(record["symbols"] for record in records)
     assert "harbour" not in learnt and "Monday" in learnt
+
+
+def test_a_transcribed_line_is_learnt_whole(own_index, tmp_path):
+    own_index.notes.transcribe(own_index.page(own_index.search("sister")[0].page_key), 1, "My poor sister,")
+    ImagePack.write(tmp_path / "lines", indexed_strips(own_index, 0))
+    alphabet = Alphabet.of(model := inkgrep.Model())
+    labelled = pseudo_labelled(strips_of(ImagePack(tmp_path / "lines")), trunk_for(model, alphabet.symbols), alphabet)
+    assert [record["symbols"] for _, record in labelled if record["set"] == "settled"] == ["My poor sister,"]

@@ -11,8 +11,8 @@ from inkgrep.lines.pyramid import Pyramid
 from inkgrep.lines.strips import straighten, to_ink
 from inkgrep.model import Model
 from inkgrep.numeric.runtime import Network
+from inkgrep.recognition.alignment import align
 from inkgrep.recognition.recogniser import recogniser_of
-from inkgrep.training.data.alignment import align
 from inkgrep.training.loop import averaged_weights
 from inkgrep.training.networks.architectures import EncoderNet
 from inkgrep.training.release import calibration, mix, packaging, recipes, work_directory

@@ -4,6 +4,7 @@ import pytest
 
 import inkgrep
 from inkgrep.errors import ModelError, ScanError
+from inkgrep.lines.layouts import Marked
 from tests.samples import LETTER, SAMPLES, assert_on, hebrew, picture, true_boxes
 
 pytestmark = pytest.mark.usefixtures("steps")
@@ -33,6 +34,15 @@ def test_an_interrupted_run_goes_on_and_the_alphabet_grows(scans, tmp_path):
     assert any("going on" in message for message in said)
     assert {"ꝛ", *inkgrep.Model().config["symbols"]} <= set(trained.model.config["symbols"])
     assert trained.held_out and trained.error_after < 0.2
+
+
+def test_the_transcribed_lines_of_an_index_are_learnt(scans, tmp_path, index_of):
+    index = index_of(scans / "letter.jpg", layout=Marked(with_text=True))
+    index.add(scans / "diary.jpg")
+    index.notes.transcribe(index.pages()[0], 0, "ꝛ" + index.pages()[0].lines[0].text)
+    trained = inkgrep.train(index=index, out=tmp_path / "own", minutes=0.02)
+    assert trained.learnt + trained.held_out == 14 and not trained.problems
+    assert trained.error_before < 0.1 and "ꝛ" in trained.model.config["symbols"]
 
 
 def test_bad_ground_truth_is_named_and_skipped(lines_folder, scans, tmp_path):

@@ -185,6 +185,12 @@ def test_a_bad_or_outdated_note_is_refused(change, status, client):
     assert client.post("/api/notes", content=body, headers={"Content-Type": "application/json"}).status_code == status
 
 
+def test_the_line_under_a_box_is_transcribed(client):
+    text = "given leave that nobody shall quit the ship until"
+    client.post("/api/notes", json={**first_hit(client, "nobody"), "kind": "transcribed", "text": text})
+    assert first_hit(client, "quit")["context"] == text
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems have no such names")
 def test_names_that_are_not_utf_8(client, own_index, scans, threads):
     for byte, source in ((b"\xe9", LETTER), (b"\xe8", DIARY)):

@@ -39,6 +39,7 @@ def index(
     folder: IndexOption = DEFAULT_INDEX,
     lines: Annotated[LineMethod | None, typer.Option(help="How to find lines. [default: learned]")] = None,
     use_lines: Annotated[bool, typer.Option("--use-lines", help="Take lines from PAGE or ALTO files.")] = False,
+    use_text: Annotated[bool, typer.Option("--use-text", help="Take their transcriptions too.")] = False,
     words: Annotated[bool, typer.Option("--words", help="Each picture is one word, already cut out.")] = False,
     model: Annotated[
         str | None, typer.Option(metavar="FILE", help='Read all pages with it, or with "shipped".')
@@ -51,10 +52,13 @@ def index(
     from inkgrep.sources.folders import NONE_FOUND
     from inkgrep.system.workers import cluster
 
-    if (lines is not None) + use_lines + words > 1:
-        raise typer.BadParameter("give only one of --lines, --use-lines and --words")
+    if (lines is not None) + (use_lines or use_text) + words > 1:
+        raise typer.BadParameter("give only one of --lines, --use-lines or --use-text, and --words")
     start = time.monotonic()
-    layout = layout_for(lines, paths, True) if lines else Marked() if use_lines else OneWord() if words else None
+    use_lines |= use_text
+    layout = (
+        layout_for(lines, paths, True) if lines else Marked(use_text) if use_lines else OneWord() if words else None
+    )
     with (
         needing("cluster") if scheduler else nullcontext(),
         cluster(scheduler) if scheduler else nullcontext(inkgrep.Workers(jobs)) as workers,
@@ -71,6 +75,8 @@ def index(
     if others := summary.passed_over.most_common():
         kinds = ", ".join(f"{count:,} {suffix or 'with no extension'}" for suffix, count in others)
         say(f"Passed over {counted(summary.passed_over.total(), 'file')} of other kinds: {kinds}.")
+    if summary.exports:
+        say(f"Passed over {counted(len(summary.exports), 'file')} that inkgrep wrote, such as {summary.exports[0]}.")
     if not summary.files and not summary.skipped:
         raise ScanError(NONE_FOUND)
     if use_lines and (unmarked := summary.layouts["learned"]):

@@ -1,5 +1,6 @@
 """The commands that teach a model a user's own pages: train and adapt."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -10,16 +11,26 @@ from inkgrep.cli.terminal import DEFAULT_INDEX, IndexOption, counted, model_name
 
 
 def train(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Transcribed scans, and folders of them.")],
     out: Annotated[Path, typer.Option(metavar="MODEL", help="The file to write.")],
+    paths: Annotated[
+        list[Path] | None, typer.Argument(metavar="PATH...", help="Transcribed scans, and folders of them.")
+    ] = None,
+    folder: Annotated[
+        Path | None, typer.Option("--index", metavar="DIR", help="Learn from its transcribed lines too.")
+    ] = None,
     minutes: Annotated[float, typer.Option(metavar="N", help="How long it may take.")] = 10,
     start: Annotated[str | None, typer.Option("--from", metavar="MODEL", help="[default: shipped]")] = None,
     words: Annotated[bool, typer.Option("--words", help="Learn from a folder of pictures for each word.")] = False,
 ) -> None:
     """Teach a model your hand or script. It learns from PAGE, ALTO or .gt.txt files, and resumes if interrupted."""
+    if words and folder:
+        raise typer.BadParameter("--words learns from pictures, not from an --index")
+    if not paths and not folder:
+        raise typer.BadParameter("give a PATH or an --index to learn from")
+    index = inkgrep.Index(folder) if folder else None
     with needing("train"):
-        learn = inkgrep.train_words if words else inkgrep.train
-    trained = learn(*paths, out=out, minutes=minutes, start=model_named(start), say=say)
+        learn = inkgrep.train_words if words else partial(inkgrep.train, index=index)
+    trained = learn(*paths or [], out=out, minutes=minutes, start=model_named(start), say=say)
     before, after = 100 * trained.error_before, 100 * trained.error_after
     held_out = f"{counted(trained.held_out, 'picture' if words else 'line')} held out"
     if not words:

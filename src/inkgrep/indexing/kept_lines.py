@@ -29,7 +29,7 @@ class KeptLines:
     def lines(self, page: "Pyramid", scan: Path, number: int, detector: "LineDetector") -> list[Line]:
         if number not in self.pages:
             return layout_of(self.original).lines(page, scan, number, detector)
-        return detector.resized(page, list(self.pages[number]))
+        return [line.with_room_for_text() for line in detector.resized(page, list(self.pages[number]))]
 
 
 def layout_as_before(fingerprint: str, readings: StoredReadings, digest: str, numbers: Iterable[int]) -> Layout:

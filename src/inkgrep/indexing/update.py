@@ -48,6 +48,8 @@ class Summary:
     """Each file that could not be read, in whole or in part, with the cause."""
     passed_over: Counter[str] = field(default_factory=Counter)
     """The number of files that are no scans, by extension."""
+    exports: list[Path] = field(default_factory=list)
+    """The PDFs and drawings that were passed over because inkgrep wrote them."""
     detached: list[Note] = field(default_factory=list)
     """The notes whose writing this run found to be gone."""
 

@@ -5,7 +5,7 @@ from itertools import accumulate, pairwise
 
 from rapidfuzz.distance import Levenshtein
 
-from inkgrep.language.text import TIE, compose, fold, is_mark, spell, words_of
+from inkgrep.language.text import TIE, compose, fold, is_letter, is_mark, spell, words_of
 
 
 def respell(reading: str, wanted: str) -> str:
@@ -59,4 +59,4 @@ def _clusters(text: str) -> list[str]:
 
 def _keys(clusters: Sequence[str]) -> list[str]:
     """What a search compares: folded letters, and one gap for all else."""
-    return [letter if (letter := fold(cluster)).isalnum() else " " for cluster in clusters]
+    return [letter if is_letter(letter := fold(cluster)) else " " for cluster in clusters]

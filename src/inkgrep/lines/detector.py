@@ -100,7 +100,7 @@ class LineDetector:
             sizes = [
                 BEST_SIZE * maps.step / STRIDE * math.exp(np.median(maps.log_size[p[:, 1], p[:, 0]])) for p in places
             ]
-            lines = [Line(line.centre, size) for line, size in zip(lines, sizes, strict=True)]
+            lines = [Line(line.centre, size, line.text) for line, size in zip(lines, sizes, strict=True)]
         return list(lines)
 
     def _maps(self, page: Pyramid, step: float, part: Box | None = None) -> Maps:

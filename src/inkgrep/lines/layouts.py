@@ -1,7 +1,7 @@
 """The ways to get a page's lines. Each can be sent to another process."""
 
 import hashlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
@@ -46,7 +46,7 @@ class OneWord:
 
 def layout_of(fingerprint: str) -> Layout:
     """To read a page again as it was read. UTLS's network is not kept, so its pages get the detector's lines."""
-    kinds: dict[str, Layout] = {"word": OneWord(), "marked": Marked()}
+    kinds: dict[str, Layout] = {"word": OneWord(), "marked": Marked(), "transcribed": Marked(with_text=True)}
     return kinds.get(fingerprint.split()[0], Learned())
 
 
@@ -54,14 +54,18 @@ def layout_of(fingerprint: str) -> Layout:
 class Marked:
     """The lines of the PAGE or ALTO file beside each scan. A page that has none gets the detector's."""
 
+    with_text: bool = False
+    """Whether their transcriptions are searched and shown, too."""
+
     def fingerprint(self, scan: Path) -> str:
         # A page's number is stated only where pages before it have no file.
         hashes = [
             f"{number}:" * (number != place) + content_hash(files[0])
             for place, (number, files) in enumerate(described_pages(scan).items(), 1)
         ]
+        kind = "transcribed" if self.with_text else "marked"
         return (
-            f"marked {hashlib.sha256(''.join(hashes).encode()).hexdigest()}" if hashes else Learned().fingerprint(scan)
+            f"{kind} {hashlib.sha256(''.join(hashes).encode()).hexdigest()}" if hashes else Learned().fingerprint(scan)
         )
 
     def lines(self, page: "Pyramid", scan: Path, number: int, detector: "LineDetector") -> list["Line"]:
@@ -70,7 +74,11 @@ class Marked:
 
         if not (files := truth_files(scan, number)):
             return detector.find(page)
-        return detector.resized(page, trace_lines(page.page, read_truth(files[0], page.size)))
+        truth = read_truth(files[0], page.size)
+        lines = trace_lines(page.page, truth)
+        if self.with_text:
+            lines = [replace(line, text=true.text.strip()) for line, true in zip(lines, truth, strict=True)]
+        return [line.with_room_for_text() for line in detector.resized(page, lines)]
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,9 @@ FRAME_WIDTH = 4
 """Strip pixels. At under three frames a letter, double letters and accents still have room."""
 FRAMES_A_LETTER = LETTER_WIDTH / FRAME_WIDTH
 
+# A text that is this many times longer than its writing belongs elsewhere.
+MOST_EXPANSION = 8
+
 
 @dataclass(frozen=True)
 class Line:
@@ -24,6 +27,8 @@ class Line:
     centre: Points
     size: float
     """The width of an average letter, in page pixels."""
+    text: str = ""
+    """What a transcription says that it says."""
 
     @cached_property
     def _knots(self) -> tuple[Floats, Points, Points]:
@@ -59,6 +64,13 @@ class Line:
         count = max(2, round((self.length - 2 * MARGIN) / step) + 1)
         return self.to_page(np.linspace(MARGIN, self.length - MARGIN, count), below)
 
+    def with_room_for_text(self) -> "Line":
+        """Read larger if its text expands what is written, so that each character has two frames."""
+        if not self.text:
+            return self
+        room = (self.length - 2 * MARGIN) * FRAMES_A_LETTER / (2 * len(self.text))
+        return Line(self.centre, self.size * float(np.clip(room, 1 / MOST_EXPANSION, 1)), self.text)
+
     def turned(self) -> "Line":
         """The same line, taken to be upside down."""
-        return Line(self.centre[::-1], self.size)
+        return Line(self.centre[::-1], self.size, self.text)

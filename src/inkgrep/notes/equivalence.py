@@ -29,6 +29,6 @@ def twin_of(new: Note, others: Sequence[Note]) -> Note | None:
 
 
 def _statement(note: Note) -> tuple[object, ...]:
-    if note.kind in ("saved", "corrected"):
+    if note.kind in ("saved", "corrected", "transcribed"):
         return note.kind, note.text, note.remark, len(note.boxes)
     return note.kind, note.text, parse_stored(note.query).canonical()

@@ -56,7 +56,7 @@ def _score_now(note: Note, page: PageRecord, snapshot: Snapshot) -> float:
         return example
 
     if (query := parse_stored(note.query)) == Query():
-        return 0.0
+        return float(note.kind in ("corrected", "transcribed"))
     with suppress(QueryError, ScanError):
         results = Request(note.query, query, 0, open_example=indexed).run(snapshot, [page])
         hits = map(results.hit, range(len(results.scores)))

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from inkgrep.errors import QueryError
 from inkgrep.hit import Hit
 from inkgrep.notes.equivalence import twin_of
+from inkgrep.page import Page
 from inkgrep.recognition.transcript import Box
 from inkgrep.search.query.parser import parse
 from inkgrep.store.notes import Kind, Note, add_note, delete_note, detached_notes, edit_remark, list_notes
@@ -45,9 +46,16 @@ class Notebook:
 
     def correct(self, hit: Hit, text: str) -> int:
         """What stands in the hit's boxes reads `text`, for every query and every export."""
-        if not any(character.isalnum() for character in text):
-            raise QueryError("a correction needs at least one letter or digit")
-        return self._add("corrected", hit, " ".join(text.split()))
+        return self._add("corrected", hit, _tidied(text))
+
+    def transcribe(self, page: Page, line: int, text: str) -> int:
+        """`page.lines[line]` reads `text`, for every query and every export."""
+        if not -page.line_count <= line < page.line_count:
+            raise QueryError(f"{page.path.name} has {page.line_count} lines, which are counted from 0")
+        own = page.lines[line]
+        return self._store(
+            Note(0, "transcribed", page.record, page.record.version, (own.box,), "", _tidied(text), own.text)
+        )
 
     def save(self, hit: Hit, remark: str = "") -> int:
         return self._add("saved", hit, hit.text, remark)
@@ -86,8 +94,18 @@ class Notebook:
         boxes = _checked([hit.match_box if is_on_letters else hit.box, *hit.continued], hit.page_size)
         if not 0 <= hit.score <= 1:
             raise QueryError("a hit's score must be from 0 to 1")
-        note = Note(0, kind, hit.record, hit.record.version, boxes, hit.query, text, hit.context, remark, hit.score)
+        return self._store(
+            Note(0, kind, hit.record, hit.record.version, boxes, hit.query, text, hit.context, remark, hit.score)
+        )
+
+    def _store(self, note: Note) -> int:
         return add_note(self._catalogue, note, lambda others: twin_of(note, others))
+
+
+def _tidied(text: str) -> str:
+    if not any(character.isalnum() for character in text):
+        raise QueryError("a correction needs at least one letter or digit")
+    return " ".join(text.split())
 
 
 def _query_of(hit: Hit) -> str:

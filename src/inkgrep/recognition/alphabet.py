@@ -57,6 +57,10 @@ class Alphabet:
                 counts[self.numbers[pair[0]], self.numbers[pair[1]]] += count
         return counts / counts.sum(axis=1, keepdims=True)
 
+    def letter_for(self, folded: str) -> int:
+        """Of a folded symbol. A letter that the model lacks is blank, since no query can ask for it."""
+        return GAP if folded and not is_letter(folded) else self.numbers.get(folded, BLANK)
+
     def reordered(self, text: str) -> str:
         """From the order of typing to that of the frames, or back."""
         return leftward(text) if self.right_to_left else text

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from inkgrep.language.respelling import split_like
-from inkgrep.language.text import HYPHENS, fold, is_mark, spell
+from inkgrep.language.text import HYPHENS, fold, is_letter, is_mark, spell
 from inkgrep.recognition.alphabet import BLANK, GAP, Alphabet
 from inkgrep.recognition.transcript import Correction, Transcript
 
@@ -35,7 +35,7 @@ def corrections_for(spans: Sequence[Span], text: str, alphabet: Alphabet) -> Ite
 def _correction(span: Span, symbols: str, alphabet: Alphabet, continues: bool, runs_on: bool) -> Correction:
     """The punctuation around the old letters stays, unless `symbols` bring their own."""
     frames, old = span.line.starts, span.line.spelling
-    is_written = [is_mark(symbol) or fold(symbol).isalnum() for symbol in old]
+    is_written = [is_mark(symbol) or is_letter(fold(symbol)) for symbol in old]
     own = [k for k, frame in enumerate(frames) if span.first <= frame <= span.last and is_written[k]]
     start, end = (own[0], own[-1] + 1) if own else (bisect_left(frames, span.first),) * 2
     while end < len(old) and is_mark(old[end]):
@@ -59,7 +59,7 @@ def _correction(span: Span, symbols: str, alphabet: Alphabet, continues: bool, r
     before, after = [(min(f, first), s) for f, s in before], [(max(f, last), s) for f, s in after]
 
     laid = before + new + after
-    letters = [_letter(symbol, alphabet) for _, symbol in laid]
+    letters = [alphabet.letter_for(fold(symbol)) for _, symbol in laid]
     written = [k for k, letter in enumerate(letters) if letter != GAP] or [0]
     for k in (*range(written[0] * continues), *range(written[-1] + 1, len(laid) * runs_on)):
         letters[k] = BLANK
@@ -69,14 +69,9 @@ def _correction(span: Span, symbols: str, alphabet: Alphabet, continues: bool, r
         [frame for frame, _ in laid],
         [symbol for _, symbol in laid],
         letters,
+        runs_on,
     )
 
 
 def _is_stop(symbol: str) -> bool:
-    return bool(symbol.strip()) and not is_mark(symbol) and not fold(symbol).isalnum()
-
-
-def _letter(symbol: str, alphabet: Alphabet) -> int:
-    """One that the model lacks is blank, since no query can ask for it."""
-    letter = fold(symbol)
-    return GAP if letter and not letter.isalnum() else alphabet.numbers.get(letter, BLANK)
+    return bool(symbol.strip()) and not is_mark(symbol) and not is_letter(fold(symbol))

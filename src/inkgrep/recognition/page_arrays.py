@@ -1,7 +1,7 @@
 """What was read on a run of pages, as flat arrays that can be stored, mapped and scanned as they are."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inkgrep.lines.line import Line
-from inkgrep.numeric.arrays import Bytes, Integers, Points, offsets
+from inkgrep.numeric.arrays import Bytes, Flags, Integers, Points, offsets
 from inkgrep.recognition.posteriors import Posteriors
 
 PAGE = np.dtype([("width", "<i4"), ("height", "<i4"), ("lines", "<i4"), ("confidence", "<f4")])
@@ -17,6 +17,8 @@ LINE = np.dtype([("size", "<f4"), ("points", "<i4"), ("frames", "<i4"), ("entrie
 
 EXTENT_UNIT = 0.17
 """Letter widths to a step of `PageArrays.extents`."""
+
+_LINE_FEED = ord("\n")
 
 
 @dataclass(frozen=True)
@@ -33,10 +35,25 @@ class PageArrays:
     """For each frame, how far the line's own ink reaches up (high four bits) and down. 0 with no ink."""
     embeddings: Bytes
     """Each frame's packed embedding."""
+    texts: Bytes = field(default_factory=lambda: np.empty(0, np.uint8))
+    """Each line's transcription or nothing, in UTF-8, with a line feed after it. Empty if no line has one."""
 
     @classmethod
     def join(cls, parts: Sequence["PageArrays"]) -> "PageArrays":
-        return cls(*(np.concatenate([getattr(part, field.name) for part in parts]) for field in fields(cls)))
+        if any(len(part.texts) for part in parts):
+            parts = [
+                p if len(p.texts) else replace(p, texts=np.full(len(p.lines), _LINE_FEED, np.uint8)) for p in parts
+            ]
+        return cls(*(np.concatenate([getattr(part, each.name) for part in parts]) for each in fields(cls)))
+
+    @cached_property
+    def first_characters(self) -> Integers:
+        """Where each line starts in `texts`."""
+        ends = np.flatnonzero(self.texts == _LINE_FEED) + 1 if len(self.texts) else np.zeros(len(self.lines), np.int64)
+        return np.concatenate([[0], ends])
+
+    def are_transcribed(self, lines: Integers) -> Flags:
+        return self.first_characters[lines + 1] - self.first_characters[lines] > 1
 
     @cached_property
     def first_lines(self) -> Integers:
@@ -64,6 +81,7 @@ class PageArrays:
             self.posteriors[slice(*self.first_entries[lines])],
             self.extents[slice(*self.first_frames[lines])],
             self.embeddings[slice(*self.first_frames[lines])],
+            self.texts[slice(*self.first_characters[lines])] if len(self.texts) else self.texts,
         )
 
     def size(self, page: int) -> tuple[int, int]:
@@ -71,4 +89,5 @@ class PageArrays:
 
     def line(self, line: int) -> Line:
         centre = self.points[self.first_points[line] : self.first_points[line + 1]]
-        return Line(centre, float(self.lines["size"][line]))
+        text = self.texts[slice(*self.first_characters[line : line + 2])].tobytes().decode() if len(self.texts) else ""
+        return Line(centre, float(self.lines["size"][line]), text.rstrip("\n"))

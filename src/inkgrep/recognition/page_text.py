@@ -23,6 +23,7 @@ from inkgrep.recognition.decoding import emitting_frames
 from inkgrep.recognition.edits import Decoded, edits
 from inkgrep.recognition.page_arrays import PageArrays
 from inkgrep.recognition.posteriors import probabilities_of, symbol_of
+from inkgrep.recognition.transcribed import line_correction
 from inkgrep.recognition.transcript import Correction, Transcript, Word
 
 # Chosen on the held-out training pages.
@@ -89,7 +90,9 @@ class PageText:
         return Frames(starts, codes, np.where(is_dropped, 0, probabilities))
 
     def transcript(self, line: int, corrections: Sequence[Correction] = ()) -> Transcript:
-        if not self.language:
+        if text := self.page.line(line).text:
+            corrections = [self.line_correction(line, text), *corrections]
+        if text or not self.language:
             return Transcript(self.page, line, self.alphabet, corrections)
         start, end = self.page.first_frames[line : line + 2].tolist()
         frames, letters, capitals = list[int](), list[int](), set[int]()
@@ -101,6 +104,11 @@ class PageText:
                 letters += [*map(self._letter_of.__getitem__, word.codes[own]), GAP]
         decoded = Decoded(frames[:-1], letters[:-1], capitals)
         return Transcript(self.page, line, self.alphabet, corrections, lambda read: edits(read, decoded, self.alphabet))
+
+    def line_correction(self, line: int, text: str) -> Correction:
+        return line_correction(
+            text, self.page.posteriors[slice(*self.page.first_entries[line : line + 2])], self.alphabet
+        )
 
     def words(self, line: int, transcript: Transcript) -> list[Word]:
         """What stands between the spaces of the line's transcript, with confidences and alternatives."""

@@ -19,7 +19,7 @@ from inkgrep.recognition.alphabet import BLANK, GAP, Alphabet
 Posteriors: TypeAlias = NDArray[np.uint16]
 
 _FIRST, _LEVEL_SHIFT, _LEVEL_MASK, _SYMBOL_MASK = 1 << 15, 10, 31, 1023
-_EXCLUSIVE = _LEVEL_MASK << _LEVEL_SHIFT  # No stored entry costs that much.
+_EXCLUSIVE = _LEVEL_MASK << _LEVEL_SHIFT  # No other entry costs that much.
 MOST_SYMBOLS = _SYMBOL_MASK + 1
 COST_UNIT, NEG_LOG_PROB_UNIT = 0.25, 0.06
 """Nats to a level."""
@@ -70,8 +70,13 @@ def _bridge(letters: Floats, hyphens: Floats, best: Integers) -> None:
 
 
 def certain(symbols: Integers) -> Posteriors:
-    """A frame for each of `symbols`, which rules out every other letter. Such frames are never stored."""
-    return np.column_stack([_FIRST | symbols, np.full(len(symbols), _EXCLUSIVE)]).astype(np.uint16).ravel()
+    """A frame for each of `symbols`, which rules out every other letter. A second entry of the highest cost says so."""
+    return np.column_stack([_FIRST | symbols, _EXCLUSIVE | (symbols == BLANK) * GAP]).astype(np.uint16).ravel()
+
+
+def gap_or_blank() -> Posteriors:
+    """The closing frame of a line whose last word may run on."""
+    return np.array([_FIRST | GAP, BLANK], np.uint16)
 
 
 # These take one entry or an array of them. `inlined.py` compiles them for kernels.
@@ -96,7 +101,7 @@ def neg_log_prob_of(entry: Any) -> Any:
 
 def is_exclusive(entry: Any) -> Any:
     """Whether it closes a frame of `certain`."""
-    return entry == _EXCLUSIVE
+    return entry >> _LEVEL_SHIFT == _LEVEL_MASK
 
 
 def frames_of(posteriors: Posteriors) -> Integers:
@@ -108,6 +113,13 @@ def best_symbols(posteriors: Posteriors) -> tuple[Posteriors, Floats]:
     """Each frame's likeliest symbol, and the negative log-probability of its letter."""
     first = posteriors[is_first(posteriors)]
     return symbol_of(first), neg_log_prob_of(first).astype(np.float32)
+
+
+def mean_confidence(posteriors: Posteriors, alphabet: Alphabet) -> float:
+    """The mean probability of the letters of the greedy reading, or 0 if it has none."""
+    symbols, neg_log_probs = best_symbols(posteriors)
+    probabilities = np.exp(-neg_log_probs[alphabet.letter_of[symbols] > GAP])
+    return float(probabilities.mean()) if len(probabilities) else 0.0
 
 
 def probabilities_of(posteriors: Posteriors) -> tuple[Integers, Floats]:

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import cv2
@@ -21,7 +22,7 @@ from inkgrep.recognition.embeddings import pack_embeddings
 from inkgrep.recognition.extents import STROKE, extents_of
 from inkgrep.recognition.orientation import read_upright
 from inkgrep.recognition.page_arrays import LINE, PAGE, PageArrays
-from inkgrep.recognition.posteriors import best_symbols, pack_posteriors
+from inkgrep.recognition.posteriors import mean_confidence, pack_posteriors
 
 # Rows above and below the encoder's strip in which long ascenders and descenders are still followed.
 HEADROOM = 8
@@ -103,17 +104,20 @@ class Recogniser:
         way = self._alphabet.way
         frames = np.array([len(line) for line in logits])
         posteriors, counts = pack_posteriors(np.concatenate([line[way] for line in logits]), frames, self._alphabet)
-        symbols, neg_log_probs = best_symbols(posteriors)
-        confidence = np.exp(-neg_log_probs[self._alphabet.letter_of[symbols] > GAP])
         sizes, points = [line.size for line in lines], [len(line.centre) for line in lines]
-        return PageArrays(
-            np.array([(*page.size, len(lines), confidence.mean() if len(confidence) else 0)], PAGE),
+        arrays = PageArrays(
+            np.array([(*page.size, len(lines), mean_confidence(posteriors, self._alphabet))], PAGE),
             np.array(list(zip(sizes, points, frames, counts, strict=True)), LINE),
             np.concatenate([line.centre for line in lines], dtype=np.float32),
             posteriors,
             np.concatenate([extents_of(strip)[way] for strip in strips]),
             pack_embeddings(np.concatenate([line[way] for line in embeddings])),
         )
+        if any(texts := [line.text for line in lines]):
+            from inkgrep.recognition.transcribed import with_texts  # It loads numba.
+
+            return with_texts(arrays, texts, self._alphabet)
+        return arrays
 
     def upright(self, page: Pyramid, lines: Sequence[Line]) -> list[Encoded]:
         """The lines encoded, each the right way up."""
@@ -136,7 +140,7 @@ def enlarged(page: Pyramid, lines: Sequence[Line], always: float = 1.0) -> list[
 
 
 def _zoomed(line: Line, zoom: float) -> Line:
-    return Line(line.centre, float(line.size / zoom))
+    return replace(line, size=float(line.size / zoom))
 
 
 def _stretched(strip: Ink, height: float) -> Ink:

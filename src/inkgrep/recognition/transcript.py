@@ -55,6 +55,8 @@ class Correction:
     symbols: Sequence[str]
     letters: Sequence[int]
     """What each symbol is to a search."""
+    runs_on: bool = False
+    """Whether it reaches the line's end with a word that may go on in the next."""
 
     @property
     def text(self) -> str:
@@ -85,7 +87,7 @@ class Transcript:
             own = slice(bisect_left(self.starts, edit.first), bisect_right(self.starts, edit.last))
             self.starts[own], self.spelling[own] = edit.frames, edit.symbols
             letters[edit.first : edit.last + 1] = BLANK
-            letters[list(edit.frames)] = edit.letters
+            np.maximum.at(letters, list(edit.frames), list(edit.letters))
         for correction in corrections:
             self.neg_log_probs[correction.first : correction.last + 1] = 0
         self.gaps: list[int] = np.flatnonzero(letters == GAP).tolist()
@@ -94,8 +96,8 @@ class Transcript:
 
     def is_settled(self, first: int, last: int) -> bool:
         """Whether a reader has said what all the letters of a span are."""
-        marks = self.marks[bisect_left(self.marks, first) : bisect_right(self.marks, last)]
-        return bool(marks) and all(any(c.first <= mark <= c.last for c in self._corrections) for mark in marks)
+        marks = self.marks[bisect_left(self.marks, first) : bisect_right(self.marks, last)] or [first]
+        return all(any(each.first <= mark <= each.last for each in self._corrections) for mark in marks)
 
     def __len__(self) -> int:
         return len(self._extents)
@@ -109,7 +111,10 @@ class Transcript:
         start, end = bisect_left(self.starts, first), bisect_right(self.starts, last)
         while end < len(self.starts) and is_mark(self.spelling[end][0]):
             end += 1
-        return self._alphabet.reordered(" ".join(compose("".join(self.spelling[start:end])).split()))
+        return self._composed(self.spelling[start:end])
+
+    def _composed(self, symbols: Sequence[str]) -> str:
+        return self._alphabet.reordered(" ".join(compose("".join(symbols)).split()))
 
     def around(self, first: int, last: int) -> tuple[str, str, str]:
         """The line's text in three parts, of which the middle one is the span's."""
@@ -126,8 +131,8 @@ class Transcript:
         """What stands between the spaces, each with its span, and with the mean probability of its symbols."""
         tokens = []
         for is_space, group in groupby(zip(self.starts, self.spelling, strict=True), lambda pair: pair[1] == " "):
-            frames = [frame for frame, _ in group]
-            if not is_space and (text := self.spelt(frames[0], frames[-1])):
+            frames, symbols = map(list, zip(*group, strict=True))
+            if not is_space and (text := self._composed(symbols)):
                 start, end = self.ink(frames[0], frames[-1])
                 left, right = sorted(self._alphabet.along([start, end], len(self)))
                 corners = self.line.to_page([left, right, left], [HALF_BODY, HALF_BODY, -ASCENT])

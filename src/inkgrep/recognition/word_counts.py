@@ -63,6 +63,7 @@ def count_words(text: PageText) -> dict[str, Count]:
     if not words:
         return {}
     weights, best = probability(confidence_weights()["counted"], features), best_symbols(text.page.posteriors)[0]
+    weights[text.page.are_transcribed(text.page.first_frames.searchsorted(spans[:, 0], "right") - 1)] = 1
     emitted, symbols, counts = emitting_frames(best), text.alphabet.symbols, dict[str, Count]()
     read = [symbols[symbol] for symbol in best[emitted].tolist()]
     # Accents follow their letter by a frame or two.

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from inkgrep.language.respelling import respell
 from inkgrep.recognition.alphabet import BLANK, Alphabet
 from inkgrep.recognition.page_arrays import PageArrays
-from inkgrep.recognition.posteriors import certain, frames_of, is_first
+from inkgrep.recognition.posteriors import certain, frames_of, gap_or_blank, is_first
 from inkgrep.recognition.transcript import Correction
 from inkgrep.search.batches import Batch
 from inkgrep.search.matches import Matches, make_matches
@@ -60,7 +60,7 @@ def _without_variants(query: Query) -> Query:
 def _by_query(annotations: Annotations) -> dict[Query, list[Verdict]]:
     groups = defaultdict(list)
     for verdict in annotations.verdicts:
-        if verdict.note.kind != "corrected":
+        if verdict.note.kind in ("confirmed", "rejected"):
             groups[_without_variants(parse_stored(verdict.note.query).canonical())].append(verdict)
     return groups
 
@@ -98,21 +98,34 @@ def _corrected(
         # A blank after each letter keeps double letters apart.
         new = certain(alphabet.symbol_of[[each for letter in correction.letters for each in (letter, BLANK)]])
         stood_for = offset + np.array(correction.frames, np.int64).repeat(2)[frames_of(new)]
+        if correction.runs_on:
+            new = np.concatenate([new, closing := gap_or_blank()])
+            stood_for = np.concatenate([stood_for, np.full(len(closing), offset + correction.last)])
         posteriors = np.concatenate([posteriors[:begin], new, posteriors[end:]])
         frames = np.concatenate([frames[:begin], stood_for, frames[end:]])
     lines = np.array([(0, 0, is_first(posteriors).sum(), len(posteriors))], page.lines.dtype)
     return replace(page, lines=lines, posteriors=posteriors), frames[is_first(posteriors)]
 
 
-def certainty(annotations: Annotations, paths: NDArray[Any]) -> NDArray[np.float64]:
-    """1 for the paths that spell settled text exactly, and NaN for all others."""
+def certainty(annotations: Annotations, shard: Shard, paths: NDArray[Any]) -> NDArray[np.float64]:
+    """1 for the paths that spell settled or transcribed text exactly, and NaN for all others."""
     firsts, reach = _settled_spans(annotations)
     is_within = paths["last"] <= reach[firsts.searchsorted(paths["first"], "right")]
+    if any(len(arrays.texts) for arrays in shard.arrays):
+        starts, ends = shard.locate(paths["first"]), shard.locate(paths["last"])
+        for segment in np.unique(starts.segment).tolist():
+            own, arrays = starts.segment == segment, shard.arrays[segment]
+            is_within[own] |= arrays.are_transcribed(starts.line[own]) & arrays.are_transcribed(ends.line[own])
     return np.where(is_within & (paths["cost"] == 0), 1, np.nan)
 
 
 @cached(WeakKeyDictionary(), key=lambda annotations: annotations)
 def _settled_spans(annotations: Annotations) -> tuple[NDArray[Any], NDArray[Any]]:
-    """The first frames in order; and for each count of them, the last frame that those spans reach."""
-    spans = np.array(sorted((v.first, v.last) for v in annotations.verdicts if v.note.text), np.int64).reshape(-1, 2)
-    return spans[:, 0], np.maximum.accumulate(np.concatenate([[-1], spans[:, 1]]))
+    """The first frames of the settled stretches, in order; and their last frames, after a -1."""
+    spans: list[list[int]] = []
+    for first, last in sorted((each.first, each.last) for each in annotations.verdicts if each.note.text):
+        if spans and first <= spans[-1][1] + 1:  # As two whole lines do, which a phrase may cross.
+            spans[-1][1] = max(spans[-1][1], last)
+        else:
+            spans.append([first, last])
+    return np.array([first for first, _ in spans], np.int64), np.array([-1, *(last for _, last in spans)])

@@ -90,6 +90,9 @@ def _resolve(texts: Texts, slot: Slot, notes: Sequence[Note]) -> _PageVerdicts:
     """A later verdict on a place overrules an earlier one."""
     page, alphabet = texts.shard.page(slot), texts.shard.alphabet
     spans = {note.id: spans_under(page, note.boxes, alphabet) for note in notes}
+    for note in notes:
+        if note.kind == "transcribed":
+            spans[note.id] = [(line, 0, int(page.lines["frames"][line]) - 1) for line, *_ in spans[note.id][:1]]
     verdicts: list[Verdict] = []
     for new in (Verdict(note, *extent(page, spans[note.id])) for note in notes if spans[note.id]):
         verdicts = [old for old in verdicts if not (_same_place(old, new) and _denies(new.note, old.note))]
@@ -98,6 +101,10 @@ def _resolve(texts: Texts, slot: Slot, notes: Sequence[Note]) -> _PageVerdicts:
         verdicts.append(new)
     corrections: dict[int, list[Correction]] = defaultdict(list)
     for note in (verdict.note for verdict in verdicts if verdict.note.text):
+        if note.kind == "transcribed":
+            line = spans[note.id][0][0]
+            corrections[line] = [texts.page(slot).line_correction(line, note.text)]
+            continue
         own = [Span(texts.page(slot).transcript(n, corrections[n]), a, b) for n, a, b in spans[note.id]]
         for (line, *_), correction in zip(spans[note.id], corrections_for(own, note.text, alphabet), strict=True):
             corrections[line].append(correction)
@@ -109,6 +116,8 @@ def _same_place(a: Verdict, b: Verdict) -> bool:
 
 
 def _denies(new: Note, old: Note) -> bool:
-    """Whether `new` rejects words that `old` put there."""
+    """Whether `new` rejects words that `old` put there. The text of a whole line is too much to lose for one word."""
     asked = words_of(new.query, also="*?/")
-    return new.kind == "rejected" and bool(asked) and set(asked) <= set(words_of(old.text))
+    return (
+        new.kind == "rejected" and old.kind != "transcribed" and bool(asked) and set(asked) <= set(words_of(old.text))
+    )

@@ -14,9 +14,9 @@ from inkgrep.sources.locations import Locator
 from inkgrep.store.catalogue import Catalogue, Database
 from inkgrep.store.pages import PageRecord, Version, add_page, select_pages
 
-Kind: TypeAlias = Literal["confirmed", "rejected", "corrected", "saved"]
+Kind: TypeAlias = Literal["confirmed", "rejected", "corrected", "transcribed", "saved"]
 
-LONGEST_TEXT, LONGEST_REMARK = 200, 10_000
+LONGEST_TEXT, LONGEST_REMARK = 2000, 10_000
 
 _ATTACHED_PAGE = "SELECT * FROM pages AS own WHERE own.id = page AND own.document NOT NULL"
 _SAME_VERSION = "(own.hash, own.number) = (notes.hash, notes.number)"
@@ -124,7 +124,7 @@ def _write(database: Database, note: Note, page: int) -> int:
 
 def _check(text: str, remark: str) -> None:
     if len(text) > LONGEST_TEXT or len(remark) > LONGEST_REMARK:
-        raise StoreError(f"a correction may have {LONGEST_TEXT} characters, and a note {LONGEST_REMARK:,}")
+        raise StoreError(f"a correction may have {LONGEST_TEXT:,} characters, and a note {LONGEST_REMARK:,}")
     try:
         (text + remark).encode()
     except UnicodeEncodeError:

@@ -70,7 +70,9 @@ class Segment:
         if not info.is_intact(folder, thorough):
             raise StoreError(f"{path} is damaged or missing: `inkgrep check --repair` reads its pages again")
         record = map_arrays(path)
-        arrays = PageArrays(*(record[_stored(field.name)] for field in fields(PageArrays)))
+        arrays = PageArrays(
+            *(record[_stored(field.name)] for field in fields(PageArrays) if _stored(field.name) in record)
+        )
         if "postings" not in record:
             return cls(record["page_ids"], arrays)
         return cls(

@@ -34,7 +34,7 @@ class NewNote(BaseModel):
     continued: tuple[Box, ...] = Field((), max_length=MOST_LINES)
     query: str = Field("", max_length=LONGEST_QUERY)
     score: float | None = Field(None, ge=0, le=1)
-    text: str = Field("", description="A correction, or a saved hit's remark.")
+    text: str = Field("", description="A correction, the text of the line under the box, or a saved hit's remark.")
 
 
 class Edit(BaseModel):
@@ -47,7 +47,8 @@ def add(state: State, new: NewNote) -> dict[str, int]:
     notes, page, boxes = state.index.notes, state.pages.page(new.page_key), (new.box, *new.continued)
     if new.page_version not in (None, page.version):
         raise HTTPException(409, "this page has been indexed again since: search again")
-    if new.kind != "saved" and not spans_under(page.arrays, boxes, state.index.snapshot().shard.alphabet):
+    spans = spans_under(page.arrays, boxes, state.index.snapshot().shard.alphabet)
+    if new.kind != "saved" and not spans:
         raise HTTPException(400, "there is no writing in that box")
     place = Note(0, new.kind, page.record, page.record.version, boxes, new.query, "", score=new.score)
     hit = replace(notes.hit_at(place), match_box=new.match_box or new.box)
@@ -58,6 +59,8 @@ def add(state: State, new: NewNote) -> dict[str, int]:
             return {"id": notes.reject(hit)}
         case "corrected":
             return {"id": notes.correct(hit, new.text)}
+        case "transcribed":
+            return {"id": notes.transcribe(state.index.page(page.key), spans[0][0], new.text)}
         case "saved":
             return {"id": notes.save(hit, new.text)}
 

@@ -36,7 +36,7 @@ def find_matches(
     def scored(batches: Sequence[Batch], most: float) -> tuple[Matches, np.ndarray]:
         paths = letters.paths_in(shard, batches, automaton, most, on_progress)
         matches = letters.letter_evidence(shard, paths, automaton).weighed(shard.model)
-        known = certainty(annotations, paths)
+        known = certainty(annotations, shard, paths)
         matches["score"] = np.where(np.isnan(known), matches["score"], known)
         return matches, paths["cost"]
 

@@ -12,6 +12,7 @@ from inkgrep.language.text import words_of
 from inkgrep.lines.line import FRAMES_A_LETTER, MARGIN, Line
 from inkgrep.lines.tracing import trace_lines
 from inkgrep.numeric.arrays import Flags, Integers
+from inkgrep.recognition.alignment import align, edges
 from inkgrep.recognition.alphabet import Alphabet
 from inkgrep.recognition.page_arrays import PageArrays
 from inkgrep.recognition.posteriors import letter_costs
@@ -20,7 +21,6 @@ from inkgrep.scans.pages import read_grey
 from inkgrep.scans.truth import read_truth
 from inkgrep.search.matches import Matches
 from inkgrep.search.text.viterbi import UNLISTED
-from inkgrep.training.data.alignment import align, edges
 
 # With fewer frames to a letter than this, a forced alignment has no room to be right.
 FEWEST_FRAMES = 1.5

@@ -4,6 +4,7 @@ import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
@@ -11,11 +12,16 @@ import numpy as np
 from inkgrep.errors import ScanError
 from inkgrep.index import Index
 from inkgrep.language.text import spell
-from inkgrep.lines.line import FRAMES_A_LETTER
+from inkgrep.lines.line import FRAMES_A_LETTER, Line
 from inkgrep.lines.pyramid import Pyramid
 from inkgrep.numeric.arrays import Grey
 from inkgrep.recognition.alphabet import Alphabet
+from inkgrep.recognition.page_arrays import PageArrays
+from inkgrep.recognition.transcript import ASCENT, HALF_BODY
 from inkgrep.scans.pages import read_grey
+from inkgrep.scans.transcribed import Complain, Transcribed
+from inkgrep.scans.truth import TrueLine
+from inkgrep.sources.fingerprints import IndexedFile
 from inkgrep.store.snapshot import Snapshot
 from inkgrep.training.data.augment import ROOMY_LETTER_WIDTH, roomy_strip, undistorted
 from inkgrep.training.data.packs import Record
@@ -25,6 +31,8 @@ from inkgrep.training.networks.architectures import EncoderNet
 from inkgrep.training.tasks.recognition import logits_of
 
 COLUMNS_A_FRAME = ROOMY_LETTER_WIDTH / FRAMES_A_LETTER
+# In letter widths, between the points of an outline.
+OUTLINE_STEP = 4
 
 Stretch: TypeAlias = tuple[int, int, str]
 """The first frame, the one after the last, and the symbols."""
@@ -36,8 +44,9 @@ def indexed_strips(index: Index, frames: float) -> Iterator[tuple[Grey, Record]]
     pages = list({page.reading: page for page in snapshot.pages() if page.reading is not None}.items())
     judged, verdicts = {verdict.note.page.id for verdict in snapshot.annotations.verdicts}, _verdicts(snapshot)
     slots = dict(snapshot.shard.slots())
+    transcribed = {reading for reading, slot in slots.items() if _has_texts(snapshot.shard.page(slot))}
     random.Random(0).shuffle(pages)
-    for reading, page in sorted(pages, key=lambda each: each[1].id not in judged):
+    for reading, page in sorted(pages, key=lambda each: (each[1].id not in judged, each[0] not in transcribed)):
         if frames <= 0 and page.id not in judged:
             return
         with suppress(ScanError):  # Reading all pages again will name it.
@@ -46,7 +55,54 @@ def indexed_strips(index: Index, frames: float) -> Iterator[tuple[Grey, Record]]
             grey = Pyramid.of_scan(read_grey(page.path, page.number, arrays.size(slot.page)))
             for line in snapshot.shard.lines(slot):
                 frames -= int(arrays.lines["frames"][line])
-                yield roomy_strip(grey, arrays.line(line)), {"verdicts": verdicts[segment, line]}
+                text = _whole_text(snapshot, segment, line)
+                whole = [(0, int(arrays.lines["frames"][line]), spell(snapshot.shard.alphabet.reordered(text)))]
+                yield roomy_strip(grey, arrays.line(line)), {"verdicts": whole if text else verdicts[segment, line]}
+
+
+def _has_texts(page: PageArrays) -> bool:
+    return bool(page.are_transcribed(np.arange(len(page.lines))).any())
+
+
+def _whole_text(snapshot: Snapshot, segment: int, line: int) -> str:
+    """Of a line that has a transcription, or all of whose words readers have settled."""
+    if not snapshot.shard.arrays[segment].line(line).text and (segment, line) not in snapshot.annotations.corrections:
+        return ""
+    transcript = snapshot.annotations.transcript(segment, line)
+    return transcript.text if transcript.is_settled(0, len(transcript)) else ""
+
+
+def transcribed_pages(index: Index) -> list[Transcribed]:
+    """The pages with lines whose whole text is known, as `train` takes them."""
+    snapshot, found = index.snapshot(), list[Transcribed]()
+    judged, slots = set(snapshot.annotations.corrected_readings.tolist()), dict(snapshot.shard.slots())
+    for reading, page in {page.reading or 0: page for page in snapshot.pages()}.items():
+        slot, arrays = slots[reading], snapshot.shard.page(slots[reading])
+        if reading in judged or _has_texts(arrays):
+            texts = [_whole_text(snapshot, slot.segment, line) for line in snapshot.shard.lines(slot)]
+            lines = [_true_line(arrays.line(n), text, n + 1) for n, text in enumerate(texts) if text]
+            found += [_IndexedPage(page.path, page.number, page.path, page.file, arrays.size(0), lines)] * bool(lines)
+    return found
+
+
+def _true_line(line: Line, text: str, row: int) -> TrueLine:
+    top, bottom = (line.evenly(OUTLINE_STEP, way * ASCENT) for way in (-1, 1))
+    return TrueLine(np.concatenate([top, bottom[::-1]]), line.evenly(OUTLINE_STEP, HALF_BODY), text, row)
+
+
+@dataclass(frozen=True)
+class _IndexedPage(Transcribed):
+    file: IndexedFile
+    size: tuple[int, int]
+    lines: list[TrueLine]
+
+    def read(self, complain: Complain) -> tuple[Grey, list[TrueLine]] | None:
+        try:
+            self.file.verify()
+            return read_grey(self.scan, self.number, self.size), self.lines
+        except ScanError as error:
+            complain(f"{self.scan}: {error}")
+            return None
 
 
 def _verdicts(snapshot: Snapshot) -> dict[tuple[int, int], list[Stretch]]:

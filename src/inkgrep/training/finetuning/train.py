@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from inkgrep.errors import ModelError, ScanError
+from inkgrep.index import Index
 from inkgrep.language.text import script_of
 from inkgrep.model import CONFIG, TRUNK, Model, config_file, write_model
 from inkgrep.recognition.alphabet import Alphabet
@@ -17,6 +18,7 @@ from inkgrep.scans.transcribed import NONE_FOUND, Complain, find_transcribed
 from inkgrep.sources.fingerprints import content_hash
 from inkgrep.training.data.packs import ImagePack
 from inkgrep.training.data.sampler import Dataset, Mixture, Sampler, Strip, strips_of
+from inkgrep.training.finetuning.collection import transcribed_pages
 from inkgrep.training.finetuning.interpolation import interpolate_weights
 from inkgrep.training.finetuning.recalibration import recalibrated, with_own_bigrams
 from inkgrep.training.finetuning.stages import LETTERS_SHARE, Say, Tuning
@@ -52,9 +54,11 @@ def train(
     minutes: float = 10,
     start: Model | None = None,
     say: Say = lambda message: None,
+    index: Index | None = None,
 ) -> Trained:
     """Learn from scans with PAGE or ALTO files, or pictures of lines with .gt.txt files, and write a model.
 
+    An `index` adds the lines whose whole text it knows, on pages that `paths` do not transcribe.
     Run again after an interruption, it goes on from its last checkpoint.
     """
     start, target, problems = start or Model(), Path(out).expanduser(), list[str]()
@@ -62,6 +66,10 @@ def train(
     complain = complainer(problems, say)
     found = find_transcribed([Path(path).expanduser() for path in paths], complain)
     inputs = [start.name, *(content_hash(path) for each in found for path in (each.scan, each.truth))]
+    if index is not None:
+        known = {(each.scan.resolve(), each.number) for each in found}
+        found += [each for each in transcribed_pages(index) if (each.scan.resolve(), each.number) not in known]
+        inputs += [str(index.snapshot().contents), str(index.snapshot().notes)]
     with work_directory(work_beside(target), inputs, minutes) as work:
         transcripts = Transcripts.read(found, recogniser_of(start).detector, complain)
         ImagePack.write(work.folder / "strips", transcripts.strips(complain))

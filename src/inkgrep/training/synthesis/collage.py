@@ -20,7 +20,7 @@ from inkgrep.model import ENCODER, Model
 from inkgrep.numeric.arrays import Floats, Grey, Ink, Integers
 from inkgrep.numeric.kernels import kernel
 from inkgrep.numeric.runtime import Network
-from inkgrep.training.data.alignment import align
+from inkgrep.recognition.alignment import align
 from inkgrep.training.data.augment import ROOMY_HEIGHT, ROOMY_LETTER_WIDTH, undistorted
 from inkgrep.training.data.corpus import PASTED
 from inkgrep.training.data.packs import ImagePack, Record

@@ -13,7 +13,7 @@ from torch import Tensor
 from inkgrep.language.text import fold, is_mark
 from inkgrep.lines.line import FRAME_WIDTH
 from inkgrep.numeric.arrays import Floats
-from inkgrep.training.data.alignment import align, edges
+from inkgrep.recognition.alignment import align, edges
 from inkgrep.training.data.sampler import ROW_WIDTH, Mixture, Sampler
 from inkgrep.training.loop import DEVICE, as_batch, mixed_precision, place
 from inkgrep.training.networks.architectures import EncoderNet
