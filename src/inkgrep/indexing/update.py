@@ -62,7 +62,7 @@ class _Content:
     """By the paths that the user gave."""
     layout: Layout | None
     """None to keep the lines as they were."""
-    stamp: str
+    fingerprint: str
     count: int
     jobs: int = 0
     errors: list[str] = field(default_factory=list)
@@ -132,37 +132,39 @@ class Update:
         known, document = document_at(self._catalogue, location), Document(location, self._locator.path(location), None)
         try:
             document = _identified(document, known)
-            stamp = layout.fingerprint(scan) if layout else None
+            fingerprint = layout.fingerprint(scan) if layout else None
         except OSError as error:
             self._finish(scan, replace(document, hash=None), [error.strerror or str(error)])
             return
         assert document.hash
-        self.summary.layouts[(stamp or Learned().fingerprint(scan)).split()[0]] += 1
+        self.summary.layouts[(fingerprint or Learned().fingerprint(scan)).split()[0]] += 1
         if document.hash in self._open:
             self._open[document.hash].documents[scan] = document
             return
-        count, missing = self._unread(document.hash, stamp)
+        count, missing = self._unread(document.hash, fingerprint)
         if not missing:
             self.summary.unchanged += 1
             self._finish(scan, document, [], is_recorded=document == known and document.pages == count)
             return
         # A scan that was saved again keeps its kind of lines, too.
-        stamp = (
-            stamp
+        fingerprint = (
+            fingerprint
             or last_layout(self._catalogue, document.hash)
             or last_layout(self._catalogue, known.hash if known else None)
         )
         # Recorded now, so that a long file's first pages can be found before its last are read.
         self._documents[location] = document
-        self._open[document.hash] = _Content({scan: document}, layout, stamp or Learned().fingerprint(scan), count)
+        self._open[document.hash] = _Content(
+            {scan: document}, layout, fingerprint or Learned().fingerprint(scan), count
+        )
         yield from self._jobs(scan.absolute(), document.hash, missing)
 
-    def _unread(self, digest: str, stamp: str | None) -> tuple[int, list[int]]:
+    def _unread(self, digest: str, fingerprint: str | None) -> tuple[int, list[int]]:
         """Some content's number of pages, 0 if unknown, and the pages to read first."""
         if any(reading.version.hash == digest for reading in self._readings):
             self._commit()
         known = progress(self._catalogue, digest, self._model.path.name)
-        done = {number for number, layout in known.layouts.items() if stamp in (None, layout)}
+        done = {number for number, layout in known.layouts.items() if fingerprint in (None, layout)}
         return known.count, [number for number in range(1, (known.count or PAGES_A_JOB) + 1) if number not in done]
 
     def _jobs(self, path: Path, digest: str, numbers: Sequence[int]) -> Iterator[Job]:
@@ -175,7 +177,7 @@ class Update:
                 digest,
                 own,
                 self._model,
-                content.layout or layout_as_before(content.stamp, self._stored, digest, own),
+                content.layout or layout_as_before(content.fingerprint, self._stored, digest, own),
             )
             for own in parts
         )
@@ -190,7 +192,7 @@ class Update:
         content.errors += outcome.errors
         content.jobs -= 1
         for number, arrays in outcome.arrays.items():
-            self._readings.append(Reading(Version(job.hash, number), outcome.count, content.stamp, arrays))
+            self._readings.append(Reading(Version(job.hash, number), outcome.count, content.fingerprint, arrays))
         self.summary.pages += len(outcome.arrays)
         first = next(iter(content.documents.values()))
         self._unlinked[first.location] = first

@@ -185,11 +185,11 @@ def _search(
     down, its last step, its share, and the logarithm of its probability without the language model."""
     widest = np.diff(frames.starts[first : end + 1]).max() if end > first else 1
     beam, new = np.zeros(mixture.beam, _HYPOTHESIS), np.empty(mixture.beam * (widest + 1), _HYPOTHESIS)
-    steps, merits = np.empty((mixture.beam * (end - first + 1), 3), np.int64), np.empty(len(new))
+    steps, scores = np.empty((mixture.beam * (end - first + 1), 3), np.int64), np.empty(len(new))
     h = beam[0]
     h.blank, h.finished, h.weight, h.spelling, h.code, h.previous, h.step = 1.0, 1.0, 1.0, 1.0, GAP_CODE, previous, -1
     codes, probabilities = np.empty(widest, np.int64), np.empty(widest)
-    best_merits = np.empty(mixture.beam)
+    best_scores = np.empty(mixture.beam)
     size, taken, scale = 1, 0, 0.0
     for frame in range(first, end + 1):
         # One more frame, a certain gap, finishes the last word.
@@ -207,15 +207,15 @@ def _search(
             continue
         count = _advance(beam[:size], codes[:width], probabilities, new, lexicon, own, mixture)
         for k in range(count):
-            merits[k] = (new[k].blank + new[k].letter) * new[k].weight
-        best, size = merits[:count].argmax(), 0
+            scores[k] = (new[k].blank + new[k].letter) * new[k].weight
+        best, size = scores[:count].argmax(), 0
         # The best is scaled to 1, or a long line would underflow.
-        ink, weight, least = new[best].blank + new[best].letter, new[best].weight, mixture.pruning * merits[best]
+        ink, weight, least = new[best].blank + new[best].letter, new[best].weight, mixture.pruning * scores[best]
         scale += np.log(ink)
         if count > mixture.beam:
-            least = max(least, _nth_largest(merits[:count], best_merits))
+            least = max(least, _nth_largest(scores[:count], best_scores))
         for k in range(count):
-            if merits[k] >= least and size < mixture.beam:
+            if scores[k] >= least and size < mixture.beam:
                 beam[size] = new[k]
                 h, size = beam[size], size + 1
                 h.blank, h.letter, h.weight, h.finished = (

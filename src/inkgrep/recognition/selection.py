@@ -64,7 +64,7 @@ def frames_under(page: PageArrays, box: Box, alphabet: Alphabet) -> tuple[int, i
         line, frames = page.line(number), page.lines["frames"][number]
         offsets = line.to_page(alphabet.along(np.arange(frames) + 0.5, frames), 0) - middle
         inside = np.flatnonzero((abs(offsets) <= np.maximum(half, line.size / 4)).all(axis=1))
-        merit = len(inside) * line.size / (1 + (np.hypot(*offsets.T).min() / line.size) ** 2)
-        if merit > most:
-            best, most = (number, int(inside[0]), int(inside[-1])), merit
+        score = len(inside) * line.size / (1 + (np.hypot(*offsets.T).min() / line.size) ** 2)
+        if score > most:
+            best, most = (number, int(inside[0]), int(inside[-1])), score
     return best

@@ -1,1 +1,1 @@
-"""All that needs torch. The modules here are what lessons share: networks, the loop, shards and strips."""
+"""All that needs torch: making the shipped model, and fine-tuning one on a user's pages."""
