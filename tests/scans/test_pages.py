@@ -347,3 +347,9 @@ def test_what_is_drawn_over_a_coarse_picture_is_legible_and_keeps_the_size_it_wa
     assert read_picture(path, size=(301, 200), halvings=1).size == (151, 100)
     with pytest.raises(ScanError, match="has changed"):
         read_picture(path, size=(200, 300))
+
+
+def test_a_program_that_read_a_pdf_ends_silently(tmp_path):
+    picture().save(path := tmp_path / "a.pdf")
+    script = f"from pathlib import Path; from inkgrep.scans.pages import read_grey; read_grey(Path({str(path)!r}))"
+    assert not subprocess.run([sys.executable, "-c", script], capture_output=True, check=True).stderr

@@ -1,5 +1,6 @@
 """PDF files, through PDFium. Each page is rendered at the resolution of its sharpest scan."""
 
+import atexit
 import functools
 import io
 import math
@@ -124,6 +125,14 @@ class _Source(io.RawIOBase):
 # PDFium may be used by one thread at a time only.
 _PDFIUM = Lock()
 _documents: LRUCache[tuple[Path, Fingerprint], tuple[_Source, pypdfium2.PdfDocument]] = LRUCache(2)
+
+
+@atexit.register
+def _close_documents() -> None:
+    """pypdfium2 complains on stderr of each one that is left to it."""
+    with _PDFIUM:
+        while _documents:
+            _documents.popitem()[1][1].close()
 
 
 @contextmanager
