@@ -28,6 +28,7 @@ def test_one_file_is_the_same_model_as_its_folder_and_may_then_go(tmp_path, inde
     [
         ({CONFIG: b"[1"}, "model.json is damaged"),
         ({CONFIG: b'{"format": 1}'}, "lacks"),
+        (config(calibration={"word": [1.5]}), "broken calibration"),
         (config(format=99), "later inkgrep"),
         (config(symbols=["", " "]), "does not fit"),
         ({ENCODER: b"\x80\x04pickle"}, "damaged"),

@@ -88,9 +88,12 @@ class Model:
     def config(self) -> dict[str, Any]:
         """The contents of model.json in the present format, which docs/index-format.md describes."""
         config: dict[str, Any] = _ADDED_IN_FORMAT_2 | _ADDED_IN_FORMAT_3 | self._stated
-        if config["format"] < 3:
-            config |= {"format": FORMAT, "calibration": _named(config["calibration"])}
-        return config
+        try:
+            regressions = config["calibration"] if config["format"] >= 3 else _named(config["calibration"])
+            calibration = {kind: {name: float(own[name]) for name in own} for kind, own in regressions.items()}
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
+            raise ModelError(f"{self.path} is damaged: its {CONFIG} has a broken calibration") from error
+        return config | {"format": FORMAT, "calibration": calibration}
 
     @cached_property
     def name(self) -> str:

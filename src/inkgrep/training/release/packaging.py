@@ -50,7 +50,7 @@ def release_model(work: ReleaseDirectory, out: Path, say: Callable[[str], None])
         "uv_cost": UV_COST,
         "bigrams": dict(sorted(bigram_counts(texts).items())),
         "phoc": {},
-        "calibration": {},
+        "calibration": Model().config["calibration"],  # Only until the held-out pages are read.
     }
     out.mkdir(parents=True, exist_ok=True)
     for name, content in (files | {CONFIG: config_file(config)}).items():
