@@ -38,7 +38,7 @@ FEWEST_SYMBOLS = 7
 HARD, HEIGHTS = 0.88, (0.85, 1.18)
 # Digits have no spelling to lean on. A line with this share of them, one of which is less probable than SURE_DIGIT,
 # is read again so much larger.
-NUMERIC, SURE_DIGIT, DIGIT_ZOOM = 0.15, 0.97, 1.25
+NUMERIC, SURE_DIGIT, DIGIT_ZOOM = 0.1, 0.97, 1.25
 
 
 class Encoded(NamedTuple):
