@@ -36,7 +36,8 @@ SELECTION_BIAS = 0.01
 # A word that a reader has settled is drawn this many times as often as another, up to this share of all draws.
 SETTLED_WEIGHT, MOST_SETTLED = 5, 0.3
 # With fewer pseudo-labels than this, in stretches and as a share of all, a model would only learn its own mistakes.
-FEWEST_STRETCHES, LEAST_CONFIDENT = 40, 0.3
+# A new Kurrent hand has over a third, and an unknown script about an eighth.
+FEWEST_STRETCHES, LEAST_CONFIDENT = 40, 0.22
 
 
 @dataclass(frozen=True)
