@@ -23,7 +23,7 @@ SAMPLES, MEASURED_HANDS = 48, 60
 # The line detector measures an unknown script as if it were Latin, and mostly overrates the width of its letters.
 FOREIGN_ZOOM = 1.2
 # A page whose median line has less confidence is taken to be in such a script. Hard Kurrent lies just above.
-FOREIGN_CONFIDENCE = 0.75
+FOREIGN_CONFIDENCE = 0.735
 # In nats. Old hands write u and v alike, so each still finds the other, but Favre must rank well above Faure.
 UV_COST = 4.0
 

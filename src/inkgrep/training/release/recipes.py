@@ -32,7 +32,7 @@ WARM_START_STEPS = 400
 # The weights of those two distillation losses, beside the CTC loss.
 WARM_START_WEIGHT, DISTILLATION_WEIGHT = 0.5, 1.5
 # A fine-tuned encoder is interpolated with this share of its starting weights. More helps English, and harms Kurrent.
-START_SHARE = 0.15
+START_SHARE = 0.1
 
 
 def detection_task(work: ReleaseDirectory) -> DetectionTask:
