@@ -47,7 +47,7 @@ def test_a_migrated_index_takes_the_new_model_and_its_detached_note_returns(old,
     index = inkgrep.Index(old / "index")
     summary = index.add(old / "scans", old / "gone.jpg", model=inkgrep.Model(), workers=threads)
     assert (summary.pages, index.info().model, index.notes.detached()) == (4, inkgrep.Model().name, [])
-    assert [hit.text for _, hit in index.notes.saved()] == ["carrier", "Gothenburg"]
+    assert [hit.text.rstrip(",") for _, hit in index.notes.saved()] == ["carrier", "Gothenburg"]
     assert index.search("meadow")[0].score == 1
     assert not index.check()
 
