@@ -14,7 +14,7 @@ from PIL import Image
 
 from inkgrep.cli.demo import SAMPLES
 from inkgrep.export.description import PageLines, Region, TextLine
-from inkgrep.export.xml import page_xml
+from inkgrep.export.page_xml import page_xml
 from inkgrep.recognition.transcript import Word
 from inkgrep.training.data.augment import ROOMY_LETTER_WIDTH
 from inkgrep.training.data.noise import smooth_noise

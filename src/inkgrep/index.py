@@ -25,7 +25,8 @@ from inkgrep.store.writer import writing
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-    from inkgrep.export.runs import Exported, Format
+    from inkgrep.export.pages import Format
+    from inkgrep.export.runs import Exported
     from inkgrep.hits import Hits
     from inkgrep.indexing.repair import Damage
     from inkgrep.indexing.update import Summary
@@ -168,11 +169,15 @@ class Index:
         damage = find_damage(self.catalogue)
         return mend(self.catalogue, damage) if repair and damage else damage
 
-    def export(self, out: PathLike, format: "Format", on_progress: "Progress | None" = None) -> "Exported":
-        """Write the best readings to the folder `out` as "page", "alto", "text" or "pdf"."""
+    def export(
+        self, out: PathLike, format: "Format", on_progress: "Progress | None" = None, within: Within = None
+    ) -> "Exported":
+        """Write the best readings to the folder `out` as "page", "alto", "tei", "text" or "pdf"."""
         from inkgrep.export.runs import export_readings
 
-        return export_readings(self.snapshot(), Path(out), format, on_progress)
+        snapshot, filters = self.snapshot(), _filters(within)
+        chosen = snapshot.pages() if filters is None else _select(snapshot, filters)
+        return export_readings(snapshot, chosen, Path(out).expanduser(), format, on_progress)
 
     def undo_adaptation(self) -> None:
         """Go back to the model and the readings from before the last `inkgrep.adapt`."""

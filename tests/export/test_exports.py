@@ -26,6 +26,7 @@ def test_xml_holds_lines_and_words_and_is_valid(format, schema, own_index, scans
     lines = read_truth(tmp_path / "read/letter.xml", picture().size)
     assert lines[0].text == "Hamburg, the 14th of March 1846"
     assert lines[4].text.startswith('given <b>&" that')
+    written = [path for path in written if path.suffix == ".xml"]
     assert len(written) == 5
     if not SCHEMAS.is_dir():
         pytest.skip("the content is right, but validating it needs the schemas: set INKGREP_SCHEMAS")
@@ -37,7 +38,7 @@ def test_exported_lines_can_be_indexed_again(tmp_path, index_of):
     picture().save(tmp_path / "book.tif", save_all=True, append_images=[picture(DIARY)])
     written = export_lines([tmp_path / "book.tif"], tmp_path, "alto", main_text=True, draw=True).written
     assert sorted(path.name for path in written) == [
-        f"book-p000{n}.{end}" for n in (1, 2) for end in ("lines.jpg", "xml")
+        f"book-p000{n}.{end}" for n in (1, 2) for end in ("lines.jpg", "page.jpg", "xml")
     ]
     index = index_of(tmp_path / "book.tif", layout=Marked())
     assert index.search("orchard") and not index.search("blacksmith")

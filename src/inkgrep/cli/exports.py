@@ -34,6 +34,7 @@ class XmlFormat(StrEnum):
 class Format(StrEnum):
     page = "page"
     alto = "alto"
+    tei = "tei"
     text = "text"
     pdf = "pdf"
 
@@ -62,11 +63,16 @@ def lines(
 
 
 def export(
-    output: Annotated[Format, typer.Option("--format")], out: OutOption, folder: IndexOption = DEFAULT_INDEX
+    output: Annotated[Format, typer.Option("--format")],
+    out: OutOption,
+    folder: IndexOption = DEFAULT_INDEX,
+    within: Annotated[
+        list[str] | None, typer.Option("--in", metavar="GLOB", help="Only scans that match; repeatable.")
+    ] = None,
 ) -> None:
-    """Write the best readings as PAGE, ALTO, text or PDF."""
+    """Write the best readings as PAGE, ALTO, TEI, text or PDF."""
     with progress_bar("Exporting") as show:
-        exported = inkgrep.Index(folder).export(out, output.value, show)
+        exported = inkgrep.Index(folder).export(out, output.value, show, within or None)
     _finish(exported, out)
 
 

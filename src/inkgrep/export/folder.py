@@ -3,10 +3,12 @@
 import os
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from inkgrep.system.saving import OwnFiles
+
+_KIND = "inkgrep's export of this scan"
 
 
 def distinct_names(scans: Sequence[Path]) -> dict[Path, Path]:
@@ -33,8 +35,12 @@ class ExportFolder:
         folder.mkdir(parents=True, exist_ok=True)
         self._folder, self._own = folder, OwnFiles()
 
-    def write(self, name: Path, scan: Path, content: bytes) -> Path:
-        path = self._folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        self._own.write(path, content, "inkgrep's export of this scan", scan)
-        return path
+    def write(self, files: Mapping[Path, Path], scan: Path) -> list[Path]:
+        """Copy each file to its name in the folder. They refer to one another, so if one is refused, all are."""
+        copies = {self._folder / name: file for name, file in files.items()}
+        for path in copies:
+            self._own.check(path, _KIND, scan)
+        for path, file in copies.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            self._own.write(path, file.read_bytes(), _KIND, scan)
+        return list(copies)

@@ -1,14 +1,18 @@
 """From scans, or from what an index has read in them, to the files that describe their pages."""
 
-from collections.abc import Iterator, Sequence
+import uuid
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, TypeAlias
 
 from inkgrep.errors import ScanError
+from inkgrep.export.alto import alto_xml
 from inkgrep.export.description import PageLines, regions_of
 from inkgrep.export.drawing import draw_lines
-from inkgrep.export.xml import alto_xml, page_xml
+from inkgrep.export.images import page_image
+from inkgrep.export.page_xml import page_xml
+from inkgrep.export.tei import tei_xml
 from inkgrep.lines.layouts import Layout, Learned, Unsupervised
 from inkgrep.lines.line import Line
 from inkgrep.lines.main_text import main_lines
@@ -24,6 +28,10 @@ from inkgrep.scans.sidecars import page_stem
 from inkgrep.sources.fingerprints import recent_hash
 
 XmlFormat: TypeAlias = Literal["page", "alto"]
+Format: TypeAlias = Literal["page", "alto", "tei", "text", "pdf"]
+Group: TypeAlias = Iterable[tuple[Path, bytes]]
+"""The names and contents of files that are of use only together, such as a page's XML and its image."""
+
 WRITERS = {"page": page_xml, "alto": alto_xml}
 
 
@@ -43,20 +51,22 @@ def _lines_of(page: Pyramid, scan: Path, number: int, layout: Layout, main_text:
     outlined = [each for each in outline_lines(page, lines) if each.ink]
     if main_text:
         outlined = main_lines(outlined)
-    return PageLines(scan, number, page.size, regions_of(outlined, [()] * len(outlined)))
+    return PageLines(scan, number, page.size, regions_of(outlined, [()] * len(outlined), page.size))
 
 
 @dataclass
 class Files:
     """What a job made of one scan."""
 
-    contents: dict[Path, bytes] = field(default_factory=dict)
+    groups: list[dict[Path, Path]] = field(default_factory=list)
+    """For each name in a `Group`, the temporary file with its content: a book's images may not fit in memory."""
     error: str | None = None
 
 
 @dataclass(frozen=True)
 class LinesJob:
     scan: Path
+    out: Path
     name: Path
     format: XmlFormat
     layout: Layout
@@ -65,17 +75,17 @@ class LinesJob:
     share: slice
     """Of the file's pages."""
 
-    def files(self) -> Iterator[tuple[Path, bytes]]:
+    def groups(self) -> Iterator[Group]:
         with open_scan(self.scan) as scan:
             for number in range(1, len(scan) + 1)[self.share]:
                 page, stem = Pyramid.of_scan(scan.grey(number)), page_stem(self.name, number, len(scan) == 1)
                 lines = _lines_of(page, self.scan, number, self.layout, self.main_text)
-                yield self.name.with_name(f"{stem}.xml"), WRITERS[self.format](lines)
+                yield _xml_files(scan, lines, self.format, self.out, self.name)
                 if self.draw:
                     colours = (
                         segment(page, self.layout.network).pseudo_rgb if isinstance(self.layout, Unsupervised) else None
                     )
-                    yield (self.name.with_name(f"{stem}.lines.jpg"), draw_lines(scan.picture(number), lines, colours))
+                    yield [(self.name.with_name(f"{stem}.lines.jpg"), draw_lines(scan.picture(number), lines, colours))]
 
 
 @dataclass(frozen=True)
@@ -84,36 +94,52 @@ class ReadPage:
     size: Size
     lines: Sequence[Line]
     words: Sequence[Sequence[Word]]
+    language: str | None
 
 
 @dataclass(frozen=True)
 class ReadingJob:
     scan: Path
+    out: Path
     name: Path
-    format: XmlFormat | Literal["text", "pdf"]
+    format: Format
     hash: str
     count: int
     """Of the scan's pages, read or not."""
     pages: Sequence[ReadPage]
     right_to_left: bool
 
-    def files(self) -> Iterator[tuple[Path, bytes]]:
+    def groups(self) -> Iterator[Group]:
         if self.format == "text":
-            yield self.name.with_suffix(".txt"), self._text().encode()
+            yield [(self.name.with_suffix(".txt"), self._text().encode())]
             return
         if recent_hash(self.scan) != self.hash:
             raise ChangedError
+        if self.format == "tei":
+            yield self._tei_files()
+            return
         with open_scan(self.scan) as scan:
             if self.format == "pdf":
-                yield self.name.with_suffix(".pdf"), self._pdf(scan)
-                return
+                yield [(self.name.with_suffix(".pdf"), self._pdf(scan))]
+            else:
+                for page in self.pages:
+                    yield _xml_files(scan, self._outlined(scan, page), self.format, self.out, self.name)
+
+    def _outlined(self, scan: Scan, page: ReadPage) -> PageLines:
+        outlined = outline_lines(Pyramid.of_scan(scan.grey(page.number, page.size)), page.lines)
+        regions = regions_of(outlined, page.words, page.size)
+        return PageLines(self.scan, page.number, page.size, regions, self.right_to_left, page.language)
+
+    def _tei_files(self) -> Group:
+        pages = []
+        with open_scan(self.scan) as scan:
             for page in self.pages:
-                outlined = outline_lines(Pyramid.of_scan(scan.grey(page.number, page.size)), page.lines)
-                lines = PageLines(
-                    self.scan, page.number, page.size, regions_of(outlined, page.words), self.right_to_left
-                )
-                stem = page_stem(self.name, page.number, self.count == 1)
-                yield self.name.with_name(f"{stem}.xml"), WRITERS[self.format](lines)
+                lines = self._outlined(scan, page)
+                image = page_image(scan, lines, self.out, self.name)
+                yield from image.files
+                pages.append((lines, image.reference))
+        # STEM.xml would be taken for the scan's PAGE or ALTO file.
+        yield self.name.with_suffix(".tei.xml"), tei_xml(self.scan.name, pages)
 
     def _text(self) -> str:
         texts = {
@@ -123,17 +149,30 @@ class ReadingJob:
         return "\f".join(texts.get(number, "") for number in range(1, self.count + 1))
 
     def _pdf(self, scan: Scan) -> bytes:
-        from inkgrep.export.pdf import searchable_pdf
+        from inkgrep.export.pdf import overlaid_pdf, pdf_of_pictures
+        from inkgrep.scans.pdf import PdfScan
 
         sizes, words = {page.number: page.size for page in self.pages}, {page.number: page.words for page in self.pages}
-        pages = ((scan.picture(n, size=sizes.get(n)), words.get(n, [])) for n in range(1, self.count + 1))
-        return searchable_pdf(pages, self.right_to_left)
+        if isinstance(scan, PdfScan):
+            return overlaid_pdf(self.scan, sizes, words, self.right_to_left)
+        pictures = (scan.picture(number, size=sizes.get(number)) for number in range(1, self.count + 1))
+        return pdf_of_pictures(pictures, words, self.right_to_left)
 
 
-def make_files(job: LinesJob | ReadingJob) -> Files:
+def _xml_files(scan: Scan, page: PageLines, format: XmlFormat, out: Path, name: Path) -> Group:
+    image, stem = page_image(scan, page, out, name), page_stem(name, page.number, len(scan) == 1)
+    return [*image.files, (name.with_name(f"{stem}.xml"), WRITERS[format](page, image.reference))]
+
+
+def make_files(job: LinesJob | ReadingJob, spool: Path) -> Files:
+    def spooled(content: bytes) -> Path:
+        (file := spool / uuid.uuid4().hex).write_bytes(content)
+        return file
+
     made = Files()
     try:
-        made.contents.update(job.files())
+        for group in job.groups():
+            made.groups.append({name: spooled(content) for name, content in group})
     except (ScanError, OSError) as error:
         made.error = getattr(error, "strerror", None) or str(error)
     return made

@@ -1,43 +1,63 @@
-"""A PDF of the scans, with their best readings as invisible text."""
+"""Searchable PDFs: a PDF scan as it is, or other scans as pictures, with their best readings as invisible text."""
 
 import io
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Mapping
+from contextlib import closing
+from pathlib import Path
 
 import pikepdf
-from pikepdf import Dictionary, Name
+import pypdfium2
+from pikepdf import Dictionary, Matrix, Name
 from PIL import Image, ImageChops
 
-from inkgrep.language.text import leftward
-from inkgrep.recognition.transcript import Word
+from inkgrep.errors import ScanError
+from inkgrep.export.existing_text import missing_words
+from inkgrep.export.text_layer import Lines, TextLayer
+from inkgrep.scans.scan import Size
 
 # Scans' own resolution tags are often wrong, so each page's longer side is that of A4.
 LONGER_SIDE = 842
 # Of the JPEGs: hairlines show no artefacts.
 QUALITY = 88
-# PDF allows no page side under this many points, no more codes in a simple font, and no more in a block of a CMap.
-SHORTEST_SIDE, MOST_CODES, CMAP_BLOCK = 3, 255, 100
-# Every glyph is empty. Its width, and its reach above and below the baseline, in units of which an em has EM.
-EM, WIDTH, ASCENT, DESCENT = 1000, 500, 750, 250
+# PDF allows no page side under this many points.
+SHORTEST_SIDE = 3
 
 
-def searchable_pdf(pages: Iterable[tuple[Image.Image, Sequence[Sequence[Word]]]], right_to_left: bool) -> bytes:
-    """`pages` gives each page's picture, and the words of each of its lines."""
+def overlaid_pdf(path: Path, sizes: Mapping[int, Size], words: Mapping[int, Lines], right_to_left: bool) -> bytes:
+    """The PDF with text added and nothing taken away. `sizes` has the pixels at which each page was read."""
+    with path.open("rb") as file, pikepdf.open(file) as pdf, closing(pypdfium2.PdfDocument(path)) as rendered:
+        if len(pdf.pages) != len(rendered):
+            raise ScanError("the PDF's list of pages is damaged: save a copy from a viewer, and index that")
+        layer = TextLayer(pdf, words.values(), right_to_left)
+        for number, lines in words.items():
+            with closing(rendered[number - 1]) as page:
+                to_page = _pixels_to_page(page, sizes[number])
+                layer.add(pdf.pages[number - 1], missing_words(page, lines, to_page), to_page)
+        pdf.save(saved := io.BytesIO(), fix_metadata_version=False, encryption=pdf.is_encrypted)
+        return saved.getvalue()
+
+
+def _pixels_to_page(page: pypdfium2.PdfPage, size: Size) -> Matrix:
+    """The inverse of the renderer's own mapping, which accounts for /Rotate and the page's boxes."""
+    width, height = size
+    converter = pypdfium2.PdfPosConv(page, (0, 0, width, height, 0))
+    (x, y), right, below = (converter.to_page(*corner) for corner in ((0, 0), (width, 0), (0, height)))
+    return Matrix(
+        (right[0] - x) / width, (right[1] - y) / width, (below[0] - x) / height, (below[1] - y) / height, x, y
+    )
+
+
+def pdf_of_pictures(pictures: Iterable[Image.Image], words: Mapping[int, Lines], right_to_left: bool) -> bytes:
+    """`words` is by page number, from 1."""
     with pikepdf.new() as pdf:
-        for picture, lines in pages:
-            if right_to_left:  # A PDF holds its glyphs as they are seen, and viewers restore the order of reading.
-                lines = [[replace(word, text=leftward(word.text)[::-1]) for word in line[::-1]] for line in lines]
+        layer = TextLayer(pdf, words.values(), right_to_left)
+        for number, picture in enumerate(pictures, 1):
             scale = LONGER_SIDE / max(picture.size)
-            page = pdf.add_blank_page(
-                page_size=(max(picture.width * scale, SHORTEST_SIDE), max(picture.height * scale, SHORTEST_SIDE))
-            )
-            characters = sorted({" ", *"".join(word.text for line in lines for word in line)})[:MOST_CODES]
-            page.Resources = Dictionary(
-                XObject=Dictionary(Scan=_image(pdf, picture)), Font=Dictionary(Unseen=_font(pdf, characters))
-            )
-            drawing = f"{scale:f} 0 0 {scale:f} 0 0 cm q {picture.width} 0 0 {picture.height} 0 0 cm /Scan Do Q"
-            words = "\n".join(_placed(word, characters, picture.height) for line in lines for word in line)
-            page.Contents = pdf.make_stream(f"{drawing}\nBT 3 Tr /Unseen 1 Tf\n{words}\nET".encode())
+            width, height = picture.width * scale, picture.height * scale
+            page = pdf.add_blank_page(page_size=(max(width, SHORTEST_SIDE), max(height, SHORTEST_SIDE)))
+            page.Resources = Dictionary(XObject=Dictionary(Scan=_image(pdf, picture)))
+            page.Contents = pdf.make_stream(f"q {width:f} 0 0 {height:f} 0 0 cm /Scan Do Q".encode())
+            layer.add(page, words.get(number, []), Matrix(scale, 0, 0, -scale, 0, height))
         pdf.docinfo[Name.Creator] = "inkgrep"
         pdf.save(file := io.BytesIO())
         return file.getvalue()
@@ -52,38 +72,3 @@ def _image(pdf: pikepdf.Pdf, picture: Image.Image) -> pikepdf.Object:
     return pdf.make_stream(
         file.getvalue(), Type=Name.XObject, Subtype=Name.Image, ColorSpace=space, Filter=Name.DCTDecode, **size
     )
-
-
-def _font(pdf: pikepdf.Pdf, characters: Sequence[str]) -> pikepdf.Object:
-    """A font that draws nothing and says what each code means, so that no script needs a font file."""
-    pairs = [f"<{code:02x}> <{c.encode('utf-16-be', 'replace').hex()}>" for code, c in enumerate(characters, 1)]
-    blocks = "".join(
-        f"{len(part)} beginbfchar\n{' '.join(part)}\nendbfchar\n"
-        for k in range(0, len(pairs), CMAP_BLOCK)
-        if (part := pairs[k : k + CMAP_BLOCK])
-    )
-    meanings = (
-        "/CIDInit /ProcSet findresource begin 12 dict begin begincmap /CMapName /Unseen def /CMapType 2 def\n"
-        f"1 begincodespacerange <00> <ff> endcodespacerange\n{blocks}"
-        "endcmap CMapName currentdict /CMap defineresource pop end end"
-    )
-    box = [0, -DESCENT, WIDTH, ASCENT]
-    glyph = pdf.make_stream(f"{WIDTH} 0 {' '.join(map(str, box))} d1".encode())
-    names = [f"/uni{ord(character):04X}" for character in characters]
-    font = Dictionary(Type=Name.Font, Subtype=Name.Type3, FontBBox=box, FontMatrix=[1 / EM, 0, 0, 1 / EM, 0, 0])
-    font.CharProcs, font.Encoding = (
-        Dictionary(dict.fromkeys(names, glyph)),
-        Dictionary(Differences=[1, *map(Name, names)]),
-    )
-    font.FirstChar, font.LastChar, font.Widths = 1, len(names), [WIDTH] * len(names)
-    font.ToUnicode = pdf.make_stream(meanings.encode())
-    return pdf.make_indirect(font)
-
-
-def _placed(word: Word, characters: list[str], page_height: int) -> str:
-    """The word stretched over its ink, and the space after it. PDF counts y upwards."""
-    codes = bytes(characters.index(c) + 1 for c in f"{word.text} " if c in characters)
-    (x, y), (end_x, end_y), (top_x, top_y) = ((x, page_height - y) for x, y in word.frame)
-    ems = len(word.text) * WIDTH / EM
-    matrix = ((end_x - x) / ems, (end_y - y) / ems, (top_x - x) * EM / ASCENT, (top_y - y) * EM / ASCENT, x, y)
-    return f"{' '.join(f'{value:.2f}' for value in matrix)} Tm <{codes.hex()}> Tj"

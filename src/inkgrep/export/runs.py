@@ -1,25 +1,26 @@
 """Exporting many scans on all cores."""
 
+import functools
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
-from typing import Literal, TypeAlias
+from tempfile import TemporaryDirectory
+from typing import get_args
 
 from inkgrep.errors import InkgrepError
 from inkgrep.export.folder import ExportFolder, distinct_names
-from inkgrep.export.pages import Files, LinesJob, ReadingJob, ReadPage, XmlFormat, make_files
+from inkgrep.export.pages import Files, Format, LinesJob, ReadingJob, ReadPage, XmlFormat, make_files
 from inkgrep.lines.layouts import Layout, Learned
 from inkgrep.page import Page
 from inkgrep.sources.folders import BOOK_SUFFIXES
 from inkgrep.store.documents import page_counts
+from inkgrep.store.pages import PageRecord
 from inkgrep.store.snapshot import Snapshot
 from inkgrep.system.threads import Progress
 from inkgrep.system.workers import CRASH, WorkerPool, Workers
-
-Format: TypeAlias = Literal["page", "alto", "text", "pdf"]
 
 # A job may be a whole book.
 TIMEOUT = 4 * 3600.0
@@ -46,7 +47,7 @@ def export_lines(
     """Find the lines of `scans`, and write a file for each page."""
     names = distinct_names([scan.absolute() for scan in scans])
     jobs = [
-        LinesJob(scan, name, format, layout or Learned(), main_text, draw, share)
+        LinesJob(scan, out.absolute(), name, format, layout or Learned(), main_text, draw, share)
         for scan, name in names.items()
         for share in _shares(scan.suffix.lower() in BOOK_SUFFIXES)
     ]
@@ -59,20 +60,29 @@ def _shares(is_book: bool) -> list[slice]:
     return [slice(first, None, count) for first in range(count)]
 
 
-def export_readings(snapshot: Snapshot, out: Path, format: Format, on_progress: Progress | None) -> Exported:
-    pages = [Page(record, snapshot) for record in snapshot.pages()]
+def export_readings(
+    snapshot: Snapshot, chosen: Sequence[PageRecord], out: Path, format: Format, on_progress: Progress | None
+) -> Exported:
+    if format not in get_args(Format):
+        raise InkgrepError(f"there is no format {format!r}: choose from {', '.join(get_args(Format))}")
+    pages = [Page(record, snapshot) for record in chosen]
     files = {path: list(own) for path, own in groupby(pages, lambda page: page.path)}
-    names, counts = distinct_names(list(files)), page_counts(snapshot.catalogue)
+    # Among all the index's scans, so that an export's name does not depend on which others are chosen.
+    names = distinct_names(list(dict.fromkeys(record.path for record in snapshot.pages())))
+    counts = page_counts(snapshot.catalogue)
     parts = [part for own in files.values() for share in _shares(format in ("page", "alto")) if (part := own[share])]
 
     def job(own: Sequence[Page]) -> ReadingJob:
         file, lines = own[0].record.file, [page.lines for page in own]
         read = [
-            ReadPage(page.number, page.size, [line.geometry for line in each], [line.words for line in each])
+            ReadPage(
+                page.number, page.size, [line.geometry for line in each], [line.words for line in each], page.language
+            )
             for page, each in zip(own, lines, strict=True)
         ]
         return ReadingJob(
             file.path,
+            out.absolute(),
             names[file.path],
             format,
             file.hash,
@@ -86,14 +96,21 @@ def export_readings(snapshot: Snapshot, out: Path, format: Format, on_progress: 
 
 def _run(jobs: Iterator[LinesJob | ReadingJob], count: int, out: Path, on_progress: Progress | None) -> Exported:
     folder, exported = ExportFolder(out), Exported()
-    with closing(WorkerPool(Workers(timeout=TIMEOUT), make_files)) as pool:
+    with (
+        TemporaryDirectory(prefix=".inkgrep-", dir=out) as spool,
+        closing(
+            WorkerPool(Workers(timeout=TIMEOUT), functools.partial(make_files, spool=Path(spool).absolute()))
+        ) as pool,
+    ):
         for done, (job, outcome) in enumerate(pool.run(jobs), 1):
             files = outcome or Files(error=CRASH)
-            for name, content in files.contents.items():
+            for group in files.groups:
                 try:
-                    exported.written.append(folder.write(name, job.scan, content))
+                    exported.written += folder.write(group, job.scan)
                 except InkgrepError as error:
                     files.error = str(error)
+                for file in group.values():
+                    file.unlink()
             if files.error:
                 exported.skipped[job.scan] = files.error
             if on_progress:

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
+import shapely
 from scipy.ndimage import find_objects
 from scipy.spatial import KDTree
 
 from inkgrep.lines.assignment import Labels, assign_ink, draw_centres, nearest
 from inkgrep.lines.line import Line
 from inkgrep.lines.maps import binarise
+from inkgrep.lines.polygons import area_within, grown, merged
 from inkgrep.lines.pyramid import Pyramid
 from inkgrep.numeric.arrays import Flags, Points
 
@@ -32,6 +34,7 @@ BASELINE_SPACING = 4
 class OutlinedLine:
     line: Line
     outline: Points
+    """A simple polygon of whole pixels, which holds the baseline."""
     baseline: Points
     ink: float
     """The area of its own ink, in page pixels. 0 if all went to other lines."""
@@ -59,11 +62,14 @@ def outline_lines(page: Pyramid, lines: Sequence[Line]) -> list[OutlinedLine]:
             corner = np.array([window[1].start, window[0].start], np.float32) + 0.5
             own = np.argwhere(owners[window] == number)[:, ::-1] + corner
             outline = (_outline(regions[window] == number, shrunk.evenly(0.5) - corner) + corner) * step
-        baseline = line.evenly(BASELINE_SPACING, _baseline_depth(shrunk, own))
-        limit = np.subtract(page.size, 1)
-        outlined.append(
-            OutlinedLine(line, outline.clip(0, limit), baseline.clip(0, limit), len(own) * float(step) ** 2)
+        limit = np.subtract(page.size, 1, dtype=np.float32)
+        centre, baseline = (
+            np.rint(line.evenly(BASELINE_SPACING, depth)).clip(0, limit) for depth in (0, _baseline_depth(shrunk, own))
         )
+        # The band from the centre down to the baseline carries the baseline over the gaps between words.
+        band = area_within(np.vstack([centre, baseline[::-1]]))
+        whole = shapely.GeometryCollection([area_within(outline.clip(0, limit)), band, shapely.LineString(baseline)])
+        outlined.append(OutlinedLine(line, merged([grown(whole)], page.size), baseline, len(own) * float(step) ** 2))
     return outlined
 
 
