@@ -93,7 +93,9 @@ class Sheet:
             along += width + letter * self.rng.uniform(0.9, 1.3)
         baseline = (x, y) + np.array([[0, letter / 2], [along - letter, letter / 2]]) @ axes
         outline = cv2.boxPoints(cv2.minAreaRect(np.vstack(corners))).clip(0)
-        self.lines.append(TextLine(outline, baseline, tuple(words)))
+        boxes = (word.box for word in words)
+        outlines = (np.float32([[x, y], [x + w, y], [x + w, y + h], [x, y + h]]) for x, y, w, h in boxes)
+        self.lines.append(TextLine(outline, baseline, tuple(words), tuple(outlines)))
 
     def save(self) -> None:
         shape = self.ink.shape
@@ -110,7 +112,7 @@ class Sheet:
         picture = paper + ink[..., None] * ((52, 36, 28) - paper)
         path = SAMPLES / f"{self.name}.jpg"
         Image.fromarray(picture.clip(0, 255).astype(np.uint8)).save(path, quality=80)
-        xml = page_xml(PageLines(path, 1, self.size, (Region(tuple(self.lines)),)))
+        xml = page_xml(PageLines(path, 1, self.size, (Region(tuple(self.lines)),)), path.name)
         # Without the closing comment that marks an uncorrected export: this text is ground truth.
         path.with_suffix(".xml").write_bytes(xml[: xml.rindex(b"<!--")])
 

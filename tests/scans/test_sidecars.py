@@ -67,7 +67,7 @@ def test_names_that_are_not_utf_8(tmp_path, run):
     picture().save(good, title="letter")
     bad.write_bytes(b"no picture")
     lines = run("lines", folder, "--out", folder)
-    assert lines.returncode == 1 and "cass" in lines.stderr and "Wrote 1 file" in lines.stderr
+    assert lines.returncode == 1 and "cass" in lines.stderr and "Wrote 2 files" in lines.stderr
     shutil.copy(LETTER.with_suffix(".xml"), good.with_suffix(".xml"))
     evaluation = run("evaluate", folder, "--format", "json")
     assert evaluation.returncode == 0 and "cass" in evaluation.stderr and '"pages": 1' in evaluation.stdout

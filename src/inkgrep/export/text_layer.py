@@ -61,10 +61,11 @@ def _font_name(page: pikepdf.Page, font: pikepdf.Object) -> str:
 
 
 def _text_matrix(word: Word) -> str:
+    """To a pixel, since these digits are most of what the file gains."""
     (x, y), (end_x, end_y), (top_x, top_y) = word.frame
-    ems = len(word.text) * WIDTH / EM
-    matrix = ((end_x - x) / ems, (end_y - y) / ems, (top_x - x) * EM / ASCENT, (top_y - y) * EM / ASCENT, x, y)
-    return " ".join(f"{value:.1f}" for value in matrix)
+    ems, height = len(word.text) * WIDTH / EM, ASCENT / EM
+    along = f"{(end_x - x) / ems:.1f} {(end_y - y) / ems:.1f}"
+    return f"{along} {round((top_x - x) / height)} {round((top_y - y) / height)} {round(x)} {round(y)}"
 
 
 def _font(pdf: pikepdf.Pdf, characters: Sequence[str]) -> pikepdf.Object:
