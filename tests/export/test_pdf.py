@@ -113,3 +113,11 @@ def test_bookmarks_links_metadata_and_pictures_stay(tmp_path, index_of):
     with pikepdf.open(made) as pdf:
         assert (pdf.docinfo.Title, pdf.open_outline().root[0].title) == ("Letters", "March")
         assert pdf.pages[0].Annots[0].Dest[0].objgen == pdf.pages[0].objgen
+
+
+def test_words_that_touch_are_set_apart(tmp_path):
+    words = [word_at("learn", 100, 100, 100, 40), word_at("and", 200, 100, 60, 40)]
+    with closing(pypdfium2.PdfDocument(overlaid(save(tmp_path / "a.pdf", INK), words))) as pdf:
+        text = pdf[0].get_textpage()
+        assert text.get_text_range().strip() == "learn and"
+        assert text.get_charbox(6)[0] - text.get_charbox(4)[2] == pytest.approx(5, abs=0.5)

@@ -1,7 +1,8 @@
 """Invisible text for the pages of a PDF, each word stretched over its ink."""
 
-from collections.abc import Iterable, Sequence
-from itertools import count, groupby
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import count, groupby, pairwise
 from typing import TypeAlias
 
 import pikepdf
@@ -16,6 +17,8 @@ Lines: TypeAlias = Sequence[Sequence[Word]]
 MOST_CODES, CMAP_BLOCK = 255, 100
 # Every glyph is empty. Its width, and its reach above and below the baseline, in units of which an em has EM.
 EM, WIDTH, ASCENT, DESCENT = 1000, 500, 750, 250
+# In heights of a word. Poppler joins words that are closer, even with a space between them.
+LEAST_GAP = 0.25
 
 
 class TextLayer:
@@ -36,7 +39,7 @@ class TextLayer:
             return
         names = [_font_name(page, font) for font in self._fonts]
         # A PDF holds its glyphs as they are seen, and viewers restore the order of reading.
-        words = (word for line in lines for word in (line[::-1] if self._right_to_left else line))
+        words = (word for line in lines for word in _set_apart(line[::-1] if self._right_to_left else line))
         shown = "\n".join(f"{_text_matrix(word)} Tm {self._shown(word.text, names)}" for word in words)
         matrix = " ".join(f"{value:.8f}" for value in to_page.shorthand)
         page.contents_add(self._pdf.make_stream(f"q {matrix} cm BT 3 Tr\n{shown}\nET Q\n".encode()), prepend=True)
@@ -58,6 +61,19 @@ def _font_name(page: pikepdf.Page, font: pikepdf.Object) -> str:
     names = (Name(f"/Unseen{k}") for k in count())
     name = next(name for name in names if name not in fonts or fonts[name].objgen == font.objgen)
     return str(page.add_resource(font, Name.Font, name))
+
+
+def _set_apart(words: Sequence[Word]) -> Iterator[Word]:
+    """Each word ends short of the next, but keeps at least half its width."""
+    for word, following in pairwise(words):
+        left, right, top = (complex(*point) for point in word.frame)
+        if along := right - left:
+            # In widths of this word, and in its direction.
+            start = ((complex(*following.frame[0]) - left) / along).real
+            if start > 0:
+                right = left + along * min(max(start - LEAST_GAP * abs((top - left) / along), 1 / 2), 1)
+        yield replace(word, frame=tuple((point.real, point.imag) for point in (left, right, top)))
+    yield from words[-1:]
 
 
 def _text_matrix(word: Word) -> str:
