@@ -43,7 +43,7 @@ FEATURES = {
 # The prior: for each query that is there, people search for so many unrelated names that are not,
 ABSENT_ODDS = 0.7
 # and for so many that are one edit from it: another spelling, or the next year. Each unit of odds takes NEAR_MISSES.
-NEAR_MISS_ODDS, NEAR_MISSES = {"word": 0.1, "phrase": 0.5, "number": 3.0, "part": 0.0}, 2
+NEAR_MISS_ODDS, NEAR_MISSES = {"word": 0.1, "phrase": 0.5, "number": 5.0, "part": 0.0}, 2
 # An absent word is taken to be searched for among this many others, some sixty pages, however many were held out.
 USUAL_COLLECTION = 12_000
 # Nobody searches for the commonest words, so a query counts for at most this many occurrences.
@@ -124,6 +124,8 @@ def _present(truth: GroundTruth, pattern: str) -> Trial:
 
 def _absent(truth: GroundTruth, pattern: str, pages: Flags, weight: float) -> Trial:
     evidence = _search(truth, pattern, pages)
+    if evidence.kind == "number":  # Unlike a name, it may well stand in writing that was not transcribed.
+        evidence = evidence[truth.judge(evidence.matches, truth.places(pattern))[0]]
     return Trial(evidence.kind, evidence.features, np.zeros(len(evidence.matches), bool), weight)
 
 
