@@ -19,7 +19,7 @@ from inkgrep.search.query.terms import Words
 from inkgrep.search.searcher import Method
 from inkgrep.search.text.phoc import string_evidence
 from inkgrep.store.shard import Shard
-from inkgrep.training.calibration.ground_truth import GroundTruth
+from inkgrep.training.calibration.aligned_truth import AlignedTruth
 from inkgrep.training.calibration.regression import Trial
 from inkgrep.training.calibration.text import part_of, query_of
 
@@ -33,7 +33,7 @@ LONGEST_GRAM = 3
 FIRST_GUESS = PhocHead(gain=2.0, temper=0.8, spread=1.2)
 
 
-def phoc_trials(truth: GroundTruth, shard: Shard, count: int) -> Iterator[Trial]:
+def phoc_trials(truth: AlignedTruth, shard: Shard, count: int) -> Iterator[Trial]:
     """Words and n-grams as strings. `shard` has the pages of `truth`, in the same order."""
     rng, words = np.random.default_rng(0), truth.text.split()
     patterns = [f" {word} " for word in rng.permutation(sorted(set(words)))[: count // 2]]
@@ -44,7 +44,7 @@ def phoc_trials(truth: GroundTruth, shard: Shard, count: int) -> Iterator[Trial]
         yield Trial.of(truth, string_evidence(searched, Words(query_of(pattern))), targets, MANY)
 
 
-def picture_trials(truth: GroundTruth, shard: Shard, count: int) -> Iterator[Trial]:
+def picture_trials(truth: AlignedTruth, shard: Shard, count: int) -> Iterator[Trial]:
     """Two words to each n-gram, picked as a reader might point at them: the common ones more often."""
     rng = np.random.default_rng(0)
     for number, word in enumerate(rng.choice(truth.text.split(), count)):
@@ -61,7 +61,7 @@ def picture_trials(truth: GroundTruth, shard: Shard, count: int) -> Iterator[Tri
             yield Trial.of(truth, evidence, targets, MANY, places[own : own + 1])
 
 
-def _scope(truth: GroundTruth, shard: Shard, rng: Generator, places: Integers, own: int) -> tuple[Shard, Integers]:
+def _scope(truth: AlignedTruth, shard: Shard, rng: Generator, places: Integers, own: int) -> tuple[Shard, Integers]:
     """The pages to search for something that was seen at one of `places`, and the places on those."""
     if rng.random() < ALL_SETS:
         return shard, places
@@ -77,7 +77,7 @@ def _selection(shard: Shard, place: Integers) -> Selection | None:
     return select(page, line.box(frame, frame + int(place[1] - place[0]), page.size(0)), shard.alphabet)
 
 
-def fit_phoc_head(truth: GroundTruth) -> PhocHead:
+def fit_phoc_head(truth: AlignedTruth) -> PhocHead:
     """The head whose PHOCs of some true n-grams have the least cross-entropy with the true PHOCs."""
     rng, arrays, alphabet, windows = np.random.default_rng(0), truth.arrays, truth.alphabet, []
     for start in rng.integers(len(truth.text) - LONGEST_GRAM, size=PHOC_WINDOWS):

@@ -12,7 +12,7 @@ from scipy.special import expit
 from inkgrep.numeric.arrays import Flags, Integers
 from inkgrep.numeric.logistic import BIAS, Features, Weights
 from inkgrep.search.scorer import Evidence
-from inkgrep.training.calibration.ground_truth import GroundTruth
+from inkgrep.training.calibration.aligned_truth import AlignedTruth
 
 # The precision of the Gaussian prior on each weight: just enough to settle features that are collinear.
 RIDGE = 0.01
@@ -34,7 +34,7 @@ class Trial:
 
     @classmethod
     def of(
-        cls, truth: GroundTruth, evidence: Evidence, places: Integers, many: int, ignored: Integers | None = None
+        cls, truth: AlignedTruth, evidence: Evidence, places: Integers, many: int, ignored: Integers | None = None
     ) -> "Trial":
         """A query with more than `many` places weighs no more than one with that many."""
         counts, is_right = truth.judge(evidence.matches, places)

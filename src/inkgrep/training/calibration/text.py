@@ -24,7 +24,7 @@ from inkgrep.search.text.features import measure
 from inkgrep.search.text.letters import cheapest, evidence_of, widest_budget
 from inkgrep.search.text.viterbi import best_paths
 from inkgrep.system.threads import parallel_map
-from inkgrep.training.calibration.ground_truth import GroundTruth
+from inkgrep.training.calibration.aligned_truth import AlignedTruth
 from inkgrep.training.calibration.regression import Trial
 
 _FIT = ("posterior_cost", "log_posterior_cost", "greedy_cost_per_letter")
@@ -73,7 +73,7 @@ def part_of(rng: Generator, word: str, longest: int) -> str:
     return word[start : start + length]
 
 
-def text_trials(truth: GroundTruth, other_texts: Sequence[str], count: int) -> Iterator[Trial]:
+def text_trials(truth: AlignedTruth, other_texts: Sequence[str], count: int) -> Iterator[Trial]:
     """Up to `count` present queries of each kind, and absent ones. `other_texts` supply names that are absent."""
     rng, words = np.random.default_rng(0), truth.text.split()
     parts = (part_of(rng, f" {word} ", int(rng.integers(3, LONGEST_PART + 1))) for word in words)
@@ -92,7 +92,7 @@ def text_trials(truth: GroundTruth, other_texts: Sequence[str], count: int) -> I
     yield from parallel_map(lambda name: _absent(truth, name, np.ones(len(truth.sets), bool), weight), names)
 
 
-def near_miss_trials(truth: GroundTruth, rng: Generator, patterns: Sequence[str], odds: float) -> list[Trial]:
+def near_miss_trials(truth: AlignedTruth, rng: Generator, patterns: Sequence[str], odds: float) -> list[Trial]:
     """Absent queries that are one edit from present ones, each searched for in the collection of its original."""
     queries, copies = [], math.ceil(odds * NEAR_MISSES)
     for pattern in [*patterns] * copies:
@@ -117,19 +117,19 @@ def _edited(rng: Generator, pattern: str, text: str) -> str:
     return re.sub(" +", " ", pattern[:at] + (pattern[at] + letter, letter, "")[rng.integers(3)] + pattern[at + 1 :])
 
 
-def _present(truth: GroundTruth, pattern: str) -> Trial:
+def _present(truth: AlignedTruth, pattern: str) -> Trial:
     pages, places = truth.collection(truth.places(pattern), 0)
     return Trial.of(truth, _search(truth, pattern, pages), places, MANY)
 
 
-def _absent(truth: GroundTruth, pattern: str, pages: Flags, weight: float) -> Trial:
+def _absent(truth: AlignedTruth, pattern: str, pages: Flags, weight: float) -> Trial:
     evidence = _search(truth, pattern, pages)
     if evidence.kind == "number":  # Unlike a name, it may well stand in writing that was not transcribed.
         evidence = evidence[truth.judge(evidence.matches, truth.places(pattern))[0]]
     return Trial(evidence.kind, evidence.features, np.zeros(len(evidence.matches), bool), weight)
 
 
-def _search(truth: GroundTruth, pattern: str, pages: Flags) -> Evidence:
+def _search(truth: AlignedTruth, pattern: str, pages: Flags) -> Evidence:
     arrays, alphabet = truth.arrays, truth.alphabet
     automaton = words_automaton(alphabet.reordered(query_of(pattern)), alphabet)
     runs = np.column_stack([arrays.first_lines[:-1], arrays.first_lines[1:]])[pages & (arrays.pages["lines"] > 0)]
@@ -137,7 +137,7 @@ def _search(truth: GroundTruth, pattern: str, pages: Flags) -> Evidence:
     return evidence_of(paths, measure(arrays, paths, automaton), automaton)
 
 
-def _names(truth: GroundTruth, texts: Sequence[str]) -> Iterator[str]:
+def _names(truth: AlignedTruth, texts: Sequence[str]) -> Iterator[str]:
     """As patterns: their capitalised words or, if the script has no capitals, all their words."""
     written = [word for text in texts for word in text.split()]
     for word in words_of(" ".join([word for word in written if word.istitle()] or written)):
@@ -145,7 +145,7 @@ def _names(truth: GroundTruth, texts: Sequence[str]) -> Iterator[str]:
             yield f" {word} "
 
 
-def recall_trials(truth: GroundTruth, calibration: Mapping[str, Weights]) -> list[Trial]:
+def recall_trials(truth: AlignedTruth, calibration: Mapping[str, Weights]) -> list[Trial]:
     """For each page, which of a sample of its words a search at the default threshold finds."""
     rng, features = np.random.default_rng(0), recall_features(truth.arrays)
     words = [(word, place) for word in sorted(set(truth.text.split())) for place in truth.places(f" {word} ")[:, None]]

@@ -12,7 +12,7 @@ from inkgrep.model import Model
 from inkgrep.recognition.alphabet import Alphabet
 from inkgrep.recognition.page_arrays import PageArrays
 from inkgrep.recognition.recogniser import Recogniser
-from inkgrep.training.calibration.ground_truth import GroundTruth, LabelledSpan
+from inkgrep.training.calibration.aligned_truth import AlignedTruth, LabelledSpan
 from inkgrep.training.calibration.regression import by_kind, rescaled
 from inkgrep.training.calibration.text import bigram_counts, recall_trials, text_trials
 from inkgrep.training.data.augment import ROOMY_HEIGHT, ROOMY_LETTER_WIDTH
@@ -36,7 +36,7 @@ def recalibrated(model: Model, held_out: Sequence[Strip], learnt: Sequence[Strip
     arrays = PageArrays.join([recogniser.read_as_given(*_stacked(page)) for page in _pages(held_out)])
     frames, texts = arrays.lines["frames"].tolist(), _texts(held_out, alphabet)
     spans = (LabelledSpan(line, 0, frames[line] - 1, text) for line, text in enumerate(texts))
-    truth = GroundTruth.aligned(arrays, alphabet, np.zeros(len(arrays.pages), int), spans)
+    truth = AlignedTruth.aligned(arrays, alphabet, np.zeros(len(arrays.pages), int), spans)
     if truth.text:
         for kind, trials in by_kind(text_trials(truth, _texts(learnt, alphabet), QUERIES)).items():
             calibration[kind] = rescaled(trials, calibration[kind])

@@ -13,7 +13,7 @@ from inkgrep.numeric.logistic import Weights
 from inkgrep.recognition.page_arrays import PageArrays
 from inkgrep.search.text.features import FALLING
 from inkgrep.store.shard import Shard
-from inkgrep.training.calibration.ground_truth import GroundTruth
+from inkgrep.training.calibration.aligned_truth import AlignedTruth
 from inkgrep.training.calibration.pictures import fit_phoc_head, phoc_trials, picture_trials
 from inkgrep.training.calibration.regression import by_kind, fit
 from inkgrep.training.calibration.text import FEATURES, recall_trials, text_trials
@@ -36,14 +36,14 @@ def calibrate(
     return {"phoc": head, "calibration": fitted}
 
 
-def read_held_out(index: Index, model: Model, pages: Sequence[Path]) -> tuple[GroundTruth, Shard]:
+def read_held_out(index: Index, model: Model, pages: Sequence[Path]) -> tuple[AlignedTruth, Shard]:
     index.add(*pages, model=model)
     shard, scans = index.snapshot().shard, {page.reading: page.path for page in index.snapshot().pages()}
     in_order = [scans[reading] for reading, _ in shard.slots()]
-    return GroundTruth.of_scans(PageArrays.join(shard.arrays), shard.alphabet, in_order), shard
+    return AlignedTruth.of_scans(PageArrays.join(shard.arrays), shard.alphabet, in_order), shard
 
 
-def fit_text(truth: GroundTruth, learnt_texts: Sequence[str]) -> dict[str, Weights]:
+def fit_text(truth: AlignedTruth, learnt_texts: Sequence[str]) -> dict[str, Weights]:
     """The regressions of text queries, and that of a page's recall under them."""
     kinds = by_kind(text_trials(truth, learnt_texts, TEXT_QUERIES))
     fitted = {kind: fit(own, FEATURES[kind], FALLING) for kind, own in kinds.items()}

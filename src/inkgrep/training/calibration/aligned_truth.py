@@ -37,7 +37,7 @@ class LabelledSpan(NamedTuple):
 
 
 @dataclass(frozen=True)
-class GroundTruth:
+class AlignedTruth:
     """Frames are counted within `arrays`."""
 
     arrays: PageArrays
@@ -54,7 +54,7 @@ class GroundTruth:
     @classmethod
     def aligned(
         cls, arrays: PageArrays, alphabet: Alphabet, sets: Integers, spans: Iterable[LabelledSpan]
-    ) -> "GroundTruth":
+    ) -> "AlignedTruth":
         """Spans that the alphabet cannot spell, or that are too short for their text, are left out."""
         lines = []
         for span in sorted(spans):
@@ -71,7 +71,7 @@ class GroundTruth:
         return cls(arrays, alphabet, sets, text, np.concatenate([np.empty((0, 2), int), *padded]), known)
 
     @classmethod
-    def of_scans(cls, arrays: PageArrays, alphabet: Alphabet, scans: Sequence[Path]) -> "GroundTruth":
+    def of_scans(cls, arrays: PageArrays, alphabet: Alphabet, scans: Sequence[Path]) -> "AlignedTruth":
         """From the PAGE file beside each page's scan. The scans of one folder are a collection."""
         sets = np.unique([str(scan.parent) for scan in scans], return_inverse=True)[1]
         spans = (span for page, scan in enumerate(scans) for span in _labelled_spans(arrays, page, scan))
