@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from inkgrep.evaluation.ground_truth import AlignedTruth
+from inkgrep.evaluation.ground_truth import GroundTruth
 from inkgrep.evaluation.text import judged, spots
 from inkgrep.index import Index
 from inkgrep.language.text import words_of
@@ -32,14 +32,14 @@ def calibrate_decoder(index: Index) -> dict[str, Weights]:
     """Each of the index's scans has a PAGE file of the same stem. Each folder of them is a collection."""
     trials = []
     for page in index.pages():
-        truth = AlignedTruth.of(read_truth(page.path.with_suffix(".xml"), page.size), page.size[1])
+        truth = GroundTruth.of(read_truth(page.path.with_suffix(".xml"), page.size), page.size[1])
         trials += [*_word_trials(index, page, truth), *_assistant_trials(index, page, truth)]
     return {
         kind: fit(own, [name for name in own[0].features if name != "share"]) for kind, own in by_kind(trials).items()
     }
 
 
-def _word_trials(index: Index, page: Page, truth: AlignedTruth) -> Iterator[Trial]:
+def _word_trials(index: Index, page: Page, truth: GroundTruth) -> Iterator[Trial]:
     """Each page also stands in for one in an unknown language."""
     snapshot = index.snapshot()
     for may_identify in (True, False):
@@ -58,7 +58,7 @@ def _word_trials(index: Index, page: Page, truth: AlignedTruth) -> Iterator[Tria
 
 
 def _trial(
-    kind: str, text: PageText, truth: AlignedTruth, words: Sequence[str], spans: Integers, features: Features
+    kind: str, text: PageText, truth: GroundTruth, words: Sequence[str], spans: Integers, features: Features
 ) -> Trial:
     is_known, is_right = judged(truth, words, [_box(text, first, last) for first, last in spans.tolist()])
     kept = {name: np.broadcast_to(values, len(words))[is_known] for name, values in features.items()}
@@ -75,7 +75,7 @@ def _box(text: PageText, first: int, last: int) -> Box:
     return round(x), round(y), 2 * size, 2 * size
 
 
-def _assistant_trials(index: Index, page: Page, truth: AlignedTruth) -> Iterator[Trial]:
+def _assistant_trials(index: Index, page: Page, truth: GroundTruth) -> Iterator[Trial]:
     snapshot, found = index.snapshot(), list(spots(truth, page.arrays, index.snapshot().shard.alphabet))
     random.Random(0).shuffle(found)
     collection = [each for each in snapshot.pages() if each.path.parent == page.path.parent]
