@@ -11,7 +11,7 @@ demo: .venv/.plain
 	$(BIN)/inkgrep demo $(if $(SCANS),"$(SCANS)")
 
 test: .venv/.full
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/.full
 	$(BIN)/ruff check .
