@@ -57,7 +57,7 @@ def test_the_list_survives_its_file(harm, own_index):
 @pytest.fixture(scope="module")
 def blurred(tmp_path_factory, threads):
     folder = tmp_path_factory.mktemp("blurred")
-    picture().filter(ImageFilter.GaussianBlur(2.8)).save(folder / "letter.png")
+    picture().filter(ImageFilter.GaussianBlur(3.3)).save(folder / "letter.png")
     shutil.copy(LETTER.with_name("diary.jpg"), folder)
     (index := inkgrep.Index(folder / "index")).add(folder / "letter.png", folder / "diary.jpg", workers=threads)
     return index
@@ -70,7 +70,8 @@ def test_decoding_mends_a_hard_page_and_knows_which_words_are_unsure(blurred):
     assert Levenshtein.distance(words_of(page.text), true) < 0.8 * Levenshtein.distance(words_of(greedy), true)
     words = [word for line in page.lines for word in line.words if words_of(word.text)]
     right, wrong = ([w.confidence for w in words if (words_of(w.text)[0] in true) == is_right] for is_right in (1, 0))
-    assert sum(wrong) / max(len(wrong), 1) < 0.6 < sum(right) / len(right)
+    assert len(wrong) >= 5
+    assert sum(wrong) / len(wrong) < 0.6 < sum(right) / len(right)
     assert all(word.confidence + sum(p for _, p in word.alternatives) <= 1.001 for word in words)
     assert page.language == "en" and any(word.alternatives for word in words)
 

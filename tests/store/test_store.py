@@ -131,7 +131,7 @@ def test_the_catalogue_is_opened_by_its_path(name, tmp_path, monkeypatch):
     opened, connect = [], sqlite3.connect
     monkeypatch.setattr(sqlite3, "connect", lambda path, **options: opened.append(path) or connect(path, **options))
     (index := inkgrep.Index(tmp_path / name.replace("?", "" if os.name == "nt" else "?"))).add()
-    assert set(opened) == {index.catalogue.folder / "catalogue.sqlite"}
+    assert set(opened) == {index.catalogue.folder / file for file in ("catalogue.sqlite", "words-1.sqlite")}
 
 
 def test_an_old_sqlite_is_named(own_index, monkeypatch):

@@ -206,5 +206,5 @@ def test_mirador_shows_and_searches_a_manifest(tab, serve, index, tmp_path):
             tab.evaluate("(window) => { Mirador.viewer({ id: 'viewer', windows: [window] }) }", window)
         tab.get_by_role("combobox").fill("newspapers")
         tab.keyboard.press("Enter")
-        expect(tab.get_by_text("keep English")).to_be_visible()
+        expect(tab.get_by_text("keep English").first).to_be_visible()
         site.shutdown()
