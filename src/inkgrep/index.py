@@ -131,9 +131,7 @@ class Index:
     def pages(self, within: Within = None) -> list[Page]:
         """In natural order: 2 before 10."""
         filters = _filters(within)
-        return self._snapshots.read(
-            lambda now: [Page(record, now) for record in (now.pages() if filters is None else _select(now, filters))]
-        )
+        return self._snapshots.read(lambda now: [Page(record, now) for record in _select(now, filters)])
 
     def page(self, name: PathLike, number: int = 1) -> Page:
         """By its key, or by its scan and its number in that."""
@@ -175,8 +173,8 @@ class Index:
         """Write the best readings to the folder `out` as "page", "alto", "tei", "text" or "pdf"."""
         from inkgrep.export.runs import export_readings
 
-        snapshot, filters = self.snapshot(), _filters(within)
-        chosen = snapshot.pages() if filters is None else _select(snapshot, filters)
+        snapshot = self.snapshot()
+        chosen = _select(snapshot, _filters(within))
         return export_readings(snapshot, chosen, Path(out).expanduser(), format, on_progress)
 
     def undo_adaptation(self) -> None:
@@ -209,8 +207,10 @@ def _filters(within: Within) -> list[str | Page] | None:
     return None if within is None else [within] if isinstance(within, str) else list(within)
 
 
-def _select(snapshot: Snapshot, filters: Sequence[str | Page]) -> list[PageRecord]:
-    """Each glob must match some scan, by its name or through links."""
+def _select(snapshot: Snapshot, filters: Sequence[str | Page] | None) -> list[PageRecord]:
+    """Each glob must match some scan, by its name or through links. None selects all pages."""
+    if filters is None:
+        return snapshot.pages()
     chosen = {page.key for page in filters if isinstance(page, Page)}
     pages, locator = (
         snapshot.pages() if len(chosen) < len(filters) else snapshot.pages_by_key(chosen),

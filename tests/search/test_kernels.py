@@ -13,7 +13,7 @@ from inkgrep.recognition.alphabet import BLANK, GAP, Alphabet
 from inkgrep.recognition.embeddings import MIDDLE, STEPS, unit
 from inkgrep.recognition.page_arrays import LINE, PAGE, PageArrays
 from inkgrep.recognition.phoc import BY_STRING, LEAST_RATE, PhocHead, regions
-from inkgrep.recognition.posteriors import best_symbols, letter_costs, pack_posteriors
+from inkgrep.recognition.posteriors import UNLISTED, best_symbols, letter_costs, pack_posteriors
 from inkgrep.recognition.transcript import Transcript
 from inkgrep.search import phoc_windows as phoc
 from inkgrep.search.image import candidates, warping
@@ -23,7 +23,7 @@ from inkgrep.search.query.words import words_automaton
 from inkgrep.search.text import lookup
 from inkgrep.search.text.prefilter import Prefilter
 from inkgrep.search.text.trigrams import TrigramLattice
-from inkgrep.search.text.viterbi import UNLISTED, best_paths
+from inkgrep.search.text.viterbi import best_paths
 from inkgrep.store.inverted_index import TIER_LIMITS, ZONES
 from inkgrep.store.inverting import binary_hash, invert, trigram_key
 from inkgrep.store.segments import Segment

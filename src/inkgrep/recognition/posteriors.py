@@ -25,6 +25,8 @@ COST_UNIT, NEG_LOG_PROB_UNIT = 0.25, 0.06
 """Nats to a level."""
 DEAREST = 6.25
 """A letter that costs more is left out of its frame."""
+UNLISTED = 9.0
+"""The cost of a letter, or a blank, in a frame that does not list it."""
 
 # The chance that a word goes on in the next line with no such sign.
 UNMARKED_BREAK = 0.01

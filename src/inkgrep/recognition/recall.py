@@ -4,11 +4,11 @@ import numpy as np
 
 from inkgrep.model import Model
 from inkgrep.numeric.arrays import Floats
-from inkgrep.numeric.logistic import Features, probability
+from inkgrep.numeric.logistic import Features, logit, probability
 from inkgrep.recognition.page_arrays import PageArrays
 
-# A page's confidence is kept within this range, so that its logit is finite.
-CONFIDENCES = (0.01, 0.99)
+# A page's confidence is kept this far from 0 and 1, so that its logit is finite.
+MARGIN = 0.01
 
 
 def estimated_recall(model: Model, arrays: PageArrays) -> Floats:
@@ -19,5 +19,4 @@ def estimated_recall(model: Model, arrays: PageArrays) -> Floats:
 
 def recall_features(arrays: PageArrays) -> Features:
     """From the page records alone, so that no posterior is touched."""
-    confidence = arrays.pages["confidence"].clip(*CONFIDENCES)
-    return {"confidence_logit": np.log(confidence / (1 - confidence))}
+    return {"confidence_logit": logit(arrays.pages["confidence"], MARGIN)}

@@ -10,11 +10,17 @@ from inkgrep.numeric.arrays import Floats, Integers
 from inkgrep.recognition.alignment import align
 from inkgrep.recognition.alphabet import BLANK, GAP, Alphabet
 from inkgrep.recognition.page_arrays import PageArrays
-from inkgrep.recognition.posteriors import Posteriors, certain, gap_or_blank, is_first, letter_costs, mean_confidence
+from inkgrep.recognition.posteriors import (
+    UNLISTED,
+    Posteriors,
+    certain,
+    gap_or_blank,
+    is_first,
+    letter_costs,
+    mean_confidence,
+)
 from inkgrep.recognition.transcript import Correction
 
-# What a letter costs in a frame that does not list it.
-UNLIKELY = 9.0
 # The frames that each character before the first letter, or after the last, is given.
 STOP_FRAMES = 2
 
@@ -26,7 +32,7 @@ def line_correction(text: str, posteriors: Posteriors, alphabet: Alphabet) -> Co
         own = [alphabet.letter_for(letter) for letter in fold(character)] or [BLANK]
         symbols += [character, *TIE * (len(own) - 1)]
         letters += own
-    frames = _frames(letters, letter_costs(posteriors, alphabet)[:-1].clip(max=UNLIKELY))
+    frames = _frames(letters, letter_costs(posteriors, alphabet)[:-1].clip(max=UNLISTED))
     runs_on = text.rstrip().endswith(HYPHENS)
     # The gaps at a line's ends are left to its closing frame, and to that of the line before.
     written = [k for k, letter in enumerate(letters) if letter > GAP] or [0]

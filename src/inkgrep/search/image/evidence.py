@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inkgrep.numeric.arrays import Floats
+from inkgrep.recognition.posteriors import UNLISTED
 from inkgrep.search.batches import Batch, around
 from inkgrep.search.image.candidates import candidate_batches
 from inkgrep.search.image.phoc import example_similarities
@@ -17,7 +18,7 @@ from inkgrep.search.matches import SIMILARITY, Matches, best_overlap, distinct, 
 from inkgrep.search.scorer import Evidence
 from inkgrep.search.text.candidates import Candidates
 from inkgrep.search.text.letters import paths_in, widest_budget
-from inkgrep.search.text.viterbi import PATH, UNLISTED
+from inkgrep.search.text.viterbi import PATH
 from inkgrep.store.shard import Shard
 from inkgrep.system.threads import Progress, parallel_map
 

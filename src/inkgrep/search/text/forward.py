@@ -11,9 +11,8 @@ from inkgrep.numeric.kernels import kernel
 from inkgrep.recognition.alphabet import BLANK, GAP
 from inkgrep.recognition.inlined import cost_of, is_first, neg_log_prob_of, symbol_of
 from inkgrep.recognition.page_arrays import PageArrays
-from inkgrep.recognition.posteriors import COST_UNIT, DEAREST, NEG_LOG_PROB_UNIT, Posteriors
+from inkgrep.recognition.posteriors import COST_UNIT, DEAREST, NEG_LOG_PROB_UNIT, UNLISTED, Posteriors
 from inkgrep.search.query.automaton import Automaton
-from inkgrep.search.text.viterbi import UNLISTED
 
 # Other alignments may put a letter this many frames outside the Viterbi path's, and a word's ends this many.
 LETTER_REACH, GAP_REACH = 3, 8

@@ -13,11 +13,10 @@ from numpy.typing import NDArray
 from inkgrep.numeric.arrays import Bytes, Flags, Floats, Integers
 from inkgrep.numeric.kernels import kernel
 from inkgrep.recognition.inlined import cost_of, is_first
-from inkgrep.recognition.posteriors import Posteriors
+from inkgrep.recognition.posteriors import UNLISTED, Posteriors
 from inkgrep.search.batches import Runs, joined, page_runs
 from inkgrep.search.text.prefilter import CEILING
 from inkgrep.search.text.trigrams import TrigramLattice
-from inkgrep.search.text.viterbi import UNLISTED
 from inkgrep.store.inverted_index import ABSENT_COST, FAINT_COST, InvertedIndex
 from inkgrep.store.shard import Shard
 from inkgrep.system.threads import parallel_map

@@ -14,9 +14,8 @@ from inkgrep.numeric.kernels import kernel
 from inkgrep.recognition.alphabet import BLANK, GAP, Alphabet
 from inkgrep.recognition.inlined import is_first, symbol_of
 from inkgrep.recognition.page_arrays import PageArrays
-from inkgrep.recognition.posteriors import COST_UNIT, Posteriors, cost_of
+from inkgrep.recognition.posteriors import COST_UNIT, UNLISTED, Posteriors, cost_of
 from inkgrep.search.query.automaton import Automaton
-from inkgrep.search.text.viterbi import UNLISTED
 
 LANES = 128
 # Frames are unpacked this many at a time, which keeps them in the first-level cache.

@@ -10,11 +10,8 @@ from inkgrep.numeric.kernels import kernel
 from inkgrep.recognition.alphabet import BLANK, GAP, Alphabet
 from inkgrep.recognition.inlined import cost_of, is_exclusive, is_first, neg_log_prob_of, symbol_of
 from inkgrep.recognition.page_arrays import PageArrays
-from inkgrep.recognition.posteriors import Posteriors
+from inkgrep.recognition.posteriors import UNLISTED, Posteriors
 from inkgrep.search.query.automaton import Automaton
-
-UNLISTED = 9.0
-"""The cost of a letter, or a blank, in a frame that does not list it."""
 
 PATH = np.dtype([("first", np.int64), ("last", np.int64), ("cost", np.float32), ("greedy_cost", np.float32)])
 """The frames of its first and last letter; -log of its probability over the greedy path's; and -log of the latter."""

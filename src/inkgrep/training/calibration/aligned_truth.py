@@ -15,12 +15,11 @@ from inkgrep.numeric.arrays import Flags, Integers
 from inkgrep.recognition.alignment import align, edges
 from inkgrep.recognition.alphabet import Alphabet
 from inkgrep.recognition.page_arrays import PageArrays
-from inkgrep.recognition.posteriors import letter_costs
+from inkgrep.recognition.posteriors import UNLISTED, letter_costs
 from inkgrep.recognition.transcript import Transcript
 from inkgrep.scans.pages import read_grey
 from inkgrep.scans.truth import read_truth
 from inkgrep.search.matches import Matches
-from inkgrep.search.text.viterbi import UNLISTED
 
 # With fewer frames to a letter than this, a forced alignment has no room to be right.
 FEWEST_FRAMES = 1.5
