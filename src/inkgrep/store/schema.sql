@@ -6,7 +6,11 @@ INSERT INTO settings VALUES ('page_changes', 0), ('note_changes', 0), ('has_garb
 
 -- What a page is.
 
+-- What was given to `inkgrep index`, under a name that never changes.
+CREATE TABLE collections (name TEXT PRIMARY KEY, location BLOB NOT NULL UNIQUE) WITHOUT ROWID;
+
 -- A location is bytes, because not every file name is text. `hash` is NULL if the file never opened.
+-- `source` is the location of the manifest or METS file that lists it, at `position`. `details` is that source's JSON.
 CREATE TABLE documents (
     id INTEGER PRIMARY KEY,
     location BLOB NOT NULL UNIQUE,
@@ -14,7 +18,10 @@ CREATE TABLE documents (
     size INTEGER,
     modified INTEGER,
     changed INTEGER,
-    error TEXT
+    error TEXT,
+    source BLOB,
+    position INTEGER,
+    details TEXT
 );
 CREATE INDEX documents_by_hash ON documents (hash);
 
@@ -30,6 +37,22 @@ CREATE TABLE pages (
     UNIQUE (document, number)
 );
 CREATE INDEX pages_by_version ON pages (hash, number);
+
+-- What archives say of it.
+
+CREATE TABLE field_values (id INTEGER PRIMARY KEY, name TEXT NOT NULL, value TEXT NOT NULL, UNIQUE (name, value));
+
+-- `origin` is 0 for a manifest or a METS file, and 1 for a user's sheet, which hides the other's value.
+CREATE TABLE page_fields (
+    page INTEGER NOT NULL REFERENCES pages,
+    origin INTEGER NOT NULL,
+    value INTEGER NOT NULL REFERENCES field_values,
+    PRIMARY KEY (page, origin, value)
+) WITHOUT ROWID;
+CREATE INDEX page_fields_by_value ON page_fields (value);
+
+-- The rows of users' sheets, kept for the pages that are added below their locations later.
+CREATE TABLE sheet_rows (location BLOB PRIMARY KEY, fields TEXT NOT NULL) WITHOUT ROWID;
 
 -- How it was read. Equal files share all of this.
 

@@ -128,7 +128,7 @@ def _record(database: Database, document: Document) -> None:
         return
     database.execute(f"{_DETACH} location = ? AND hash != ?)", (document.location, document.hash))
     database.execute(
-        "INSERT INTO documents VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6)"
+        "INSERT INTO documents (location, hash, size, modified, changed, error) VALUES (?1, ?2, ?3, ?4, ?5, ?6)"
         " ON CONFLICT DO UPDATE SET hash = ?2, size = ?3, modified = ?4, changed = ?5, error = ?6",
         (document.location, document.hash, *(document.fingerprint or (None,) * 3), error),
     )
