@@ -43,6 +43,17 @@ class Hit:
     """Quarter turns to the left that make the writing upright."""
     record: PageRecord = field(repr=False, compare=False)
     """The catalogue's entry for the page."""
+    cells: tuple[str, ...] = field(default=(), repr=False)
+    """The best reading of each cell of its table row. Empty outside tables."""
+    row_boxes: tuple[Box, ...] = field(default=(), repr=False)
+    """The pieces of the page that show its whole table row, in the order of reading. Empty outside tables."""
+    form: str = ""
+    """The other form of a name that matched, such as "Jn" for `jean~`. Empty for the query's own."""
+
+    @property
+    def row(self) -> str:
+        """The best reading of its whole table row, with tabs between the cells, or else of its line."""
+        return "\t".join(self.cells) if self.cells else self.context
 
     @property
     def page_key(self) -> str:
@@ -51,7 +62,7 @@ class Hit:
 
     def as_record(self) -> dict[str, Any]:
         """The fields of a JSONL line."""
-        names = "query page page_number page_size box match_box continued text context score"
+        names = "query page page_number page_size box match_box continued text context score row form"
         return {name: getattr(self, name) for name in names.split()} | {"page": str(self.page)}
 
     def context_parts(self) -> tuple[str, str, str]:
