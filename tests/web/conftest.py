@@ -1,18 +1,72 @@
 import re
 import shutil
+import socket
 import subprocess
 import sys
+import time
 from contextlib import ExitStack
+from threading import Thread
 
 import pytest
+import uvicorn
 from playwright.sync_api import expect, sync_playwright
+
+from inkgrep.web.guard import Policy
+from inkgrep.web.server import create_app
+from inkgrep.web.state import AppState
+from tests.web.flows import client_of
 
 # The very first search compiles its kernels.
 TIMEOUT = 60_000
 
 
+class Server:
+    """The app on a thread of this process, which has its kernels loaded already. It restarts on the same port."""
+
+    def __init__(self, index, policy):
+        self._index, self._policy, self._port = index, policy, 0
+        self.start()
+
+    def start(self):
+        listener = socket.create_server(("127.0.0.1", self._port))
+        self._port, self.state = listener.getsockname()[1], AppState(self._index, self._policy)
+        self.address = f"http://127.0.0.1:{self._port}/"
+        self._server = uvicorn.Server(uvicorn.Config(create_app(self.state), log_level="warning"))
+        self._thread = Thread(target=self._server.run, args=([listener],))
+        self._thread.start()
+        while not self._server.started:
+            time.sleep(0.01)
+
+    def stop(self):
+        self._server.should_exit = True
+        self._thread.join()
+
+
 @pytest.fixture
-def serve(program):
+def serve():
+    with ExitStack() as stack:
+
+        def serve(index, policy=Policy()):  # noqa: B008
+            stack.callback((server := Server(index, policy)).stop)
+            return server
+
+        yield serve
+
+
+@pytest.fixture
+def room(serve, own_index, tab):
+    """A tab on the sample pages."""
+    tab.goto(serve(own_index).address)
+    return tab
+
+
+@pytest.fixture
+def client(own_index):
+    return client_of(own_index)
+
+
+@pytest.fixture
+def serve_command(program):
     with ExitStack() as stack:
 
         def serve(*arguments):
@@ -24,7 +78,7 @@ def serve(program):
         yield serve
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def browser():
     path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
     if not path:

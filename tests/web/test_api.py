@@ -9,26 +9,11 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from fastapi.testclient import TestClient
 from PIL import Image
 
 from inkgrep.web.guard import LARGEST_BODY, Policy
-from inkgrep.web.server import create_app
-from inkgrep.web.state import AppState
 from tests.samples import DIARY, LETTER, like, picture, true_boxes
-
-
-def client_of(index, policy=Policy()):  # noqa: B008
-    return TestClient(create_app(AppState(index, policy)), "http://127.0.0.1:8465")
-
-
-@pytest.fixture
-def client(own_index):
-    return client_of(own_index)
-
-
-def first_hit(client, query):
-    return client.get("/api/search", params={"q": query}).json()["hits"][0]
+from tests.web.flows import client_of, first_hit
 
 
 def test_search_pages_through_the_hits_and_counts_them(client, own_index):

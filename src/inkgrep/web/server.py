@@ -18,7 +18,7 @@ from inkgrep.errors import InkgrepError, QueryError
 from inkgrep.index import Index
 from inkgrep.indexing.update import Summary
 from inkgrep.sources.names import as_text
-from inkgrep.web import api, iiif, images, notes
+from inkgrep.web import api, iiif, images, notes, searches, viewer
 from inkgrep.web.guard import Guard, Policy
 from inkgrep.web.state import AppState
 
@@ -32,7 +32,7 @@ def create_app(state: AppState) -> FastAPI:
     # The interactive documentation pages would load their scripts from the internet.
     app = FastAPI(title="inkgrep", docs_url=None, redoc_url=None, openapi_url="/api/openapi.json")
     app.state.shared = state
-    for module in (api, notes, images, iiif):
+    for module in (api, searches, viewer, notes, images, iiif):
         app.include_router(module.router)
     app.mount("/leaflet", StaticFiles(directory=leaflet.BASE_DIR))
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))

@@ -38,6 +38,7 @@ class AppState:
         self._page_list: tuple[object, PageList] | None = None
         self._search_locks = [Lock() for _ in range(KEPT_SEARCHES)]
         self._search = functools.lru_cache(KEPT_SEARCHES)(self._search_anew)
+        self._ranked = functools.lru_cache(KEPT_SEARCHES)(self._current)
 
     @property
     def pages(self) -> PageList:
@@ -47,11 +48,14 @@ class AppState:
             self._page_list = contents, PageList(self.index.pages())
         return self._page_list[1]
 
-    def search(self, query: str, within: str = "") -> Hits:
+    def search(self, query: str, within: str = "", ranking: str = "") -> Hits:
         """The best hits down to FAINTEST, in a folder or a scan of the page list."""
         # A view asks several things of one search at once, and all but the first should find it done.
         with self._search_locks[hash((query, within)) % len(self._search_locks)]:
-            return self._search(query, within, self.index.snapshot())
+            return self._ranked(query, within, ranking) if ranking else self._current(query, within)
+
+    def _current(self, query: str, within: str, ranking: str = "") -> Hits:
+        return self._search(query, within, self.index.snapshot())
 
     def _search_anew(self, query: str, within: str, snapshot: Snapshot) -> Hits:
         scope = self.pages.below(within) if within else None
