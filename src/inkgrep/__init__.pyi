@@ -6,6 +6,8 @@ from .hits import Hits as Hits
 from .index import Index as Index
 from .model import Model as Model
 from .page import Page as Page
+from .research import LogEntry as LogEntry
+from .research import research_log as research_log
 from .search.query.terms import Example as Example
 from .system.workers import Workers as Workers
 from .training.finetuning.adapt import adapt as adapt

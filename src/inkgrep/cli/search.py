@@ -8,6 +8,7 @@ import sys
 import time
 from contextlib import ExitStack
 from enum import StrEnum
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -75,6 +76,9 @@ def search(
     ] = None,
     sheet: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the hits' pictures as HTML.")] = None,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write all hits for a spreadsheet.")] = None,
+    summary: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also write a CSV row for every query, with hits or without.")
+    ] = None,
     method: Annotated[Method | None, typer.Option(help="Use one method alone.")] = None,
 ) -> None:
     """Find words, patterns and look-alike pictures. Exits 0 with hits, 1 with none and 2 on an error.
@@ -84,13 +88,14 @@ def search(
     '"fort cumberland"'  a phrase
     '*burg'  'sm?th'     * is any letters, ? any one
     '/m[ae][iy]er/'      a regular expression for a whole word
-    meyer~               other spellings too
+    meyer~  jean~        other spellings, abbreviations and forms too
     1905..1908           any number in that range
     a AND b   a OR b     pages with both (as for a b), or with either
     a NOT b   a NEAR b   pages without b (as for a -b); both in neighbouring lines
     '(a OR b) NEAR c'    brackets group
     like:PATH@x,y,w,h    what looks like that part of a picture
     """
+    from inkgrep import research
     from inkgrep.export import table
     from inkgrep.index import MIN_SCORE
     from inkgrep.search.query.files import read_queries
@@ -105,8 +110,11 @@ def search(
     index.snapshot()
     min_score = MIN_SCORE if min_score is None else min_score
     rows = limit or (TABLE_ROWS if output is Format.table else None)
+    # The log counts every hit, however few are shown.
+    needed = None if summary else limit or (None if csv else rows and (SHEET_HITS if sheet else rows))
     pictured: list[Hit] = []
     listed: list[Hit] = []
+    log: list[research.LogEntry] = []
     found = failed = False
     coverage = ""
     if output is Format.csv:
@@ -116,7 +124,7 @@ def search(
             with ExitStack() as stack:
                 hits = index.search(
                     text,
-                    limit=limit or (None if csv else rows and (SHEET_HITS if sheet else rows)),
+                    limit=needed,
                     min_score=min_score,
                     within=within or None,
                     method=method.value if method else None,
@@ -125,7 +133,11 @@ def search(
         except (QueryError, ScanError) as error:
             complain(f"{queries}, line {line}: {error}" if queries else str(error))
             failed = True
+            log.append(research.LogEntry(text, error=str(error)))
             continue
+        if summary or not hits:
+            log.append(research.LogEntry.of(text, hits))
+        kept = islice(hits, limit)
         found |= bool(hits)
         coverage = coverage or (str(hits.coverage) if hits.are_few else "")
         if output is Format.table:
@@ -133,10 +145,10 @@ def search(
             if not hits and (similar := index.similar_words(text)):
                 say(f"The collection has {', '.join(each.word for each in similar)}.")
         elif output is Format.csv:
-            table.write_hits(sys.stdout, hits)
+            table.write_hits(sys.stdout, kept)
         else:
-            sys.stdout.writelines(json.dumps(hit.as_record(), ensure_ascii=False) + "\n" for hit in hits)
-        listed += hits if csv else []
+            sys.stdout.writelines(json.dumps(hit.as_record(), ensure_ascii=False) + "\n" for hit in kept)
+        listed += hits[:limit] if csv else []
         if sheet:
             pictured += hits[: limit or SHEET_HITS]
             if not limit and (hits.more or len(hits) > SHEET_HITS):
@@ -147,6 +159,8 @@ def search(
         write_sheet(sheet, queries.name if queries else query or "", pictured, coverage)
     if csv and (found or not failed):
         write_own(csv, table.spreadsheet(listed), table.MARK, "a list of hits")
+    if summary:
+        write_own(summary, research.log_spreadsheet(log), research.MARK, "a research log")
     raise typer.Exit(ERROR if failed else 0 if found else INCOMPLETE)
 
 
@@ -179,9 +193,10 @@ def _show_table(query: str, hits: "Hits", rows: int, min_score: float, titled: b
     places = [f"{page_name(hit.page, hit.page_number)}@{','.join(map(str, hit.box))}" for hit in shown]
     for hit, place in zip(shown, places, strict=True):
         before, word, after = hit.context_parts()
+        form = typer.style(f"  (as {printable(hit.form)})", dim=True) if hit.form else ""
         word = typer.style(word, "yellow", bold=True) if sys.stdout.isatty() else f"[{word}]"
         place = typer.style(place.ljust(max(map(len, places))), dim=True)
-        typer.echo(f"{hit.score:4.0%}  {place}  {before}{word}{after}")
+        typer.echo(f"{hit.score:4.0%}  {place}  {before}{word}{after}{form}")
     for file in dict.fromkeys(hit.record.file for hit in shown):
         if file.state() == "changed":
             say(f"{page_name(file.path)} has changed since it was indexed, so these places may be off: index it again.")

@@ -1,7 +1,7 @@
 import pytest
 
 from inkgrep.errors import QueryError
-from inkgrep.search.query.files import read_queries
+from inkgrep.search.query.files import queries_in, read_queries
 
 
 @pytest.mark.parametrize(
@@ -27,3 +27,14 @@ def test_a_second_column_is_refused(tmp_path):
     (tmp_path / "q.txt").write_text("harbour\t\ntimber\tsee the letter\n")
     with pytest.raises(QueryError, match="line 2, has several columns"):
         read_queries(tmp_path / "q.txt")
+
+
+@pytest.mark.parametrize(
+    ("content", "queries"),
+    [
+        ('"Tardy"\n"Tardy NEAR 1905"\n""\n"Lefèvre~"', ["Tardy", "Tardy NEAR 1905", "Lefèvre~"]),
+        ('"van der Berg"\n"de la Tour"', ['"van der Berg"', '"de la Tour"']),
+    ],
+)
+def test_quotes_around_every_cell_are_told_from_a_list_of_phrases(content, queries):
+    assert list(queries_in(content, "names.csv").values()) == queries

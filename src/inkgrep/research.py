@@ -1,0 +1,83 @@
+"""A research log: what each query of a list found, and what its nil results are worth."""
+
+import io
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+from inkgrep.errors import QueryError, ScanError
+from inkgrep.export.table import write_row
+
+if TYPE_CHECKING:
+    from inkgrep.hits import Hits
+    from inkgrep.page import Page
+
+COLUMNS = ("query", "hits", "best_score", "pages", "searchable", "found_on", "error")
+MARK = ",".join(COLUMNS) + "\r\n"
+# A spreadsheet's cell holds 32,767 characters, and a reader wants far fewer.
+MOST_PAGES_NAMED = 50
+
+
+class Searchable(Protocol):
+    """An index, or a library of them."""
+
+    @property
+    def search(self) -> "Callable[..., Hits]": ...
+
+
+@dataclass(frozen=True)
+class LogEntry:
+    """One query's line in the log. A query that could not be run has an `error`, and is no nil result."""
+
+    query: str
+    hits: int = 0
+    best_score: float | None = None
+    pages: "tuple[Page, ...]" = ()
+    """Those with hits, in the order of their best ones."""
+    searchable: float | None = None
+    """The estimated share of the words on the searched pages that a search finds."""
+    error: str = ""
+
+    @classmethod
+    def of(cls, query: str, hits: "Hits") -> "LogEntry":
+        """`hits` must come from a search without a limit."""
+        pages = tuple({(page.path, page.number): page for page in hits.pages}.values())
+        return cls(query, len(hits), float(hits.scores[0]) if hits else None, pages, hits.coverage.searchable)
+
+    @property
+    def is_nil(self) -> bool:
+        """Whether the query was run and found nothing."""
+        return not self.hits and not self.error
+
+    def as_record(self, name: Callable[[Path], str] = str) -> dict[str, Any]:
+        """By COLUMNS. What a query with an error did not measure is None. `name` says how a scan is called."""
+        places = [name(page.path) + f"#{page.number}" * (page.number > 1) for page in self.pages[:MOST_PAGES_NAMED]]
+        if (others := len(self.pages) - len(places)) > 0:
+            places.append(f"and {others} more")
+        return {
+            "query": self.query,
+            "hits": None if self.error else self.hits,
+            "best_score": self.best_score and round(self.best_score, 3),
+            "pages": None if self.error else len(self.pages),
+            "searchable": self.searchable and round(self.searchable, 3),
+            "found_on": "; ".join(places),
+            "error": self.error.partition("\n")[0],
+        }
+
+
+def research_log(index: Searchable, queries: Iterable[str], **options: Any) -> Iterator[LogEntry]:
+    """An entry for each query, as soon as it has been run. `options` are those of `Index.search`, but for `limit`."""
+    for query in queries:
+        try:
+            yield LogEntry.of(query, index.search(query, limit=None, **options))
+        except (QueryError, ScanError) as error:
+            yield LogEntry(query, error=str(error))
+
+
+def log_spreadsheet(entries: Iterable[LogEntry], name: Callable[[Path], str] = str) -> bytes:
+    """A whole CSV file, with the byte order mark that Excel needs."""
+    write_row(file := io.StringIO(), COLUMNS)
+    for entry in entries:
+        write_row(file, entry.as_record(name).values())
+    return file.getvalue().encode("utf-8-sig", "backslashreplace")
