@@ -32,16 +32,32 @@ def contact_sheet(
     remarks: Sequence[str] = (),
     name: Callable[[Path], str] | None = None,
     footer: str = "",
+    nil: Sequence[str] = (),
+    failed: Sequence[str] = (),
 ) -> str:
-    """It is made to be sent, so it holds no absolute path."""
-    title = with_paths_shown(title, lambda path: path.name)
+    """It is made to be sent, so it holds no absolute path.
+
+    `nil` are the queries that had no hits, and `failed` those that could not be searched for.
+    """
+    title = _without_paths(title)
     return (
         f'<!doctype html>\n<html lang="en"><meta charset="utf-8">{MARK}'
         f'<meta name="viewport" content="width=device-width"><title>{escape(title)}</title>\n'
         '<body style="margin: 2em; font-family: system-ui, sans-serif">'
         f"<h1>{escape(title)}</h1><p>{len(hits)} hit{'s' * (len(hits) != 1)}</p>\n{figures(hits, remarks, name)}\n"
+        + _queries("No hits", nil)
+        + _queries("Not searched", failed)
         + (footer and f"<p>{escape(footer)}</p>\n")
     )
+
+
+def _queries(heading: str, queries: Sequence[str]) -> str:
+    items = "".join(f"<li>{escape(_without_paths(query))}</li>" for query in queries)
+    return items and f'<h2>{heading}</h2><ul style="columns: 16em">{items}</ul>\n'
+
+
+def _without_paths(query: str) -> str:
+    return with_paths_shown(query, lambda path: path.name)
 
 
 def figures(hits: Sequence[Hit], remarks: Sequence[str] = (), name: Callable[[Path], str] | None = None) -> str:
@@ -68,9 +84,8 @@ def _picture(hit: Hit) -> str:
 
 def _figure(hit: Hit, picture: str, remark: str, scan: str) -> str:
     before, word, after = map(escape, hit.context_parts())
-    source = escape(
-        f"{hit.score:.0%} · {with_paths_shown(hit.query, lambda path: path.name)} · {scan}, page {hit.page_number}"
-    )
+    query = _without_paths(hit.query) + (hit.form and f" as {hit.form}")
+    source = escape(f"{hit.score:.0%} · {query} · {scan}, page {hit.page_number}")
     note = f"<p>{escape(remark)}</p>" if remark else ""
     caption = f"{before}<mark>{word}</mark>{after}<small>{source}</small>{note}"
     return f"<figure>{picture}<figcaption>{caption}</figcaption></figure>"

@@ -9,8 +9,15 @@ from numpy.typing import NDArray
 from inkgrep.numeric.arrays import Flags, Integers, spans
 from inkgrep.numeric.kernels import kernel
 
-MATCH = np.dtype([("first", "i8"), ("last", "i8"), ("score", "f8"), ("open_start", "?"), ("open_end", "?")])
-"""The ids of its first and last frame, its probability, and whether its word may go on beyond each."""
+MATCH = np.dtype(
+    [
+        *(("first", "i8"), ("last", "i8")),  # Frame ids.
+        ("score", "f8"),  # Its probability.
+        *(("open_start", "?"), ("open_end", "?")),  # Whether its word may go on beyond each end.
+        ("form", "O"),  # The other spelling or form that it matched, or "".
+        ("partners", "O"),  # The first and last frame id of each other term of a NEAR, or None.
+    ]
+)
 
 Matches: TypeAlias = NDArray[Any]
 
@@ -22,14 +29,15 @@ def make_matches(first: Integers, last: Integers, score: Any, open_start: Any, o
     matches = np.empty(len(first), MATCH)
     matches["first"], matches["last"], matches["score"] = first, last, score
     matches["open_start"], matches["open_end"] = open_start, open_end
+    matches["form"] = ""
     return matches
 
 
 def scaled(matches: Matches, factors: Any) -> Matches:
     """The matches with their scores multiplied."""
-    return make_matches(
-        matches["first"], matches["last"], matches["score"] * factors, matches["open_start"], matches["open_end"]
-    )
+    matches = matches.copy()
+    matches["score"] *= factors
+    return matches
 
 
 def union(groups: Sequence[Matches]) -> Matches:

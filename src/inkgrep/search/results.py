@@ -58,7 +58,8 @@ class Results:
 
     def hit(self, rank: int) -> Hit:
         k, page = self._match[rank], self.pages[self.page_of[rank]]
-        _, _, score, open_start, open_end = self._matches[k].tolist()
+        match = self._matches[k]
+        open_start, open_end = match["open_start"], match["open_end"]
         segment = int(self._firsts.segment[k])
         size = self.snapshot.shard.arrays[segment].size(self._firsts.page[k])
         numbers = range(self._firsts.line[k], self._lasts.line[k] + 1)
@@ -95,11 +96,12 @@ class Results:
             continued=tuple(boxes[1:]),
             text=_joined(lines, words),
             context=context,
-            score=score,
+            score=float(match["score"]),
             text_span=(len(before), len(context) - len(after)),
             context_boxes=tuple(_context_box(each, *own, size) for each, own in zip(lines, edges, strict=True)),
             turns=round(math.atan2(run[1], run[0]) / (math.pi / 2)) % 4,
             record=page,
+            form=match["form"],
         )
 
 
