@@ -31,7 +31,7 @@ def test_it_may_be_deleted_at_any_time(cache):
     assert cache.get("a") is None
     cache.put("a", b"new")
     assert cache.get("a").read_bytes() == b"new"
-    cache.discard("a")
+    cache.discard(["a"])
     assert cache.get("a") is None
 
 

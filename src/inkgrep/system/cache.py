@@ -5,7 +5,9 @@ import os
 import re
 import time
 import uuid
+from collections.abc import Iterable
 from contextlib import suppress
+from itertools import accumulate
 from pathlib import Path
 
 import platformdirs
@@ -17,14 +19,14 @@ SLACK = 0.02
 # A file's modification time records its last use, to within this many seconds.
 USE_RESOLUTION = 600
 # Only files that are named as `FileCache` names them are ever deleted.
-_OWN_NAME = re.compile(r"[0-9a-f]{32}\.(cached|part)")
+_OWN_NAME = re.compile(r"[0-9a-f]{32}(-[0-9a-f]{32}\.cached|\.part)")
 
 
 class FileCache:
     """A folder of immutable files that evicts the least recently used ones. It may be deleted at any time.
 
     Files appear by an atomic rename, so no lock is needed. They are not flushed to disk, so readers must
-    treat a damaged one as absent.
+    treat a damaged one as absent. A file is named by a key, within a group if several are to be discarded together.
     """
 
     def __init__(self, name: str, megabytes: int) -> None:
@@ -44,10 +46,10 @@ class FileCache:
             raise InkgrepError(f"{variable} must be a whole number of megabytes, not {megabytes!r}")
         return int(megabytes) * 10**6
 
-    def get(self, key: str) -> Path | None:
+    def get(self, key: str, group: str = "") -> Path | None:
         """Another process may still evict the file before it is opened."""
         try:
-            used = (path := self._path(key)).stat().st_mtime
+            used = (path := self._path(key, group)).stat().st_mtime
         except OSError:
             return None
         if time.time() - used > USE_RESOLUTION:
@@ -55,9 +57,9 @@ class FileCache:
                 os.utime(path)
         return path
 
-    def put(self, key: str, content: bytes) -> Path:
+    def put(self, key: str, content: bytes, group: str = "") -> Path:
         """Raises `OSError` if the folder cannot be written to. The newest file stays even if it exceeds the limit."""
-        path = self._path(key)
+        path = self._path(key, group)
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._room -= len(content)
         if self._room < 0:
@@ -71,20 +73,37 @@ class FileCache:
             unfinished.unlink(missing_ok=True)
         return path
 
-    def discard(self, key: str) -> None:
-        with suppress(OSError):
-            self._path(key).unlink()
+    def discard(self, keys_or_groups: Iterable[str]) -> None:
+        """Delete the files of these groups, and those with these keys and no group."""
+        prefixes = set(map(_digest, keys_or_groups))
+        _delete(entry for entry in self._entries() if entry.name.partition("-")[0] in prefixes)
 
-    def _path(self, key: str) -> Path:
-        return self.folder / f"{hashlib.sha256(key.encode()).hexdigest()[:32]}.cached"
+    def _path(self, key: str, group: str) -> Path:
+        return self.folder / f"{_digest(group or key)}-{_digest(key)}.cached"
+
+    def _entries(self) -> list[os.DirEntry[str]]:
+        try:
+            return [entry for entry in os.scandir(self.folder) if _OWN_NAME.fullmatch(entry.name)]
+        except OSError:
+            return []
 
     def _trim(self, size: float) -> None:
-        files = []
-        for entry in os.scandir(self.folder):
+        """Keep the most recently used files that fit in `size` bytes."""
+        entries = []
+        for entry in self._entries():
             with suppress(OSError):  # Another process has just deleted it.
-                if _OWN_NAME.fullmatch(entry.name):
-                    files.append((entry.stat().st_mtime_ns, entry.stat().st_size, entry.path))
-        for _, own_size, path in sorted(files, reverse=True):
-            if (size := size - own_size) < 0:
-                with suppress(OSError):  # On Windows, a reader has it open.
-                    Path(path).unlink()
+                entry.stat()  # The entry keeps the answer.
+                entries.append(entry)
+        entries.sort(key=lambda entry: -entry.stat().st_mtime_ns)
+        totals = accumulate(entry.stat().st_size for entry in entries)
+        _delete(entry for entry, total in zip(entries, totals, strict=True) if total > size)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:32]
+
+
+def _delete(entries: Iterable[os.DirEntry[str]]) -> None:
+    for entry in entries:
+        with suppress(OSError):  # It is gone already, or on Windows a reader has it open.
+            Path(entry).unlink()
