@@ -2,7 +2,6 @@
 
 import io
 from dataclasses import dataclass, field
-from itertools import accumulate
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -43,6 +42,8 @@ class Hit:
     """Quarter turns to the left that make the writing upright."""
     record: PageRecord = field(repr=False, compare=False)
     """The catalogue's entry for the page."""
+    letter_width: float = field(default=0.0, repr=False)
+    """Of the page's small writing, in pixels."""
     cells: tuple[str, ...] = field(default=(), repr=False)
     """The best reading of each cell of its table row. Empty outside tables."""
     row_boxes: tuple[Box, ...] = field(default=(), repr=False)
@@ -70,26 +71,18 @@ class Hit:
         start, end = self.text_span
         return self.context[:start], self.context[start:end], self.context[end:]
 
-    def crop(self, context: bool = False) -> "Image":
+    def crop(self, context: bool = False, quick: bool = False) -> "Image":
         """The word, cut from the scan and upright. With `context`, it is highlighted among its neighbours.
 
-        The parts of a hit that runs over the end of a line stand below one another.
+        The parts of a hit that runs over the end of a line stand below one another. A `quick` crop comes from
+        the page's cached preview, which may be smaller than the scan.
         """
-        from PIL import Image
+        from inkgrep.scans.crops import ScanPage
 
-        from inkgrep.scans.crops import cut, recent_picture
-
-        self.record.file.verify()
-        page = recent_picture(self.page, self.page_number, self.page_size)
+        page = ScanPage(self.record.file, self.page_number, self.page_size, self.letter_width)
         if context:
-            marks = (self.match_box, *self.continued)
-            parts = [cut(page, box, self.turns, mark) for box, mark in zip(self.context_boxes, marks, strict=True)]
-        else:
-            parts = [cut(page, box, self.turns) for box in (self.box, *self.continued)]
-        whole = Image.new("RGB", (max(part.width for part in parts), sum(part.height for part in parts)), "white")
-        for part, top in zip(parts, accumulate((part.height for part in parts), initial=0), strict=False):
-            whole.paste(part, (0, top))
-        return whole
+            return page.cut(self.context_boxes, (self.match_box, *self.continued), self.turns, quick)
+        return page.cut((self.box, *self.continued), (), self.turns, quick)
 
     def _repr_png_(self) -> bytes:
         self.crop(context=True).save(file := io.BytesIO(), "PNG")

@@ -16,6 +16,8 @@ from inkgrep.store.snapshot import Snapshot, StaleSnapshotError
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+    from inkgrep.scans.crops import ScanPage
+
 HARD = 0.75
 """A page is hard to read if a search would find less than this share of its words."""
 
@@ -107,10 +109,14 @@ class Page:
 
     def image(self) -> "Image":
         """The scan's page as a viewer shows it."""
-        from inkgrep.scans.crops import recent_picture
+        return self.scan.picture()
 
-        self.record.file.verify()
-        return recent_picture(self.path, self.number, self.size).copy()
+    @property
+    def scan(self) -> "ScanPage":
+        """Its pixels, from which regions are cut."""
+        from inkgrep.scans.crops import ScanPage
+
+        return ScanPage(self.record.file, self.number, self.size, self._segment.letter_width(self._slot.page))
 
     @cached_property
     def _slot(self) -> Slot:

@@ -63,7 +63,7 @@ def _without_paths(query: str) -> str:
 def figures(hits: Sequence[Hit], remarks: Sequence[str] = (), name: Callable[[Path], str] | None = None) -> str:
     """The hits in their own order, each with its remark if there are any."""
     name = name or partial(shown_name, root=common_folder(hit.page for hit in hits))
-    # Cut page by page, so that each scan is decoded once.
+    # Cut page by page, so that a scan with no preview yet is decoded once.
     ordered = sorted(hits, key=lambda hit: (hit.page, hit.page_number))
     with ThreadPoolExecutor(os.cpu_count()) as threads:
         pictures = dict(zip(ordered, threads.map(_picture, ordered), strict=True))
@@ -74,7 +74,7 @@ def figures(hits: Sequence[Hit], remarks: Sequence[str] = (), name: Callable[[Pa
 
 def _picture(hit: Hit) -> str:
     try:
-        picture = hit.crop(context=True)
+        picture = hit.crop(context=True, quick=True)
     except ScanError as error:
         return f"<em>{escape(as_text(str(error).replace(str(hit.page), hit.page.name)))}</em>"
     picture.thumbnail(PICTURE_SIZE)

@@ -87,6 +87,11 @@ class PageArrays:
     def size(self, page: int) -> tuple[int, int]:
         return int(self.pages["width"][page]), int(self.pages["height"][page])
 
+    def letter_width(self, page: int) -> float:
+        """Of the page's small writing, in pixels: the lower quartile over its lines. 0 if it has none."""
+        widths = np.sort(self.lines["size"][slice(*self.first_lines[page : page + 2])])
+        return float(widths[len(widths) // 4]) if len(widths) else 0.0
+
     def line(self, line: int) -> Line:
         centre = self.points[self.first_points[line] : self.first_points[line + 1]]
         text = self.texts[slice(*self.first_characters[line : line + 2])].tobytes().decode() if len(self.texts) else ""

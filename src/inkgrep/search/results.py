@@ -101,6 +101,7 @@ class Results:
             context_boxes=tuple(_context_box(each, *own, size) for each, own in zip(lines, edges, strict=True)),
             turns=round(math.atan2(run[1], run[0]) / (math.pi / 2)) % 4,
             record=page,
+            letter_width=self.snapshot.shard.arrays[segment].letter_width(self._firsts.page[k]),
             form=match["form"],
         )
 
