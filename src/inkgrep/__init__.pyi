@@ -4,6 +4,7 @@ from .export.pages import find_lines as find_lines
 from .hit import Hit as Hit
 from .hits import Hits as Hits
 from .index import Index as Index
+from .library import Library as Library
 from .model import Model as Model
 from .page import Page as Page
 from .research import LogEntry as LogEntry

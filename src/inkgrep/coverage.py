@@ -1,53 +1,61 @@
 """How much of a collection a search could see, which is what a "no hits" is worth."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from inkgrep.numeric.arrays import Integers
 from inkgrep.page import HARD, Page
-from inkgrep.store.pages import PageRecord
-from inkgrep.store.snapshot import Snapshot
+from inkgrep.store.snapshot import Scope, Snapshot
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Coverage:
-    def __init__(self, snapshot: Snapshot, pages: Collection[PageRecord] | None = None) -> None:
-        """Of some pages, or of all."""
-        self._snapshot, self._pages = snapshot, pages
-        shard = snapshot.shard if pages is None else snapshot.shard.only(np.array([page.reading for page in pages]))
-        found, written = 0.0, 0
-        hard: list[Integers] = [np.empty(0, np.int64)]
-        for segment, recalls, live in zip(shard.segments, snapshot.shard.recalls, shard.live, strict=True):
-            frames = np.diff(segment.arrays.first_frames[segment.arrays.first_lines]) * live
-            found, written = found + float(recalls @ frames), written + int(frames.sum())
-            hard.append(segment.readings[(frames > 0) & (recalls < HARD)])
-        self._hard = np.concatenate(hard)
-        self.searchable = found / (written or 1)
-        """The estimated share of the words on the pages that a search finds at the default threshold."""
+    searchable: float
+    """The estimated share of the words on the pages that a search finds at the default threshold."""
+    is_empty: bool
+    """Whether there was no page to search."""
+    _hard: Sequence[tuple[Snapshot, Scope | None, Integers]]
+    """For each index, the readings that were hard to read."""
+
+    @classmethod
+    def of(cls, searched: Sequence[tuple[Snapshot, Scope | None]]) -> "Coverage":
+        """Of some pages in each index, or of all."""
+        found, written, pages, hard = 0.0, 0, 0, []
+        for snapshot, scope in searched:
+            shard = snapshot.shard_of(scope)
+            own: list[Integers] = [np.empty(0, np.int64)]
+            for segment, recalls, live in zip(shard.segments, snapshot.shard.recalls, shard.live, strict=True):
+                frames = np.diff(segment.arrays.first_frames[segment.arrays.first_lines]) * live
+                found, written = found + float(recalls @ frames), written + int(frames.sum())
+                own.append(segment.readings[(frames > 0) & (recalls < HARD)])
+            pages += len(shard)
+            hard.append((snapshot, scope, np.concatenate(own)))
+        return cls(found / (written or 1), not pages, hard)
 
     @cached_property
     def hard(self) -> list[Page]:
         """The pages on which it misses a quarter of the words or more, worst first."""
-        readings = set(self._hard.tolist())
-        records = self._snapshot.pages_of(self._hard) if self._pages is None else self._pages
-        pages = (Page(record, self._snapshot) for record in records if record.reading in readings)
+        pages = (Page(record, now) for now, scope, readings in self._hard for record in now.pages_of(readings, scope))
         return sorted(pages, key=lambda page: page.searchable)
 
     @cached_property
     def hard_count(self) -> int:
         """The same as `len(hard)`, but quick for any number."""
-        return self._snapshot.count_pages(self._hard) if self._pages is None else len(self.hard)
+        return sum(snapshot.count_pages(readings, scope) for snapshot, scope, readings in self._hard)
 
     @property
     def unread_files(self) -> int:
-        """In the whole index, the files of which pages are missing."""
-        return self._snapshot.unread_files
+        """In the whole of each index, the files of which pages are missing."""
+        return sum(snapshot.unread_files for snapshot, _, _ in self._hard)
 
     def __str__(self) -> str:
         hard, unread = self.hard_count, self.unread_files
         return (
-            f"About {self.searchable:.0%} of the words were searchable, and"
+            "There was no page to search."
+            if self.is_empty
+            else f"About {self.searchable:.0%} of the words were searchable, and"
             f" {hard or 'no'} {'page was' if hard <= 1 else 'pages were'} hard to read."
-            + (f" {unread} {'file was' if unread == 1 else 'files were'} not read, or not whole." if unread else "")
-        )
+        ) + (f" {unread} {'file was' if unread == 1 else 'files were'} not read, or not whole." if unread else "")

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from inkgrep.recognition.transcript import Box
+from inkgrep.store.metadata import citation
 from inkgrep.store.pages import PageRecord
 
 if TYPE_CHECKING:
@@ -50,6 +51,13 @@ class Hit:
     """The pieces of the page that show its whole table row, in the order of reading. Empty outside tables."""
     form: str = ""
     """The other form of a name that matched, such as "Jn" for `jean~`. Empty for the query's own."""
+    metadata: dict[str, str] = field(default_factory=dict, repr=False, compare=False)
+    """Its page's catalogue data."""
+
+    @property
+    def citation(self) -> str:
+        """Its page's title, date, shelfmark, label and link, as far as they are known."""
+        return citation(self.metadata, self.record)
 
     @property
     def row(self) -> str:
@@ -63,7 +71,7 @@ class Hit:
 
     def as_record(self) -> dict[str, Any]:
         """The fields of a JSONL line."""
-        names = "query page page_number page_size box match_box continued text context score row form"
+        names = "query page page_number page_size box match_box continued text context score row form metadata"
         return {name: getattr(self, name) for name in names.split()} | {"page": str(self.page)}
 
     def context_parts(self) -> tuple[str, str, str]:

@@ -1,5 +1,6 @@
 """What an index holds, and what in it deserves distrust."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -37,23 +38,25 @@ class Overview:
     """The notes whose writing is no longer in the index."""
 
     @classmethod
-    def of(cls, snapshot: Snapshot) -> "Overview":
-        catalogue, model = snapshot.catalogue, snapshot.shard.model.path.name
-        pages, coverage = [Page(record, snapshot) for record in snapshot.pages()], Coverage(snapshot)
-        states = {document: document.file.state() for document in all_documents(catalogue)}
+    def of(cls, snapshots: Sequence[Snapshot]) -> "Overview":
+        catalogues = [snapshot.catalogue for snapshot in snapshots]
+        pages = [Page(record, snapshot) for snapshot in snapshots for record in snapshot.pages()]
+        coverage = Coverage.of([(snapshot, None) for snapshot in snapshots])
+        states = {document: document.file.state() for each in catalogues for document in all_documents(each)}
+        incomplete = [each for now in snapshots for each in incomplete_documents(now.catalogue, now.model_name)]
         return cls(
-            format=catalogue.format(),
-            model=model,
+            format=min(each.format() for each in catalogues),
+            model=", ".join(dict.fromkeys(snapshot.model_name for snapshot in snapshots)),
             files=len({page.path for page in pages}),
             pages=len(pages),
             lines=sum(page.line_count for page in pages),
-            bytes=stored_bytes(catalogue),
+            bytes=sum(map(stored_bytes, catalogues)),
             searchable=coverage.searchable,
             doubtful=[(page, page.searchable) for page in coverage.hard],
             blank=[page for page in pages if not page.line_count],
             skipped={document.path: document.error for document in states if document.error},
-            unfinished=[each.path for each in incomplete_documents(catalogue, model) if not each.error],
+            unfinished=[each.path for each in incomplete if not each.error],
             missing=[document.path for document, state in states.items() if state == "missing"],
             changed=[document.path for document, state in states.items() if state == "changed" and document.hash],
-            detached=detached_notes(catalogue),
+            detached=[note for each in catalogues for note in detached_notes(each)],
         )

@@ -9,6 +9,7 @@ from inkgrep.lines.line import Line
 from inkgrep.recognition.page_arrays import PageArrays
 from inkgrep.recognition.transcript import Box, Word
 from inkgrep.sources.fingerprints import State
+from inkgrep.store.metadata import citation, fields_of
 from inkgrep.store.pages import PageRecord
 from inkgrep.store.shard import Slot
 from inkgrep.store.snapshot import Snapshot, StaleSnapshotError
@@ -58,6 +59,16 @@ class Page:
     def version(self) -> str:
         """Changes whenever the scan's content does, and with it the meaning of boxes."""
         return str(self.record.version)
+
+    @cached_property
+    def metadata(self) -> dict[str, str]:
+        """Its catalogue data, by the fields' names in small letters."""
+        return fields_of(self._snapshot.catalogue, [self.record.id])[self.record.id]
+
+    @property
+    def citation(self) -> str:
+        """Its title, date, shelfmark, label and link, as far as they are known."""
+        return citation(self.metadata, self.record)
 
     @property
     def size(self) -> tuple[int, int]:

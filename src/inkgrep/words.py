@@ -1,7 +1,7 @@
 """A collection's words."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from itertools import islice, takewhile
 from typing import Any
 
@@ -33,19 +33,19 @@ class WordCount:
         return {"word": self.word, "count": round(self.count, 1), "pages": self.pages}
 
 
-def list_words(vocabulary: Vocabulary, prefix: str, names: bool, limit: int | None) -> list[WordCount]:
-    entries = _likely(vocabulary.commonest(" ".join(words_of(prefix)), capitalised_only=names))
+def list_words(vocabularies: Sequence[Vocabulary], prefix: str, names: bool, limit: int | None) -> list[WordCount]:
+    entries = _likely(_commonest(vocabularies, " ".join(words_of(prefix)), names))
     if names:
         entries = (each for each in entries if may_be_name(each.word, each.language, each.determined / each.count))
     return [_counted(entry) for entry in islice(entries, limit)]
 
 
-def similar_words(vocabulary: Vocabulary, query: Query) -> list[WordCount]:
+def similar_words(vocabularies: Sequence[Vocabulary], query: Query) -> list[WordCount]:
     """For a query of one plain word, the nearest others that the collection has. Of equals, the commonest."""
     match query:
         case Query((Words(text),), (), (), ()) if not set(text) & set(WILDCARDS) and len(words := words_of(text)) == 1:
             entries = [
-                each for each in islice(_likely(vocabulary.commonest()), SUGGESTED_AMONG) if each.word != words[0]
+                each for each in islice(_likely(_commonest(vocabularies)), SUGGESTED_AMONG) if each.word != words[0]
             ]
             nearest = process.extract(
                 words[0],
@@ -56,6 +56,20 @@ def similar_words(vocabulary: Vocabulary, query: Query) -> list[WordCount]:
             )
             return [_counted(entries[place]) for *_, place in nearest]
     return []
+
+
+def _commonest(vocabularies: Sequence[Vocabulary], prefix: str = "", capitalised_only: bool = False) -> Iterator[Entry]:
+    """With the counts of several indexes added up."""
+    if len(vocabularies) == 1:
+        return vocabularies[0].commonest(prefix, capitalised_only)
+    total: dict[str, Entry] = {}
+    for entry in (entry for each in vocabularies for entry in each.commonest(prefix)):
+        if other := total.get(entry.word):
+            counts = ("count", "pages", "capitalised", "determined")
+            entry = replace(other, **{name: getattr(other, name) + getattr(entry, name) for name in counts})
+        total[entry.word] = entry
+    entries = (each for each in total.values() if not capitalised_only or 2 * each.capitalised > each.count)
+    return iter(sorted(entries, key=lambda entry: (-entry.count, entry.word)))
 
 
 def _likely(entries: Iterator[Entry]) -> Iterator[Entry]:

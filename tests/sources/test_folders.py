@@ -1,10 +1,6 @@
-from pathlib import Path
-
-import pytest
 from PIL import Image
 
 from inkgrep.sources.folders import IMAGE_FORMATS, SUFFIXES, find_scans
-from inkgrep.sources.names import matches_glob
 from inkgrep.system.saving import OwnFiles
 
 
@@ -73,20 +69,3 @@ def test_every_picture_format_of_pillow_s_is_looked_for():
     known = {suffix: name for suffix, name in Image.registered_extensions().items() if name in Image.OPEN}
     assert {known[suffix] for suffix in known.keys() - SUFFIXES} <= not_scans
     assert IMAGE_FORMATS.keys() <= Image.OPEN.keys()
-
-
-@pytest.mark.parametrize(
-    ("glob", "matches"),
-    [
-        ("*.jpg", True),
-        ("box [1]", True),
-        ("CAFÉ*", True),
-        ("1850/*", True),
-        ("185", False),
-        ("*.tif", False),
-        ("/archive", True),
-        ("/1850", False),
-    ],
-)
-def test_globs(glob, matches):
-    assert matches_glob(Path("/archive/1850/box [1]/cafe\u0301.jpg"), glob) == matches

@@ -44,6 +44,9 @@ def index(
     model: Annotated[
         str | None, typer.Option(metavar="FILE", help='Read all pages with it, or with "shipped".')
     ] = None,
+    metadata: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Catalogue data: a CSV with a path column and any others.")
+    ] = None,
     jobs: Annotated[int | None, typer.Option(min=1, metavar="N", help="Processes. [default: one a core]")] = None,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Read on a Dask cluster.")] = None,
 ) -> None:
@@ -68,6 +71,7 @@ def index(
             *paths,
             layout=layout,
             model=model_named(model),
+            metadata=metadata,
             workers=workers,
             on_progress=lambda summary: show(summary.files_done, summary.files, _remark(summary)),
         )
@@ -85,11 +89,14 @@ def index(
         f"Read {counted(summary.pages, 'page')} into {folder} in {time.monotonic() - start:.1f} s."
         f" Of {counted(summary.files, 'file')}, {summary.unchanged:,} unchanged and {len(summary.skipped):,} skipped."
     )
+    if rows := summary.unmatched:
+        first = f"line {rows[0].line}: {rows[0].path or 'no path'}"
+        say(f"{counted(len(rows), 'row')} of {metadata} matched nothing in the index, such as {first}.")
     if summary.detached:
         say(f"Kept {counted(len(summary.detached), 'note')} detached, since the writing is no longer in the index:")
         for note in summary.detached[:LISTED]:
             say(f"  {describe(note)}")
-    raise typer.Exit(INCOMPLETE if summary.skipped else 0)
+    raise typer.Exit(INCOMPLETE if summary.skipped or summary.unmatched else 0)
 
 
 def _remark(summary: "Summary") -> str:

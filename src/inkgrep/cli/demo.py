@@ -37,7 +37,7 @@ def demo(
     for query in queries:
         say(f"\n$ inkgrep search {shlex.quote(query)} --index {folder} --limit {LISTED}")
         with suppress(typer.Exit):
-            search([query], folder, limit=LISTED)
+            search([query], [folder], limit=LISTED)
     say("")
     write_sheet(
         out / "hits.html", "inkgrep demo", [hit for q in queries for hit in collection.search(q, limit=PICTURED)]

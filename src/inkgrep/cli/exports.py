@@ -6,14 +6,16 @@ from typing import TYPE_CHECKING, Annotated, TypeAlias
 
 import typer
 
-import inkgrep
 from inkgrep.cli.layouts import LineMethod, layout_for
 from inkgrep.cli.terminal import (
-    DEFAULT_INDEX,
     INCOMPLETE,
-    IndexOption,
+    IndexesOption,
     PathsArgument,
+    WhereOption,
+    WithinOption,
     counted,
+    fields_wanted,
+    library_of,
     progress_bar,
     report_skipped,
     say,
@@ -65,18 +67,19 @@ def lines(
 def export(
     output: Annotated[Format, typer.Option("--format")],
     out: OutOption,
-    folder: IndexOption = DEFAULT_INDEX,
-    within: Annotated[
-        list[str] | None, typer.Option("--in", metavar="GLOB", help="Only scans that match; repeatable.")
-    ] = None,
+    folders: IndexesOption = None,
+    within: WithinOption = None,
+    where: WhereOption = None,
 ) -> None:
     """Write the best readings as PAGE, ALTO, TEI, text or PDF."""
     with progress_bar("Exporting") as show:
-        exported = inkgrep.Index(folder).export(out, output.value, show, within or None)
+        exported = library_of(folders).export(out, output.value, show, within or None, fields_wanted(where))
     _finish(exported, out)
 
 
 def _finish(exported: "Exported", out: Path) -> None:
     report_skipped(exported.skipped)
+    for notice in exported.notices:
+        say(notice)
     say(f"Wrote {counted(len(exported.written), 'file')} to {out}.")
     raise typer.Exit(INCOMPLETE if exported.skipped else 0)

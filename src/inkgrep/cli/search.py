@@ -14,14 +14,16 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-import inkgrep
 from inkgrep.cli.terminal import (
-    DEFAULT_INDEX,
     ERROR,
     INCOMPLETE,
-    IndexOption,
+    IndexesOption,
+    WhereOption,
+    WithinOption,
     complain,
     counted,
+    fields_wanted,
+    library_of,
     page_name,
     printable,
     progress_bar,
@@ -63,7 +65,7 @@ def _probability(text: str) -> float:
 
 def search(
     words: Annotated[list[str] | None, typer.Argument(metavar="QUERY", show_default=False)] = None,
-    folder: IndexOption = DEFAULT_INDEX,
+    folders: IndexesOption = None,
     queries: Annotated[Path | None, typer.Option(metavar="FILE", help="Run each line of FILE.")] = None,
     limit: Annotated[int | None, typer.Option(min=1, metavar="N", help=f"Hits a query. [table: {TABLE_ROWS}]")] = None,
     min_score: Annotated[
@@ -71,9 +73,8 @@ def search(
         typer.Option(parser=_probability, metavar="P", help="The lowest probability shown. [default: 20%]"),
     ] = None,
     output: Annotated[Format, typer.Option("--format")] = Format.table,
-    within: Annotated[
-        list[str] | None, typer.Option("--in", metavar="GLOB", help="Only scans that match; repeatable.")
-    ] = None,
+    within: WithinOption = None,
+    where: WhereOption = None,
     sheet: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write the hits' pictures as HTML.")] = None,
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Also write all hits for a spreadsheet.")] = None,
     summary: Annotated[
@@ -97,7 +98,7 @@ def search(
     """
     from inkgrep import research
     from inkgrep.export import table
-    from inkgrep.index import MIN_SCORE
+    from inkgrep.library import MIN_SCORE
     from inkgrep.search.query.files import read_queries
 
     query = _joined(words) if words else None
@@ -106,8 +107,8 @@ def search(
     asked = read_queries(queries) if queries else {0: query or ""}
     if not asked:
         raise QueryError(f"{queries} holds no query")
-    index = inkgrep.Index(folder)
-    index.snapshot()
+    index, wanted = library_of(folders), fields_wanted(where)
+    said: set[str] = set()
     min_score = MIN_SCORE if min_score is None else min_score
     rows = limit or (TABLE_ROWS if output is Format.table else None)
     # The log counts every hit, however few are shown.
@@ -127,6 +128,7 @@ def search(
                     limit=needed,
                     min_score=min_score,
                     within=within or None,
+                    where=wanted,
                     method=method.value if method else None,
                     on_progress=_late_progress(stack),
                 )
@@ -137,6 +139,10 @@ def search(
             continue
         if summary or not hits:
             log.append(research.LogEntry.of(text, hits))
+        for notice in hits.notices:
+            if notice not in said:
+                said.add(notice)
+                say(notice)
         kept = islice(hits, limit)
         found |= bool(hits)
         coverage = coverage or (str(hits.coverage) if hits.are_few else "")

@@ -20,9 +20,40 @@ DEFAULT_INDEX = Path("index.inkgrep")
 IndexOption: TypeAlias = Annotated[
     Path, typer.Option("--index", metavar="DIR", envvar="INKGREP_INDEX", help="The index's folder.")
 ]
+IndexesOption: TypeAlias = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--index",
+        metavar="DIR",
+        envvar="INKGREP_INDEX",
+        help=f"An index's folder; repeatable. [default: {DEFAULT_INDEX}]",
+    ),
+]
+WithinOption: TypeAlias = Annotated[
+    list[str] | None, typer.Option("--in", metavar="GLOB", help="Only scans that match; repeatable.")
+]
+WhereOption: TypeAlias = Annotated[
+    list[str] | None,
+    typer.Option(metavar="FIELD=VALUE", help="Only pages with that catalogue data, as in date=1850..1870; repeatable."),
+]
 PathsArgument: TypeAlias = Annotated[
     list[Path], typer.Argument(metavar="PATH...", help="Scans, PDFs, and folders of them.")
 ]
+
+
+def library_of(folders: list[Path] | None) -> "inkgrep.Library":
+    return inkgrep.Library(folders or [DEFAULT_INDEX])
+
+
+def fields_wanted(conditions: list[str] | None) -> dict[str, list[str]]:
+    """From --where."""
+    wanted: dict[str, list[str]] = {}
+    for condition in conditions or ():
+        name, _, value = condition.partition("=")
+        if not name.strip() or not value.strip():
+            raise typer.BadParameter(f"{condition} is not FIELD=VALUE, as in date=1850..1870", param_hint="--where")
+        wanted.setdefault(name, []).append(value)
+    return wanted
 
 
 def say(message: str) -> None:

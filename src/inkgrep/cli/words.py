@@ -6,9 +6,8 @@ from typing import Annotated
 
 import typer
 
-import inkgrep
 from inkgrep.cli.search import Format
-from inkgrep.cli.terminal import DEFAULT_INDEX, INCOMPLETE, IndexOption, counted, progress_bar, say
+from inkgrep.cli.terminal import INCOMPLETE, IndexesOption, counted, library_of, progress_bar, say
 
 TABLE_ROWS = 50
 
@@ -17,7 +16,7 @@ def words(
     prefix: Annotated[
         str, typer.Argument(metavar="[PREFIX]", help="Only words that start so.", show_default=False)
     ] = "",
-    folder: IndexOption = DEFAULT_INDEX,
+    folders: IndexesOption = None,
     names: Annotated[bool, typer.Option("--names", help="Only likely names and places.")] = False,
     limit: Annotated[int | None, typer.Option(min=1, metavar="N", help=f"[table: {TABLE_ROWS}; otherwise all]")] = None,
     output: Annotated[Format, typer.Option("--format")] = Format.table,
@@ -27,7 +26,7 @@ def words(
 
     limit = limit or (TABLE_ROWS if output is Format.table else None)
     with progress_bar("Counting words") as show:
-        found = inkgrep.Index(folder).words(prefix, names=names, limit=limit and limit + 1, on_progress=show)
+        found = library_of(folders).words(prefix, names=names, limit=limit and limit + 1, on_progress=show)
     if output is Format.csv:
         write_row(sys.stdout, ("word", "count", "pages"))
     width = max((len(each.word) for each in found[:limit]), default=0)

@@ -12,7 +12,8 @@ import numpy as np
 from inkgrep.errors import QueryError, ScanError
 from inkgrep.evaluation.figures import THRESHOLDS, Judged, ScoreBin, Threshold, calibration_error
 from inkgrep.evaluation.ground_truth import GroundTruth
-from inkgrep.index import Index, PathLike
+from inkgrep.index import Index
+from inkgrep.library import PathLike
 from inkgrep.lines.layouts import Layout, OneWord
 from inkgrep.model import Model
 from inkgrep.scans.transcribed import NONE_FOUND, Transcribed, find_transcribed

@@ -33,6 +33,8 @@ class Exported:
     written: list[Path] = field(default_factory=list)
     skipped: dict[Path, str] = field(default_factory=dict)
     """Each scan that was not exported, or not whole, with the cause."""
+    notices: list[str] = field(default_factory=list)
+    """Sentences that say which pages a filter could not judge."""
 
 
 def export_lines(

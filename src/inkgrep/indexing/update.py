@@ -14,6 +14,7 @@ from inkgrep.indexing.kept_lines import layout_as_before
 from inkgrep.lines.layouts import Layout, Learned
 from inkgrep.model import Model
 from inkgrep.sources.fingerprints import Fingerprint, content_hash
+from inkgrep.sources.spreadsheets import Row
 from inkgrep.store.documents import Document, document_at, incomplete_documents, last_layout, progress
 from inkgrep.store.models import switch_model
 from inkgrep.store.notes import Note, detached_notes
@@ -52,6 +53,8 @@ class Summary:
     """The PDFs and drawings that were passed over because inkgrep wrote them."""
     detached: list[Note] = field(default_factory=list)
     """The notes whose writing this run found to be gone."""
+    unmatched: list[Row] = field(default_factory=list)
+    """The rows of the catalogue data that are about nothing in the index."""
 
 
 @dataclass

@@ -2,18 +2,9 @@
 
 from collections.abc import Sequence
 
-from inkgrep.recognition.transcript import Box
+from inkgrep.numeric.boxes import SAME_PLACE, overlap
 from inkgrep.search.query.parser import parse_stored
 from inkgrep.store.notes import Note
-
-# A word's box moves a little once it is corrected, and is still the same place.
-SAME_PLACE = 0.5
-
-
-def overlap(a: Box, b: Box) -> float:
-    """Intersection over union."""
-    width, height = (max(0, min(a[k] + a[k + 2], b[k] + b[k + 2]) - max(a[k], b[k])) for k in (0, 1))
-    return width * height / max(a[2] * a[3] + b[2] * b[3] - width * height, 1)
 
 
 def twin_of(new: Note, others: Sequence[Note]) -> Note | None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from inkgrep.errors import QueryError, ScanError, StoreError
 from inkgrep.hit import Hit
-from inkgrep.notes.equivalence import overlap
+from inkgrep.numeric.boxes import overlap
 from inkgrep.search.matches import make_matches
 from inkgrep.search.query.parser import parse_stored
 from inkgrep.search.query.terms import Example, Query
@@ -17,7 +17,7 @@ from inkgrep.search.retrieval import Request
 from inkgrep.store.annotations import extent, spans_under
 from inkgrep.store.notes import Note
 from inkgrep.store.pages import PageRecord
-from inkgrep.store.snapshot import Snapshot
+from inkgrep.store.snapshot import Scope, Snapshot
 
 # A hit's box and the box of its matched letters overlap at least this much.
 LEAST_OVERLAP = 0.1
@@ -34,7 +34,7 @@ def hit_at(note: Note, snapshot: Snapshot) -> Hit:
         first, last = np.add(extent(arrays, spans), shard.first_frame_id(slot.segment, shard.lines(slot).start))[
             :, None
         ]
-        hit = Results(note.query, make_matches(first, last, score, False, False), 1, snapshot, [page]).hit(0)
+        hit = Results(note.query, make_matches(first, last, score, False, False), 1, snapshot, Scope.of([page])).hit(0)
         contexts = hit.context_boxes + note.boxes[len(hit.context_boxes) :]
         return replace(hit, **own, context_boxes=contexts)  # type: ignore[arg-type]
     # No line lies there in this reading, or the page's reading was lost.
@@ -58,7 +58,7 @@ def _score_now(note: Note, page: PageRecord, snapshot: Snapshot) -> float:
     if (query := parse_stored(note.query)) == Query():
         return float(note.kind in ("corrected", "transcribed"))
     with suppress(QueryError, ScanError):
-        results = Request(note.query, query, 0, open_example=indexed).run(snapshot, [page])
+        results = Request(note.query, query, 0, open_example=indexed).run(snapshot, Scope.of([page]))
         hits = map(results.hit, range(len(results.scores)))
         return next((hit.score for hit in hits if overlap(hit.box, note.box) >= LEAST_OVERLAP), 0.0)
     return 0.0

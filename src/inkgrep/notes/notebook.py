@@ -1,18 +1,22 @@
 """`Index.notes`: adding, listing and undoing notes."""
 
+import heapq
 import math
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from inkgrep.errors import QueryError
+from inkgrep.errors import QueryError, StoreError
 from inkgrep.hit import Hit
 from inkgrep.notes.equivalence import twin_of
 from inkgrep.page import Page
 from inkgrep.recognition.transcript import Box
 from inkgrep.search.query.parser import parse
+from inkgrep.store.catalogue import Catalogue
 from inkgrep.store.notes import Kind, Note, add_note, delete_note, detached_notes, edit_remark, list_notes
+from inkgrep.store.pages import PageRecord, has_page
 from inkgrep.store.snapshots import Snapshots
 
 if TYPE_CHECKING:
@@ -22,16 +26,16 @@ if TYPE_CHECKING:
 class Notebook:
     """Each method that adds a note returns its id, which `undo` takes. A later verdict overrules an earlier."""
 
-    def __init__(self, snapshots: Snapshots) -> None:
-        self._snapshots, self._catalogue = snapshots, snapshots.catalogue
+    def __init__(self, indexes: Sequence[Snapshots]) -> None:
+        self._indexes = indexes
 
     def __iter__(self) -> Iterator[Note]:
         """Oldest first, without those that are detached."""
-        return (note for note in list_notes(self._catalogue) if not note.is_detached)
+        return (note for note in self._listed(list_notes) if not note.is_detached)
 
     def detached(self) -> list[Note]:
         """The notes whose writing is no longer in the index. Each returns to it if it is indexed again."""
-        return detached_notes(self._catalogue)
+        return self._listed(detached_notes)
 
     def confirm(self, hit: Hit) -> int:
         """The hit is right. For a query of plain words, that also corrects the reading."""
@@ -62,10 +66,12 @@ class Notebook:
 
     def edit(self, id: int, remark: str) -> None:
         """Replace a note's remark."""
-        edit_remark(self._catalogue, id, remark)
+        index, own = self._place(id)
+        edit_remark(index.catalogue, own, remark)
 
     def undo(self, id: int) -> None:
-        delete_note(self._catalogue, id)
+        index, own = self._place(id)
+        delete_note(index.catalogue, own)
 
     def saved(self) -> list[tuple[Note, Hit]]:
         """Each saved hit as the index reads it now, oldest first."""
@@ -75,19 +81,19 @@ class Notebook:
         """The hit that a note is on, with the note's own boxes and the score that it had."""
         from inkgrep.notes.hits import hit_at
 
-        return self._snapshots.read(lambda snapshot: hit_at(note, snapshot))
+        return self._place(note.id)[0].read(lambda snapshot: hit_at(note, snapshot))
 
     def export(self, path: str | os.PathLike[str]) -> int:
         """Write all notes to a file, the detached ones too. Returns how many."""
         from inkgrep.notes.exchange import export_notes
 
-        return export_notes(self._catalogue, Path(path).expanduser())
+        return export_notes(self._only_catalogue(), Path(path).expanduser())
 
     def merge(self, path: str | os.PathLike[str]) -> "Imported":
         """Add the notes of an exported file, all or none. Those that are here already are not added again."""
         from inkgrep.notes.exchange import import_notes
 
-        return import_notes(self._catalogue, Path(path).expanduser())
+        return import_notes(self._only_catalogue(), Path(path).expanduser())
 
     def _add(self, kind: Kind, hit: Hit, text: str = "", remark: str = "") -> int:
         is_on_letters = kind == "rejected" or (kind == "confirmed" and not text)
@@ -99,7 +105,35 @@ class Notebook:
         )
 
     def _store(self, note: Note) -> int:
-        return add_note(self._catalogue, note, lambda others: twin_of(note, others))
+        number = self._holder(note.page)
+        return self._id(number, add_note(self._indexes[number].catalogue, note, lambda others: twin_of(note, others)))
+
+    def _holder(self, page: PageRecord) -> int:
+        """The number of the index that has the page."""
+        for number, index in enumerate(self._indexes):
+            if has_page(index.catalogue, page):
+                return number
+        raise StoreError(f"{page.path.name} is not in the index")
+
+    def _id(self, number: int, own: int) -> int:
+        """The ids of several indexes are interleaved."""
+        return own * len(self._indexes) + number
+
+    def _place(self, id: int) -> tuple[Snapshots, int]:
+        own, number = divmod(id, len(self._indexes))
+        return self._indexes[number], own
+
+    def _listed(self, select: Callable[[Catalogue], list[Note]]) -> list[Note]:
+        lists = (
+            [replace(note, id=self._id(number, note.id)) for note in select(index.catalogue)]
+            for number, index in enumerate(self._indexes)
+        )
+        return list(heapq.merge(*lists, key=lambda note: note.history[0]))
+
+    def _only_catalogue(self) -> Catalogue:
+        if len(self._indexes) > 1:
+            raise StoreError("notes are exported and imported for one index at a time")
+        return self._indexes[0].catalogue
 
 
 def _tidied(text: str) -> str:

@@ -5,7 +5,9 @@ A place votes through the decoded word around it, so a shape that is misread alo
 
 import math
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import islice
 
 import numpy as np
 
@@ -27,9 +29,9 @@ class _Candidate:
     """The strongest vote of each other word. A word that recurs may be misread each time, so it votes once."""
 
 
-def readings(results: Results) -> list[tuple[str, float]]:
-    """With probabilities, likeliest first."""
-    texts, features = evidence(results)
+def readings(hits: Iterable[tuple[Results, int]]) -> list[tuple[str, float]]:
+    """With probabilities, likeliest first. Each hit, from the best on, is a rank in some results."""
+    texts, features = evidence(hits)
     if not texts:
         return []
     chances = probability(confidence_weights()["assistant"], features)
@@ -37,11 +39,11 @@ def readings(results: Results) -> list[tuple[str, float]]:
     return sorted(zip(texts, chances.tolist(), strict=True), key=lambda pair: -pair[1])[:SUGGESTIONS]
 
 
-def evidence(results: Results) -> tuple[list[str], Features]:
+def evidence(hits: Iterable[tuple[Results, int]]) -> tuple[list[str], Features]:
     """The texts that have votes, and the features of each one's being right."""
     candidates: dict[str, _Candidate] = defaultdict(_Candidate)
-    for rank, score in enumerate(results.scores[:VOTERS].tolist()):
-        word, votes = results.votes(rank)
+    for rank, (results, place) in enumerate(islice(hits, VOTERS)):
+        score, (word, votes) = float(results.scores[place]), results.votes(place)
         for text, chance in votes:
             if letters := " ".join(words_of(text)):
                 own = candidates[letters]

@@ -1,7 +1,8 @@
 """From matches to hits: ranked at once, but each described only when someone looks at it."""
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -11,8 +12,8 @@ from inkgrep.lines.line import FRAMES_A_LETTER
 from inkgrep.numeric.arrays import spans
 from inkgrep.recognition.transcript import Box, Transcript
 from inkgrep.search.matches import Matches
-from inkgrep.store.pages import PageRecord
-from inkgrep.store.snapshot import Snapshot
+from inkgrep.store.metadata import fields_of
+from inkgrep.store.snapshot import Scope, Snapshot
 
 # A word's picture in its line shows at least this many letters, and this many on each side.
 CONTEXT_LETTERS, LEAST_CONTEXT = 34, 3
@@ -22,15 +23,14 @@ class Results:
     """The hits of one query, best first."""
 
     def __init__(
-        self, query: str, matches: Matches, limit: int | None, snapshot: Snapshot, within: Collection[PageRecord] | None
+        self, query: str, matches: Matches, limit: int | None, snapshot: Snapshot, scope: Scope | None
     ) -> None:
-        self._query, self.snapshot, self.within = query, snapshot, within
+        self._query, self.snapshot, self.scope = query, snapshot, scope
         if limit is not None and len(matches) > limit + 1:
             matches = matches[matches["score"] >= -np.partition(-matches["score"], limit)[limit]]
         self._matches = matches
         self._firsts, self._lasts = snapshot.shard.locate(matches["first"]), snapshot.shard.locate(matches["last"])
-        wanted = None if within is None else {page.id for page in within}
-        self.pages = [page for page in snapshot.pages_of(self._firsts.reading) if wanted is None or page.id in wanted]
+        self.pages = snapshot.pages_of(self._firsts.reading, scope)
         # Equal files share one reading, and each gets its own hit.
         readings = np.array([page.reading for page in self.pages], np.int64)
         by_reading = np.argsort(readings, kind="stable")
@@ -41,6 +41,10 @@ class Results:
         self.more = limit is not None and len(order) > limit
         self._match, self.page_of = match[order[:limit]], page[order[:limit]]
         self.scores = matches["score"][self._match]
+
+    @cached_property
+    def _metadata(self) -> dict[int, dict[str, str]]:
+        return fields_of(self.snapshot.catalogue, (page.id for page in self.pages))
 
     def in_page_order(self) -> Sequence[int]:
         """The ranks of the hits as one would meet them on leafing through the scans."""
@@ -103,6 +107,7 @@ class Results:
             record=page,
             letter_width=self.snapshot.shard.arrays[segment].letter_width(self._firsts.page[k]),
             form=match["form"],
+            metadata=dict(self._metadata[page.id]),
         )
 
 

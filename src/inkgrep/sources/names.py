@@ -1,22 +1,9 @@
-"""Matching and ordering the names of documents."""
+"""Showing and ordering the names of documents."""
 
 import os
 import re
-import unicodedata
 from collections.abc import Iterable
-from fnmatch import fnmatchcase
 from pathlib import Path
-
-
-def matches_glob(path: Path, glob: str) -> bool:
-    """Whether `glob` fits the end of the path or of a folder above it, whatever the case. * crosses folders."""
-    if glob.startswith((".", "~")):
-        glob = str(Path(glob).expanduser().resolve())
-    text, pattern = (unicodedata.normalize("NFC", Path(part).as_posix()).casefold() for part in (path, glob))
-    # A name that holds [ or ] is found as it stands, too.
-    return f"/{pattern}/" in f"/{text}/" or any(
-        fnmatchcase(text, f"{above}{pattern}{below}") for above in ("", "*/") for below in ("", "/*")
-    )
 
 
 def common_folder(paths: Iterable[Path]) -> Path:

@@ -7,10 +7,12 @@ from pathlib import Path
 from threading import RLock
 from typing import Any, Literal, TypeAlias
 
+import numpy as np
 from filelock import FileLock
 
 from inkgrep.errors import StoreError
 from inkgrep.model import Model
+from inkgrep.numeric.arrays import Integers
 from inkgrep.sources.fingerprints import Fingerprint
 from inkgrep.sources.locations import Locator
 from inkgrep.store.schema import FORMAT, create_tables, format_of, migrate
@@ -98,6 +100,12 @@ class Catalogue:
     def rows(self, statement: str, *values: object) -> list[Any]:
         with self.transaction() as database:
             return database.execute(statement, values).fetchall()
+
+    def integers(self, columns: str, tables: str, *values: object) -> list[Integers]:
+        """Whole columns of integers. SQLite joins them as text, which for many rows is far quicker than tuples."""
+        joined = ", ".join(f"group_concat({column})" for column in columns.split(", "))
+        (row,) = self.rows(f"SELECT {joined} FROM {tables}", *values)
+        return [np.fromstring(column or "", np.int64, sep=",") for column in row]
 
     @contextmanager
     def _connection(self) -> Iterator[Database]:

@@ -90,6 +90,10 @@ def noted_pages(catalogue: Catalogue) -> list[PageRecord]:
     return _pages(catalogue, "pages.id IN (SELECT page FROM notes)")
 
 
+def has_page(catalogue: Catalogue, page: PageRecord) -> bool:
+    return bool(catalogue.rows("SELECT * FROM pages WHERE (id, key) = (?, ?)", page.id, page.key))
+
+
 def pages_at(catalogue: Catalogue, location: bytes) -> list[PageRecord]:
     return _pages(catalogue, "document = (SELECT id FROM documents WHERE location = ?)", location)
 

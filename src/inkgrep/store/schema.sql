@@ -42,7 +42,7 @@ CREATE INDEX pages_by_version ON pages (hash, number);
 
 CREATE TABLE field_values (id INTEGER PRIMARY KEY, name TEXT NOT NULL, value TEXT NOT NULL, UNIQUE (name, value));
 
--- `origin` is 0 for a manifest or a METS file, and 1 for a user's sheet, which hides the other's value.
+-- `origin` is 0 for a manifest or a METS file, and 1 for a user's spreadsheet, which hides the other's value.
 CREATE TABLE page_fields (
     page INTEGER NOT NULL REFERENCES pages,
     origin INTEGER NOT NULL,
@@ -51,8 +51,8 @@ CREATE TABLE page_fields (
 ) WITHOUT ROWID;
 CREATE INDEX page_fields_by_value ON page_fields (value);
 
--- The rows of users' sheets, kept for the pages that are added below their locations later.
-CREATE TABLE sheet_rows (location BLOB PRIMARY KEY, fields TEXT NOT NULL) WITHOUT ROWID;
+-- The rows of users' spreadsheets, kept for the pages that are added below their locations later.
+CREATE TABLE sheet_rows (id INTEGER PRIMARY KEY, sheet BLOB NOT NULL, location BLOB NOT NULL, fields TEXT NOT NULL);
 
 -- How it was read. Equal files share all of this.
 

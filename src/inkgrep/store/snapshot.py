@@ -1,9 +1,11 @@
 """An index at one moment: its shard, readers' verdicts on that, and the way from readings to pages."""
 
 import json
-from collections.abc import Iterable, Sequence
+import os
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property, partial, reduce
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,7 @@ from inkgrep.errors import StoreError
 from inkgrep.numeric.arrays import Flags, Integers
 from inkgrep.recognition.alphabet import Alphabet
 from inkgrep.recognition.page_arrays import PageArrays
+from inkgrep.sources.globs import NameList
 from inkgrep.store.annotations import Annotations
 from inkgrep.store.catalogue import Catalogue, Database
 from inkgrep.store.documents import failed_documents, incomplete_documents
@@ -30,6 +33,10 @@ WHERE readings.id IN (SELECT value FROM json_each(?1)) AND document NOT NULL
     AND pages.id NOT IN (SELECT value FROM json_each(?2))
 UNION ALL SELECT -value FROM json_each(?1) WHERE value < 0
 """
+_READINGS_OF_PAGES = """
+json_each(?1) CROSS JOIN pages ON pages.id = value CROSS JOIN readings USING (hash, number)
+WHERE model = ?2 AND document NOT NULL
+"""
 
 
 class StaleSnapshotError(StoreError):
@@ -40,12 +47,26 @@ class StaleSnapshotError(StoreError):
 
 
 @dataclass(frozen=True, eq=False)
+class Scope:
+    """The pages that pass a filter."""
+
+    pages: Integers
+    readings: Integers
+
+    @classmethod
+    def of(cls, pages: Sequence[PageRecord]) -> "Scope":
+        return cls(*np.array([(page.id, page.reading or 0) for page in pages], np.int64).reshape(-1, 2).T)
+
+
+@dataclass(frozen=True, eq=False)
 class Snapshot:
     catalogue: Catalogue
     shard: Shard
     annotations: Annotations
     texts: Texts
     vocabulary: Vocabulary
+    names: Callable[[], NameList]
+    """Of its documents, listed on first use."""
     contents: object
     """Equal for snapshots of one index that hold the same pages, readings and model."""
     notes: object
@@ -81,20 +102,38 @@ class Snapshot:
         verdicts = [replace(note, page=_in_shard(note.page, private)) for note in verdicts]
         texts = last.texts if last and is_same and last._private == private else Texts(shard, vocabulary.own_words)
         annotations = Annotations(texts, verdicts, last.annotations if last and is_same else None)
-        return cls(catalogue, texts.shard, annotations, texts, vocabulary, contents, notes, segments, private)
+        names = last.names if last and is_same else cache(partial(_list_names, catalogue))
+        return cls(catalogue, texts.shard, annotations, texts, vocabulary, names, contents, notes, segments, private)
 
-    def pages(self) -> list[PageRecord]:
+    @property
+    def model_name(self) -> str:
+        return self.shard.model.path.name
+
+    def scope(self, conditions: Sequence[Integers]) -> Scope:
+        """The pages whose ids are in each of some lists."""
+        ids = json.dumps(reduce(np.intersect1d, conditions).tolist())
+        pages, readings = self.catalogue.integers("pages.id, readings.id", _READINGS_OF_PAGES, ids, self.model_name)
+        return Scope(pages, np.where(np.isin(pages, list(self._private)), -pages, readings))
+
+    def shard_of(self, scope: Scope | None) -> Shard:
+        return self.shard if scope is None else self.shard.only(scope.readings)
+
+    def pages(self, scope: Scope | None = None) -> list[PageRecord]:
         """All that have a reading here, in natural order."""
-        return self._select("1")
+        if scope is None:
+            return self._select("1")
+        return self._select("pages.id IN (SELECT value FROM json_each(?))", json.dumps(scope.pages.tolist()))
 
-    def pages_of(self, readings: Integers) -> list[PageRecord]:
+    def pages_of(self, readings: Integers, scope: Scope | None = None) -> list[PageRecord]:
         """The pages that have some readings of the shard."""
         pages = self._select(f"pages.id IN ({_PAGES_OF_READINGS})", *self._listing(readings))
         if len({page.reading for page in pages}) < len(np.unique(readings)):
             raise StaleSnapshotError
-        return pages
+        return pages if scope is None else list(compress(pages, np.isin([page.id for page in pages], scope.pages)))
 
-    def count_pages(self, readings: Integers) -> int:
+    def count_pages(self, readings: Integers, scope: Scope | None = None) -> int:
+        if scope is not None:
+            return int(np.isin(scope.readings, readings).sum())
         return int(self.catalogue.rows(f"SELECT count(*) FROM ({_PAGES_OF_READINGS})", *self._listing(readings))[0][0])
 
     def _listing(self, readings: Integers) -> tuple[str, str]:
@@ -103,9 +142,11 @@ class Snapshot:
     @cached_property
     def unread_files(self) -> int:
         """Those that could not be read, or not whole, or not yet."""
-        return len(
-            {*failed_documents(self.catalogue), *incomplete_documents(self.catalogue, self.shard.model.path.name)}
-        )
+        return len({*failed_documents(self.catalogue), *incomplete_documents(self.catalogue, self.model_name)})
+
+    def page_named(self, name: str | os.PathLike[str], number: int) -> PageRecord | None:
+        """By its key, or by its scan and its number in that."""
+        return self.page_by_key(str(name)) or self.page_by_path(Path(name).expanduser(), number)
 
     def page_by_key(self, key: str) -> PageRecord | None:
         return next(iter(self.pages_by_key([key])), None)
@@ -123,12 +164,20 @@ class Snapshot:
     def _select(self, condition: str, *values: object) -> list[PageRecord]:
         with self.catalogue.transaction() as database:
             (model,) = database.execute("SELECT value FROM settings WHERE name = 'model'").fetchone()
-            if model != self.shard.model.path.name:
+            if model != self.model_name:
                 raise StaleSnapshotError
             pages = select_pages(database, self.catalogue.locator(), condition, *values)
         pages = [_in_shard(page, self._private) for page in pages if page.reading]
         is_live = self.shard.holds(np.array([page.reading for page in pages], np.int64))
         return [page for page, is_here in zip(pages, is_live.tolist(), strict=True) if is_here]
+
+
+def _list_names(catalogue: Catalogue) -> NameList:
+    ((ids, locations),) = catalogue.rows(
+        "SELECT json_group_array(id), CAST(group_concat(location, x'00') AS BLOB)"
+        " FROM (SELECT id, location FROM documents ORDER BY location)"
+    )
+    return NameList.of(np.array(json.loads(ids), np.int64), locations or b"", catalogue.locator())
 
 
 def _open_segments(

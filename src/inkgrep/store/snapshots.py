@@ -1,6 +1,6 @@
 """Reading an index consistently while it changes, by optimistic concurrency control."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from inkgrep.errors import ModelError
@@ -24,12 +24,16 @@ class Snapshots:
         self._last = None
 
     def read(self, reader: Callable[[Snapshot], Answer]) -> Answer:
-        """An answer from one snapshot. If a writer takes its model or pages away meanwhile, a newer one is read."""
-        snapshot = self.latest()
-        while True:
-            try:
-                return reader(snapshot)
-            except (StaleSnapshotError, ModelError):
-                stale, snapshot = snapshot, self.latest()
-                if snapshot.contents == stale.contents:
-                    raise
+        return read_together([self], lambda snapshots: reader(snapshots[0]))
+
+
+def read_together(indexes: Sequence[Snapshots], reader: Callable[[Sequence[Snapshot]], Answer]) -> Answer:
+    """An answer from one snapshot of each. If a writer takes a model or pages away meanwhile, newer ones are read."""
+    snapshots = [each.latest() for each in indexes]
+    while True:
+        try:
+            return reader(snapshots)
+        except (StaleSnapshotError, ModelError):
+            stale, snapshots = snapshots, [each.latest() for each in indexes]
+            if [each.contents for each in snapshots] == [each.contents for each in stale]:
+                raise

@@ -1,5 +1,6 @@
 """From an example to its selection: out of the index if its page is there, and otherwise by reading it."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -20,6 +21,24 @@ from inkgrep.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from PIL.Image import Image
+
+
+def holder_of(example: Example, snapshots: Sequence[Snapshot]) -> Snapshot | None:
+    """The first that has the example's page."""
+    if not isinstance(name := example.image, str | Path):
+        return None
+    return next((each for each in snapshots if each.page_named(name, example.page_number)), None)
+
+
+def select_among(example: Example, snapshot: Snapshot, others: Sequence[Snapshot]) -> Selection:
+    """As `snapshot`'s model reads it, even if its page is in another index."""
+    holder = holder_of(example, [snapshot, *others]) or snapshot
+    if holder.model_name == snapshot.model_name:
+        return select_example(example, holder)
+    if page := holder.page_by_key(str(example.image)):
+        page.file.verify()
+        example = Example(page.path, example.box, page.number)
+    return select_example(example, snapshot)
 
 
 def select_example(example: Example, snapshot: Snapshot) -> Selection:

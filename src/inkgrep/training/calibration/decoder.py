@@ -20,6 +20,7 @@ from inkgrep.scans.truth import read_truth
 from inkgrep.search.assistant import VOTERS, evidence
 from inkgrep.search.query.terms import Example, Query
 from inkgrep.search.retrieval import Request
+from inkgrep.store.snapshot import Scope
 from inkgrep.training.calibration.regression import Trial, by_kind, fit
 
 # Of each page, so many misread spots are put to the assistant, and so many that were read right.
@@ -78,9 +79,10 @@ def _box(text: PageText, first: int, last: int) -> Box:
 def _assistant_trials(index: Index, page: Page, truth: GroundTruth) -> Iterator[Trial]:
     snapshot, found = index.snapshot(), list(spots(truth, page.arrays, index.snapshot().shard.alphabet))
     random.Random(0).shuffle(found)
-    collection = [each for each in snapshot.pages() if each.path.parent == page.path.parent]
+    collection = Scope.of([each for each in snapshot.pages() if each.path.parent == page.path.parent])
     misread, others = ([spot for spot in found if spot[2] == is_misread] for is_misread in (True, False))
     for box, letters, _ in misread[:MISREAD_SPOTS] + others[:OTHER_SPOTS]:
         request = Request("", Query(like=(Example(page.key, box),)), FAINTEST_VOTER, limit=VOTERS)
-        texts, features = evidence(request.run(snapshot, collection))
+        results = request.run(snapshot, collection)
+        texts, features = evidence((results, rank) for rank in range(len(results.scores)))
         yield Trial("assistant", features, np.array([words_of(text) == [letters] for text in texts], bool))

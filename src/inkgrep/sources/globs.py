@@ -1,0 +1,71 @@
+"""Matching a glob against the names of very many documents, in one pass of a regular expression."""
+
+import fnmatch
+import os
+import re
+import unicodedata
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from inkgrep.numeric.arrays import Integers
+from inkgrep.sources.locations import Locator
+
+# Among locations that each end in a NUL, a run of those in one folder.
+_ONE_FOLDER = re.compile(rb"((?:[^\0]*/)?)[^/\0]*\0(?:\1[^/\0]*+\0)*+")
+
+
+def folded(text: str) -> str:
+    return unicodedata.normalize("NFC", text).casefold()
+
+
+def wildcards(pattern: str) -> str:
+    """A regular expression for text in which * stands for anything."""
+    return "(?s)" + ".*".join(map(re.escape, re.split(r"\*+", pattern)))
+
+
+@dataclass(frozen=True)
+class NameList:
+    ids: Integers
+    text: str
+    """For each id a folded name between slashes, and then a NUL."""
+
+    @classmethod
+    def of(cls, ids: Integers, locations: bytes, locator: Locator) -> "NameList":
+        """From NUL-separated locations in order. A file below a link is listed under both of its paths."""
+        listed, texts, start = [ids[:0]], [], 0
+        for run in _ONE_FOLDER.finditer(locations + b"\0" if len(ids) else b""):
+            names = os.fsdecode((b"\0" + run[0][:-1]).replace(b"\0" + run[1], b"\0")[1:])
+            inside, count = locator.path(run[1] + b"_"), names.count("\0") + 1
+            for folder in {path.as_posix()[:-1] for path in (inside, locator.real(inside))}:
+                texts.append(folded(f"/{folder}" + names.replace("\0", f"/\0/{folder}") + "/\0"))
+                listed.append(ids[start : start + count])
+            start += count
+        return cls(np.concatenate(listed), "".join(texts))
+
+    def matching(self, glob: str) -> Integers:
+        """Those of whose path `glob` fits the end, or the end of a folder above, whatever the case."""
+        if glob.startswith((".", "~")):
+            glob = str(Path(glob).expanduser().resolve())
+        pattern = folded(Path(glob).as_posix())
+        # A name that holds [ or ] is found as it stands, too.
+        expressions = {_expression(pattern), _expression(pattern.replace("[", "[[]"))}
+        found = []
+        for expression in expressions:
+            between = re.split(f"{expression}[^\0]*", self.text)[:-1]
+            found.append(self.ids[np.cumsum([each.count("\0") for each in between], dtype=np.int64)])
+        return np.unique(np.concatenate(found))
+
+
+def _expression(pattern: str) -> str:
+    """As fnmatch's, with atomic groups against backtracking; but * crosses folders, and nothing crosses names."""
+    pieces = [""]
+    for token in re.findall(r"(?s)\[!?\]?[^\]]*\]|.", re.sub(r"^/\*+", "", f"/{pattern}/")):
+        if token == "*":
+            pieces.append("")
+        elif token == "?" or len(token) > 1:
+            pieces[-1] += f"(?!\0){fnmatch.translate(token)[:-2]}"  # Without its anchor.
+        else:
+            pieces[-1] += re.escape(token)
+    return pieces[0] + "".join(f"(?>[^\0]*?{piece})" for piece in pieces[1:])

@@ -1,0 +1,106 @@
+"""From the rows of users' spreadsheets to the fields of pages."""
+
+import json
+import os
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
+
+from inkgrep.errors import ScanError
+from inkgrep.sources.globs import folded
+from inkgrep.sources.locations import Locator
+from inkgrep.sources.spreadsheets import Row, Spreadsheet
+from inkgrep.store.catalogue import Catalogue, Database
+from inkgrep.store.metadata import Fields, Origin, set_fields
+
+_PAGES = "SELECT pages.id, documents.location, source FROM pages JOIN documents ON documents.id = document"
+
+
+def apply_spreadsheet(catalogue: Catalogue, spreadsheet: Spreadsheet) -> list[Row]:
+    """Replace what that file said before. Returns the rows that are about nothing in the index."""
+    locator = catalogue.locator()
+    sheet = locator.location(spreadsheet.path)
+    with catalogue.transaction(write=True, counts_as="page_changes") as database:
+        pages = _holders_of_pages(database, locator, _PAGES)
+        places = _Places({holder for holders in pages.values() for holder in holders}, spreadsheet.path)
+        described: dict[str, dict[str, str]] = defaultdict(dict)
+        unmatched = []
+        for row in spreadsheet.rows:
+            if not (place := places.find(row)):
+                unmatched.append(row)
+                continue
+            if clash := next((n for n, value in row.fields.items() if described[place].get(n, value) != value), None):
+                raise ScanError(f"{spreadsheet.path}, line {row.line}, gives {row.path} a second, different {clash}")
+            described[place] |= row.fields
+        old = database.execute("DELETE FROM sheet_rows WHERE sheet = ? RETURNING location", (sheet,)).fetchall()
+        rows = [(sheet, locator.location(Path(place)), json.dumps(own)) for place, own in described.items()]
+        database.executemany("INSERT INTO sheet_rows VALUES (NULL, ?, ?, ?)", rows)
+        touched = {*described, *(locator.path(location).as_posix() for (location,) in old)}
+        _inherit(database, locator, {page: own for page, own in pages.items() if not touched.isdisjoint(own)})
+    return unmatched
+
+
+def describe_new_pages(catalogue: Catalogue) -> None:
+    """A page that is added to a folder gets what a spreadsheet has said of that."""
+    if catalogue.rows("SELECT * FROM sheet_rows LIMIT 1"):
+        locator = catalogue.locator()
+        with catalogue.transaction(write=True, counts_as="page_changes") as database:
+            new = f"{_PAGES} WHERE NOT EXISTS (SELECT * FROM page_fields WHERE page = pages.id AND origin)"
+            _inherit(database, locator, _holders_of_pages(database, locator, new))
+
+
+def _inherit(database: Database, locator: Locator, pages: Mapping[int, list[str]]) -> None:
+    """A nearer holder's fields override a farther one's, and a later spreadsheet's an earlier one's."""
+    said: dict[str, dict[str, str]] = defaultdict(dict)
+    for location, fields in database.execute("SELECT location, fields FROM sheet_rows ORDER BY id"):
+        said[locator.path(location).as_posix()] |= json.loads(fields)
+    merged: dict[int, Fields] = {
+        page: {name: value for holder in holders for name, value in said.get(holder, {}).items()}
+        for page, holders in pages.items()
+    }
+    set_fields(database, merged, Origin.SPREADSHEET)
+
+
+def _holders_of_pages(database: Database, locator: Locator, select: str) -> dict[int, list[str]]:
+    """For each page the paths that a row can describe it by, outermost first: folders, manifest and document."""
+    holders = {}
+    for page, location, source in database.execute(select):
+        *folders, document = _beginnings(locator.path(location).as_posix())
+        holders[page] = [*folders, *([locator.path(source).as_posix()] if source else []), document]
+    return holders
+
+
+def _beginnings(path: str) -> Iterator[str]:
+    parts = path.split("/")
+    return ("/".join(parts[:count]) for count in range(1, len(parts) + 1))
+
+
+class _Places:
+    """Finds what a row is about: by its path from the spreadsheet or the working folder, or else by its end."""
+
+    def __init__(self, paths: Collection[str], spreadsheet: Path) -> None:
+        self._paths, self._spreadsheet = paths, spreadsheet
+        self._bases = [base for each in (spreadsheet.parent, Path()) for base in (each.absolute(), each.resolve())]
+        self._by_name: dict[str, list[tuple[str, str]]] = defaultdict(list)
+        for path in paths:
+            for name in {folded(path), folded(os.path.splitext(path)[0])}:  # noqa: PTH122  It must stay text.
+                self._by_name[name.rpartition("/")[2]].append((name, path))
+
+    def find(self, row: Row) -> str | None:
+        if not row.path:
+            return None
+        typed = os.path.expanduser(row.path.replace("\\", "/"))  # noqa: PTH111  Path's raises for an unknown user.
+        whole = [Path(os.path.normpath(base / typed)).as_posix() for base in self._bases]
+        if exact := next((path for path in whole if path in self._paths), None):
+            return exact
+        for end in map(folded, [*whole, Path(typed).as_posix()]):
+            named = self._by_name.get(end.rpartition("/")[2], ())
+            found = sorted({path for name, path in named if f"/{name}".endswith(f"/{end}")})
+            if len(found) > 1:
+                raise ScanError(
+                    f"{self._spreadsheet}, line {row.line}: {row.path} could be {found[0]} or {found[1]}."
+                    " Give more of its path"
+                )
+            if found:
+                return found[0]
+        return None
