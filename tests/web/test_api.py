@@ -74,7 +74,7 @@ def test_limits(client):
     assert "crop it" in client.post("/api/uploads", content=large.getvalue()).text
     assert client.post("/api/uploads", content=b"no picture").status_code == 400
     assert client.get("/api/search?q=a&limit=501").status_code == 422
-    assert client.get(f"/iiif/image/{key}/full/9000,/0/default.jpg").status_code == 400
+    assert client.get(f"/iiif/image/{key}/full/9000,/0/default.jpg").status_code == 404
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import accumulate
-from pathlib import Path
 from threading import Lock
 from typing import TypeAlias
 
@@ -18,7 +17,7 @@ from inkgrep.errors import ScanError
 from inkgrep.scans.pages import read_picture
 from inkgrep.scans.previews import Bounds, Preview, preview_halvings
 from inkgrep.scans.scan import ChangedError, Size, halved
-from inkgrep.sources.fingerprints import IndexedFile, recent_hash
+from inkgrep.sources.fingerprints import IndexedFile
 
 Box: TypeAlias = tuple[int, int, int, int]
 """x, y, width and height, in pixels of the page."""
@@ -174,21 +173,3 @@ def _read(page: ScanPage, halvings: int) -> Image.Image:
         raise ScanError(f"the scan {page.file.path.name} has changed since it was indexed: index it again") from error
     page.file.verify()  # Had it changed meanwhile, the new pixels would be cached under the old content's hash.
     return picture
-
-
-def recent_picture(path: Path, number: int, size: Size, halvings: int = 0) -> Image.Image:
-    return _decoded(ScanPage(IndexedFile(path, recent_hash(path)), number, size, 0), halvings).picture
-
-
-def cut(
-    page: Image.Image, box: tuple[int, ...], turns: int = 0, highlight: tuple[int, ...] | None = None
-) -> Image.Image:
-    """`box` of `page`, turned left by quarters. Boxes are (x, y, width, height) on the page."""
-    left, top, width, height = box
-    piece = page.crop((left, top, left + width, top + height)).convert("RGB")
-    if highlight:
-        x, y = highlight[0] - left, highlight[1] - top
-        marker = Image.new("RGB", piece.size, "white")
-        marker.paste(HIGHLIGHTER, (x, y, x + highlight[2], y + highlight[3]))
-        piece = ImageChops.multiply(piece, marker)
-    return piece.rotate(90 * turns, expand=True)

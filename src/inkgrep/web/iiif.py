@@ -1,14 +1,16 @@
 """IIIF Presentation 2.1 and Content Search 1.0, which Mirador and Universal Viewer read."""
 
+import functools
+from collections.abc import Mapping, Sequence
 from html import escape
 from typing import Any
 from urllib.parse import quote
 
-from fastapi import APIRouter, HTTPException, Request
+from fastapi import APIRouter, HTTPException, Request, Response
 
-from inkgrep.index import MIN_SCORE
 from inkgrep.page import Page
 from inkgrep.web import images
+from inkgrep.web.images import linked_data
 from inkgrep.web.page_list import PageList
 from inkgrep.web.state import State
 
@@ -16,91 +18,129 @@ router = APIRouter(prefix="/iiif")
 
 PRESENTATION, SEARCH = ("http://iiif.io/api/presentation/2/context.json", "http://iiif.io/api/search/1/context.json")
 HITS_A_PAGE = 100
+# Content Search cannot say that an answer is partial, so a query with more hits in one volume is refused.
+MOST_HITS = 100_000
 
 
+@functools.lru_cache(maxsize=1)
 def _volumes(pages: PageList) -> dict[str, list[Page]]:
     """Each multi-page file, and each folder with its single pages. The top folder is "-"."""
-    books = {pages.name(page.path) for page in pages.pages if page.number > 1}
+    books = {page.path for page in pages.pages if page.number > 1}
     volumes: dict[str, list[Page]] = {}
     for page in pages.pages:
-        volumes.setdefault(
-            f"-/{pages.name(page.path) if pages.name(page.path) in books else pages.folder(page)}".rstrip("/"), []
-        ).append(page)
+        name = pages.name(page.path) if page.path in books else pages.folder(page)
+        volumes.setdefault(f"-/{name}".rstrip("/"), []).append(page)
     return volumes
 
 
-def _volume(pages: PageList, name: str) -> dict[str, Page]:
+def _volume(pages: PageList, name: str) -> list[Page]:
     if (volume := _volumes(pages).get(name)) is None:
         raise HTTPException(404, "there is no such folder or multi-page file in the index")
-    return {page.key: page for page in volume}
+    return volume
 
 
 def _heading(request: Request, pages: PageList, name: str) -> dict[str, str]:
-    address = f"{request.base_url}iiif/manifest/{quote(name)}"
-    return {"@id": address, "@type": "sc:Manifest", "label": name[2:] or pages.title}
+    """A volume goes by its title, if its first and last pages have the same."""
+    first, last = (_volume(pages, name)[end].metadata.get("title") for end in (0, -1))
+    label = first if first and first == last else name[2:] or pages.title
+    return {"@id": f"{request.base_url}iiif/manifest/{quote(name)}", "@type": "sc:Manifest", "label": _plain(label)}
 
 
-def _canvas_id(request: Request, key: str) -> str:
-    return f"{request.base_url}iiif/canvas/{key}"
+def _plain(text: str) -> str:
+    """Viewers take a value that starts with "<" for HTML, and many take any value for it."""
+    return f"<span>{escape(text, quote=False)}</span>" if "<" in text else text
 
 
-@router.get("/collection")
-def collection(state: State, request: Request) -> dict[str, Any]:
-    pages = state.pages
-    manifests = [_heading(request, pages, name) for name in _volumes(pages)]
+def _described(fields: Mapping[str, str]) -> dict[str, Any]:
+    """Catalogue data as the properties of a manifest or a canvas."""
+    metadata = [{"label": _plain(name.capitalize()), "value": _plain(value)} for name, value in fields.items()]
+    is_linked = fields.get("link", "").startswith(("http://", "https://"))
+    return ({"metadata": metadata} if metadata else {}) | ({"related": fields["link"]} if is_linked else {})
+
+
+def _canvas_id(request: Request, page: Page) -> str:
+    return f"{request.base_url}iiif/canvas/{page.key}"
+
+
+def _canvas(request: Request, page: Page, label: str, fields: Mapping[str, str]) -> dict[str, Any]:
+    """The canvas has the page's size, in which boxes are given, and its picture the largest size that is served."""
+    id, image = _canvas_id(request, page), images.service_id(request, page.key)
+    width, height = images.largest(page.size)
+    picture = {
+        "@id": f"{image}/full/{'full' if (width, height) == page.size else f'{width},{height}'}/0/default.jpg",
+        "@type": "dctypes:Image",
+        "format": "image/jpeg",
+        "width": width,
+        "height": height,
+        "service": {"@context": images.CONTEXT, "@id": image, "profile": images.PROFILE},
+    }
     return {
-        "@context": PRESENTATION,
-        "@id": str(request.url),
-        "@type": "sc:Collection",
-        "label": pages.title,
-        "manifests": manifests,
+        "@id": id,
+        "@type": "sc:Canvas",
+        "label": _plain(label),
+        "width": page.size[0],
+        "height": page.size[1],
+        **_described(fields),
+        "images": [{"@type": "oa:Annotation", "motivation": "sc:painting", "on": id, "resource": picture}],
     }
 
 
-@router.get("/manifest/{name:path}")
-def manifest(state: State, request: Request, name: str) -> dict[str, Any]:
-    def canvas(key: str, page: Page) -> dict[str, Any]:
-        id, image, size = (
-            _canvas_id(request, key),
-            images.service_id(request, key),
-            dict(zip(("width", "height"), page.size, strict=True)),
-        )
-        service = {"@context": images.CONTEXT, "@id": image, "profile": images.PROFILE}
-        picture = {
-            "@id": f"{image}/full/max/0/default.jpg",
-            "@type": "dctypes:Image",
-            "format": "image/jpeg",
-            "service": service,
-            **size,
-        }
-        painting = {"@type": "oa:Annotation", "motivation": "sc:painting", "on": id, "resource": picture}
-        label = str(page.number) if name[2:] == pages.name(page.path) else pages.name(page.path).rpartition("/")[2]
-        return {"@id": id, "@type": "sc:Canvas", "label": label, **size, "images": [painting]}
-
+@router.get("/collection")
+def collection(state: State, request: Request) -> Response:
     pages = state.pages
-    return {
+    document = {
+        "@context": PRESENTATION,
+        "@id": str(request.url),
+        "@type": "sc:Collection",
+        "label": _plain(pages.title),
+        "manifests": [_heading(request, pages, name) for name in _volumes(pages)],
+    }
+    return linked_data(request, document)
+
+
+@router.get("/manifest/{name:path}")
+def manifest(state: State, request: Request, name: str) -> Response:
+    """The catalogue data that all its pages share is the manifest's, and the rest is their canvases'."""
+    pages = state.pages
+    volume = _volume(pages, name)
+    shared = {
+        field: value
+        for field, value in volume[0].metadata.items()
+        if field != "label" and all(page.metadata.get(field) == value for page in volume)
+    }
+
+    def canvas(page: Page) -> dict[str, Any]:
+        own = {field: value for field, value in page.metadata.items() if field not in shared}
+        scan = pages.name(page.path)
+        label = own.pop("label", None) or (str(page.number) if name[2:] == scan else scan.rpartition("/")[2])
+        return _canvas(request, page, label, own)
+
+    document = {
         "@context": PRESENTATION,
         **_heading(request, pages, name),
+        **_described(shared),
         "service": {
             "@context": SEARCH,
             "@id": f"{request.base_url}iiif/search/{quote(name)}",
             "profile": "http://iiif.io/api/search/1/search",
         },
-        "sequences": [{"@type": "sc:Sequence", "canvases": [canvas(*item) for item in _volume(pages, name).items()]}],
+        "sequences": [{"@type": "sc:Sequence", "canvases": list(map(canvas, volume))}],
     }
+    return linked_data(request, document)
 
 
 @router.get("/search/{name:path}")
-def search(state: State, request: Request, name: str, q: str = "", page: int = 0) -> dict[str, Any]:
+def search(state: State, request: Request, name: str, q: str = "", page: int = 0) -> Response:
     """Viewers list hits by page and show no scores, so only those above the default threshold are given."""
-    volume, page = _volume(state.pages, name), max(page, 0)
-    found = []
+    volume, page = {each.key: each for each in _volume(state.pages, name)}, max(page, 0)
+    found: Sequence[int] = []
     if q.strip():
-        hits = state.search(q, name[2:])
-        found_on = hits.pages
-        found = [
-            rank for rank in hits.in_page_order() if hits.scores[rank] >= MIN_SCORE and found_on[rank].key in volume
-        ]
+        hits = state.index.search(q, limit=MOST_HITS, within=volume.values(), open_example=state.open_example)
+        if hits.notices:
+            raise HTTPException(400, "; ".join(hits.notices))
+        if hits.more:
+            raise HTTPException(400, f"that query has more than {MOST_HITS:,} hits here: make it more specific")
+        found = hits.in_page_order()
     annotations, groups = [], []
     for rank in found[page * HITS_A_PAGE :][:HITS_A_PAGE]:
         hit, ids = hits[rank], []
@@ -108,7 +148,7 @@ def search(state: State, request: Request, name: str, q: str = "", page: int = 0
             place = ",".join(map(str, box))
             ids.append(f"{request.base_url}iiif/annotation/{hit.page_key}/{place}")
             text = {"@type": "cnt:ContentAsText", "chars": escape(hit.text, quote=False)}
-            target = f"{_canvas_id(request, hit.page_key)}#xywh={place}"
+            target = f"{_canvas_id(request, volume[hit.page_key])}#xywh={place}"
             annotations.append(
                 {"@id": ids[-1], "@type": "oa:Annotation", "motivation": "sc:painting", "resource": text, "on": target}
             )
@@ -123,7 +163,7 @@ def search(state: State, request: Request, name: str, q: str = "", page: int = 0
     layer = {"@type": "sc:Layer", "total": len(found), "first": address(0), "last": address(last)}
     if ignored := [name for name in ("motivation", "date", "user") if name in request.query_params]:
         layer["ignored"] = ignored
-    return {
+    document = {
         "@context": [PRESENTATION, SEARCH],
         "@id": str(request.url),
         "@type": "sc:AnnotationList",
@@ -134,3 +174,4 @@ def search(state: State, request: Request, name: str, q: str = "", page: int = 0
         "resources": annotations,
         "hits": groups,
     }
+    return linked_data(request, document)

@@ -6,17 +6,25 @@ import re
 from typing import Any
 
 from fastapi import APIRouter, HTTPException, Request, Response
-from fastapi.responses import RedirectResponse
+from fastapi.responses import JSONResponse, RedirectResponse
 from PIL import Image
 
 from inkgrep.errors import ScanError
-from inkgrep.scans.crops import recent_picture
+from inkgrep.scans.crops import Box
+from inkgrep.scans.scan import Size, halved
 from inkgrep.web.state import State
 
 router = APIRouter(prefix="/iiif/image")
 
 TILE, LONGEST_SIDE = 512, 3000
+# A region that is asked for as a best fit, with a shorter side of up to this many pixels, is a word in its line.
+CROP_HEIGHT = 200
 CONTEXT, PROFILE = "http://iiif.io/api/image/2/context.json", "http://iiif.io/api/image/2/level2.json"
+JSON_LD = "application/ld+json"
+MODES = {"default": None, "color": "RGB", "gray": "L", "bitonal": "1"}
+FORMATS = {"jpg": "jpeg", "png": "png"}
+# The status when a page has no picture, by the state of its scan. One that is present could not be decoded or fetched.
+FAILURES = {"missing": 410, "changed": 409, "present": 503}
 _NUMBER = r"(\d{1,9}(?:\.\d+)?)"
 
 
@@ -24,81 +32,103 @@ def service_id(request: Request, key: str) -> str:
     return f"{request.base_url}iiif/image/{key}"
 
 
+def linked_data(request: Request, document: dict[str, Any]) -> Response:
+    """All IIIF documents are plain JSON, unless the client asks for JSON-LD by name."""
+    media_type = JSON_LD if JSON_LD in request.headers.get("accept", "") else None
+    return JSONResponse(document, media_type=media_type, headers={"Vary": "Accept"})
+
+
+def largest(size: Size) -> Size:
+    """The largest size at which a region of `size` is served without being enlarged."""
+    return _size("max", *size)
+
+
 @router.get("/{key}")
-def base(request: Request, key: str) -> Response:
-    return RedirectResponse(f"{service_id(request, key)}/info.json", 303)
+def base(state: State, request: Request, key: str) -> Response:
+    return RedirectResponse(f"{service_id(request, state.pages.page(key).key)}/info.json", 303)
 
 
 @router.get("/{key}/info.json")
-def info(state: State, request: Request, key: str) -> dict[str, Any]:
-    width, height = state.pages.page(key).size
-    factors = [2**k for k in range(max(0, math.ceil(math.log2(max(width, height) / TILE))) + 1)]
-    limits = {"maxWidth": LONGEST_SIDE, "maxHeight": LONGEST_SIDE, "supports": ["regionSquare"]}
-    return {
+def info(state: State, request: Request, key: str) -> Response:
+    width, height = size = state.pages.page(key).size
+    levels = range(max(0, math.ceil(math.log2(max(size) / TILE))) + 1)
+    # Clients ask for these by their width alone, so each height is the one that follows from that.
+    sizes = [(across := halved(size, level)[0], max(1, round(height * (across / width)))) for level in levels[::-1]]
+    features = ["profileLinkHeader", "regionSquare", "sizeAboveFull"]
+    document = {
         "@context": CONTEXT,
         "@id": service_id(request, key),
         "protocol": "http://iiif.io/api/image",
         "width": width,
         "height": height,
-        "tiles": [{"width": TILE, "scaleFactors": factors}],
-        "profile": [PROFILE, limits],
+        "sizes": [{"width": w, "height": h} for w, h in sizes if max(w, h) <= LONGEST_SIDE],
+        "tiles": [{"width": TILE, "scaleFactors": [2**level for level in levels]}],
+        "profile": [PROFILE, {"maxWidth": LONGEST_SIDE, "maxHeight": LONGEST_SIDE, "supports": features}],
     }
+    return linked_data(request, document)
 
 
 @router.get("/{key}/{region}/{size}/{rotation}/{quality}.{format}")
 def image(
     state: State, key: str, region: str, size: str, rotation: str, quality: str, format: str, version: str = ""
 ) -> Response:
-    page = state.pages.page(key)
-    left, top, right, bottom = _region(region, *page.size)
-    width, height = _size(size, right - left, bottom - top)
-    modes = {"default": None, "color": "RGB", "gray": "L", "bitonal": "1"}
-    if rotation not in ("0", "90", "180", "270") or quality not in modes or format not in ("jpg", "png"):
-        raise HTTPException(
-            400, "the rotation must be a right angle, the quality a standard one, the format jpg or png"
-        )
-    halvings = max(0, int(math.log2(min((right - left) / width, (bottom - top) / height))))
+    pages = state.pages
+    page = pages.page(key)
+    box, angle = _region(region, *page.size), _angle(rotation)
+    if quality not in MODES or format not in FORMATS:
+        raise HTTPException(400, f"the quality must be one of {', '.join(MODES)}, and the format jpg or png")
+    scaled = _size(size, *box[2:])
+    is_crop = size.startswith("!") and region != "full" and min(scaled) <= CROP_HEIGHT
     try:
-        page.record.file.verify()
-        picture = recent_picture(page.path, page.number, page.size, halvings)
+        piece = page.scan.region(box, scaled, quick=is_crop)
     except ScanError as error:
-        raise HTTPException(404, state.pages.cleaned(str(error))) from error
-    span = 2**halvings
-    piece = picture.resize(
-        (width, height), Image.Resampling.BILINEAR, (left / span, top / span, right / span, bottom / span)
-    )
-    piece = piece.rotate(-int(rotation), expand=True).convert(modes[quality] or piece.mode, dither=Image.Dither.NONE)
-    piece.save(file := io.BytesIO(), "JPEG" if format == "jpg" else "PNG", quality=85)
-    # What a key shows changes if its scan is saved again. What a version shows never does.
-    headers = {"Cache-Control": "private, max-age=86400" if version == page.version else "no-cache"}
-    return Response(file.getvalue(), media_type="image/jpeg" if format == "jpg" else "image/png", headers=headers)
+        # Browsers would cache a 410 for good, and the scan may only be on a drive that is unplugged.
+        raise HTTPException(FAILURES[page.state()], pages.cleaned(str(error)), {"Cache-Control": "no-store"}) from error
+    piece = piece.rotate(-angle, expand=True).convert(MODES[quality] or piece.mode, dither=Image.Dither.NONE)
+    piece.save(file := io.BytesIO(), FORMATS[format], quality=85)
+    headers = {
+        # A key's picture changes if its scan is saved again. A version's never does.
+        "Cache-Control": "private, max-age=86400" if version == page.version else "no-cache",
+        "Link": f'<{PROFILE}>;rel="profile"',
+    }
+    return Response(file.getvalue(), media_type=f"image/{FORMATS[format]}", headers=headers)
 
 
-def _region(text: str, width: int, height: int) -> tuple[int, int, int, int]:
+def _region(text: str, width: int, height: int) -> Box:
     side = min(width, height)
     if text == "full":
         return 0, 0, width, height
     if text == "square":
-        return (width - side) // 2, (height - side) // 2, (width + side) // 2, (height + side) // 2
+        return (width - side) // 2, (height - side) // 2, side, side
     if parts := re.fullmatch(f"(pct:)?{','.join([_NUMBER] * 4)}", text):
         units = (width / 100, height / 100) * 2 if parts[1] else (1,) * 4
         x, y, w, h = (round(float(number) * unit) for number, unit in zip(parts.groups()[1:], units, strict=True))
-        if x < min(x + w, width) and y < min(y + h, height):
-            return x, y, min(x + w, width), min(y + h, height)
+        if w and h and x < width and y < height:
+            return x, y, min(w, width - x), min(h, height - y)
     raise HTTPException(400, "the region is malformed, empty or outside the page")
 
 
-def _size(text: str, width: int, height: int) -> tuple[int, int]:
+def _size(text: str, width: int, height: int) -> Size:
     across = down = 0.0
+    most = min(1, LONGEST_SIDE / max(width, height))
     if text in ("full", "max"):
-        across = down = 1 if text == "full" else min(1, LONGEST_SIDE / max(width, height))
+        across = down = 1 if text == "full" else most
     elif share := re.fullmatch(f"pct:{_NUMBER}", text):
         across = down = float(share[1]) / 100
-    elif parts := re.fullmatch(r"(!?)(\d{1,9})?,(\d{1,9})?", text):
-        scales = [int(asked) / side for asked, side in zip(parts.groups()[1:], (width, height), strict=True) if asked]
-        if scales:
-            across, down = (min(*scales, 1),) * 2 if parts[1] else (scales[0], scales[-1])
+    elif limits := re.fullmatch(r"!(\d{1,9}),(\d{1,9})", text):
+        across = down = min(int(limits[1]) / width, int(limits[2]) / height, most)
+    elif (sides := re.fullmatch(r"(\d{1,9})?,(\d{1,9})?", text)) and any(sides.groups()):
+        scales = [int(asked) / side for asked, side in zip(sides.groups(), (width, height), strict=True) if asked]
+        across, down = scales[0], scales[-1]
+    if not (across and down):
+        raise HTTPException(400, "the size is malformed or empty")
     size = max(1, round(width * across)), max(1, round(height * down))
-    if not (across and down) or max(size) > LONGEST_SIDE:
-        raise HTTPException(400, f"the size is malformed, or over {LONGEST_SIDE} pixels on a side")
+    if max(size) > LONGEST_SIDE:
+        raise HTTPException(404, f"no picture is served with more than {LONGEST_SIDE} pixels on a side")
     return size
+
+
+def _angle(text: str) -> int:
+    if not re.fullmatch(_NUMBER, text) or float(text) not in (0, 90, 180, 270, 360):
+        raise HTTPException(400, "the rotation must be 0, 90, 180 or 270 degrees")
+    return int(float(text))
