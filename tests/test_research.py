@@ -36,7 +36,19 @@ def test_a_query_that_failed_has_no_count_in_the_spreadsheet(index, monkeypatch)
 
 def test_the_summary_counts_the_hits_that_a_limit_hides(run, index, tmp_path):
     (tmp_path / "q.txt").write_text("harbour\n/(/\nxylophone\n")
-    options = ("--summary", "log.csv", "--limit", 1, "--format", "jsonl", "--index", index.catalogue.folder)
+    options = (
+        "--summary",
+        "log.csv",
+        "--sheet",
+        "hits.html",
+        "--limit",
+        1,
+        "--format",
+        "jsonl",
+        "--index",
+        index.catalogue.folder,
+    )
     done = run("search", "--queries", "q.txt", *options)
     assert (done.returncode, len(done.stdout.splitlines())) == (2, 1)
     assert [row["hits"] for row in rows((tmp_path / "log.csv").read_bytes())] == ["3", "", "0"]
+    assert "<li>xylophone" in (tmp_path / "hits.html").read_text("utf-8")

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from inkgrep.hits import Hits
     from inkgrep.page import Page
 
-COLUMNS = ("query", "hits", "best_score", "pages", "searchable", "found_on", "error")
+COLUMNS = ("query", "hits", "best_score", "pages", "searchable", "found_on", "notices", "error")
 MARK = ",".join(COLUMNS) + "\r\n"
 # A spreadsheet's cell holds 32,767 characters, and a reader wants far fewer.
 MOST_PAGES_NAMED = 50
@@ -37,13 +37,22 @@ class LogEntry:
     """Those with hits, in the order of their best ones."""
     searchable: float | None = None
     """The estimated share of the words on the searched pages that a search finds."""
+    notices: tuple[str, ...] = ()
+    """What the search left out, such as an index that could not read the query. They qualify a nil result."""
     error: str = ""
 
     @classmethod
     def of(cls, query: str, hits: "Hits") -> "LogEntry":
         """`hits` must come from a search without a limit."""
         pages = tuple({(page.path, page.number): page for page in hits.pages}.values())
-        return cls(query, len(hits), float(hits.scores[0]) if hits else None, pages, hits.coverage.searchable)
+        return cls(
+            query,
+            len(hits),
+            float(hits.scores[0]) if hits else None,
+            pages,
+            hits.coverage.searchable,
+            tuple(hits.notices),
+        )
 
     @property
     def is_nil(self) -> bool:
@@ -62,6 +71,7 @@ class LogEntry:
             "pages": None if self.error else len(self.pages),
             "searchable": self.searchable and round(self.searchable, 3),
             "found_on": "; ".join(places),
+            "notices": " ".join(self.notices),
             "error": self.error.partition("\n")[0],
         }
 

@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from inkgrep.language.forenames import forenames
 from inkgrep.recognition.alphabet import BLANK, GAP, Alphabet
 from inkgrep.recognition.embeddings import MIDDLE, STEPS, unit
 from inkgrep.recognition.page_arrays import LINE, PAGE, PageArrays
@@ -19,6 +20,7 @@ from inkgrep.search import phoc_windows as phoc
 from inkgrep.search.image import candidates, warping
 from inkgrep.search.matches import distinct
 from inkgrep.search.query.regex import regex_automaton
+from inkgrep.search.query.variants import variants_automaton
 from inkgrep.search.query.words import words_automaton
 from inkgrep.search.text import lookup
 from inkgrep.search.text.prefilter import Prefilter
@@ -94,7 +96,7 @@ def test_every_probable_trigram_is_posted(seed):
 
 AUTOMATA = [words_automaton(query, ALPHABET) for query in ("ab", "abca", "*bc", "a?b", "a*cb", "a b")] + [
     regex_automaton("(ab|c)+a?", ALPHABET),
-    words_automaton("abc", ALPHABET, variants=True),
+    variants_automaton("abc", ALPHABET, forenames()),
 ]
 
 

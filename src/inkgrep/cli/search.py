@@ -6,6 +6,7 @@ import math
 import os
 import sys
 import time
+from collections.abc import Sequence
 from contextlib import ExitStack
 from enum import StrEnum
 from itertools import islice
@@ -33,7 +34,7 @@ from inkgrep.cli.terminal import (
 from inkgrep.errors import QueryError, ScanError
 
 if TYPE_CHECKING:
-    from inkgrep import Hit, Hits
+    from inkgrep import Hit, Hits, LogEntry
     from inkgrep.system.threads import Progress
 
 TABLE_ROWS, SHEET_HITS = 20, 1000
@@ -118,8 +119,6 @@ def search(
     log: list[research.LogEntry] = []
     found = failed = False
     coverage = ""
-    if output is Format.csv:
-        table.write_header(sys.stdout)
     for line, text in asked.items():
         try:
             with ExitStack() as stack:
@@ -143,26 +142,25 @@ def search(
             if notice not in said:
                 said.add(notice)
                 say(notice)
-        kept = islice(hits, limit)
         found |= bool(hits)
         coverage = coverage or (str(hits.coverage) if hits.are_few else "")
         if output is Format.table:
             _show_table(text, hits, rows or TABLE_ROWS, min_score, titled=queries is not None)
             if not hits and (similar := index.similar_words(text)):
                 say(f"The collection has {', '.join(each.word for each in similar)}.")
-        elif output is Format.csv:
-            table.write_hits(sys.stdout, kept)
-        else:
-            sys.stdout.writelines(json.dumps(hit.as_record(), ensure_ascii=False) + "\n" for hit in kept)
-        listed += hits[:limit] if csv else []
+        elif output is Format.jsonl:
+            sys.stdout.writelines(json.dumps(hit.as_record(), ensure_ascii=False) + "\n" for hit in islice(hits, limit))
+        listed += hits[:limit] if csv or output is Format.csv else []
         if sheet:
             pictured += hits[: limit or SHEET_HITS]
             if not limit and (hits.more or len(hits) > SHEET_HITS):
                 say(f"The sheet holds the best {SHEET_HITS:,} hits for {text}. --limit N gives more.")
+    if output is Format.csv:
+        sys.stdout.writelines(table.csv_lines(listed))
     if coverage:
         say(f"{coverage} `inkgrep info` says more.")
-    if sheet and (found or not failed):
-        write_sheet(sheet, queries.name if queries else query or "", pictured, coverage)
+    if sheet and (queries or not failed):
+        write_sheet(sheet, queries.name if queries else query or "", pictured, coverage, log if queries else [])
     if csv and (found or not failed):
         write_own(csv, table.spreadsheet(listed), table.MARK, "a list of hits")
     if summary:
@@ -215,9 +213,9 @@ def _show_table(query: str, hits: "Hits", rows: int, min_score: float, titled: b
         say(f"These are the best {counted(rows, 'hit')}, and there are more. --limit N shows them.")
 
 
-def write_sheet(path: Path, title: str, hits: "list[Hit]", footer: str = "") -> None:
+def write_sheet(path: Path, title: str, hits: "list[Hit]", footer: str = "", log: "Sequence[LogEntry]" = ()) -> None:
     from inkgrep.export.sheet import MARK, contact_sheet
 
-    write_own(
-        path, contact_sheet(title, hits, footer=footer).encode(errors="backslashreplace"), MARK, "a contact sheet"
-    )
+    nil, failed = [entry.query for entry in log if entry.is_nil], [entry.query for entry in log if entry.error]
+    sheet = contact_sheet(title, hits, footer=footer, nil=nil, failed=failed)
+    write_own(path, sheet.encode(errors="backslashreplace"), MARK, "a contact sheet")

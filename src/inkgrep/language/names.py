@@ -1,8 +1,10 @@
 """Telling names and places from other words that have a capital, as nouns do in German and in old English."""
 
+import functools
+
 import numpy as np
 
-from inkgrep.language.lexicon import SPELT, lexicons
+from inkgrep.language.lexicon import PROBABILITIES, SPELT, Lexicon, lexicons
 
 DETERMINERS = {
     language: frozenset(words.split())
@@ -24,12 +26,27 @@ MOST_DETERMINED = 0.2
 
 def may_be_name(word: str, language: str | None, determined: float) -> bool:
     """For a folded word that mostly has a capital, and follows a determiner that share of the time."""
-    from inkgrep.language.beam_search import NOWHERE, word_id  # It loads numba.
-
     if len(word) < SHORTEST or not word.isalpha() or determined > MOST_DETERMINED:
         return False
     if language is None or not word.isascii():
         return True
-    lexicon = lexicons()[language]
-    node = word_id(lexicon.words, np.array([SPELT.index(letter) + 2 for letter in word]))
-    return bool(node == NOWHERE or not lexicon.is_common[node])
+    return not _entry(lexicons()[language], word)[1]
+
+
+@functools.lru_cache(maxsize=16_384)
+def common_frequency(word: str) -> float:
+    """A folded word's highest share of any language's text as a word that is not only a name. Mostly 0."""
+    if not set(word) <= set(SPELT):
+        return 0.0
+    entries = (_entry(lexicon, word) for lexicon in lexicons().values())
+    return max((frequency for frequency, is_common in entries if is_common or len(word) < SHORTEST), default=0.0)
+
+
+def _entry(lexicon: Lexicon, word: str) -> tuple[float, bool]:
+    """A word's frequency, and whether it is written in small letters too."""
+    from inkgrep.language.beam_search import NOWHERE, word_id  # It loads numba.
+
+    node = word_id(lexicon.words, np.array([SPELT.index(letter) + 2 for letter in word], np.int64))
+    if node == NOWHERE:
+        return 0.0, False
+    return float(PROBABILITIES[lexicon.words.word_costs[node]]), bool(lexicon.is_common[node])

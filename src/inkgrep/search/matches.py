@@ -46,6 +46,13 @@ def union(groups: Sequence[Matches]) -> Matches:
     return matches[distinct(matches["first"], matches["last"], matches["score"])]
 
 
+def score_to_beat(matches: Matches, limit: int | None) -> float:
+    """What a further match must score to be among the best `limit` and one more. 0 while there is room."""
+    if limit is None or len(matches) <= limit:
+        return 0.0
+    return float(np.partition(matches["score"], -limit - 1)[-limit - 1])
+
+
 def distinct(first: Integers, last: Integers, scores: NDArray[Any]) -> Integers:
     """Non-maximum suppression: the spans that share at most half with any better one, in the order of their starts."""
     order = np.lexsort((-last, first))  # Of equals, the longer then comes first, and stays.

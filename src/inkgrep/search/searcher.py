@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -13,12 +14,10 @@ from inkgrep.search.image.evidence import picture_evidence
 from inkgrep.search.image.templates import templates_of
 from inkgrep.search.matches import Matches, best_overlap, scaled, union
 from inkgrep.search.proximity import best_nearby
-from inkgrep.search.query.automaton import Automaton
-from inkgrep.search.query.regex import regex_automaton
-from inkgrep.search.query.terms import And, Example, Leaf, Near, Or, Query, Regex, Term
-from inkgrep.search.query.words import VARIANT_BUDGET, words_automaton
+from inkgrep.search.query.terms import And, Example, Leaf, Near, Or, Query, Term
 from inkgrep.search.text.phoc import string_evidence
-from inkgrep.search.text.retrieval import find_matches
+from inkgrep.search.text.retrieval import Context
+from inkgrep.search.text.terms import term_matches
 from inkgrep.search.verdicts import judged
 from inkgrep.store.annotations import Annotations
 from inkgrep.store.shard import Shard
@@ -28,8 +27,6 @@ Method: TypeAlias = Literal["letters", "phoc", "siamese"]
 
 # Fainter matches do not count towards a page's holding a term: in a noisy-OR, many would add up to a sure one.
 FAINTEST = 0.05
-# Another spelling scores at most this share of what the spelling that was asked for would.
-VARIANT_SHARE = 0.8
 # A search by picture re-ranks at least this many places, and so many times more while most of them are hits.
 SHORTLIST, SHORTLIST_GROWTH = 500, 8
 
@@ -41,6 +38,8 @@ class Searcher:
     select: Callable[[Example], Selection]
     method: Method | None = None
     on_progress: Progress | None = None
+    folder: Path | None = None
+    """The index's, which may hold the user's own list of names."""
 
     def run(self, query: Query, min_score: float, limit: int | None) -> Matches:
         """The matches that score `min_score` or more. With a `limit`, those beyond it may be missing."""
@@ -64,21 +63,11 @@ class Searcher:
         return judged(self.annotations, self.shard, Query((term,)), self._leaf(term, floor, limit))
 
     def _leaf(self, term: Leaf, floor: float, limit: int | None) -> Matches:
-        alphabet = self.shard.alphabet
         if self.method == "siamese":
             raise QueryError("--method siamese compares pictures: give it like:PATH, or leave the method out")
         if self.method == "phoc":
             return string_evidence(self.shard, term, self.on_progress).weighed(self.shard.model)
-        if isinstance(term, Regex):
-            return self._letters(regex_automaton(term.source, alphabet), floor, limit)
-        exact = self._letters(words_automaton(term.text, alphabet), floor, limit)
-        if not term.variants:
-            return exact
-        others = self._letters(words_automaton(term.text, alphabet, True), floor / VARIANT_SHARE, limit, VARIANT_BUDGET)
-        return union([exact, scaled(others, VARIANT_SHARE)])
-
-    def _letters(self, automaton: Automaton, floor: float, limit: int | None, max_cost: float = np.inf) -> Matches:
-        return find_matches(self.shard, self.annotations, automaton, floor, limit, max_cost, self.on_progress)
+        return term_matches(Context(self.shard, self.annotations, self.on_progress, self.folder), term, floor, limit)
 
     def _by_page(self, query: And, floor: float) -> Matches:
         found, search = self._in_turn(query.wanted, floor)

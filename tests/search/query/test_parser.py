@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from inkgrep.errors import QueryError
 from inkgrep.search.query.parser import parse, parse_stored
+from inkgrep.search.query.ranges import range_pattern
 from inkgrep.search.query.terms import And, Example, Near, Or, Query, Regex, Words
 
 A, B, C = map(Words, "abc")
@@ -167,7 +168,7 @@ def test_malformed_queries(text, message):
 @given(st.integers(0, 2100), st.integers(0, 2100))
 def test_a_range_matches_just_its_numbers(low, width):
     (term,) = parse(f"{low}..{low + width}").wanted
-    pattern = re.compile(term.source)
+    pattern = re.compile(range_pattern(term.low, term.high))
     assert [n for n in range(4300) if pattern.fullmatch(str(n))] == list(range(low, low + width + 1))
 
 

@@ -8,8 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from inkgrep.errors import QueryError
+from inkgrep.language.forenames import forenames
 from inkgrep.recognition.alphabet import Alphabet
 from inkgrep.search.query.regex import regex_automaton
+from inkgrep.search.query.variants import variants_automaton
 from inkgrep.search.query.words import words_automaton
 
 ALPHABET = Alphabet(["", " ", *string.ascii_lowercase, *string.digits])
@@ -74,7 +76,8 @@ def test_a_pattern_that_would_be_slow_is_refused(source):
 def test_so_are_as_many_wildcards_but_not_long_queries():
     with pytest.raises(QueryError, match="too many ways"):
         words_automaton("*?" * 190, ALPHABET)
-    assert words_automaton("anticonstitutionnellement unconstitutionally", ALPHABET, variants=True).length == 43
+    assert variants_automaton("anticonstitutionnellement unconstitutionally", ALPHABET, forenames()).length == 43
+    assert variants_automaton("john william elizabeth margaret", ALPHABET, forenames()).length == 28
     assert regex_automaton("|".join(f"{letter}{n}name" for letter in "ab" for n in range(28)), ALPHABET).length == 6
     assert regex_automaton(r"jean[\w\s]{0,60}dupont", ALPHABET).length == 10
 

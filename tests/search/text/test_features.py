@@ -39,7 +39,7 @@ def written(text, noise=0.0, seed=0, confidence=0.9):
 def automaton_of(query, alphabet=SHIPPED):
     if query[0] == "/":
         return regex_automaton(query[1:-1], alphabet)
-    return words_automaton(query.rstrip("~"), alphabet, query[-1] == "~")
+    return words_automaton(query, alphabet)
 
 
 def scored(line, query, model=None):
@@ -69,7 +69,7 @@ def test_the_forward_algorithm_adds_up_every_path(query, pattern, seed, monkeypa
     assert match_probabilities(line, paths, automaton) == pytest.approx([wanted], rel=0.05)
 
 
-@pytest.mark.parametrize("query", ["martin", "li", "1902", "jean martin", "*tin", "m?rt*n", "martin~", "/mar[ct]in/"])
+@pytest.mark.parametrize("query", ["martin", "li", "1902", "jean martin", "*tin", "m?rt*n", "28", "/mar[ct]in/"])
 def test_no_match_that_costs_more_than_the_budget_reaches_the_score(query):
     texts = ("jean martin li 1902", "jean marcin le 1907", "jeanne matin lu 190")
     for seed, (text, confidence) in enumerate(product(texts, (0.5, 0.85, 0.99))):
@@ -79,8 +79,8 @@ def test_no_match_that_costs_more_than_the_budget_reaches_the_score(query):
 
 def test_each_query_has_the_regression_of_its_kind():
     kinds = {
-        "word": ["anna", "4th", "j??n", "???", "/ann?a|marie/", "anna~"],
-        "number": ["7", "1902", "19??", "/190[5-8]/"],
+        "word": ["anna", "4th", "mrs", "j??n", "???", "/ann?a|marie/"],
+        "number": ["7", "28", "1902", "19??", "/190[5-8]/"],
         "phrase": ["anna maria", "12 mai"],
         "part": ["*burg", "19*"],
     }

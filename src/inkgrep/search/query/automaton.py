@@ -20,7 +20,7 @@ MOST_ACTIVE_ARCS = 150
 WILDCARD_SURVIVAL, LETTER_SURVIVAL = 0.9, 0.5
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Automaton:
     """A state is entered by reading one letter. State 0 comes before the match, which may start anywhere.
 
@@ -90,6 +90,10 @@ class Fragment:
     def non_empty(self) -> "Fragment":
         return replace(self, skip=np.inf)
 
+    def dearer(self, cost: float) -> "Fragment":
+        """With `cost` added to every way through it."""
+        return replace(self, firsts={state: own + cost for state, own in self.firsts.items()}, skip=self.skip + cost)
+
 
 EPSILON = Fragment({}, {}, 0.0)
 
@@ -97,9 +101,9 @@ EPSILON = Fragment({}, {}, 0.0)
 class Builder:
     """Glushkov's construction, with costs. It needs no epsilon arcs, which keeps the Viterbi kernel simple."""
 
-    def __init__(self, alphabet: Alphabet, budget: float = np.inf) -> None:
+    def __init__(self, alphabet: Alphabet, budget: float = np.inf, most_states: int = MOST_STATES) -> None:
         """Arcs that cost more than `budget` are left out."""
-        self.alphabet, self._budget = alphabet, budget
+        self.alphabet, self._budget, self._most_states = alphabet, budget, most_states
         self._weights = [np.full(len(alphabet.letters), np.inf, np.float32)]
         self._guesses = [BLANK]
         self._arcs: list[dict[int, float]] = [{}]
@@ -108,7 +112,7 @@ class Builder:
     def letter(self, costs: dict[int, float], guess: int = BLANK) -> Fragment:
         """Any one of some letters, each at its cost."""
         state = len(self._weights)
-        if state > MOST_STATES:
+        if state > self._most_states:
             raise too_large()
         self._weights.append(self._weights[0].copy())
         self._weights[state][list(costs)] = list(costs.values())

@@ -15,8 +15,22 @@ from pathlib import Path
 from inkgrep.errors import QueryError
 from inkgrep.language.text import words_of
 from inkgrep.search.query import hints
-from inkgrep.search.query.ranges import RANGE, range_pattern
-from inkgrep.search.query.terms import WILDCARDS, And, Example, Near, Or, Query, Regex, Term, Words, normalised, walk
+from inkgrep.search.query.ranges import RANGE
+from inkgrep.search.query.terms import (
+    WILDCARDS,
+    And,
+    Example,
+    Leaf,
+    Near,
+    Or,
+    Query,
+    Range,
+    Regex,
+    Term,
+    Words,
+    normalised,
+    walk,
+)
 from inkgrep.search.query.tokens import (
     DOUBLE_QUOTES,
     OPERAND_STARTS,
@@ -185,7 +199,7 @@ def _positive(term: Term, first: Token) -> Term:
     return term
 
 
-def _leaf(token: Token) -> Words | Regex:
+def _leaf(token: Token) -> Leaf:
     if token.kind is Kind.REGEX:
         return Regex(token.match["body"])
     if token.kind is Kind.PHRASE:
@@ -197,7 +211,7 @@ def _leaf(token: Token) -> Words | Regex:
             completed = ends["low"][: -len(ends["high"])] + ends["high"]
             meant = f"{low}..{completed}" if int(completed) >= low else f"{high}..{low}"
             raise token.error(f"a range runs upwards: type {meant}")
-        return Regex(f"0*({range_pattern(low, high)})" if ends["low"][0] == "0" else range_pattern(low, high))
+        return Range(low, high, ends["low"][0] == "0")
     else:
         term = Words(token.text.replace("~", ""), "~" in token.text)
     if not words_of(term.text, also=WILDCARDS):

@@ -1,14 +1,17 @@
-"""Automata for regular expressions."""
+"""Automata for regular expressions, and for ranges of numbers."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from inkgrep.errors import QueryError
 from inkgrep.language.text import fold, runs_leftward
 from inkgrep.recognition.alphabet import GAP, Alphabet
 from inkgrep.search.query.automaton import EPSILON, MOST_STATES, Automaton, Builder, Fragment, too_large
+from inkgrep.search.query.ranges import range_pattern
 from inkgrep.search.query.regex_syntax import Alternation, CharacterClass, Node, Repeat, parse_regex
-from inkgrep.search.query.words import letter_number, literal
+from inkgrep.search.query.terms import Range
+from inkgrep.search.query.words import MOST_DIGITS_WITH_ENDING, letter_number, literal, number_ending
 
 # Which folded letters each category matches. The gap, " ", stands for all that is not a letter or a digit.
 _CATEGORIES = {"d": r"\d", "D": r"[^ \d]", "w": "[^ ]", "W": " ", "s": " ", "S": "[^ ]"}
@@ -17,14 +20,28 @@ _CATEGORIES = {"d": r"\d", "D": r"[^ \d]", "w": "[^ ]", "W": " ", "s": " ", "S":
 def regex_automaton(source: str, alphabet: Alphabet) -> Automaton:
     """It matches whole words. A dot, or a class that leaves letters out, never matches a gap."""
     builder = Builder(alphabet)
+    return builder.finish(_regex(builder, source))
+
+
+def range_automata(term: Range, alphabet: Alphabet) -> Iterator[Automaton]:
+    """One for each count of digits, since a score depends on the length of what matched."""
+    for digits in range(len(str(term.low)), len(str(term.high)) + 1):
+        builder = Builder(alphabet)
+        pattern = range_pattern(max(term.low, 10 ** (digits - 1) if digits > 1 else 0), min(term.high, 10**digits - 1))
+        number = _regex(builder, f"0*({pattern})" if term.is_padded else pattern)
+        ending = number_ending(builder) if digits <= MOST_DIGITS_WITH_ENDING else EPSILON
+        yield builder.finish(builder.sequence([number, ending]))
+
+
+def _regex(builder: Builder, source: str) -> Fragment:
     try:
         tree = parse_regex(source)
-        fragment = _fragment(builder, _in_frame_order(tree, source) if alphabet.right_to_left else tree)
+        fragment = _fragment(builder, _in_frame_order(tree, source) if builder.alphabet.right_to_left else tree)
     except (OverflowError, RecursionError):
         raise too_large() from None
     if not fragment.firsts:
         raise QueryError(f"/{source}/ has no letters or digits to search for")
-    return builder.finish(fragment)
+    return fragment
 
 
 def _in_frame_order(tree: Node, source: str) -> Node:

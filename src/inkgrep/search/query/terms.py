@@ -31,6 +31,16 @@ class Regex:
 
 
 @dataclass(frozen=True)
+class Range:
+    """The whole numbers from `low` to `high`."""
+
+    low: int
+    high: int
+    is_padded: bool = False
+    """Whether they may have leading zeros."""
+
+
+@dataclass(frozen=True)
 class Near:
     terms: tuple["Term", ...]
 
@@ -48,7 +58,7 @@ class And:
     unwanted: tuple["Term", ...] = ()
 
 
-Leaf: TypeAlias = Words | Regex
+Leaf: TypeAlias = Words | Regex | Range
 Term: TypeAlias = Leaf | Near | Or | And
 
 
@@ -92,6 +102,8 @@ def _canonical(terms: tuple[Term, ...]) -> tuple[Term, ...]:
                 return replace(term, text=normalised(term.text))
             case Regex():  # An escape keeps its case: \D is not \d.
                 return Regex(re.sub(r"(\\.)|[^\\]+", lambda part: part[1] or fold(part[0]), term.source))
+            case Range():
+                return term
             case And():
                 return And(_canonical(term.wanted), _canonical(term.unwanted))
             case _:

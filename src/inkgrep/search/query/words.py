@@ -1,11 +1,12 @@
-"""Automata for words, phrases, wildcards and other spellings."""
+"""Automata for words, phrases and wildcards."""
 
 import re
+from typing import NamedTuple
 
 from inkgrep.errors import QueryError
 from inkgrep.language.text import is_letter, script_of
 from inkgrep.recognition.alphabet import GAP, Alphabet
-from inkgrep.search.query.automaton import Automaton, Builder, Fragment
+from inkgrep.search.query.automaton import EPSILON, Automaton, Builder, Fragment
 from inkgrep.search.query.terms import normalised
 
 # Old hands write these alike, so each finds the other at a cost in nats. The model sets that of u and v.
@@ -14,34 +15,29 @@ INTERCHANGE_COST = 1.0
 # A script that was learnt from a few pages lacks its rarest letters. Any other stands in for one at this cost.
 UNLEARNT_COST = 3.0
 
-# How names were spelt by ear. Letters in one group stand in for one another at the group's cost.
-SOUNDS = {
-    "iyj": 0.4,
-    "ae": 0.6,
-    "aeiouy": 2.0,
-    "ckq": 0.5,
-    "csz": 0.5,
-    "fvw": 0.7,
-    "uv": 1.0,
-    "dt": 0.6,
-    "bp": 0.8,
-    "gk": 1.2,
-    "gj": 1.2,
-    "sx": 1.2,
-    "mn": 2.5,
-}
-DIGRAPHS = {
-    "f": ("ph", "pf"),
-    "t": ("dt", "th"),
-    "k": ("ck", "ch"),
-    "z": ("tz",),
-    "x": ("ks", "cs"),
-    "o": ("au", "eau"),
-}
-# What it costs to add or drop a letter that is often silent, a letter's double, and any other letter.
-SILENT, SILENT_COST, DOUBLE_COST, EDIT_COST = "ehs", 2.0, 0.5, 4.5
-VARIANT_BUDGET = 5.0
-"""For the edits and the recogniser's cost together. Beyond it, other spellings are mostly other words."""
+# Scribes raise the endings of numbers, as in 28th, 1er, 3ten and 200f. Each string has the letters that may stand at
+# one place of such an ending. It lacks the b of 7bre, which is September, and the o and l that a digit resembles.
+NUMBER_ENDING, ENDING_COSTS = ("defhmnrst", "dehmrt", "enr", "n"), (0.25, 0.05, 0.05, 0.05)
+# A longer number is a year or a sum, and has no ending.
+MOST_DIGITS_WITH_ENDING = 3
+# The recogniser mostly misses a raised ending, so the bare number stands for an ordinal, at this share of its score.
+BARE_NUMBER_SHARE = 0.6
+_ORDINAL = re.compile(r"(?<![^\W_])(\d+)[.:]?(?:st|nd|rd|th|d|er|[eè]?re|i?[eè]?me|e|s?te[nr]?|den?)(?![\w*?])", re.I)
+# The recogniser reads a stop, or a space, before the raised end of an abbreviation, as in M.r and 7.bre, at this cost.
+STOP_COST = 0.5
+# Such a stop may stand after a number, and anywhere in a short word that has no vowel, or is Mme, Mlle or Ste.
+_ABBREVIATION = re.compile("[b-df-hj-np-tv-xz]{2,4}|mme|mlle|ste")
+# A stop that was typed inside such a word need not have been read.
+NO_STOP_SHARE = 0.95
+_TYPED_STOP = re.compile(r"(?<![^\W_])([^\W\d_]{1,4}|\d+)[.:^]([^\W\d_]{1,4})(?![^\W_])")
+
+
+class Pattern(NamedTuple):
+    """Folded words and wildcards in the order of the frames, without a * that only leaves an end open."""
+
+    inner: str
+    open_start: bool
+    open_end: bool
 
 
 def letter_number(letter: str, alphabet: Alphabet) -> int:
@@ -71,53 +67,60 @@ def literal(builder: Builder, letter: str) -> Fragment:
     return builder.letter({numbers.get(INTERCHANGEABLE.get(letter, letter), number): cost, number: 0.0}, number)
 
 
-def words_automaton(text: str, alphabet: Alphabet, variants: bool = False) -> Automaton:
-    words, builder = normalised(alphabet.reordered(text)), Builder(alphabet, VARIANT_BUDGET)
+def pattern_of(text: str, alphabet: Alphabet) -> Pattern:
+    words = normalised(alphabet.reordered(text))
     if words == "*":
-        return builder.finish(builder.repeated(builder.any_letter()))
+        return Pattern("?*", False, False)
     inner = words.strip("*")
     # A * that is a word by itself needs that word, so it cannot simply leave the end open.
     open_start, open_end = words[0] == "*" and inner[0] != " ", words[-1] == "*" and inner[-1] != " "
+    return Pattern(words[open_start : len(words) - open_end], open_start, open_end)
+
+
+def words_automaton(text: str, alphabet: Alphabet) -> Automaton:
+    pattern, builder = pattern_of(text, alphabet), Builder(alphabet)
+    words, fragments = pattern.inner.split(), []
+    for number, word in enumerate(words):
+        is_open = (pattern.open_start and number == 0) or (pattern.open_end and number == len(words) - 1)
+        fragments += [builder.gap()] if number else []
+        fragments.append(plain_word(builder, word) if is_open else _whole_word(builder, word))
+    return builder.finish(builder.sequence(fragments), pattern.open_start, pattern.open_end)
+
+
+def as_it_may_be_read(text: str) -> dict[str, float]:
+    """What else the recogniser may make of the raised letters in `text`, and what share of a score each keeps."""
+    readings = {_ORDINAL.sub(r"\1", text): BARE_NUMBER_SHARE, _TYPED_STOP.sub(r"\1\2", text): NO_STOP_SHARE}
+    return {reading: share for reading, share in readings.items() if reading != text}
+
+
+def plain_word(builder: Builder, word: str) -> Fragment:
+    """Folded letters and wildcards."""
+
+    def fragment(letter: str) -> Fragment:
+        if letter == "*":
+            return builder.optional(builder.repeated(builder.any_letter()))
+        return builder.any_letter() if letter == "?" else literal(builder, letter)
+
+    return builder.sequence(map(fragment, word))
+
+
+def _whole_word(builder: Builder, word: str) -> Fragment:
+    if word.isdigit() and len(word) <= MOST_DIGITS_WITH_ENDING:
+        return builder.sequence([plain_word(builder, word), number_ending(builder)])
+    parts = list(word) if _ABBREVIATION.fullmatch(word) else re.split(r"(?<=\d)(?=[a-z])", word, maxsplit=1)
     fragments = []
-    for unit in re.findall(_UNITS if variants else ".", words[open_start : len(words) - open_end]):
-        if unit == "*":
-            fragments.append(builder.optional(builder.repeated(builder.any_letter())))
-        elif unit == "?":
-            fragments.append(builder.any_letter())
-        elif variants and unit != " ":
-            fragments += [_sound(builder, unit), _insertion(builder)]
-        else:
-            fragments.append(literal(builder, unit))
-    if variants and not open_start:
-        fragments.insert(0, _insertion(builder))
-    return builder.finish(builder.sequence(fragments), open_start, open_end)
+    for number, part in enumerate(parts):
+        fragments += [builder.optional(builder.letter({GAP: STOP_COST}))] if number else []
+        fragments.append(plain_word(builder, part))
+    return builder.sequence(fragments)
 
 
-_LETTERS_OF = {digraph: letter for letter, digraphs in DIGRAPHS.items() for digraph in digraphs}
-_UNITS = re.compile("|".join([*sorted(_LETTERS_OF, key=len, reverse=True), *(c * 2 for c in "abcdefgklmnoprstz"), "."]))
-
-
-def _sound(builder: Builder, unit: str) -> Fragment:
-    """A letter, a double letter or a digraph, in any of the ways in which it might be spelt."""
-    letter, numbers = _LETTERS_OF.get(unit, unit[0]), builder.alphabet.numbers
-    alike = {letter_number(letter, builder.alphabet): 0.0}
-    for group, cost in sorted(SOUNDS.items(), key=lambda sound: sound[1]):
-        if letter in group:
-            alike = {numbers[other]: cost for other in group if other in numbers} | alike
-    base = DOUBLE_COST * (len(unit) > 1)
-    ways = [builder.letter({number: cost + base for number, cost in alike.items()})]
-    for spelling in {unit, letter * 2, *DIGRAPHS.get(letter, ())}:
-        if all(part in numbers for part in spelling):
-            way = builder.sequence(literal(builder, part) for part in spelling)
-            extra = DOUBLE_COST * (spelling != unit)
-            ways.append(Fragment(dict.fromkeys(way.firsts, extra), way.lasts))
-    choice = builder.choice(ways)
-    return Fragment(choice.firsts, choice.lasts, SILENT_COST if unit in SILENT else EDIT_COST, len(unit))
-
-
-def _insertion(builder: Builder) -> Fragment:
-    """An optional extra letter."""
-    costs = {
-        n: SILENT_COST if letter in SILENT else EDIT_COST for letter, n in builder.alphabet.numbers.items() if n > GAP
-    }
-    return builder.optional(builder.letter(costs))
+def number_ending(builder: Builder) -> Fragment:
+    """The letters that may follow a number, or none."""
+    numbers, ending = builder.alphabet.numbers, EPSILON
+    if builder.alphabet.right_to_left or not set("".join(NUMBER_ENDING)) <= numbers.keys():
+        return ending
+    places = zip(NUMBER_ENDING, ENDING_COSTS, strict=True)
+    for place in reversed([builder.letter({numbers[letter]: cost for letter in own}) for own, cost in places]):
+        ending = builder.optional(builder.sequence([place, ending]))
+    return ending

@@ -2,8 +2,10 @@
 
 from itertools import product
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
+from cachetools import cached
 from numpy.typing import NDArray
 
 from inkgrep.numeric.arrays import Flags
@@ -35,7 +37,8 @@ def kind_of(automaton: Automaton) -> str:
     """Which regression scores its matches: "part", "phrase", "number" or "word"."""
     if automaton.open_start or automaton.open_end:
         return "part"
-    takes = _likeliest_letters(automaton)[1:]
+    takes = automaton.weights == 0
+    takes = takes[takes.any(axis=1)]  # What the query allows only at a cost, such as a number's ending, is left out.
     takes_gap, is_digit = takes[:, GAP], automaton.alphabet.is_digit
     if (takes_gap & (takes.sum(axis=1) == 1)).sum() > 2:  # Two are the word's own ends.
         return "phrase"
@@ -45,12 +48,19 @@ def kind_of(automaton: Automaton) -> str:
 
 def measure(arrays: PageArrays, paths: NDArray[Any], automaton: Automaton) -> NDArray[Any]:
     """A MEASURES record for each PATH record, whose frames are counted within `arrays`."""
-    measures = np.empty(len(paths), MEASURES)
-    cost, viterbi = paths["cost"], paths["cost"] + paths["greedy_cost"]
-    measures["cost"], measures["greedy_cost"], measures["posterior_cost"] = cost, paths["greedy_cost"], viterbi
+    measures = viterbi_measures(arrays, paths)
     if not (automaton.open_start or automaton.open_end):
-        likeliest, unlikeliest = np.exp(-_least_posterior_cost(cost)), np.exp(-viterbi - POSTERIOR_SLACK)
+        likeliest = np.exp(-_least_posterior_cost(paths["cost"]))
+        unlikeliest = np.exp(-measures["posterior_cost"] - POSTERIOR_SLACK)
         measures["posterior_cost"] = -np.log(match_probabilities(arrays, paths, automaton).clip(unlikeliest, likeliest))
+    return measures
+
+
+def viterbi_measures(arrays: PageArrays, paths: NDArray[Any]) -> NDArray[Any]:
+    """The same without the forward algorithm: the best path stands for all, which can only lower a score."""
+    measures = np.empty(len(paths), MEASURES)
+    measures["cost"], measures["greedy_cost"] = paths["cost"], paths["greedy_cost"]
+    measures["posterior_cost"] = paths["cost"] + paths["greedy_cost"]
     lines = arrays.first_frames.searchsorted(paths["first"], "right") - 1
     measures["page_error"] = 1 - arrays.pages["confidence"][arrays.first_lines.searchsorted(lines, "right") - 1]
     return measures
@@ -70,7 +80,12 @@ def _least_posterior_cost(cost: NDArray[Any]) -> NDArray[np.float64]:
 
 
 def text_features(measures: NDArray[Any], automaton: Automaton) -> Features:
-    length, cost, posterior_cost = min(automaton.length, LONG_WORD), measures["cost"], measures["posterior_cost"]
+    return features_of(measures, automaton.length, surprisal(automaton))
+
+
+def features_of(measures: NDArray[Any], length: Any, surprisal: Any) -> Features:
+    """`length` and `surprisal` are those of the query, or of what each match spells."""
+    length, cost, posterior_cost = np.minimum(length, LONG_WORD), measures["cost"], measures["posterior_cost"]
     log_cost, log_posterior_cost = np.log1p(cost), np.log1p(posterior_cost)
     page_error = measures["page_error"].clip(*PAGE_ERRORS)
     return {
@@ -86,10 +101,11 @@ def text_features(measures: NDArray[Any], automaton: Automaton) -> Features:
         "page_error_by_log_cost": page_error * log_cost,
         "brevity": 1 / length,
         "log_length": np.log(length),
-        "surprisal": surprisal(automaton),
+        "surprisal": surprisal,
     }
 
 
+@cached(WeakKeyDictionary(), key=lambda automaton: automaton)
 def surprisal(automaton: Automaton) -> float:
     """-log of the probability of the query's likeliest spelling under a letter bigram model, up to MOST_SURPRISAL.
 

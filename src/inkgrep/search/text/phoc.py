@@ -9,14 +9,14 @@ from inkgrep.numeric.arrays import Floats
 from inkgrep.recognition.phoc import BY_STRING, phoc_of_letters
 from inkgrep.search.matches import make_matches
 from inkgrep.search.phoc_windows import slide_windows
-from inkgrep.search.query.terms import Regex, Words, normalised
+from inkgrep.search.query.terms import Leaf, Words, normalised
 from inkgrep.search.query.words import letter_number
 from inkgrep.search.scorer import Evidence
 from inkgrep.store.shard import Shard
 from inkgrep.system.threads import Progress
 
 
-def string_evidence(shard: Shard, term: Words | Regex, on_progress: Progress | None = None) -> Evidence:
+def string_evidence(shard: Shard, term: Leaf, on_progress: Progress | None = None) -> Evidence:
     """Levels 1 to 3, compared by cross-entropy. A word's end is one more letter: the gap."""
     words = normalised(shard.alphabet.reordered(term.text)) if isinstance(term, Words) and not term.variants else "?"
     inner, open_start, open_end = words.strip("*"), words[0] == "*", words[-1] == "*"

@@ -1,12 +1,18 @@
 """Finding the matches of one automaton in a shard: all that reach a score, or the best few."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from inkgrep.numeric.arrays import Floats
 from inkgrep.search.batches import Batch
-from inkgrep.search.matches import Matches, union
+from inkgrep.search.matches import Matches, score_to_beat, union
 from inkgrep.search.query.automaton import Automaton
+from inkgrep.search.scorer import Evidence
 from inkgrep.search.text import letters
 from inkgrep.search.text.candidates import Candidates
 from inkgrep.search.verdicts import certainty, corrected_pages
@@ -19,38 +25,61 @@ from inkgrep.system.threads import Progress
 LOOKED_UP_SCORE = 0.2
 
 
-def find_matches(
-    shard: Shard,
-    annotations: Annotations,
-    automaton: Automaton,
-    min_score: float,
-    limit: int | None = None,
-    max_cost: float = np.inf,
-    on_progress: Progress | None = None,
-) -> Matches:
-    """The matches that score `min_score` or more, and perhaps others. With a `limit`, one more than it is enough."""
+@dataclass(frozen=True)
+class Context:
+    """What a text search reads, and whom it tells how far it is."""
 
-    def budget(score: float) -> float:
-        return min(letters.budget(shard.model, automaton, score), max_cost)
+    shard: Shard
+    annotations: Annotations
+    on_progress: Progress | None = None
+    folder: Path | None = None
+    """The index's, which may hold the user's own list of names."""
 
-    def scored(batches: Sequence[Batch], most: float) -> tuple[Matches, np.ndarray]:
-        paths = letters.paths_in(shard, batches, automaton, most, on_progress)
-        matches = letters.letter_evidence(shard, paths, automaton).weighed(shard.model)
-        known = certainty(annotations, shard, paths)
+
+@dataclass(frozen=True)
+class Matcher:
+    """Finds and scores the matches of an automaton."""
+
+    context: Context
+    automaton: Automaton
+
+    @property
+    def highest_score(self) -> float:
+        return 1.0
+
+    def find(self, min_score: float, limit: int | None = None) -> Matches:
+        """The matches that score `min_score` or more, and perhaps others. One more than a `limit` is enough."""
+        shard, annotations = self.context.shard, self.context.annotations
+        corrected = annotations.corrected_readings
+        rest = shard.only(corrected, invert=True) if len(corrected) else shard
+        budgets = self.budget(min_score), self.budget(LOOKED_UP_SCORE)
+        candidates = Candidates(rest, self.automaton, *budgets, self.context.on_progress)
+        matches, costs = self.scored(corrected_pages(annotations, shard), candidates.budget)
+        for batches, least_cost_left in candidates.rounds(is_top_k=limit is not None):
+            if batches:
+                more = self.scored(batches, candidates.budget)
+                matches, costs = map(np.concatenate, zip((matches, costs), more, strict=True))
+            if limit is None or len(matches) <= limit:
+                continue
+            if (floor := score_to_beat(union([matches]), limit)) > min_score:
+                candidates.budget = self.budget(floor)
+            unbeatable = matches[(costs <= least_cost_left) & (matches["score"] >= min_score)]
+            if candidates.has_read_enough and len(union([unbeatable])) > limit:
+                break
+        return union([matches])
+
+    def budget(self, score: float) -> float:
+        """A cost above which no match reaches `score`."""
+        return letters.budget(self.context.shard.model, self.automaton, score)
+
+    def scored(self, batches: Sequence[Batch], budget: float) -> tuple[Matches, Floats]:
+        """The matches in some lines, and the cost of each."""
+        shard = self.context.shard
+        paths = letters.paths_in(shard, batches, self.automaton, budget, self.context.on_progress)
+        return self._weighed(letters.letter_evidence(shard, paths, self.automaton), paths), paths["cost"]
+
+    def _weighed(self, evidence: Evidence, paths: NDArray[Any]) -> Matches:
+        shard = self.context.shard
+        matches, known = evidence.weighed(shard.model), certainty(self.context.annotations, shard, paths)
         matches["score"] = np.where(np.isnan(known), matches["score"], known)
-        return matches, paths["cost"]
-
-    corrected = annotations.corrected_readings
-    rest = shard.only(corrected, invert=True) if len(corrected) else shard
-    candidates = Candidates(rest, automaton, budget(min_score), budget(LOOKED_UP_SCORE), on_progress)
-    matches, costs = scored(list(corrected_pages(annotations, shard)), candidates.budget)
-    for batches, least_cost_left in candidates.rounds(is_top_k=limit is not None):
-        matches, costs = map(np.concatenate, zip((matches, costs), scored(batches, candidates.budget), strict=True))
-        if limit is None or len(matches) <= limit:
-            continue
-        if len(scores := np.sort(union([matches])["score"])) > limit and scores[-limit - 1] > min_score:
-            candidates.budget = budget(scores[-limit - 1])
-        unbeatable = matches[(costs <= least_cost_left) & (matches["score"] >= min_score)]
-        if candidates.has_read_enough and len(union([unbeatable])) > limit:
-            break
-    return union([matches])
+        return matches

@@ -1,6 +1,6 @@
 """Viterbi search by token passing: the cheapest paths of an automaton through sparse CTC posteriors."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -18,7 +18,19 @@ PATH = np.dtype([("first", np.int64), ("last", np.int64), ("cost", np.float32), 
 
 # A token is the cheapest path so far that is in some state and has just read some letter or blank.
 # CTC needs the letter: the same again is no new letter unless a blank stands between.
-_TOKEN = np.dtype([("state", "i4"), ("letter", "i4"), ("first", "i4"), ("last", "i4"), ("cost", "f4")])
+# For a traceback, its link is the record of its last letter, which points to that of the letter before.
+_TOKEN = np.dtype([("state", "i4"), ("letter", "i4"), ("first", "i4"), ("last", "i4"), ("cost", "f4"), ("link", "i4")])
+
+
+class Traces(NamedTuple):
+    """What some paths spell."""
+
+    letters: Integers
+    """Of one path after another, without the gaps at its ends."""
+    starts: Integers
+    """Where each path starts among the letters, and where the last one ends."""
+    own_costs: Floats
+    """The part of each path's cost that is the automaton's, and not the recogniser's."""
 
 
 def best_paths(
@@ -28,10 +40,21 @@ def best_paths(
 
     `runs`, (run, 2), are ranges of lines that are each read as one text.
     """
-    a = automaton
+    return _search(arrays, runs, automaton, alphabet, budget, False)[0]
+
+
+def traced_paths(arrays: PageArrays, runs: Integers, automaton: Automaton, budget: float) -> tuple[np.ndarray, Traces]:
+    """The same paths, and what each spells."""
+    paths, *traces = _search(arrays, runs, automaton, automaton.alphabet, budget, True)
+    return paths, Traces(*traces)
+
+
+def _search(
+    arrays: PageArrays, runs: Integers, a: Automaton, alphabet: Alphabet, budget: float, is_traced: bool
+) -> tuple[np.ndarray, Integers, Integers, Floats]:
     return _scan(
         *(arrays.posteriors, arrays.first_entries[runs], arrays.first_frames[runs], alphabet.letter_of),
-        *(a.weights, a.guesses, a.first_arcs, a.targets, a.arc_costs, a.is_final, np.float32(budget)),
+        *(a.weights, a.guesses, a.first_arcs, a.targets, a.arc_costs, a.is_final, np.float32(budget), is_traced),
     )
 
 
@@ -48,15 +71,18 @@ def _scan(
     arc_costs: Floats,
     is_final: Flags,
     budget: float,
-) -> np.ndarray:
+    is_traced: bool,
+) -> tuple[np.ndarray, Integers, Integers, Floats]:
     tokens = np.empty(2 * weights.size + 2, _TOKEN)  # Two halves: the last frame's, and this one's.
     slots = np.zeros(weights.shape, np.int32)
     listed, costs = np.zeros(weights.shape[1] + 1, np.int32), np.full(weights.shape[1], UNLISTED, np.float32)
-    found = []
+    found, links = [], [(0, BLANK, 0.0)]  # A link is the one before, a letter, and the automaton's cost so far.
+    letters, starts, own_costs = [BLANK][:0], [0], [0.0][:0]
     for run in range(len(entry_runs)):
         (entry, stop), (offset, end_frame) = entry_runs[run], frame_runs[run]
         neg_log_probs = np.zeros(end_frame - offset + 1)
         begin = end = 0
+        del links[1:]
         for frame in range(-1, end_frame - offset):
             count, listed[0] = 1, GAP  # Frame -1 is the gap that is taken to stand before each run.
             if frame >= 0:
@@ -73,18 +99,18 @@ def _scan(
             costs[listed[0]] = 0
 
             fresh = tokens[end]
-            fresh.state, fresh.letter, fresh.first, fresh.last, fresh.cost = 0, BLANK, -1, -1, 0
+            fresh.state, fresh.letter, fresh.first, fresh.last, fresh.cost, fresh.link = 0, BLANK, -1, -1, 0, 0
             earlier = range(begin, end + 1)
             begin = end = weights.size + 1 if begin == 0 else 0
             for slot in earlier:
                 t = tokens[slot]
                 cost = t.cost + costs[t.letter]
                 if t.letter != BLANK and cost <= budget:
-                    end = _offer(tokens, slots, begin, end, t, t.state, t.letter, frame, cost)
+                    end = _offer(tokens, slots, begin, end, t, t.state, t.letter, frame, cost, t.link)
                 arcs = range(first_arcs[t.state], first_arcs[t.state + 1])
                 cost = t.cost + costs[BLANK]
                 if t.state and len(arcs) and cost <= budget:
-                    end = _offer(tokens, slots, begin, end, t, t.state, BLANK, frame, cost)
+                    end = _offer(tokens, slots, begin, end, t, t.state, BLANK, frame, cost, t.link)
                 for arc in arcs:
                     if t.cost + arc_costs[arc] > budget:
                         continue
@@ -93,7 +119,10 @@ def _scan(
                     for k in range(count + 1):
                         cost = t.cost + arc_costs[arc] + costs[listed[k]] + weights[target, listed[k]]
                         if cost <= budget and listed[k] != t.letter:
-                            end = _offer(tokens, slots, begin, end, t, target, listed[k], frame, cost)
+                            end = _offer(tokens, slots, begin, end, t, target, listed[k], frame, cost, len(links))
+                            if is_traced:
+                                own = links[t.link][2] + arc_costs[arc] + weights[target, listed[k]]
+                                links.append((np.int64(t.link), np.int64(listed[k]), own))
 
             for slot in range(begin, end):
                 t = tokens[slot]
@@ -101,6 +130,10 @@ def _scan(
                     found.append(
                         (offset + t.first, offset + t.last, t.cost, neg_log_probs[t.last + 1] - neg_log_probs[t.first])
                     )
+                    if is_traced:
+                        letters.extend(_traceback(links, t.link))
+                        starts.append(len(letters))
+                        own_costs.append(links[t.link][2])
             for k in range(count):
                 costs[listed[k]] = UNLISTED
             if is_certain:
@@ -109,12 +142,31 @@ def _scan(
     paths = np.empty(len(found), PATH)
     for k in range(len(found)):
         paths[k].first, paths[k].last, paths[k].cost, paths[k].greedy_cost = found[k]
-    return paths
+    return paths, np.array(letters), np.array(starts), np.array(own_costs)
+
+
+@kernel
+def _traceback(links: list[tuple[int, int, float]], link: int) -> list[int]:
+    letters = [BLANK][:0]
+    while link:
+        link, letter, _ = links[link]
+        if letter != GAP or (link and len(letters)):
+            letters.append(letter)
+    return letters[::-1]
 
 
 @njit(forceinline=True, _nrt=False)
 def _offer(
-    tokens: Any, slots: Any, begin: int, end: int, source: Any, state: int, letter: int, frame: int, cost: float
+    tokens: Any,
+    slots: Any,
+    begin: int,
+    end: int,
+    source: Any,
+    state: int,
+    letter: int,
+    frame: int,
+    cost: float,
+    link: int,
 ) -> int:
     """Keep a path unless a cheaper one has the same state and letter. Returns the new end of the tokens."""
     slot = slots[state, letter]
@@ -123,7 +175,7 @@ def _offer(
         slot = slots[state, letter] = end
     token = tokens[slot]
     if is_new or cost < token.cost:
-        token.state, token.letter, token.cost = state, letter, cost
+        token.state, token.letter, token.cost, token.link = state, letter, cost, link
         token.first = frame if letter > GAP and source.first < 0 else source.first
         token.last = frame if letter > GAP else source.last
     return end + is_new
