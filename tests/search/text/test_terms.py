@@ -72,6 +72,7 @@ def test_a_user_s_own_names_are_found(tmp_path):
         ("7", ["7", "7me"], ["7bre"]),
         ("7bre", ["7bre", "7.bre"], ["7"]),
         ("Wm.", ["Wm", "Wm.", "W.m"], []),
+        ("Jn", ["Jn"], ["In"]),
         ("M.r", ["Mr", "M.r"], []),
         ("william~", ["W.m", "Will.m"], []),
     ],

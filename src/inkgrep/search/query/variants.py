@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from inkgrep.language.forenames import Forenames, Form, Source
-from inkgrep.recognition.alphabet import GAP, Alphabet
+from inkgrep.recognition.alphabet import Alphabet
 from inkgrep.search.query.automaton import MOST_STATES, Automaton, Builder, Fragment
 from inkgrep.search.query.words import letter_number, literal, pattern_of, plain_word
 
@@ -135,8 +135,7 @@ def _trie(builder: Builder, costs: Mapping[str, float], is_strict: bool) -> Frag
             by_letter[letters[0]][letters[1:]] = cost
     branches = [Fragment({}, {}, costs.get("", np.inf))]
     for letter, endings in by_letter.items():
-        least, number = min(endings.values()), builder.alphabet.numbers[letter]
-        first = builder.letter({number: 0.0}, number) if is_strict and number != GAP else literal(builder, letter)
+        least, first = min(endings.values()), literal(builder, letter, is_strict)
         rest = _trie(builder, {ending: cost - least for ending, cost in endings.items()}, is_strict)
         branches.append(builder.sequence([first, rest]).dearer(least))
     return builder.choice(branches)

@@ -55,14 +55,16 @@ def letter_number(letter: str, alphabet: Alphabet) -> int:
     return alphabet.numbers[letter]
 
 
-def literal(builder: Builder, letter: str) -> Fragment:
-    """A folded letter, or a gap."""
+def literal(builder: Builder, letter: str, is_strict: bool = False) -> Fragment:
+    """A folded letter, or a gap. Unless `is_strict`, the letter that old hands write alike fits too."""
     numbers = builder.alphabet.numbers
     if is_letter(letter) and letter not in numbers and script_of(letter) in builder.alphabet.scripts - {"Latin"}:
         return builder.any_letter(UNLEARNT_COST)
     number = letter_number(letter, builder.alphabet)
     if number == GAP:
         return builder.gap()
+    if is_strict:
+        return builder.letter({number: 0.0}, number)
     cost = builder.alphabet.uv_cost if letter in "uv" else INTERCHANGE_COST
     return builder.letter({numbers.get(INTERCHANGEABLE.get(letter, letter), number): cost, number: 0.0}, number)
 
@@ -107,11 +109,11 @@ def plain_word(builder: Builder, word: str) -> Fragment:
 def _whole_word(builder: Builder, word: str) -> Fragment:
     if word.isdigit() and len(word) <= MOST_DIGITS_WITH_ENDING:
         return builder.sequence([plain_word(builder, word), number_ending(builder)])
-    parts = list(word) if _ABBREVIATION.fullmatch(word) else re.split(r"(?<=\d)(?=[a-z])", word, maxsplit=1)
-    fragments = []
-    for number, part in enumerate(parts):
+    is_abbreviation, fragments = _ABBREVIATION.fullmatch(word), []
+    for number, part in enumerate(word if is_abbreviation else re.split(r"(?<=\d)(?=[a-z])", word, maxsplit=1)):
         fragments += [builder.optional(builder.letter({GAP: STOP_COST}))] if number else []
-        fragments.append(plain_word(builder, part))
+        # With a vowel for its j, Jn would be the word "in".
+        fragments.append(literal(builder, part, is_strict=True) if is_abbreviation else plain_word(builder, part))
     return builder.sequence(fragments)
 
 

@@ -45,8 +45,8 @@ def best_paths(
 
 def traced_paths(arrays: PageArrays, runs: Integers, automaton: Automaton, budget: float) -> tuple[np.ndarray, Traces]:
     """The same paths, and what each spells."""
-    paths, *traces = _search(arrays, runs, automaton, automaton.alphabet, budget, True)
-    return paths, Traces(*traces)
+    paths, letters, starts, own_costs = _search(arrays, runs, automaton, automaton.alphabet, budget, True)
+    return paths, Traces(letters, starts, own_costs)
 
 
 def _search(
@@ -122,7 +122,7 @@ def _scan(
                             end = _offer(tokens, slots, begin, end, t, target, listed[k], frame, cost, len(links))
                             if is_traced:
                                 own = links[t.link][2] + arc_costs[arc] + weights[target, listed[k]]
-                                links.append((np.int64(t.link), np.int64(listed[k]), own))
+                                links.append((int(t.link), int(listed[k]), own))
 
             for slot in range(begin, end):
                 t = tokens[slot]
