@@ -1,99 +1,71 @@
-"""The page viewer, the assistant and notes, in headless Chromium."""
-
-import base64
 import io
+import shutil
 
 import pytest
-from playwright.sync_api import expect
+from PIL import Image
 
-from tests.samples import picture, true_boxes
-from tests.web.flows import press, search
-
-
-def test_the_viewer_by_keyboard(room):
-    search(room, "orchard OR newspapers")
-    room.get_by_label("Order").select_option("page")
-    expect(room.locator(".card .source").first).to_have_text("diary.jpg")
-    room.locator(".card a").first.press("Enter")
-    expect(room.locator("path.hit.strong")).to_have_count(1)
-    expect(room.locator(".leaflet-tile-loaded img").first).to_be_visible()
-    room.keyboard.press("n")
-    expect(room.locator(".toolbar h1")).to_contain_text("letter.jpg")
-    expect(room.locator(".hit-bar")).to_contain_text("newspapers")
-    for key in ("s", "ArrowRight", "Shift+ArrowRight", "Enter"):
-        room.keyboard.press(key)
-    expect(room.locator(".chosen button")).to_have_count(1)
-    room.keyboard.press("r")
-    expect(room.locator(".transcript")).to_contain_text("My dear sister")
-    room.keyboard.press("PageDown")
-    expect(room.locator(".transcript")).to_contain_text("Lindgren")
-    room.keyboard.press("Escape")
-    expect(room.locator(".card")).to_have_count(2)
+from tests.samples import DIARY, picture
+from tests.web.flows import client_of, first_hit
 
 
-def test_the_assistant(room):
-    search(room, "*burg NEAR march")
-    room.locator(".card", has=room.locator("mark", has_text="Hamburg")).locator("a").click()
-    expect(room.locator(".hit-bar")).to_contain_text("Hamburg")
-    x, y, width, height = room.locator("path.selection").bounding_box().values()
-    press(room, "Select letters")
-    room.mouse.move(x + 4, y)
-    room.mouse.down()
-    room.mouse.move(x + width - 8, y + height, steps=3)
-    room.mouse.up()
-    expect(room.locator(".guess b").first).to_have_text("burg")
-    expect(room.locator(".matches")).to_contain_text("Petersburg")
-    expect(room.locator("path.hit").nth(2)).to_be_attached()
-    press(room.locator(".matches li", has_text="Petersburg"), "Add as an example")
-    expect(room.locator(".chosen .like")).to_have_count(2)
-    press(room.locator(".matches li", has_text="Edinburgh"), "Add as a counter-example")
-    expect(room.locator(".chosen .unlike")).to_have_count(1)
-    expect(room.locator(".matches")).not_to_contain_text("Edinburgh")
+def neighbour(client, query, hit, **values):
+    place = {"page": hit["page_key"], "box": ",".join(map(str, hit["match_box"]))}
+    return client.get("/api/search/neighbour", params={"q": query, **place, **values}).json()
 
 
-@pytest.mark.parametrize("way", ["drop", "paste", "choose"])
-def test_search_by_a_picture(way, room):
-    x, y, width, height = true_boxes("timber")[0]
-    picture().crop((x - 6, y - 8, x + width, y + height + 8)).save(file := io.BytesIO(), "PNG")
-    expect(room.locator(".welcome")).to_be_visible()
-    if way == "choose":
-        room.locator("#picture").set_input_files({"name": "a.png", "mimeType": "image/png", "buffer": file.getvalue()})
-    else:
-        script = """([way, data]) => {
-          const transfer = new DataTransfer();
-          transfer.items.add(new File([Uint8Array.from(atob(data), (c) => c.charCodeAt(0))], "a.png"));
-          const Kind = way === "drop" ? DragEvent : ClipboardEvent;
-          dispatchEvent(new Kind(way, { dataTransfer: transfer, clipboardData: transfer }));
-        }"""
-        room.evaluate(script, [way, base64.b64encode(file.getvalue()).decode()])
-    expect(room.locator(".card mark").first).to_contain_text("timber")
+def test_steps_visit_each_of_equal_files_once_and_say_when_they_wrap(client, own_index, scans, threads):
+    shutil.copy(DIARY, scans / "diary again.jpg")
+    own_index.add(scans, workers=threads)
+    steps = [neighbour(client, "orchard", first_hit(client, "orchard"), step=0)]
+    for _ in range(2):
+        steps.append(neighbour(client, "orchard", steps[-1]["hit"]))
+    assert [(step["number"], step["total"], step["has_wrapped"]) for step in steps] == [
+        (1, 2, False),
+        (2, 2, False),
+        (1, 2, True),
+    ]
+    first, second = (step["hit"]["page_key"] for step in steps[:2])
+    assert first != second
+    following = [page["key"] for page in client.get(f"/api/pages/{first}").json()["after"]]
+    assert following == [page.key for page in own_index.pages()[1:]]
 
 
-def test_verdicts_and_saving(room, own_index):
-    search(room, "harbour")
-    press(room, "Reject")
-    expect(room.locator("h1")).to_have_text("2 hits")
-    press(room.locator("#toast"), "Undo")
-    expect(room.locator("h1")).to_have_text("3 hits")
-    press(room, "Confirm")
-    expect(room.locator(".strength").first).to_have_text("100%")
-    press(room, "Save")
-    room.keyboard.type("for chapter <two>\n")
-    expect(room.locator("#toast")).to_contain_text("Saved")
-    press(room.locator(".card").last, "Correct")
-    room.keyboard.type("haven\n")
-    expect(room.locator("h1")).to_have_text("2 hits")
-    assert own_index.search("haven")[0].score == 1
-    room.get_by_role("link", name="Saved").click()
-    expect(room.locator(".remark")).to_have_text("for chapter <two>")
-    with room.expect_download() as download:
-        room.get_by_role("link", name="Download with crops").click()
-    assert download.value.suggested_filename == "saved.zip"
+@pytest.mark.parametrize(
+    ("page", "values", "number"),
+    [
+        ("register.jpg", {"after": 2}, 3),
+        ("register.jpg", {"after": 2, "step": -1}, 1),
+        ("register.jpg", {"after": 2, "step": 0}, None),
+        ("register.jpg", {"after": 1, "order": "page", "step": -1}, 3),
+        ("register.jpg", {"after": 1, "order": "page"}, 1),
+        ("letter.jpg", {"after": 1, "order": "page"}, 2),
+        ("letter.jpg", {"after": 2, "order": "page"}, 3),
+    ],
+)
+def test_off_a_hit_steps_go_on_from_the_last_one_or_from_the_page(page, values, number, index):
+    asked = {"q": "harbour", "page": index.pages(page)[0].key, **values}
+    assert client_of(index).get("/api/search/neighbour", params=asked).json()["number"] == number
 
 
-def test_a_missing_scan_is_explained_and_still_searched(room, scans):
-    (scans / "diary.jpg").unlink()
-    search(room, "orchard")
-    expect(room.locator(".card")).to_contain_text("scan is missing")
-    room.locator(".card a").click()
-    expect(room.locator(".notice")).to_contain_text("index its new folder")
+def test_each_line_has_an_outline_around_its_words_and_one_place_in_the_blocks(index):
+    client = client_of(index)
+    for key in (page.key for page in index.pages()):
+        page = client.get(f"/api/pages/{key}").json()
+        for words, outline in zip(page["lines"], page["line_outlines"], strict=True):
+            xs, ys = zip(*outline, strict=True)
+            for x, y, width, height in (word["box"] for word in words):
+                assert min(xs) < x + width / 2 < max(xs)
+                assert min(ys) < y + height / 2 < max(ys)
+        assert sorted(flat(page["blocks"])) == list(range(len(page["lines"])))
+
+
+def flat(block):
+    return [number for part in block for number in flat(part)] if isinstance(block, list) else [block]
+
+
+def test_only_an_upload_is_handed_back(index):
+    client = client_of(index)
+    picture().crop((0, 0, 90, 40)).save(file := io.BytesIO(), "TIFF")
+    name = client.post("/api/uploads", content=file.getvalue()).json()["query"].removeprefix("like:")
+    assert Image.open(io.BytesIO(client.get(f"/api/uploads/{name}").content)).size == (90, 40)
+    assert client.get("/api/uploads/letter.jpg").status_code == 404

@@ -15,7 +15,7 @@ from inkgrep.page import Page
 from inkgrep.recognition.transcript import Box
 from inkgrep.search.query.parser import parse
 from inkgrep.store.catalogue import Catalogue
-from inkgrep.store.notes import Kind, Note, add_note, delete_note, detached_notes, edit_remark, list_notes
+from inkgrep.store.notes import Kind, Note, add_note, delete_note, detached_notes, edit_remark, list_notes, restore_note
 from inkgrep.store.pages import PageRecord, has_page
 from inkgrep.store.snapshots import Snapshots
 
@@ -69,9 +69,15 @@ class Notebook:
         index, own = self._place(id)
         edit_remark(index.catalogue, own, remark)
 
-    def undo(self, id: int) -> None:
+    def undo(self, id: int) -> Note:
+        """Delete a note. Returns it, for `restore`."""
         index, own = self._place(id)
-        delete_note(index.catalogue, own)
+        return replace(delete_note(index.catalogue, own), id=id)
+
+    def restore(self, note: Note) -> int:
+        """Put back what `undo` returned, in its old place among the verdicts."""
+        number = note.id % len(self._indexes)
+        return self._id(number, restore_note(self._indexes[number].catalogue, note))
 
     def saved(self) -> list[tuple[Note, Hit]]:
         """Each saved hit as the index reads it now, oldest first."""
@@ -81,7 +87,7 @@ class Notebook:
         """The hit that a note is on, with the note's own boxes and the score that it had."""
         from inkgrep.notes.hits import hit_at
 
-        return self._place(note.id)[0].read(lambda snapshot: hit_at(note, snapshot))
+        return self._indexes[self._holder(note.page)].read(lambda snapshot: hit_at(note, snapshot))
 
     def export(self, path: str | os.PathLike[str]) -> int:
         """Write all notes to a file, the detached ones too. Returns how many."""

@@ -134,17 +134,25 @@ def _check(text: str, remark: str) -> None:
 def edit_remark(catalogue: Catalogue, id: int, remark: str) -> None:
     _check("", remark)
     update = "UPDATE notes SET remark = ?, history = json_insert(history, '$[#]', ?) WHERE id = ?"
-    _change_one(catalogue, update, remark, now(), id)
-
-
-def delete_note(catalogue: Catalogue, id: int) -> None:
-    _change_one(catalogue, "DELETE FROM notes WHERE id = ?", id)
-
-
-def _change_one(catalogue: Catalogue, statement: str, *values: object) -> None:
     with catalogue.transaction(write=True, counts_as="note_changes") as database:
-        if not database.execute(statement, values).rowcount:
-            raise StoreError(f"there is no note {values[-1]}")
+        if not database.execute(update, (remark, now(), id)).rowcount:
+            raise StoreError(f"there is no note {id}")
+
+
+def delete_note(catalogue: Catalogue, id: int) -> Note:
+    with catalogue.transaction(write=True, counts_as="note_changes") as database:
+        if not (notes := select_notes(database, catalogue.locator(), "id = ?", id)):
+            raise StoreError(f"there is no note {id}")
+        database.execute("DELETE FROM notes WHERE id = ?", (id,))
+        return notes[0]
+
+
+def restore_note(catalogue: Catalogue, note: Note) -> int:
+    """Returns its new id. A detached page that went with its last note is added again."""
+    page, location = note.page, catalogue.locator().location(note.page.path)
+    with catalogue.transaction(write=True, counts_as="note_changes") as database:
+        row = database.execute("SELECT id FROM pages WHERE key = ?", (page.key,)).fetchone()
+        return _write(database, note, row[0] if row else add_page(database, page.key, location, page.version))
 
 
 def move_notes(catalogue: Catalogue, notes: Iterable[Note]) -> None:

@@ -1,23 +1,33 @@
 """The JSON API for verdicts and saved hits."""
 
 from dataclasses import replace
+from threading import Lock
 from typing import Annotated, Any
+from weakref import WeakKeyDictionary
 
+from cachetools import LRUCache
 from fastapi import APIRouter, HTTPException, Response
 from pydantic import BaseModel, Field
 
 from inkgrep.export.citations import saved_as_zip
+from inkgrep.numeric.boxes import overlap
+from inkgrep.page import Page
 from inkgrep.search.query.parser import LONGEST_QUERY
 from inkgrep.search.query.quoting import with_paths_shown
-from inkgrep.store.annotations import spans_under
 from inkgrep.store.notes import Kind, Note
 from inkgrep.web.api import download, hit_json
+from inkgrep.web.page_list import PageList
 from inkgrep.web.state import AppState, State
 
 router = APIRouter(prefix="/api")
 
 # A phrase of the longest query spans fewer lines.
 MOST_LINES = 200
+KEPT_REMOVED = 1000
+
+# For each running app, by their old ids: the notes that were deleted lately and can be restored.
+_removed: WeakKeyDictionary[AppState, LRUCache[int, Note]] = WeakKeyDictionary()
+_removed_lock = Lock()
 
 Offset = Annotated[int, Field(ge=0, le=1 << 30)]
 Length = Annotated[int, Field(ge=1, le=1 << 30)]
@@ -43,15 +53,17 @@ class Edit(BaseModel):
 
 @router.post("/notes", status_code=201)
 def add(state: State, new: NewNote) -> dict[str, int]:
-    """Confirm, reject, correct or save the hit in a box."""
+    """Confirm, reject, correct or save the hit in a box, or transcribe its line."""
     notes, page, boxes = state.index.notes, state.pages.page(new.page_key), (new.box, *new.continued)
     if new.page_version not in (None, page.version):
         raise HTTPException(409, "this page has been indexed again since: search again")
-    spans = spans_under(page.arrays, boxes, state.index.snapshot().shard.alphabet)
-    if new.kind != "saved" and not spans:
-        raise HTTPException(400, "there is no writing in that box")
+    if new.kind == "transcribed":
+        own = state.index.page(page.key)
+        return {"id": notes.transcribe(own, _line_under(own, new.box), new.text)}
     place = Note(0, new.kind, page.record, page.record.version, boxes, new.query, "", score=new.score)
     hit = replace(notes.hit_at(place), match_box=new.match_box or new.box)
+    if new.kind != "saved" and not hit.context:
+        _line_under(state.index.page(page.key), new.box)
     match new.kind:
         case "confirmed":
             return {"id": notes.confirm(hit)}
@@ -59,10 +71,16 @@ def add(state: State, new: NewNote) -> dict[str, int]:
             return {"id": notes.reject(hit)}
         case "corrected":
             return {"id": notes.correct(hit, new.text)}
-        case "transcribed":
-            return {"id": notes.transcribe(state.index.page(page.key), spans[0][0], new.text)}
         case "saved":
             return {"id": notes.save(hit, new.text)}
+
+
+def _line_under(page: Page, box: Box) -> int:
+    """The line that fits the box best, as a whole or with one of its words. Slanted lines' boxes overlap."""
+    fits = [max(overlap(box, own) for own in (line.box, *(word.box for word in line.words))) for line in page.lines]
+    if not any(fits):
+        raise HTTPException(400, "there is no writing in that box")
+    return fits.index(max(fits))
 
 
 @router.patch("/notes/{id}", status_code=204)
@@ -72,7 +90,19 @@ def edit(state: State, id: NoteId, new: Edit) -> None:
 
 @router.delete("/notes/{id}", status_code=204)
 def undo(state: State, id: NoteId) -> None:
-    state.index.notes.undo(id)
+    note = state.index.notes.undo(id)
+    with _removed_lock:
+        _removed.setdefault(state, LRUCache(KEPT_REMOVED))[id] = note
+
+
+@router.post("/notes/{id}/restore", status_code=201)
+def restore(state: State, id: NoteId) -> dict[str, int]:
+    """Put back a note that this server deleted lately. It gets a new id."""
+    with _removed_lock:
+        note = _removed.get(state, dict[int, Note]()).get(id)
+    if not note:
+        raise HTTPException(404, "that note can no longer be put back, since inkgrep has been restarted")
+    return {"id": state.index.notes.restore(note)}
 
 
 @router.get("/notes")
@@ -80,14 +110,16 @@ def listing(state: State) -> list[dict[str, Any]]:
     """All verdicts and saved hits that are on their writing, newest first."""
     notes, pages = state.index.notes, state.pages
     return [
-        {
-            "id": note.id,
-            "kind": note.kind,
-            "remark": note.remark,
-            "hit": hit_json(notes.hit_at(note), pages) | {"query": with_paths_shown(note.query, pages.name)},
-        }
+        (own := _note_json(note, pages)) | {"hit": hit_json(notes.hit_at(note), pages) | {"query": own["query"]}}
         for note in _as_shown(state, list(notes))[::-1]
     ]
+
+
+@router.get("/notes/places")
+def places(state: State) -> list[dict[str, Any]]:
+    """The same notes, oldest first, with only their boxes in place of their hits. This decodes no text."""
+    pages = state.pages
+    return [_note_json(note, pages) | {"boxes": note.boxes} for note in _as_shown(state, list(state.index.notes))]
 
 
 @router.get("/notes/detached")
@@ -95,9 +127,8 @@ def detached(state: State) -> list[dict[str, Any]]:
     """The notes whose writing is no longer in the index, newest first."""
     pages = state.pages
     return [
-        {name: getattr(note, name) for name in ("id", "kind", "text", "context", "remark")}
-        | {"page": pages.name(note.page.path), "page_number": note.version.number}
-        | {"query": with_paths_shown(note.query, pages.name)}
+        _note_json(note, pages)
+        | {"context": note.context, "page": pages.name(note.page.path), "page_number": note.version.number}
         for note in _as_shown(state, state.index.notes.detached())[::-1]
     ]
 
@@ -113,3 +144,8 @@ def saved(state: State) -> Response:
 
 def _as_shown(state: AppState, notes: list[Note]) -> list[Note]:
     return notes if state.policy.shows_remarks else [replace(note, remark="") for note in notes]
+
+
+def _note_json(note: Note, pages: PageList) -> dict[str, Any]:
+    own = {name: getattr(note, name) for name in ("id", "uuid", "kind", "text", "remark")}
+    return own | {"made": note.history[0], "page_key": note.page.key, "query": with_paths_shown(note.query, pages.name)}

@@ -1,29 +1,81 @@
-"""The JSON API for the page viewer and the assistant."""
+"""The JSON API for the page viewer, the assistant and uploaded pictures."""
 
-from typing import Any
+import io
+import math
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Sequence
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Request
+import numpy as np
+from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
+from PIL.Image import Image
 
+from inkgrep.lines.line import Line
+from inkgrep.numeric.boxes import SAME_PLACE, overlap
+from inkgrep.page import TextLine
+from inkgrep.recognition.transcript import ASCENT, Word
 from inkgrep.search.query.parser import parse
+from inkgrep.search.query.terms import Example
 from inkgrep.web.api import hit_json, page_json
-from inkgrep.web.searches import Asked
+from inkgrep.web.searches import Asked, Search
 from inkgrep.web.state import State
 
 router = APIRouter(prefix="/api")
 
 NEIGHBOURS = 4
+# In letter widths: between the points of a line's outline, and how far that reaches below the line's middle.
+OUTLINE_STEP, DESCENT = 8, 1.0
 
 
 @router.get("/search/neighbour")
-def neighbour(state: State, asked: Asked, page: str, box: str = "", step: int = 1) -> dict[str, Any]:
-    """The hit `step` places on from the one whose `match_box` is `box`; or else the page's own first."""
-    hits, ranks, pages = asked.hits, asked.ranks, state.pages
-    found_on, own = hits.pages, pages.page(page)
-    here = [place for place, rank in enumerate(ranks) if found_on[rank] == own]
-    now = next((place for place in here if ",".join(map(str, hits[ranks[place]].match_box)) == box), None)
-    place = (here or [0])[0] if now is None else now + step
-    return {"hit": hit_json(hits[ranks[place % len(ranks)]], pages) if ranks else None}
+def neighbour(
+    state: State,
+    asked: Asked,
+    page: str,
+    box: Annotated[str, Query(pattern=r"^(-?\d{1,9}(,-?\d{1,9}){3})?$")] = "",
+    step: int = 1,
+    after: Annotated[int | None, Query(ge=1, description="The `number` of the hit that was seen last.")] = None,
+) -> dict[str, Any]:
+    """The hit `step` places on from the one in `box`, with its `number` in the list, from 1.
+
+    With no hit in `box`, steps go on from hit number `after`; or, in page order, from the page.
+    """
+    own, total = state.pages.page(page), len(asked.ranks)
+    more = bool(asked.hits.more and asked.hits.scores[-1] >= asked.min_score)
+    answer = {"hit": None, "number": None, "total": total, "more": more, "has_wrapped": False}
+    found_on = asked.hits.pages
+    here = [place for place, rank in enumerate(asked.ranks) if found_on[rank] == own]
+    now = _place_in(box, here, asked)
+    if not total or (now is None and not step):
+        return answer
+    if now is None and after and (asked.order == "score" or after - 1 in here):
+        now = after - 1
+    if now is not None:
+        place = now + step
+    elif asked.order == "score":
+        place = here[0] if here else 0
+    elif here:
+        place = here[0 if step > 0 else -1]
+    else:
+        places = state.pages.places
+        place = bisect_left(asked.ranks, places[page], key=lambda rank: places.get(found_on[rank].key, 0)) - (step < 0)
+    hit = hit_json(asked.hits[asked.ranks[place % total]], state.pages)
+    return answer | {"hit": hit, "number": place % total + 1, "has_wrapped": not 0 <= place < total}
+
+
+def _place_in(box: str, places: Sequence[int], asked: Search) -> int | None:
+    """Which of some places of the list has its hit in `box`. A hit's boxes move a little once it is corrected."""
+    if not box:
+        return None
+    x, y, width, height = map(int, box.split(","))
+    hits = {place: asked.hits[asked.ranks[place]] for place in places}
+    fits = {
+        place: max(overlap((x, y, width, height), own) for own in (hit.match_box, hit.box))
+        for place, hit in hits.items()
+    }
+    return max((place for place in places if fits[place] >= SAME_PLACE), key=fits.__getitem__, default=None)
 
 
 @router.get("/assistant")
@@ -42,20 +94,49 @@ async def upload(state: State, request: Request) -> dict[str, str]:
     return {"query": f"like:{await run_in_threadpool(state.upload, await request.body())}"}
 
 
+@router.get("/uploads/{name}")
+def uploaded(state: State, name: str) -> Response:
+    """An uploaded picture as the search sees it."""
+    if not isinstance(picture := state.open_example(Example(name)).image, Image):
+        raise HTTPException(404, "there is no such picture")
+    picture.save(file := io.BytesIO(), "PNG")
+    return Response(file.getvalue(), media_type="image/png")
+
+
 @router.get("/pages/{key}")
 def page(state: State, key: str) -> dict[str, Any]:
-    """One page with its best reading, and the pages around it."""
+    """One page with its text, and the pages around it."""
     pages = state.pages
     own = state.index.page(pages.page(key).key)
-    place, scan = pages.places[key], own.state()
+    place, scan, lines = pages.places[key], own.state(), own.lines
     return page_json(own, pages) | {
         "place": place + 1,
+        "citation": own.citation,
+        "turns": _turns(lines),
         "is_missing": scan == "missing",
         "is_changed": scan == "changed",
         "before": [page_json(other, pages) for other in pages.pages[max(place - NEIGHBOURS, 0) : place]],
         "after": [page_json(other, pages) for other in pages.pages[place + 1 : place + 1 + NEIGHBOURS]],
-        "lines": [
-            [{"text": word.text, "box": word.box, "confidence": word.confidence} for word in line.words]
-            for line in own.lines
-        ],
+        "lines": [[_word_json(word) for word in line.words] for line in lines],
+        "line_boxes": [line.box for line in lines],
+        "line_outlines": [_outline(line.geometry) for line in lines],
+        "blocks": list(range(len(lines))),
     }
+
+
+def _turns(lines: Sequence[TextLine]) -> int:
+    votes = Counter[int]()
+    for line in lines:
+        across, down = line.geometry.centre[-1] - line.geometry.centre[0]
+        votes[round(math.atan2(down, across) / (math.pi / 2)) % 4] += len(line.text)
+    return max(votes, key=votes.__getitem__, default=0)
+
+
+def _word_json(word: Word) -> dict[str, Any]:
+    alternatives = [{"text": text, "probability": probability} for text, probability in word.alternatives]
+    return {"text": word.text, "box": word.box, "confidence": word.confidence, "alternatives": alternatives}
+
+
+def _outline(line: Line) -> list[list[int]]:
+    top, bottom = (line.evenly(OUTLINE_STEP, below) for below in (-ASCENT, DESCENT))
+    return np.concatenate([top, bottom[::-1]]).round().astype(int).tolist()

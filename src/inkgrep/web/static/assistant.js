@@ -1,6 +1,7 @@
 // The transcription assistant: the selected shape in other words, and what it may say.
 
-import { get } from "./api.js";
+import { collection, get } from "./api.js";
+import { centre, contains, parseBox } from "./boxes.js";
 import { crop, hitLink, strength } from "./card.js";
 import { button, fill, h, pageName, percent, problem } from "./dom.js";
 import { change, link, searchState, state } from "./state.js";
@@ -8,16 +9,21 @@ import { threshold } from "./threshold.js";
 
 export const example = (key, box) => `like:${key}@${box.join()}`;
 export const DEFAULT_LIKENESS = 0.1;
+// The matches that fill the panel are asked for first, since each further one has its line decoded.
+const [FIRST_MATCHES, MOST_MATCHES] = [8, 40];
+// A suggestion after the first is shown if it is at least this likely.
+const LEAST_LIKELY = 0.03;
 
 const slider = threshold((alike) => change({ alike }, { replace: true }));
 const examples = h("div.chosen");
-const guesses = h("div.guesses");
+const guesses = h("div.guesses", { "aria-live": "polite" });
 const matches = h("ol.matches");
 const everywhere = h("a.button", {}, "Show all as a search");
+export const close = () => change({ like: "", alike: "" });
 export const element = h(
   "section.assistant",
   { "aria-label": "Transcription assistant" },
-  h("div.row", {}, h("h2", {}, "The same shape"), button("Close", () => change({ like: "", alike: "" }))),
+  h("div.row", {}, h("h2", {}, "The same shape"), button("Close", close)),
   examples,
   guesses,
   slider.element,
@@ -25,70 +31,96 @@ export const element = h(
   everywhere,
 );
 
-const terms = () => state().like.split(" ");
-const parts = (term) => term.match(/^(-?)like:(.+)@(.+)$/).slice(1);
+// What the panel shows, or is asking for: the query, everything else that the answer depends on, and its promise.
+let shown = {};
+// By page key, the turns that make an example upright, as its page or a match there has told them.
+const turnsOf = new Map();
+let notesChanges = 0;
+addEventListener("noteschange", () => notesChanges++);
 
-function covers(term, { page_key, match_box: [x, y, width, height] }) {
-  const [left, top, across, down] = parts(term)[2].split(",").map(Number);
-  const [dx, dy] = [x + width / 2 - left, y + height / 2 - top];
-  return parts(term)[1] === page_key && dx >= 0 && dx <= across && dy >= 0 && dy <= down;
-}
+const termsOf = (like) =>
+  [...like.matchAll(/(-?)like:(\S+)@(\S+)/g)].map(([text, minus, page_key, box]) => ({ text, isWanted: !minus, page_key, box: parseBox(box) })).filter(({ box }) => box);
 
-function chosen(term, snapped) {
-  const [minus, page_key, place] = parts(term);
-  const box = snapped ?? place.split(",").map(Number);
-  const rest = terms().filter((other) => other !== term);
-  const label = minus ? "Remove this counter-example" : "Remove this example";
-  const like = rest.some((other) => !other.startsWith("-")) ? rest.join(" ") : "";
-  const picture = crop({ page_key, match_box: [0, 0, 0, 0], turns: 0 }, box);
-  return button(picture, () => change({ like }), { title: label, "aria-label": label, className: minus ? "unlike" : "like" });
+// One click on each: a double click must not also act on whatever has moved under the pointer.
+const once = (label, name, respond, title = name) => button(label, (event) => event.detail > 1 || respond(), { title, "aria-label": name });
+
+function chosen(term, terms, box = term.box) {
+  const rest = terms.filter((other) => other !== term);
+  const like = rest.some(({ isWanted }) => isWanted) ? rest.map(({ text }) => text).join(" ") : "";
+  const name = term.isWanted ? "Remove this example" : "Remove this counter-example";
+  const picture = crop({ page_key: term.page_key, match_box: [0, 0, 0, 0], turns: turnsOf.get(term.page_key) ?? 0 }, box);
+  return h(term.isWanted ? "span.like" : "span.unlike", {}, picture, once("×", name, () => change({ like })));
 }
 
 function match(hit) {
   const term = example(hit.page_key, hit.match_box);
-  const add = (sign) => () => change({ like: [...terms().filter((other) => !other.endsWith(term)), sign + term].join(" ") });
-  const { like, alike } = state();
+  const add = (sign) => () => change({ like: [...state().like.split(" ").filter((other) => !other.endsWith(term)), sign + term].join(" ") });
+  const { like, alike, reading } = state();
   return h(
     "li",
     {},
-    h("a", { href: hitLink(hit, { ...searchState(), like, alike }), title: pageName(hit) }, crop(hit, hit.box)),
+    h("a", { href: hitLink(hit, { ...searchState(), like, alike, reading }), title: pageName(hit) }, crop(hit, hit.box)),
     h(
       "div.row",
       {},
       h("span.reading", { dir: "auto" }, hit.text),
       strength(hit),
-      button("+", add(""), { title: "This is the same: add it as an example", "aria-label": "Add as an example" }),
-      button("−", add("-"), { title: "This is different: push it away", "aria-label": "Add as a counter-example" }),
+      once("+", "Add as an example", add(""), "This is the same: add it as an example"),
+      once("−", "Add as a counter-example", add("-"), "This is different: push it away"),
     ),
   );
 }
 
-// Returns the boxes that the examples on `page` snapped to.
-export async function show({ like, alike = DEFAULT_LIKENESS, page }, signal) {
-  try {
-    const [found, help] = await Promise.all([
-      get("search", { q: like, min_score: alike, limit: 40 }, signal),
-      get("assistant", { q: like }, signal),
-    ]);
-    const wanted = terms().filter((term) => !term.startsWith("-"));
-    fill(examples, terms().map((term) => chosen(term, help.boxes[wanted.indexOf(term)])));
-    fill(
-      guesses,
-      help.readings.length > 0 && h("span.quiet", {}, "It may read"),
-      help.readings
-        .filter(({ probability }, rank) => !rank || probability >= 0.03)
-        .map(({ text, probability }) => h("span.guess", {}, h("b", {}, text), percent(probability))),
-    );
-    slider.show(alike, found.histogram);
-    const others = found.hits.filter((hit) => !wanted.some((term) => covers(term, hit)));
-    fill(matches, others.length ? others.map(match) : h("li.quiet", {}, "Nothing is that alike. Try a lower strength."));
-    everywhere.href = link({ q: like, min: alike }, {});
-    return help.boxes.filter((_, k) => parts(wanted[k])[1] === page);
-  } catch (error) {
-    if (signal.aborted) return [];
-    fill(examples);
-    fill(guesses);
-    fill(matches, h("li", {}, problem(error)));
-    return [];
+const guess = ({ text, probability }) => h("span.guess", {}, h("b", { dir: "auto" }, text), " ", percent(probability));
+
+async function ask(like, alike, signal) {
+  const terms = termsOf(like);
+  const wanted = terms.filter(({ isWanted }) => isWanted);
+  const isExample = (hit) => wanted.some(({ page_key, box }) => page_key === hit.page_key && contains(box, centre(hit.match_box)));
+  const search = (offset, limit) => get("search", { q: like, min_score: alike, offset, limit }, signal);
+  function items({ hits }) {
+    for (const { page_key, turns } of hits) turnsOf.set(page_key, turns);
+    return hits.filter((hit) => !isExample(hit)).map(match);
   }
+
+  const first = await search(0, FIRST_MATCHES + wanted.length);
+  slider.show(alike, first.histogram);
+  fill(matches, items(first));
+  const help = await get("assistant", { q: like }, signal);
+  const snapped = wanted.map(({ page_key }, k) => ({ page_key, box: help.boxes[k] }));
+  fill(examples, terms.map((term) => chosen(term, terms, snapped[wanted.indexOf(term)]?.box)));
+  const likely = help.readings.filter(({ probability }, rank) => !rank || probability >= LEAST_LIKELY);
+  fill(guesses, likely.length > 0 && h("span.quiet", {}, "It may read"), likely.map(guess));
+  if (first.total > first.hits.length) matches.append(...items(await search(first.hits.length, MOST_MATCHES)));
+  if (!matches.firstChild) fill(matches, h("li.quiet", {}, "Nothing is that alike. Try a lower strength."));
+  return snapped;
+}
+
+// Returns the boxes that the examples on `page` snapped to. Going from match to match asks nothing again.
+export async function show({ like, alike = DEFAULT_LIKENESS }, page) {
+  if (!turnsOf.has(page.key)) turnsOf.set(page.key, page.turns);
+  const asked = JSON.stringify([like, alike, collection.revision, notesChanges]);
+  if (shown.asked !== asked) {
+    shown.asking?.abort();
+    const asking = new AbortController();
+    if (shown.like !== like) {
+      fill(examples, termsOf(like).map((term, _, terms) => chosen(term, terms)));
+      fill(guesses, h("span.quiet.working", {}, "Looking for the same shape…"));
+      fill(matches);
+      slider.show(alike, []);
+      element.scrollTop = 0;
+    }
+    element.ariaBusy = "true";
+    everywhere.href = link({ q: like, min: alike }, {});
+    const answer = ask(like, alike, asking.signal).catch((error) => {
+      if (asking.signal.aborted) return [];
+      shown = {};
+      fill(guesses);
+      fill(matches, h("li", {}, problem(error)));
+      return [];
+    });
+    answer.then(() => asking.signal.aborted || (element.ariaBusy = "false"));
+    shown = { like, asked, asking, answer };
+  }
+  return (await shown.answer).filter(({ page_key }) => page_key === page.key).map(({ box }) => box);
 }

@@ -1,76 +1,173 @@
 // Confirming, rejecting, correcting and saving a hit, each of which can be undone.
 
-import { addNote, collection, editNote, undoNote } from "./api.js";
-import { button, fill, h, problem } from "./dom.js";
-import { refresh } from "./state.js";
+import { collection } from "./api.js";
+import { button, fill, h, pageName, problem } from "./dom.js";
+import { drafts } from "./drafts.js";
+import { addNote, editNote, notebook, notesAt, removeNote, restoreNote, verdictOn } from "./notebook.js";
+import { complain, toast } from "./toast.js";
 
-let hiding;
+export { toast };
 
-export function toast(...content) {
-  const element = fill(document.querySelector("#toast"), content);
-  clearTimeout(hiding);
-  hiding = setTimeout(() => fill(element), 10000);
+// The server's limits, in characters.
+export const LONGEST_TEXT = 2000;
+const LONGEST_REMARK = 10000;
+
+// A button that writes. It ignores the second click of a double click, and any click while its request is under way.
+export function action(label, write, properties) {
+  let isBusy = false;
+  async function onclick(event) {
+    if (isBusy || event.detail > 1) return;
+    isBusy = true;
+    await Promise.resolve(write()).catch(complain);
+    isBusy = false;
+  }
+  return button(label, onclick, properties);
 }
 
-function changed(...message) {
-  toast(message);
-  collection.revision++;
-  refresh();
+// The ids of the notes that this tab has added and not taken back, oldest first.
+const added = [];
+
+function announce(message, id) {
+  if (!added.includes(id)) added.push(id);
+  toast(message, action("Undo", () => takeBack(id, "Undone.", "Redo")));
 }
 
-const complain = (error) => toast(error.message);
-
-export const undo = (id) => undoNote(id).then(() => changed("Undone."), complain);
-
-async function note(kind, hit, text) {
-  const { id } = await addNote(kind, hit, text);
-  changed(`${kind[0].toUpperCase()}${kind.slice(1)}.`, button("Undo", () => undo(id)));
+export async function takeBack(id, message = "Taken back.", verb = "Undo") {
+  await removeNote(id);
+  if (added.includes(id)) added.splice(added.indexOf(id), 1);
+  toast(message, action(verb, async () => announce("Put back.", await restoreNote(id))));
 }
 
-// The dialog stays open until the answer is stored, so that a failure loses nothing that was typed.
-function ask(question, field, verb, onAnswer) {
+export const undoLast = () => (added.length ? takeBack(added.pop(), "Undone.", "Redo").catch(complain) : toast("There is nothing to undo."));
+
+const MESSAGES = { confirmed: "Confirmed.", rejected: "Rejected.", corrected: "Corrected.", transcribed: "Line stored.", saved: "Saved." };
+export const note = async (kind, place, text) => announce(MESSAGES[kind], await addNote(kind, place, text));
+
+// The dialog stays open until the answer is stored. If it is closed otherwise than by Cancel, what was typed waits as a draft.
+function ask({ question, field, verb, draft, place, onAnswer, otherAction }) {
+  field.value = drafts.get(draft)?.text ?? field.value;
+  field.oninput = () => drafts.set(draft, { text: field.value, page_key: place.page_key, box: place.box, source: pageName(place) });
+  field.addEventListener("keydown", (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && field.form.requestSubmit());
   const failure = h("div");
+  const finish = () => (drafts.delete(draft), dialog.close());
+  let isBusy = false;
   async function submit(event) {
     event.preventDefault();
-    await onAnswer(field.value).then(
-      () => dialog.close(),
-      (error) => fill(failure, problem(error)),
-    );
+    if (isBusy) return;
+    isBusy = true;
+    await onAnswer(field.value).then(finish, (error) => fill(failure, problem(error)));
+    isBusy = false;
   }
+  const other = otherAction && action(otherAction.label, () => otherAction.write().then(finish), { className: "apart" });
   const dialog = h(
-    "dialog",
+    "dialog.ask",
     { onclose: () => dialog.remove() },
     h(
       "form",
       { onsubmit: submit },
       h("label", {}, question, field),
       failure,
-      h("div.row", {}, button("Cancel", () => dialog.close()), h("button.primary", {}, verb)),
+      h("div.row", {}, other, action("Cancel", finish), h("button.primary", { title: "Ctrl+Enter" }, verb)),
     ),
   );
   document.body.append(dialog);
   dialog.showModal();
-  field.select();
+  if (field.type === "text") field.select();
 }
 
-export const correct = (hit) =>
-  ask("What does it say?", h("input", { value: hit.text, required: true, maxLength: 200 }), "Correct", (text) =>
-    note("corrected", hit, text),
-  );
+const remarkField = (value = "") => h("textarea", { value, maxLength: LONGEST_REMARK, rows: 5, dir: "auto" });
+const draftName = (kind, { page_key, box }) => `${kind} ${page_key} ${box}`;
+
+export function correct(place) {
+  const earlier = notesAt(place).findLast(({ kind }) => kind === "corrected");
+  ask({
+    question: "What does it say?",
+    field: h("input", { value: earlier?.text ?? place.text, required: true, maxLength: LONGEST_TEXT, dir: "auto", spellcheck: false }),
+    verb: "Correct",
+    draft: draftName("correction", place),
+    place,
+    onAnswer: (text) => note("corrected", place, text),
+    otherAction: earlier && { label: "Take back", write: () => takeBack(earlier.id) },
+  });
+}
 
 const save = (hit) =>
-  ask("A note to keep with it, if you like", h("input", { maxLength: 10000 }), "Save", (text) => note("saved", hit, text));
-
-export const edit = (id, remark) =>
-  ask("Your note", h("textarea", { value: remark, maxLength: 10000, rows: 4 }), "Save", async (text) => {
-    await editNote(id, text);
-    changed("Saved.");
+  ask({
+    question: "A note to keep with it, if you like",
+    field: remarkField(),
+    verb: "Save",
+    draft: draftName("remark", hit),
+    place: hit,
+    onAnswer: (text) => note("saved", hit, text),
   });
 
-export const noteButtons = (hit) =>
-  collection.writable && [
-    button("Confirm", () => note("confirmed", hit).catch(complain), { title: "This hit is right" }),
-    button("Reject", () => note("rejected", hit).catch(complain), { title: "This hit is wrong" }),
-    button("Correct", () => correct(hit), { title: "Type what the word says" }),
-    button("Save", () => save(hit)),
-  ];
+export const edit = ({ id, remark }, place, otherAction) =>
+  ask({
+    question: "Your note",
+    field: remarkField(remark),
+    verb: "Save",
+    draft: `${draftName("remark", place)} ${id}`,
+    place,
+    onAnswer: (text) => editNote(id, text).then(() => toast("Saved.")),
+    otherAction,
+  });
+
+// The four buttons of a hit. They show its notes, and stay the same elements throughout, so that none loses the focus.
+class NoteButtons extends HTMLElement {
+  #hit;
+  #buttons = {
+    confirmed: action("", () => this.#judge("confirmed")),
+    rejected: action("", () => this.#judge("rejected")),
+    corrected: action("", () => correct(this.#hit)),
+    saved: action("", () => this.#save()),
+  };
+
+  #saved = () => notesAt(this.#hit).findLast(({ kind }) => kind === "saved");
+
+  #judge(kind) {
+    const verdict = verdictOn(this.#hit);
+    return verdict?.kind === kind ? takeBack(verdict.id) : note(kind, this.#hit);
+  }
+
+  #save() {
+    const saved = this.#saved();
+    if (saved) edit(saved, this.#hit, { label: "Remove", write: () => takeBack(saved.id, "Removed.") });
+    else save(this.#hit);
+  }
+
+  #draw = () => {
+    const [verdict, saved] = [verdictOn(this.#hit), this.#saved()];
+    const faces = {
+      confirmed: ["Confirm", "This hit is right", "Confirmed", "Press again to take this back"],
+      rejected: ["Reject", "This hit is wrong", "Rejected", "Press again to take this back"],
+      corrected: ["Correct", "Type what the word says", "Corrected", `To “${verdict?.text}”`],
+      saved: ["Save", "Keep this hit, with a note", "Saved", saved?.remark || "Add a note, or remove it"],
+    };
+    for (const [kind, element] of Object.entries(this.#buttons)) {
+      const isOn = kind === "saved" ? Boolean(saved) : verdict?.kind === kind;
+      const [textContent, title] = faces[kind].slice(isOn ? 2 : 0);
+      Object.assign(element, { textContent, title, className: kind, ariaPressed: isOn, disabled: !collection.writable });
+      element.hidden = !collection.writable && !isOn;
+    }
+  };
+
+  show(hit) {
+    this.#hit = hit;
+    if (!this.firstChild) fill(this, Object.values(this.#buttons));
+    this.#draw();
+    return this;
+  }
+
+  connectedCallback() {
+    notebook.addEventListener("load", this.#draw);
+    this.#draw();
+  }
+
+  disconnectedCallback() {
+    notebook.removeEventListener("load", this.#draw);
+  }
+}
+customElements.define("note-buttons", NoteButtons);
+
+// The element's `show(hit)` turns it to another hit.
+export const noteButtons = (hit) => new NoteButtons().show(hit);

@@ -1,21 +1,29 @@
-// Drawing a box on the scan: by dragging, or with the arrow keys.
-
-import { bounds } from "./scan.js";
+// Drawing a box on a scan: by dragging, or with the arrow keys.
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+// Screen pixels: one press of an arrow key, half the box that the first press makes, and the least drag that is no click.
+const [STEP, HALF_BOX, LEAST_DRAG] = [8, [40, 24], 3];
 
-export function selecting({ map, element }, onToggle, onBox) {
-  const outline = L.rectangle(bounds([0, 0, 0, 0]), { className: "selection", interactive: false });
+export function selecting({ map, element, layer }, onToggle, onBox) {
+  const mark = layer();
   let isOn = false;
-  let anchor;
-  let box;
+  let isDragging = false;
+  // Two opposite corners, as positions on the page.
+  let corners;
 
-  const draw = (drawn) => outline.setBounds(bounds((box = drawn))).addTo(map);
+  function box() {
+    const [[left, right], [top, bottom]] = ["lng", "lat"].map((axis) => corners.map((corner) => Math.round(corner[axis])).sort((a, b) => a - b));
+    return [left, top, right - left, bottom - top];
+  }
+
+  function draw(wanted) {
+    corners = wanted;
+    mark(corners ? [{ box: box(), className: "selection" }] : []);
+  }
 
   function toggle(wanted = !isOn) {
-    isOn = wanted;
-    anchor = box = undefined;
-    outline.remove();
+    [isOn, isDragging] = [wanted, false];
+    draw();
     element.classList.toggle("selecting", isOn);
     for (const handler of [map.dragging, map.keyboard]) handler[isOn ? "disable" : "enable"]();
     if (isOn) element.focus();
@@ -23,36 +31,41 @@ export function selecting({ map, element }, onToggle, onBox) {
   }
 
   function finish() {
-    const drawn = box?.map(Math.round);
+    const drawn = corners && box();
     toggle(false);
-    if (drawn?.[2] > 1 && drawn[3] > 1) onBox(drawn);
+    if (drawn && Math.min(...drawn.slice(2)) * 2 ** map.getZoom() >= LEAST_DRAG) onBox(drawn);
   }
 
   element.addEventListener(
     "pointerdown",
     (event) => {
+      if (event.button || event.target.closest(".leaflet-control")) return;
       if (event.shiftKey) toggle(true);
-      if (!isOn || event.target.closest(".leaflet-control")) return;
-      anchor = map.mouseEventToLatLng(event);
+      if (!isOn) return;
+      isDragging = true;
+      draw(Array(2).fill(map.mouseEventToLatLng(event)));
       element.setPointerCapture(event.pointerId);
     },
     { capture: true },
   );
-  element.addEventListener("pointermove", (event) => {
-    if (!anchor) return;
-    const { lng: x, lat: y } = map.mouseEventToLatLng(event);
-    draw([Math.min(x, anchor.lng), Math.min(y, anchor.lat), Math.abs(x - anchor.lng), Math.abs(y - anchor.lat)]);
+  element.addEventListener("pointermove", (event) => isDragging && draw([corners[0], map.mouseEventToLatLng(event)]));
+  element.addEventListener("pointerup", () => {
+    if (!isDragging) return;
+    // The click that ends the drag is no click on a word.
+    element.addEventListener("click", (event) => event.stopImmediatePropagation(), { capture: true, signal: AbortSignal.timeout(0) });
+    finish();
   });
-  element.addEventListener("pointerup", () => anchor && finish());
+
+  // The arrows go by the screen, however the scan is turned.
   element.addEventListener("keydown", (event) => {
-    if (!isOn || !(event.key in ARROWS || event.key === "Enter")) return;
+    if (!isOn || event.target !== element || !(event.key in ARROWS || event.key === "Enter")) return;
     event.preventDefault();
     if (event.key === "Enter") return finish();
-    const step = 8 / 2 ** map.getZoom();
-    const { lng, lat } = map.getCenter();
-    const [x, y, width, height] = box ?? [lng - 5 * step, lat - 3 * step, 10 * step, 6 * step];
-    const [dx, dy] = ARROWS[event.key].map((way) => way * step);
-    draw(event.shiftKey ? [x, y, Math.max(step, width + dx), Math.max(step, height + dy)] : [x + dx, y + dy, width, height]);
+    const middle = map.project(map.getCenter());
+    const { min, max } = L.bounds(corners?.map((corner) => map.project(corner)) ?? [middle.subtract(HALF_BOX), middle.add(HALF_BOX)]);
+    const step = L.point(ARROWS[event.key]).multiplyBy(STEP);
+    const moved = [event.shiftKey ? min : min.add(step), max.add(step)];
+    if (moved[1].x > moved[0].x && moved[1].y > moved[0].y) draw(moved.map((point) => map.unproject(point)));
   });
   return { toggle, isOn: () => isOn };
 }

@@ -1,148 +1,237 @@
-// One page: the scan with its hits, its neighbours, and beside it the reading or the assistant.
+// One page: the scan with its hits, its neighbours, and beside it the text or the assistant.
 
-import { collection, get } from "./api.js";
+import { collection, get, picture, searchValues } from "./api.js";
 import * as assistant from "./assistant.js";
-import { doubtBadge, hitLink, source, strength } from "./card.js";
-import { button, fill, h, isTyping, problem } from "./dom.js";
-import { correct, noteButtons } from "./notes.js";
+import { contains, parseBox, partsOf } from "./boxes.js";
+import { doubtBadge, source } from "./card.js";
+import { button, fill, h, isTyping } from "./dom.js";
+import * as hitBar from "./hitbar.js";
+import { notebook, verdictOn } from "./notebook.js";
+import { undoLast } from "./notes.js";
+import { atBox, atPoint, fetchPage, scanFault, whyNoPicture } from "./page.js";
 import { thumbnail } from "./pages.js";
 import { scan } from "./scan.js";
 import { selecting } from "./selecting.js";
-import { change, go, link, searchState, state } from "./state.js";
+import { change, link, searchState, state } from "./state.js";
+import { toast } from "./toast.js";
+import { transcript } from "./transcript.js";
+import * as walk from "./walk.js";
 
-const MISSING = "This scan is missing. If it has moved, index its new folder. Its reading can still be searched.";
-const CHANGED = "This scan has changed since it was indexed. Index it again: your notes will follow their words.";
-// A word is marked if it is more likely wrong than right.
-const UNSURE = 0.5;
 const HINT = "Drag a box around the letters. Or use the arrow keys, with Shift to resize, and press Enter.";
+const MOST_HITS = 500;
+// The scores from which a hit is drawn as strong, and as fair.
+const [STRONG, FAIR] = [0.8, 0.4];
 
 let page;
+// What `page` and `found` were fetched for, and the box that the scan was last moved to.
+let [pageFor, foundFor, visited] = [];
+// The page's hits, and the boxes that the assistant's examples snapped to.
+let [found, snapped] = [[], []];
 let asking;
-let visited;
-let loaded;
+let shownAddress;
+let hasFailedTiles = false;
+// Whether the scan shows what the address asks for. Until then its moves are none of the reader's.
+let isSettled = false;
+let notesChanges = 0;
 
-const notice = h("p.notice", { role: "status" });
-const view = scan(() => fill(notice, page.is_changed ? CHANGED : MISSING));
+const turnsName = () => `inkgrep turns ${page.key} ${page.page_version}`;
+const view = scan("The scan", (turns) => localStorage.setItem(turnsName(), turns));
+const [markPointed, markHits] = [view.layer(), view.layer()];
+const choose = (box) => change({ box: box?.join() }, { replace: true });
+const text = transcript({ onPoint: point, onChoose: choose, reload: () => show(state()) });
+
+const fault = h("p.notice", { role: "alert" });
+const hint = h("p.notice", { role: "status" });
 const select = button("Select letters", () => selector.toggle(), { title: "Find the same shape elsewhere (S, or Shift-drag)", className: "primary" });
 const selector = selecting(
   view,
-  (isOn) => ((select.ariaPressed = isOn), fill(notice, isOn && HINT)),
-  (box) => change({ like: assistant.example(page.key, box), box: "", reading: "" }),
+  (isOn) => ((select.ariaPressed = isOn), fill(hint, isOn && HINT)),
+  (box) => change({ like: assistant.example(page.key, box), box: "" }),
 );
-const toggleReading = () => change({ reading: state().reading ? "" : "1", like: "" }, { replace: true });
-const readingButton = button("Reading", toggleReading, { title: "Show the best reading beside the scan (R)" });
+const toggleText = () => change({ reading: state().reading && !state().like ? "" : "1", like: "" }, { replace: true });
+const textButton = button("Text", toggleText, { title: "Show the text beside the scan (R)" });
 const back = h("a.button");
 const title = h("h1");
-const hitBar = h("div.row.hit-bar");
-const side = h("aside.side");
+const side = h("aside.side", {}, text.element, assistant.element);
 const strip = h("nav.strip", { "aria-label": "Neighbouring pages" });
-
-const turn = (way) => {
-  const next = way > 0 ? page.after[0] : page.before.at(-1);
-  if (next) change({ page: next.key, box: "" });
-};
-const step = (label, way, action, name) => button(label, () => action(way), { title: name, "aria-label": name });
-const hitSteps = h("span.pair", {}, step("‹ Hit", -1, nextHit, "Previous hit (P)"), step("Hit ›", 1, nextHit, "Next hit (N)"));
-const pageSteps = h("span.pair", {}, step("‹ Page", -1, turn, "Previous page (Page Up)"), step("Page ›", 1, turn, "Next page (Page Down)"));
+const pageStep = (label, way, name) => button(label, () => turnPage(way), { title: name, "aria-label": name });
+const pageSteps = h("span.pair", {}, pageStep("‹ Page", -1, "Previous page (Page Up)"), pageStep("Page ›", 1, "Next page (Page Down)"));
 const element = h(
   "div.viewer",
   {},
-  h("div.row.toolbar", {}, back, title, hitSteps, pageSteps, readingButton, select),
-  h("div.desk", {}, strip, h("div.stage", {}, view.element, notice, hitBar), side),
+  h("div.row.toolbar", {}, h("div.row.heading", {}, back, title), h("div.row.tools", {}, walk.element, pageSteps, textButton, select)),
+  h("div.desk", {}, strip, h("div.stage", {}, view.element, h("div.notices", {}, fault, hint), hitBar.element), side),
 );
 
-const searching = ({ q, min, folder }) => ({ q, min_score: min ?? collection.min_score, folder });
-
-// The next hit in the order of the list, on whichever page it is.
-async function nextHit(way) {
-  const now = state();
-  if (!now.q) return;
-  const values = { ...searching(now), order: now.order };
-  const { hit } = await get("search/neighbour", { ...values, page: now.page, box: now.box, step: way });
-  if (hit) go(hitLink(hit, now), { replace: true });
+// By the address, since after quick presses the page that it names may not have come yet.
+function turnPage(way) {
+  const keys = [...page.before, page, ...page.after].map(({ key }) => key);
+  const next = keys.includes(state().page) && keys[keys.indexOf(state().page) + way];
+  if (next) change({ page: next, box: "" });
+  else if (state().page === page.key) toast(`This is the ${way > 0 ? "last" : "first"} page.`);
 }
 
-function reading() {
-  const word = ({ text, box, confidence }) => {
-    const onclick = () => change({ box: box.join() }, { replace: true });
-    return [button(text, onclick, { className: confidence < UNSURE ? "unsure" : "" }), " "];
-  };
-  const lines = page.lines.filter((line) => line.length).map((line) => h("p", { dir: "auto" }, line.map(word)));
-  return h("section.transcript", { "aria-label": "Best reading" }, h("h2", {}, "Best reading"), h("p.quiet", {}, "Searches also weigh the letters that came second."), lines);
+function point({ line, word }) {
+  markPointed([line && { outline: line.outline, className: "pointed-line" }, word && { box: word.box, className: "pointed-word" }].filter(Boolean));
 }
 
-function showChosen(now, hits) {
-  const hit = hits.find(({ match_box }) => match_box.join() === now.box);
-  const word = page.lines.flat().find(({ box }) => box.join() === now.box);
-  const alike = button("Find alike", () => change({ like: assistant.example(page.key, now.box.split(",")), reading: "" }));
-  const fix = word && collection.writable && button("Correct", () => correct({ ...word, page_key: page.key, page_version: page.page_version }));
-  fill(hitBar, (hit || word) && [h("span.reading", {}, (hit ?? word).text), hit ? [strength(hit), noteButtons(hit)] : fix, alike]);
+view.on("mousemove", (place) => {
+  const { line, word } = page && !selector.isOn() ? atPoint(page, place) : {};
+  view.element.classList.toggle("on-writing", Boolean(line));
+  if (text.element.checkVisibility()) (point({ line, word }), text.point(line));
+});
+view.map.on("mouseout", () => (point({}), text.point()));
+view.on("click", (place) => {
+  if (!page) return;
+  const hit = found.find((each) => partsOf(each).some((box) => contains(box, place)));
+  const { line, word } = atPoint(page, place);
+  const box = hit?.match_box ?? (word ?? line)?.box;
+  visited = box?.join();
+  choose(box);
+});
+
+// Each entry of the history keeps its own zoom, for Back and for a reload.
+function remember() {
+  if (!element.isConnected || !isSettled) return;
+  history.replaceState({ ...history.state, viewpoint: { ...view.viewpoint(), address: location.search } }, "");
+}
+view.map.on("moveend", remember);
+
+function tile(region, size, done) {
+  const own = page;
+  async function onerror(event) {
+    event.target.remove();
+    done(event);
+    if (hasFailedTiles || page.key !== own.key) return;
+    hasFailedTiles = true;
+    const cause = await whyNoPicture(own);
+    if (page.key === own.key) fill(fault, cause);
+  }
+  return h("img", { alt: "", src: picture(page, region.join(), size.join()), onload: () => done(), onerror });
+}
+
+function showPage(fresh) {
+  const isNew = `${fresh.key} ${fresh.page_version}` !== `${page?.key} ${page?.page_version}`;
+  const neighbours = [...fresh.before, fresh, ...fresh.after];
+  page = fresh;
+  if (isNew) {
+    [found, snapped, visited] = [[], []];
+    point({});
+    view.open({ size: page.page_size, turns: Number(localStorage.getItem(turnsName()) ?? page.turns), piece: tile });
+  } else if (hasFailedTiles) view.reload();
+  if (isNew || hasFailedTiles || strip.children.length !== neighbours.length) {
+    fill(strip, neighbours.map(thumbnail));
+    strip.children[page.before.length].ariaCurrent = "page";
+    strip.children[page.before.length].scrollIntoView({ block: "center" });
+  }
+  hasFailedTiles = false;
+  fill(title, source(page), h("span.quiet", {}, `page ${page.place.toLocaleString("en")} of ${collection.pages.toLocaleString("en")}`), doubtBadge(page));
+  text.show(page);
+}
+
+const hitClass = (hit) => (verdictOn(hit)?.kind === "rejected" ? "rejected" : hit.score >= STRONG ? "strong" : hit.score >= FAIR ? "fair" : "faint");
+
+// Returns the boxes of what is chosen.
+function showMarks(reveal) {
+  const box = parseBox(state().box);
+  const chosen = atBox(page, box, found);
+  const boxes = chosen.hit ? partsOf(chosen.hit) : box ? [box] : [];
+  markHits([
+    ...found.flatMap((hit) => partsOf(hit).map((part) => ({ box: part, className: `hit ${hitClass(hit)}`, opacity: 0.14 + 0.26 * hit.score }))),
+    ...snapped.map((part) => ({ box: part, className: "selection" })),
+    ...(chosen.isWholeLine ? [{ outline: chosen.line.outline }] : boxes.map((part) => ({ box: part }))).map((mark) => ({ ...mark, className: "selection" })),
+  ]);
+  text.mark(chosen, found.filter((hit) => hitClass(hit) !== "rejected").flatMap(partsOf), { reveal });
+  hitBar.show(chosen, page);
+  return boxes;
+}
+
+// The page's hits for the assistant while it is open, and otherwise for the search. If that fails, the page still shows.
+async function fetchHits(now, signal) {
+  const query = now.like ? { q: now.like, min_score: now.alike ?? assistant.DEFAULT_LIKENESS } : searchValues(now);
+  const wanted = JSON.stringify([query, now.page, collection.revision]);
+  if (wanted === foundFor) return { wanted, hits: found };
+  if (!query.q) return { wanted, hits: [] };
+  return get("search", { ...query, page: now.page, limit: MOST_HITS }, signal).then(
+    ({ hits }) => ({ wanted, hits }),
+    (error) => ({ hits: [], error }),
+  );
 }
 
 async function show(now) {
+  if (!now.page) return;
   asking?.abort();
   const { signal } = (asking = new AbortController());
+  // A mere refresh leaves the scan to the reader, who may be moving it meanwhile.
+  const isRefresh = isSettled && shownAddress === location.search;
+  const viewpoint = !isRefresh && history.state?.viewpoint;
+  [isSettled, shownAddress] = [isRefresh, location.search];
+  const wasTextShown = text.element.checkVisibility();
   back.href = link(now.q ? {} : { view: "pages" }, searchState());
   fill(back, now.q ? "← Hits" : "← Pages");
-  hitSteps.hidden = !now.q;
-  readingButton.ariaPressed = Boolean(now.reading);
   side.hidden = !now.like && !now.reading;
+  [text.element.hidden, assistant.element.hidden] = [Boolean(now.like), !now.like];
+  textButton.ariaPressed = Boolean(now.reading && !now.like);
+  walk.show(now, signal);
   try {
-    const wanted = `${now.page} ${collection.revision}`;
-    if (loaded !== wanted) {
-      const previous = page && `${page.key} ${page.page_version}`;
-      page = await get(`pages/${encodeURIComponent(now.page)}`, {}, signal);
-      page.panel = reading();
-      loaded = wanted;
-      if (previous !== `${page.key} ${page.page_version}`) {
-        fill(notice, page.is_missing && MISSING, page.is_changed && CHANGED);
-        view.open(page);
-        visited = undefined;
-      }
-      fill(title, source(page), h("span.quiet", {}, `${page.place} of ${collection.pages}`), doubtBadge(page));
-      fill(strip, [...page.before, page, ...page.after].map(thumbnail));
-      strip.children[page.before.length].ariaCurrent = "page";
-      strip.children[page.before.length].scrollIntoView({ block: "center" });
-    }
-    const panel = now.like ? assistant.element : page.panel;
-    if (side.firstChild !== panel) fill(side, panel);
-    const box = now.box?.split(",").map(Number);
-    if (box && visited !== now.box) (view.map.invalidateSize({ animate: false }), view.visit(box));
-    visited = now.box;
-    const query = now.like ? { q: now.like, min_score: now.alike ?? assistant.DEFAULT_LIKENESS } : searching(now);
-    const onPage = query.q && get("search", { ...query, page: now.page, limit: 500 }, signal).catch(() => null);
-    const snapped = now.like ? await assistant.show(now, signal) : [];
-    const hits = (await onPage)?.hits ?? [];
+    const wantedPage = `${now.page} ${collection.revision} ${notesChanges}`;
+    const isStale = pageFor !== wantedPage || hasFailedTiles;
+    // A search by picture takes longer, and the page does not wait for it.
+    const [fresh, answer] = await Promise.all([isStale && fetchPage(now.page, signal), !now.like && fetchHits(now, signal)]);
     if (signal.aborted) return;
-    view.mark([
-      ...hits.flatMap((hit) =>
-        [hit.match_box, ...hit.continued].map((part) => ({
-          box: part,
-          className: `hit ${hit.score >= 0.8 ? "strong" : hit.score >= 0.4 ? "fair" : "faint"}`,
-          opacity: 0.14 + 0.26 * hit.score,
-          onClick: () => change({ box: hit.match_box.join() }, { replace: true }),
-        })),
-      ),
-      ...[...snapped, ...(box ? [box] : [])].map((part) => ({ box: part, className: "selection" })),
-    ]);
-    showChosen(now, hits);
+    const isSamePage = page?.key === now.page;
+    if (fresh) showPage(fresh);
+    pageFor = wantedPage;
+    fill(fault, scanFault(page) || (answer.error && `The hits cannot be shown. ${answer.error.message}`));
+    if (answer) [found, foundFor, snapped] = [answer.hits, answer.wanted, []];
+
+    const hasMoved = visited !== now.box;
+    const boxes = showMarks(isSamePage && wasTextShown ? hasMoved && "nearest" : "center");
+    if (viewpoint && viewpoint.address === location.search) view.lookFrom(viewpoint);
+    else if (hasMoved && boxes.length) view.visit(boxes);
+    [visited, isSettled] = [now.box, true];
+    remember();
+
+    if (!now.like) return;
+    const [examples, alike] = [await assistant.show(now, page), await fetchHits(now, signal)];
+    if (signal.aborted) return;
+    [found, foundFor, snapped] = [alike.hits, alike.wanted, examples];
+    showMarks();
   } catch (error) {
-    if (!signal.aborted) fill(notice, problem(error));
+    if (!signal.aborted) fill(fault, error.message);
   }
 }
 
+addEventListener("noteschange", () => (notesChanges++, element.isConnected && show(state())));
+notebook.addEventListener("load", () => element.isConnected && page?.key === state().page && showMarks());
+
+function backOut() {
+  if (selector.isOn()) selector.toggle(false);
+  else if (state().like) assistant.close();
+  else back.click();
+}
+
+function editLine() {
+  if (!text.element.checkVisibility()) toggleText();
+  text.edit();
+}
+
+const KEYS = {
+  n: () => walk.step(1),
+  p: () => walk.step(-1),
+  pagedown: () => turnPage(1),
+  pageup: () => turnPage(-1),
+  r: toggleText,
+  e: editLine,
+  t: () => view.turn(-1),
+  s: () => selector.toggle(),
+  escape: backOut,
+};
 addEventListener("keydown", (event) => {
-  if (!element.isConnected || !page || isTyping(event) || event.ctrlKey || event.metaKey || event.altKey) return;
-  const action = {
-    n: () => nextHit(1),
-    p: () => nextHit(-1),
-    PageDown: () => turn(1),
-    PageUp: () => turn(-1),
-    r: toggleReading,
-    s: () => selector.toggle(),
-    Escape: () => (selector.isOn() ? selector.toggle(false) : state().like ? change({ like: "" }) : back.click()),
-  }[event.key];
-  if (action) (event.preventDefault(), action());
+  if (!element.isConnected || !page || isTyping(event) || event.altKey || document.querySelector(".word-menu:popover-open")) return;
+  const key = event.key.toLowerCase();
+  const respond = event.ctrlKey || event.metaKey ? key === "z" && !event.shiftKey && undoLast : KEYS[key];
+  if (respond) (event.preventDefault(), respond());
 });
 
 export default { element, show };

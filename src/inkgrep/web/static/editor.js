@@ -1,0 +1,128 @@
+// Typing a line's text. Every keystroke goes to a draft, which is dropped only once the server has stored the line.
+
+import { h, pageName } from "./dom.js";
+import { drafts } from "./drafts.js";
+import { notesAt, removeNote } from "./notebook.js";
+import { action, LONGEST_TEXT, note, takeBack, undoLast } from "./notes.js";
+import { toast } from "./toast.js";
+
+const tidy = (text) => text.trim().split(/\s+/).join(" ");
+const draftName = ({ page_key, box }) => `line ${page_key} ${box}`;
+const keep = (line, text) => drafts.set(draftName(line), { text, page_key: line.page_key, box: line.box, source: pageName(line) });
+export const draftOf = (line) => drafts.get(draftName(line))?.text;
+export const transcriptionsOf = (line) => notesAt(line).filter(({ kind }) => kind === "transcribed");
+
+// By draft name, the texts that are on their way to the server. They go one at a time, so that the later overrules.
+const sending = new Map();
+let queue = Promise.resolve();
+export const isSending = (line) => sending.has(draftName(line));
+
+// `onChange` is called when a line should be drawn again, and may return a promise of the page's new text.
+export function editor({ onChange, onStep }) {
+  let line;
+  let opening;
+  const field = h("textarea", { rows: 1, dir: "auto", maxLength: LONGEST_TEXT, spellcheck: false, autocapitalize: "off", "aria-label": "The line's text" });
+
+  function grow() {
+    field.style.height = "auto";
+    field.style.height = `${field.scrollHeight + field.offsetHeight - field.clientHeight}px`;
+  }
+
+  function store(own, text) {
+    const name = draftName(own);
+    keep(own, text);
+    sending.set(name, text);
+    queue = queue.then(async () => {
+      try {
+        await note("transcribed", own, text);
+        await onChange({ isStored: true });
+        if (draftOf(own) === text) drafts.delete(name);
+      } catch (error) {
+        toast(`“${text}” is not stored yet, and waits in this browser. ${error.message}`);
+      }
+      if (sending.get(name) === text) sending.delete(name);
+      onChange();
+    });
+  }
+
+  function leave() {
+    const left = line;
+    line = undefined;
+    onChange({ focus: left });
+  }
+
+  // An unchanged line is not stored unless the reader vouches for it: its other likely letters would be lost to searches.
+  function close({ isVouched = false } = {}) {
+    if (!line) return;
+    const text = tidy(field.value);
+    if (sending.get(draftName(line)) === text) keep(line, text);
+    else if (text && (isVouched || text !== line.text || isSending(line))) store(line, text);
+    else drafts.delete(draftName(line));
+    if (!text && line.text) toast("A line cannot be emptied, so it stays as it was.");
+    leave();
+  }
+
+  function discard() {
+    const [own, text] = [line, field.value];
+    if (!isSending(own)) {
+      drafts.delete(draftName(own));
+      if (tidy(text) !== own.text) toast("Your typing was discarded.", action("Undo", () => (keep(own, text), onChange())));
+    }
+    leave();
+  }
+
+  // Back to what the model read. Only the last text is offered for Undo, since it overruled the others.
+  async function revert() {
+    const notes = transcriptionsOf(line);
+    discard();
+    for (const { id } of notes.slice(0, -1)) await removeNote(id);
+    await takeBack(notes.at(-1).id);
+  }
+
+  field.oninput = () => (keep(line, field.value), grow());
+  field.onkeydown = (event) => {
+    const isCommand = event.ctrlKey || event.metaKey;
+    if (event.isComposing) return;
+    if (event.key === "Enter") {
+      const left = line;
+      close({ isVouched: isCommand });
+      onStep(left, event.shiftKey ? -1 : 1);
+    } else if (event.key === "Escape") discard();
+    else if (event.key === "z" && isCommand && !event.shiftKey && field.value === opening) queue = queue.then(undoLast);
+    else return;
+    event.preventDefault();
+    event.stopPropagation();
+  };
+
+  const reverter = action("Revert", revert, { title: "Go back to what inkgrep read" });
+  const buttons = h("div.row", {}, reverter, action("Cancel", discard, { title: "Escape" }), action("Store", () => close({ isVouched: true }), { className: "primary", title: "Ctrl+Enter" }));
+  const element = h("div.editor", {}, field, buttons);
+
+  return {
+    element,
+    close,
+    line: () => line,
+    retry: (own) => (store(own, tidy(draftOf(own))), onChange()),
+
+    // With `word`, the number of the word to select.
+    open(wanted, word) {
+      close();
+      line = wanted;
+      field.value = opening = draftOf(line) ?? line.text;
+      reverter.hidden = !transcriptionsOf(line).length;
+      onChange();
+      grow();
+      field.focus({ preventScroll: true });
+      const words = field.value.split(" ");
+      const end = words.slice(0, word + 1 || undefined).join(" ").length;
+      field.setSelectionRange(end - (words[word]?.length ?? 0), end);
+      element.scrollIntoView({ block: "nearest" });
+    },
+
+    // The page's text has been fetched again. A field that was not typed in follows it.
+    update(fresh) {
+      line = fresh;
+      if (field.value === opening && draftOf(line) === undefined && opening !== line.text) field.value = opening = line.text;
+    },
+  };
+}

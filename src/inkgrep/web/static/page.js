@@ -1,0 +1,58 @@
+// One page as the viewer holds it: its lines and words, what lies at a place, and why its scan may not show.
+
+import { collection, get, picture } from "./api.js";
+import { centre, isSamePlace, itemAt, overlap } from "./boxes.js";
+import { h } from "./dom.js";
+
+const MISSING = "This scan is missing. Its text and your notes are kept, and it can still be searched.";
+const CHANGED = "This scan has changed since it was indexed. Index it again: your notes will follow their words.";
+
+// Each line and word names its page, as a hit does, so that a note can be made on it.
+export async function fetchPage(key, signal) {
+  const page = await get(`pages/${encodeURIComponent(key)}`, {}, signal);
+  const place = { page_key: page.key, page_version: page.page_version, page: page.page, page_number: page.page_number };
+  const lines = page.lines.map((words, line) => ({
+    ...place,
+    number: line,
+    box: page.line_boxes[line],
+    outline: page.line_outlines[line],
+    text: words.map(({ text }) => text).join(" "),
+    words: words.map((word, number) => ({ ...place, ...word, line, number })),
+  }));
+  return { ...page, lines, words: lines.flatMap(({ words }) => words) };
+}
+
+export function atPoint(page, point) {
+  const word = itemAt(page.words, point);
+  return { word, line: word ? page.lines[word.line] : itemAt(page.lines, point) };
+}
+
+// What the box in the address means: a whole line, or else a hit or a word, with the line that it lies in.
+export function atBox(page, box, hits) {
+  if (!box) return {};
+  const exact = (items, name) => items.find((item) => item[name].join() === box.join());
+  const line = exact(page.lines, "box");
+  if (line && !exact(hits, "match_box") && !exact(page.words, "box")) return { line, isWholeLine: true };
+  const fit = (hit) => Math.max(overlap(hit.match_box, box), overlap(hit.box, box));
+  const [near] = hits.filter((hit) => isSamePlace(hit.match_box, box) || isSamePlace(hit.box, box)).sort((a, b) => fit(b) - fit(a));
+  const word = exact(page.words, "box");
+  return { hit: exact(hits, "match_box") ?? near, ...(word ? { word, line: page.lines[word.line] } : atPoint(page, centre(box))) };
+}
+
+export const scanFault = ({ is_missing, is_changed }) =>
+  (is_missing || is_changed) && [
+    is_missing ? MISSING : CHANGED,
+    " ",
+    collection.manages ? h("a", { href: "?view=collections" }, is_missing ? "Find it, or remove it" : "Go to Collections") : is_missing && "If it has moved, index its new folder.",
+  ];
+
+// An <img> tells nothing of why it failed, so the server is asked.
+export async function whyNoPicture(page) {
+  try {
+    const fault = scanFault(await get(`pages/${encodeURIComponent(page.key)}`));
+    const response = !fault && (await fetch(picture(page, "full", "!64,64"), { cache: "no-store" }));
+    return fault || (!response.ok && `This scan cannot be shown: ${(await response.json()).detail}`);
+  } catch (error) {
+    return error.message;
+  }
+}

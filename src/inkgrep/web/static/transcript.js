@@ -1,0 +1,166 @@
+// A page's text beside its scan. Each points at the other, line by line.
+
+import { isUnsure, closeMenu, openMenu } from "./alternatives.js";
+import { collection } from "./api.js";
+import { centre, contains, isSamePlace } from "./boxes.js";
+import { button, fill, h } from "./dom.js";
+import { draftOf, editor, isSending, transcriptionsOf } from "./editor.js";
+import { action } from "./notes.js";
+import { notebook } from "./notebook.js";
+import { copy } from "./toast.js";
+
+const HINT = "Click a dotted word to see what else it may say.";
+const EDITING_HINT = "Double-click a line, or press E, to type it. Enter stores the whole line as certain, and goes on to the next.";
+
+// `onPoint(line, word)` follows the pointer, `onChoose(box)` a click or a key, and `reload()` fetches the page again.
+export function transcript({ onPoint, onChoose, reload }) {
+  let page;
+  let chosen = {};
+  let marked = [];
+  // By line number: its element, and what that was drawn from.
+  let drawn = [];
+  let layout;
+
+  const hint = h("p.quiet");
+  const body = h("div.lines");
+  const copier = button("Copy text", () => copy(plainText(), "Text copied."));
+  const element = h("section.transcript", { "aria-label": "The page's text" }, h("div.row", {}, h("h2", {}, "Best reading"), copier), hint, body);
+
+  const editing = editor({
+    onStep: (line, way) => (neighbour(line, way) ? edit(neighbour(line, way)) : undefined),
+    onChange({ isStored, focus } = {}) {
+      if (isStored) return reload();
+      page.lines.forEach(drawLine);
+      if (focus?.page_key === page.key) drawn[focus.number]?.element.focus({ preventScroll: true });
+    },
+  });
+
+  function content(line, draft) {
+    if (draft !== undefined) {
+      const retry = !isSending(line) && collection.writable && action("Store", () => editing.retry(line), { className: "retry", title: "This line is not stored yet" });
+      return [h("span", {}, draft), retry];
+    }
+    const words = line.words.map((word, number) => [number > 0 && " ", h("span.word", { "data-word": number }, word.text)]);
+    return [words, collection.writable && button("", () => edit(line), { className: "pencil", tabIndex: -1, title: "Edit this line (Enter)", "aria-label": "Edit this line" })];
+  }
+
+  // Its words keep their elements while its text is the same, so a selection or a double click survives.
+  function drawLine(line) {
+    const own = drawn[line.number];
+    const [isEdited, draft] = [editing.line()?.number === line.number, draftOf(line)];
+    const from = JSON.stringify(isEdited || [line.text, draft, isSending(line)]);
+    if (own.from !== from) fill(own.element, isEdited ? editing.element : content(line, draft));
+    own.from = from;
+    const isChosen = chosen.line?.number === line.number;
+    own.element.tabIndex = isChosen || (!chosen.line && line.number === 0) ? 0 : -1;
+    const states = { chosen: isChosen, blank: !line.text && !draft && !isEdited, typed: transcriptionsOf(line).length > 0, draft: draft !== undefined && !isEdited && !isSending(line) };
+    for (const [name, isOn] of Object.entries(states)) own.element.classList.toggle(name, isOn);
+    for (const [number, span] of own.element.querySelectorAll(".word").entries()) {
+      const word = line.words[number];
+      span.classList.toggle("unsure", isUnsure(word));
+      span.classList.toggle("found", marked.some((box) => contains(box, centre(word.box)) || contains(word.box, centre(box))));
+      span.classList.toggle("chosen", isChosen && Boolean(chosen.word) && isSamePlace(chosen.word.box, word.box));
+    }
+  }
+
+  // A block is a line's number, or a table: rows of cells of lines' numbers.
+  function drawBlock(block) {
+    if (!Array.isArray(block)) return drawn[block].element;
+    return h("div.table", {}, h("table", {}, block.map((row) => h("tr", {}, row.map((cell) => h("td", {}, cell.map(drawBlock)))))));
+  }
+
+  function plainText() {
+    const textOf = (number) => draftOf(page.lines[number]) ?? page.lines[number].text;
+    const rowText = (row) => row.map((cell) => cell.map(textOf).filter(Boolean).join(" ")).join("\t");
+    return page.blocks.flatMap((block) => (Array.isArray(block) ? block.map(rowText) : textOf(block) || [])).join("\n");
+  }
+
+  function neighbour(line, way) {
+    const order = page.blocks.flat(Infinity);
+    return page.lines[order[order.indexOf(line.number) + way]];
+  }
+
+  function edit(line = chosen.line ?? page.lines[page.blocks.flat(Infinity)[0]], word) {
+    if (!line || !collection.writable) return;
+    closeMenu();
+    editing.open(line, word);
+    onChoose(line.box);
+  }
+
+  function at({ target }) {
+    const line = page.lines[target.closest(".line")?.dataset.line];
+    return { line, word: line?.words[target.dataset.word] };
+  }
+
+  const isPlain = ({ target }) => !target.closest(".editor, button");
+  body.onpointerover = (event) => onPoint(at(event));
+  body.onpointerleave = () => onPoint({});
+  body.onclick = (event) => {
+    const { line, word } = at(event);
+    if (!line || !isPlain(event) || event.detail > 1 || !getSelection().isCollapsed) return;
+    // While one line is typed, a click on another goes on typing there.
+    if (editing.line()) return edit(line, word?.number);
+    onChoose((word ?? line).box);
+    if (word && isUnsure(word)) openMenu(word, event.target);
+  };
+  body.ondblclick = (event) => {
+    const { line, word } = at(event);
+    if (line && isPlain(event)) edit(line, word?.number);
+  };
+  body.onkeydown = (event) => {
+    const { line } = at(event);
+    if (!line || !isPlain(event) || event.shiftKey || event.altKey) return;
+    const word = chosen.line?.number === line.number ? chosen.word : undefined;
+    const toLine = (next) => next && (drawn[next.number].element.focus(), onChoose(next.box));
+    const toWord = (way) => {
+      const next = word ? line.words[word.number + (event.target.matches(":dir(rtl)") ? -way : way)] : line.words[0];
+      if (next) onChoose(next.box);
+    };
+    const respond = {
+      ArrowDown: () => toLine(neighbour(line, 1)),
+      ArrowUp: () => toLine(neighbour(line, -1)),
+      ArrowRight: () => toWord(1),
+      ArrowLeft: () => toWord(-1),
+      Enter: () => edit(line, word?.number),
+      " ": () => word && openMenu(word, event.target.querySelector(".word.chosen") ?? event.target),
+    }[event.key];
+    if (respond) (event.preventDefault(), respond());
+  };
+  notebook.addEventListener("load", () => page?.lines.forEach(drawLine));
+
+  return {
+    element,
+    edit,
+
+    show(fresh) {
+      const wanted = JSON.stringify([fresh.key, fresh.blocks, fresh.lines.map(({ box }) => box)]);
+      if (layout !== wanted) {
+        closeMenu();
+        editing.close();
+        [layout, chosen, marked] = [wanted, {}, []];
+        drawn = fresh.lines.map(({ number }) => ({ element: h("div.line", { dir: "auto", "data-line": number }) }));
+        fill(body, fresh.lines.length ? fresh.blocks.map(drawBlock) : h("p.quiet", {}, "No writing was found on this page."));
+        element.classList.toggle("has-table", fresh.blocks.some(Array.isArray));
+        element.scrollTop = 0;
+      }
+      page = fresh;
+      if (editing.line()) editing.update(page.lines[editing.line().number]);
+      fill(hint, HINT, collection.writable && ` ${EDITING_HINT}`);
+      page.lines.forEach(drawLine);
+    },
+
+    // Marks the chosen line and word, and the words under the hits' boxes.
+    mark(wanted, boxes, { reveal }) {
+      [chosen, marked] = [wanted, boxes];
+      page.lines.forEach(drawLine);
+      const line = reveal && drawn[chosen.line?.number]?.element;
+      if (line) line.scrollIntoView({ block: reveal, inline: "nearest" });
+    },
+
+    point(line) {
+      body.querySelector(".pointed")?.classList.remove("pointed");
+      drawn[line?.number]?.element.classList.add("pointed");
+      if (!editing.line()) drawn[line?.number]?.element.scrollIntoView({ block: "nearest", inline: "nearest" });
+    },
+  };
+}
