@@ -70,19 +70,20 @@ class ScanPage:
         return piece.resize(size, smoothing, within, reducing_gap=2)
 
     def cut(self, boxes: Sequence[Box], marks: Sequence[Box], turns: int, quick: bool = False) -> Image.Image:
-        """The boxes below one another, each turned left by quarters, and highlighted at its mark if there are any.
+        """The boxes below one another, each turned left by quarters, and highlighted wherever a mark overlaps it.
 
         If `quick`, the result has the preview's scale.
         """
         self.file.verify()
         quick = quick and all(map(self._is_legible_in_preview, boxes))
         halvings, parts = self.preview.halvings if quick else 0, []
-        for line, box in enumerate(boxes):
+        for box in boxes:
             part = (self._preview_piece(box) if quick else self._scan_piece(box)).convert("RGB")
             if marks:
-                (left, top, _, _), (x, y, right, bottom) = _bounds(box, halvings), _bounds(marks[line], halvings)
-                marked = part.crop(place := (x - left, y - top, right - left, bottom - top))
-                part.paste(ImageChops.multiply(marked, Image.new("RGB", marked.size, HIGHLIGHTER)), place)
+                marker, (left, top, _, _) = Image.new("RGB", part.size, "white"), _bounds(box, halvings)
+                for x, y, right, bottom in (_bounds(mark, halvings) for mark in marks):
+                    marker.paste(HIGHLIGHTER, (x - left, y - top, right - left, bottom - top))
+                part = ImageChops.multiply(part, marker)
             parts.append(part.rotate(90 * turns, expand=True))
         return _stacked(parts)
 
