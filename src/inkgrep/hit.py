@@ -5,12 +5,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from inkgrep.recognition.row import Row
 from inkgrep.recognition.transcript import Box
 from inkgrep.store.metadata import citation
 from inkgrep.store.pages import PageRecord
 
 if TYPE_CHECKING:
     from PIL.Image import Image
+
+BAR = " | "
 
 
 @dataclass(frozen=True)
@@ -45,10 +48,12 @@ class Hit:
     """The catalogue's entry for the page."""
     letter_width: float = field(default=0.0, repr=False)
     """Of the page's small writing, in pixels."""
-    cells: tuple[str, ...] = field(default=(), repr=False)
-    """The best reading of each cell of its table row. Empty outside tables."""
-    row_boxes: tuple[Box, ...] = field(default=(), repr=False)
-    """The pieces of the page that show its whole table row, in the order of reading. Empty outside tables."""
+    table_row: Row | None = field(default=None, repr=False)
+    """None outside tables."""
+    column: int = field(default=0, repr=False)
+    """The number of its cell in that row, from 0."""
+    partners: tuple[Box, ...] = field(default=(), repr=False)
+    """In a hit of `a NEAR b`, the box of `b`, and of any further term."""
     form: str = ""
     """The other form of a name that matched, such as "Jn" for `jean~`. Empty for the query's own."""
     metadata: dict[str, str] = field(default_factory=dict, repr=False, compare=False)
@@ -60,9 +65,19 @@ class Hit:
         return citation(self.metadata, self.record)
 
     @property
+    def cells(self) -> tuple[str, ...]:
+        """The best reading of each cell of its table row. Empty outside tables."""
+        return tuple(cell.text for cell in self.table_row.cells) if self.table_row else ()
+
+    @property
+    def row_boxes(self) -> tuple[Box, ...]:
+        """What a picture of its whole table row shows. Empty outside tables."""
+        return (self.table_row.box,) if self.table_row else ()
+
+    @property
     def row(self) -> str:
         """The best reading of its whole table row, with tabs between the cells, or else of its line."""
-        return "\t".join(self.cells) if self.cells else self.context
+        return self.table_row.text if self.table_row else self.context
 
     @property
     def page_key(self) -> str:
@@ -79,8 +94,17 @@ class Hit:
         start, end = self.text_span
         return self.context[:start], self.context[start:end], self.context[end:]
 
+    def row_parts(self) -> tuple[str, str, str]:
+        """The same for its table row as people are shown it: with bars between the cells that are not empty."""
+        if not (cells := self.cells):
+            return self.context_parts()
+        before, word, after = cells[self.column].partition(self.text) if self.text else (cells[self.column], "", "")
+        earlier, later = filter(None, cells[: self.column]), filter(None, cells[self.column + 1 :])
+        return BAR.join([*earlier, before]), word, BAR.join([after, *later])
+
     def crop(self, context: bool = False, quick: bool = False) -> "Image":
-        """The word, cut from the scan and upright. With `context`, it is highlighted among its neighbours.
+        """The word, cut from the scan and upright. With `context`, it is highlighted among its neighbours, or in
+        its whole table row.
 
         The parts of a hit that runs over the end of a line stand below one another. A `quick` crop comes from
         the page's cached preview, which may be smaller than the scan.
@@ -88,10 +112,23 @@ class Hit:
         from inkgrep.scans.crops import ScanPage
 
         page = ScanPage(self.record.file, self.page_number, self.page_size, self.letter_width)
-        if context:
-            return page.cut(self.context_boxes, (self.match_box, *self.continued), self.turns, quick)
-        return page.cut((self.box, *self.continued), (), self.turns, quick)
+        if not context:
+            return page.cut((self.box, *self.continued), (), self.turns, quick)
+        marks = (self.match_box, *self.continued, *self.partners)
+        picture = page.cut(self.row_boxes or self.context_boxes, marks, self.turns, quick)
+        return _levelled(picture, self.table_row, self.turns) if self.table_row else picture
 
     def _repr_png_(self) -> bytes:
         self.crop(context=True).save(file := io.BytesIO(), "PNG")
         return file.getvalue()
+
+
+def _levelled(picture: "Image", row: Row, turns: int) -> "Image":
+    """The box of a skewed row holds parts of its neighbours too, and a reader could take their cells for its own."""
+    from PIL.Image import Resampling
+
+    height = round(row.height * picture.height / row.box[2 if turns % 2 else 3])
+    if height >= picture.height:
+        return picture
+    top = (picture.height - height) // 2
+    return picture.rotate(row.skew, Resampling.BICUBIC, fillcolor="white").crop((0, top, picture.width, top + height))

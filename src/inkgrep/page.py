@@ -6,7 +6,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from inkgrep.lines.line import Line
+from inkgrep.lines.order import quarter_turns
 from inkgrep.recognition.page_arrays import PageArrays
+from inkgrep.recognition.row import Row
 from inkgrep.recognition.transcript import Box, Word
 from inkgrep.sources.fingerprints import State
 from inkgrep.store.metadata import citation, fields_of
@@ -100,9 +102,18 @@ class Page:
 
     @property
     def text(self) -> str:
-        annotations, (segment, _) = self._snapshot.annotations, self._slot
-        texts = (annotations.transcript(segment, line).text for line in self._snapshot.shard.lines(self._slot))
-        return "\n".join(filter(None, texts))
+        """Line by line, but a table row by row, with tabs between the cells."""
+        return self._snapshot.annotations.rows(self._slot).page_text()
+
+    @property
+    def rows(self) -> list[Row]:
+        """Of its tables, one table after the other. Empty if it has none."""
+        return self._snapshot.annotations.rows(self._slot).all()
+
+    @property
+    def turns(self) -> int:
+        """Quarter turns to the left that make most of its writing upright."""
+        return quarter_turns(self.arrays.runs.sum(axis=0))
 
     @property
     def language(self) -> str | None:

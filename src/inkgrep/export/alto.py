@@ -5,9 +5,9 @@ from lxml import etree
 from lxml.builder import ElementMaker
 
 from inkgrep.export.description import PageLines, Region, TextLine
-from inkgrep.export.hyphenation import LineEnds, line_ends
 from inkgrep.export.markup import legal, point_list, serialised
 from inkgrep.numeric.arrays import Points
+from inkgrep.recognition.hyphenation import LineEnds, line_ends
 from inkgrep.recognition.transcript import Word
 from inkgrep.scans.sidecars import sealed
 

@@ -8,17 +8,17 @@ from pathlib import Path
 
 from inkgrep.errors import ScanError
 from inkgrep.export.sheet import contact_sheet
-from inkgrep.export.table import write_row
+from inkgrep.export.table import Record, lines_of
 from inkgrep.hit import Hit
 from inkgrep.search.query.quoting import with_paths_shown
 from inkgrep.store.notes import Note
 
-HEADER = "crop page page_number text context note query x y width height score continued detached"
+HEADER = "crop page page_number text context note query x y width height score continued detached citation"
 
 
 def saved_as_zip(saved: Sequence[tuple[Note, Hit | None]], name: Callable[[Path], str]) -> bytes:
     """`name` says how a scan is cited. A detached note has no hit, and is only in the spreadsheet."""
-    write_row(rows := io.StringIO(), HEADER.split())
+    records = []
     with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
         for number, (note, hit) in enumerate(saved, 1):
             crop = ""
@@ -29,8 +29,13 @@ def saved_as_zip(saved: Sequence[tuple[Note, Hit | None]], name: Callable[[Path]
             read, further = hit or note, " ".join(",".join(map(str, box)) for box in note.boxes[1:])
             source = (crop, name(note.page.path), note.version.number, read.text, read.context, note.remark)
             place = (with_paths_shown(note.query, name), *note.box, read.score, further, "" if hit else "yes")
-            write_row(rows, source + place)
-        archive.writestr("saved.csv", rows.getvalue().encode("utf-8-sig"))
+            if hit:
+                records.append(
+                    Record((*source, *place, hit.citation), "".join(hit.row_parts()), hit.cells, hit.metadata)
+                )
+            else:
+                records.append(Record((*source, *place, ""), note.context, (), {}))
+        archive.writestr("saved.csv", "".join(lines_of(HEADER.split(), records)).encode("utf-8-sig"))
         hits, remarks = [hit for _, hit in saved if hit], [note.remark for note, hit in saved if hit]
         archive.writestr("saved.html", contact_sheet("Saved hits", hits, remarks, name))
     return file.getvalue()

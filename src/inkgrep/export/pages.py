@@ -92,9 +92,10 @@ class LinesJob:
 class ReadPage:
     number: int
     size: Size
-    lines: Sequence[Line]
-    words: Sequence[Sequence[Word]]
-    language: str | None
+    lines: Sequence[Line] = ()
+    words: Sequence[Sequence[Word]] = ()
+    language: str | None = None
+    text: str = ""
 
 
 @dataclass(frozen=True)
@@ -142,10 +143,7 @@ class ReadingJob:
         yield self.name.with_suffix(".tei.xml"), tei_xml(self.scan.name, pages)
 
     def _text(self) -> str:
-        texts = {
-            page.number: "".join(f"{' '.join(word.text for word in line)}\n" for line in page.words if line)
-            for page in self.pages
-        }
+        texts = {page.number: f"{page.text}\n" for page in self.pages if page.text}
         return "\f".join(texts.get(number, "") for number in range(1, self.count + 1))
 
     def _pdf(self, scan: Scan) -> bytes:

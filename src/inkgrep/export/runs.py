@@ -75,13 +75,7 @@ def export_readings(
     parts = [part for own in files.values() for share in _shares(format in ("page", "alto")) if (part := own[share])]
 
     def job(own: Sequence[Page]) -> ReadingJob:
-        file, lines = own[0].record.file, [page.lines for page in own]
-        read = [
-            ReadPage(
-                page.number, page.size, [line.geometry for line in each], [line.words for line in each], page.language
-            )
-            for page, each in zip(own, lines, strict=True)
-        ]
+        file = own[0].record.file
         return ReadingJob(
             file.path,
             out.absolute(),
@@ -89,11 +83,21 @@ def export_readings(
             format,
             file.hash,
             counts[file.hash],
-            read,
+            [_read_page(page, format) for page in own],
             snapshot.shard.alphabet.right_to_left,
         )
 
     return _run(map(job, parts), len(parts), out, on_progress)
+
+
+def _read_page(page: Page, format: Format) -> ReadPage:
+    """With only what the format needs."""
+    if format == "text":
+        return ReadPage(page.number, page.size, text=page.text)
+    lines = page.lines
+    return ReadPage(
+        page.number, page.size, [line.geometry for line in lines], [line.words for line in lines], page.language
+    )
 
 
 def _run(jobs: Iterator[LinesJob | ReadingJob], count: int, out: Path, on_progress: Progress | None) -> Exported:

@@ -17,10 +17,14 @@ from inkgrep.sources.names import as_text, common_folder, shown_name
 MARK = '<meta name="generator" content="inkgrep">'
 # Pictures have twice the pixels at which they are shown, for sharp screens and for print.
 PICTURE_SIZE = (1400, 150)
+# A table row is as high as it needs, and is shown at this many pixels a letter.
+ROW_LETTER = 10
 STYLE = """<style>
 .inkgrep { display: grid; gap: 18px; grid-template-columns: repeat(auto-fill, minmax(min(100%, 520px), 1fr)) }
 .inkgrep figure { margin: 0; break-inside: avoid; font: 14px/1.45 system-ui, sans-serif }
 .inkgrep img { display: block; max-width: 100%; max-height: 75px; margin-bottom: 4px; border-radius: 3px }
+.inkgrep .row { grid-column: 1 / -1 }
+.inkgrep .row img { max-height: none }
 .inkgrep small { display: block; opacity: .7; overflow-wrap: anywhere }
 .inkgrep mark { background: #ffde6e }
 </style>"""
@@ -77,15 +81,18 @@ def _picture(hit: Hit) -> str:
         picture = hit.crop(context=True, quick=True)
     except ScanError as error:
         return f"<em>{escape(as_text(str(error).replace(str(hit.page), hit.page.name)))}</em>"
-    picture.thumbnail(PICTURE_SIZE)
+    width = round(hit.table_row.box[2 + hit.turns % 2] / hit.letter_width * ROW_LETTER) if hit.table_row else 0
+    picture.thumbnail((2 * width, picture.height) if width else PICTURE_SIZE)
     picture.save(file := io.BytesIO(), "JPEG", quality=80)
-    return f'<img alt="{escape(hit.text)}" src="data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}">'
+    source = f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"
+    return f'<img alt="{escape(hit.text)}" src="{source}"{f" width={width}" * bool(width)}>'
 
 
 def _figure(hit: Hit, picture: str, remark: str, scan: str) -> str:
-    before, word, after = map(escape, hit.context_parts())
+    before, word, after = map(escape, hit.row_parts())
     query = _without_paths(hit.query) + (hit.form and f" as {hit.form}")
-    source = escape(f"{hit.score:.0%} · {query} · {scan}, page {hit.page_number}")
+    place = hit.citation if hit.metadata else f"{scan}, page {hit.page_number}"
+    source = escape(f"{hit.score:.0%} · {query} · {place}")
     note = f"<p>{escape(remark)}</p>" if remark else ""
     caption = f"{before}<mark>{word}</mark>{after}<small>{source}</small>{note}"
-    return f"<figure>{picture}<figcaption>{caption}</figcaption></figure>"
+    return f"<figure{' class=row' * bool(hit.table_row)}>{picture}<figcaption>{caption}</figcaption></figure>"

@@ -2,9 +2,9 @@
 
 import csv
 import io
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 from inkgrep.hit import Hit
 
@@ -13,41 +13,53 @@ MARK = HEADER.replace(" ", ",") + "\r\n"
 """What `OwnFiles` knows a list of hits by."""
 
 
+class Record(NamedTuple):
+    """A line of a list of hits: the values of its fixed columns, and what the others are made from."""
+
+    values: Sequence[object]
+    row: str
+    cells: Sequence[str]
+    metadata: Mapping[str, str]
+
+
 def write_row(file: TextIO, cells: Iterable[object]) -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe, and so stays text."""
     formula = ("=", "+", "-", "@", "\t", "\r")
     csv.writer(file).writerow(f"'{c}" if isinstance(c, str) and c.startswith(formula) else c for c in cells)
 
 
-def write_header(file: TextIO) -> None:
-    write_row(file, HEADER.split())
-
-
-def write_hits(file: TextIO, hits: Iterable[Hit], name: Callable[[Path], str] = str) -> None:
-    for hit in hits:
-        write_row(
-            file,
-            (hit.query, name(hit.page), hit.page_number, hit.score, hit.text, hit.context, *hit.box, *hit.match_box),
-        )
-
-
 def csv_lines(
     hits: Iterable[Hit], name: Callable[[Path], str] = str, extra: Mapping[str, Callable[[Hit], object]] | None = None
 ) -> Iterator[str]:
-    """The header, and a line for each hit. `extra` gives further columns.
+    """The header, and a line for each hit. `extra` gives further columns."""
 
-    Each cell of a hit's table row has a column of its own, so that a spreadsheet can sort and filter by it.
-    """
-    extra, records, most_cells = extra or {}, [], 0
-    for hit in hits:
+    def record(hit: Hit) -> Record:
         place = (name(hit.page), hit.page_number, hit.score, hit.text, hit.context, *hit.box, *hit.match_box)
-        row = " | ".join(filter(None, hit.cells)) or hit.context
-        records.append((hit.query, *place, hit.form, *(value(hit) for value in extra.values()), row, *hit.cells))
-        most_cells = max(most_cells, len(hit.cells))
-    header = (*HEADER.split(), "form", *extra, "row", *(f"cell_{k + 1}" for k in range(most_cells)))
-    for record in (header, *records):
-        write_row(line := io.StringIO(), (*record, *[""] * (len(header) - len(record))))
-        yield line.getvalue()
+        values = (hit.query, *place, hit.form, *(value(hit) for value in (extra or {}).values()))
+        return Record(values, "".join(hit.row_parts()), hit.cells, hit.metadata)
+
+    return lines_of([*HEADER.split(), "form", *(extra or {})], [record(hit) for hit in hits])
+
+
+def lines_of(header: Sequence[str], records: Sequence[Record]) -> Iterator[str]:
+    """Each cell of a table row, and each field of the catalogue, gets a column by which to sort and filter."""
+    width = max((len(record.cells) for record in records), default=0)
+    fields = list(dict.fromkeys(field for record in records for field in record.metadata))
+    header = [*header, "row", *(f"cell_{k + 1}" for k in range(width))]
+    for field in fields:
+        while field in header:
+            field = f"catalogue_{field}"
+        header.append(field)
+    yield _line(header)
+    for values, row, cells, metadata in records:
+        yield _line(
+            [*values, row, *cells, *[""] * (width - len(cells)), *(metadata.get(field, "") for field in fields)]
+        )
+
+
+def _line(cells: Iterable[object]) -> str:
+    write_row(line := io.StringIO(), cells)
+    return line.getvalue()
 
 
 def spreadsheet(

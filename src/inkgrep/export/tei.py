@@ -9,9 +9,9 @@ from lxml import etree
 from lxml.builder import ElementMaker
 
 from inkgrep.export.description import PageLines, Region
-from inkgrep.export.hyphenation import line_ends
 from inkgrep.export.markup import legal, point_list, serialised
 from inkgrep.numeric.arrays import Points
+from inkgrep.recognition.hyphenation import line_ends
 
 NAMESPACE = "http://www.tei-c.org/ns/1.0"
 _ID, _LANGUAGE = (f"{{http://www.w3.org/XML/1998/namespace}}{name}" for name in ("id", "lang"))

@@ -1,11 +1,12 @@
 """Reading order: down each column, and the columns in the direction of the writing."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from inkgrep.lines.line import Line
-from inkgrep.numeric.arrays import Floats
+from inkgrep.numeric.arrays import Floats, Points
 
 # Lines must share more than this many letter widths to be in one column.
 LEAST_OVERLAP = 0.5
@@ -19,12 +20,21 @@ LARGEST_BLOCK = 1500
 
 def upright_axes(lines: Sequence[Line]) -> Floats:
     """Unit vectors along the page's writing and down from it, which undo any skew or turn."""
-    runs = np.array([line.centre[-1] - line.centre[0] for line in lines])
+    return axes_of_runs(np.array([line.centre[-1] - line.centre[0] for line in lines]))
+
+
+def axes_of_runs(runs: Points) -> Floats:
+    """The same, from the vector between the two ends of each line."""
     lengths = np.hypot(*runs.T)
     # The mean of the lines that roughly agree with most others, so that marginal notes do not count.
     x, y = runs[runs @ runs.sum(axis=0) >= LEAST_COSINE * lengths * np.hypot(*runs.sum(axis=0))].sum(axis=0)
     angle = np.arctan2(y, x)
     return np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]], np.float32)
+
+
+def quarter_turns(along: Points) -> int:
+    """To the left, that make writing upright whose direction is the vector `along`."""
+    return round(math.atan2(along[1], along[0]) / (math.pi / 2)) % 4
 
 
 def in_reading_order(lines: Sequence[Line], right_to_left: bool = False) -> list[Line]:

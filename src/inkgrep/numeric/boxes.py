@@ -10,3 +10,9 @@ def overlap(a: Sequence[int], b: Sequence[int]) -> float:
     """Intersection over union."""
     width, height = (max(0, min(a[k] + a[k + 2], b[k] + b[k + 2]) - max(a[k], b[k])) for k in (0, 1))
     return width * height / max(a[2] * a[3] + b[2] * b[3] - width * height, 1)
+
+
+def enclosing(boxes: Sequence[Sequence[int]]) -> tuple[int, int, int, int]:
+    left, top = (min(box[k] for box in boxes) for k in (0, 1))
+    right, bottom = (max(box[k] + box[k + 2] for box in boxes) for k in (0, 1))
+    return left, top, right - left, bottom - top

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from inkgrep.language.text import fold, is_letter, leftward, script_of
 from inkgrep.lines.line import FRAMES_A_LETTER
 from inkgrep.model import Model
-from inkgrep.numeric.arrays import Floats
+from inkgrep.numeric.arrays import Floats, Integers
 
 BLANK = 0
 """The letter, and the symbol, of a frame that starts nothing new. Accents fold to it."""
@@ -65,7 +65,7 @@ class Alphabet:
         """From the order of typing to that of the frames, or back."""
         return leftward(text) if self.right_to_left else text
 
-    def along(self, places: ArrayLike, frames: int) -> Floats:
+    def along(self, places: ArrayLike, frames: int | Integers) -> Floats:
         """How many letters from the left of its strip each of some places among a line's `frames` lies."""
         places = np.asarray(places, np.float32)
         return (frames - places if self.right_to_left else places) / np.float32(FRAMES_A_LETTER)

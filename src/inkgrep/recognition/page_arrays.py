@@ -92,6 +92,12 @@ class PageArrays:
         widths = np.sort(self.lines["size"][slice(*self.first_lines[page : page + 2])])
         return float(widths[len(widths) // 4]) if len(widths) else 0.0
 
+    @cached_property
+    def runs(self) -> Points:
+        """For each line, the vector from its start to its end."""
+        runs: Points = self.points[self.first_points[1:] - 1] - self.points[self.first_points[:-1]]
+        return runs
+
     def line(self, line: int) -> Line:
         centre = self.points[self.first_points[line] : self.first_points[line + 1]]
         text = self.texts[slice(*self.first_characters[line : line + 2])].tobytes().decode() if len(self.texts) else ""

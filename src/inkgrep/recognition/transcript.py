@@ -11,7 +11,7 @@ import numpy as np
 
 from inkgrep.language.text import compose, is_mark
 from inkgrep.lines.line import FRAMES_A_LETTER
-from inkgrep.numeric.arrays import Floats
+from inkgrep.numeric.arrays import Floats, Points
 from inkgrep.recognition.alphabet import BLANK, GAP, Alphabet
 from inkgrep.recognition.decoding import emitting_frames
 from inkgrep.recognition.page_arrays import EXTENT_UNIT, PageArrays
@@ -127,18 +127,26 @@ class Transcript:
         runs = (list(marks) for _, marks in groupby(self.marks, lambda mark: bisect_left(self.gaps, mark)))
         return [(marks[0], marks[-1]) for marks in runs]
 
-    def tokens(self, page_size: tuple[int, int]) -> list[tuple[Word, tuple[int, int]]]:
-        """What stands between the spaces, each with its span, and with the mean probability of its symbols."""
-        tokens = []
+    @cached_property
+    def spaced(self) -> list[tuple[str, list[int]]]:
+        """What stands between the spaces, each with the frames of its symbols."""
+        spaced = []
         for is_space, group in groupby(zip(self.starts, self.spelling, strict=True), lambda pair: pair[1] == " "):
-            frames, symbols = map(list, zip(*group, strict=True))
+            frames, symbols = zip(*group, strict=True)
             if not is_space and (text := self._composed(symbols)):
-                start, end = self.ink(frames[0], frames[-1])
-                left, right = sorted(self._alphabet.along([start, end], len(self)))
-                corners = self.line.to_page([left, right, left], [HALF_BODY, HALF_BODY, -ASCENT])
-                confidence = float(np.exp(-self.neg_log_probs[frames]).mean())
-                word = Word(text, self.box(start, end, page_size), tuple(map(tuple, corners.tolist())), confidence)
-                tokens.append((word, (frames[0], frames[-1])))
+                spaced.append((text, list(frames)))
+        return spaced
+
+    def tokens(self, page_size: tuple[int, int]) -> list[tuple[Word, tuple[int, int]]]:
+        """The same as words, each with its span, and with the mean probability of its symbols."""
+        tokens = []
+        for text, frames in self.spaced:
+            start, end = self.ink(frames[0], frames[-1])
+            left, right = sorted(self._alphabet.along([start, end], len(self)))
+            corners = self.line.to_page([left, right, left], [HALF_BODY, HALF_BODY, -ASCENT])
+            confidence = float(np.exp(-self.neg_log_probs[frames]).mean())
+            word = Word(text, self.box(start, end, page_size), tuple(map(tuple, corners.tolist())), confidence)
+            tokens.append((word, (frames[0], frames[-1])))
         return tokens
 
     def word(self, first: int, last: int) -> tuple[int, int]:
@@ -176,7 +184,12 @@ class Transcript:
         return self.line.to_page(along, [[-up], [down]]).reshape(-1, 2)
 
     def box(self, start: float, end: float, page_size: tuple[int, int]) -> Box:
-        xs, ys = self.corners(start, end).T.tolist()
-        width, height = page_size
-        left, top = min(max(round(min(xs)), 0), width - 1), min(max(round(min(ys)), 0), height - 1)
-        return left, top, max(min(round(max(xs)), width) - left, 1), max(min(round(max(ys)), height) - top, 1)
+        return box_around(self.corners(start, end), page_size)
+
+
+def box_around(points: Points, page_size: tuple[int, int]) -> Box:
+    """As far as they lie on the page."""
+    xs, ys = points.T.tolist()
+    width, height = page_size
+    left, top = min(max(round(min(xs)), 0), width - 1), min(max(round(min(ys)), 0), height - 1)
+    return left, top, max(min(round(max(xs)), width) - left, 1), max(min(round(max(ys)), height) - top, 1)

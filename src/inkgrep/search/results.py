@@ -1,18 +1,20 @@
 """From matches to hits: ranked at once, but each described only when someone looks at it."""
 
-import math
 from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
 from inkgrep.hit import Hit
-from inkgrep.language.text import HYPHENS
 from inkgrep.lines.line import FRAMES_A_LETTER
+from inkgrep.lines.order import quarter_turns
 from inkgrep.numeric.arrays import spans
+from inkgrep.numeric.boxes import enclosing
+from inkgrep.recognition.hyphenation import joined
 from inkgrep.recognition.transcript import Box, Transcript
 from inkgrep.search.matches import Matches
 from inkgrep.store.metadata import fields_of
+from inkgrep.store.shard import Slot
 from inkgrep.store.snapshot import Scope, Snapshot
 
 # A word's picture in its line shows at least this many letters, and this many on each side.
@@ -65,7 +67,8 @@ class Results:
         match = self._matches[k]
         open_start, open_end = match["open_start"], match["open_end"]
         segment = int(self._firsts.segment[k])
-        size = self.snapshot.shard.arrays[segment].size(self._firsts.page[k])
+        slot = Slot(segment, int(self._firsts.page[k]))
+        size = self.snapshot.shard.arrays[segment].size(slot.page)
         numbers = range(self._firsts.line[k], self._lasts.line[k] + 1)
         lines = [self.snapshot.annotations.transcript(segment, number) for number in numbers]
         matched = [[line.marks[0], line.marks[-1]] if line.marks else [0, len(line) - 1] for line in lines]
@@ -89,7 +92,13 @@ class Results:
         )
         context = " ".join(each.text for each in lines)
         before, after = line.around(*words[0])[0], lines[-1].around(*words[-1])[2]
-        run = line.line.centre[-1] - line.line.centre[0]
+        parts = [each.spelt(*span) for each, span in zip(lines, words, strict=True)]
+        partners = tuple(self._box_of(first, last, size) for first, last in match["partners"] or ())
+        context_boxes = [_context_box(each, *own, size) for each, own in zip(lines, edges, strict=True)]
+        context_boxes[0] = enclosing([context_boxes[0], *partners])
+        row, column = self.snapshot.annotations.rows(slot).at(
+            int(match["first"]) - self.snapshot.shard.first_frame_id(segment, self.snapshot.shard.lines(slot).start)
+        )
         return Hit(
             query=self._query,
             page=page.path,
@@ -98,27 +107,29 @@ class Results:
             box=boxes[0],
             match_box=boxes[0] if inner == edges[0] else line.box(*inner, size),
             continued=tuple(boxes[1:]),
-            text=_joined(lines, words),
+            text=joined([each.text for each in lines], self.snapshot.texts.page(slot).language, parts),
             context=context,
             score=float(match["score"]),
             text_span=(len(before), len(context) - len(after)),
-            context_boxes=tuple(_context_box(each, *own, size) for each, own in zip(lines, edges, strict=True)),
-            turns=round(math.atan2(run[1], run[0]) / (math.pi / 2)) % 4,
+            context_boxes=tuple(context_boxes),
+            turns=quarter_turns(line.line.centre[-1] - line.line.centre[0]),
             record=page,
-            letter_width=self.snapshot.shard.arrays[segment].letter_width(self._firsts.page[k]),
+            letter_width=self.snapshot.shard.arrays[segment].letter_width(slot.page),
+            table_row=row,
+            column=column,
+            partners=partners,
             form=match["form"],
             metadata=dict(self._metadata[page.id]),
         )
 
-
-def _joined(lines: Sequence[Transcript], words: Sequence[Sequence[int]]) -> str:
-    """The reading of a span in each line. A word that a hyphen breaks is whole again."""
-    text, is_broken = "", False
-    for line, (first, last) in zip(lines, words, strict=True):
-        part = line.spelt(first, last)
-        text += part if not text or (is_broken and not part[:1].isupper()) else f" {part}"
-        is_broken = line.text.endswith(HYPHENS)
-    return text
+    def _box_of(self, first: int, last: int, page_size: tuple[int, int]) -> Box:
+        """Of the words between two frame ids, as far as they lie in one line."""
+        where = self.snapshot.shard.locate(np.array([first]))
+        line, start = (
+            self.snapshot.annotations.transcript(int(where.segment[0]), int(where.line[0])),
+            int(where.frame[0]),
+        )
+        return line.box(*line.ink(*line.word(start, min(start + last - first, len(line) - 1))), page_size)
 
 
 def _context_box(line: Transcript, start: float, end: float, page_size: tuple[int, int]) -> Box:

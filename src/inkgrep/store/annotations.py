@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,9 @@ from inkgrep.recognition.transcript import Box, Correction, Transcript, Word
 from inkgrep.store.notes import Note
 from inkgrep.store.shard import Slot
 from inkgrep.store.texts import Texts
+
+if TYPE_CHECKING:
+    from inkgrep.recognition.page_rows import PageRows
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class Annotations:
     def __init__(self, texts: Texts, notes: Sequence[Note] = (), earlier: "Annotations | None" = None) -> None:
         """`notes` are verdicts, oldest first. Pages whose verdicts are as in `earlier` are not worked out again."""
         shard = self._shard = texts.shard
-        self._texts, by_reading = texts, defaultdict(list)
+        self.texts, by_reading = texts, defaultdict(list)
         for note in notes:
             by_reading[note.page.reading].append(note)
         self._pages: dict[tuple[Note, ...], _PageVerdicts] = {}
@@ -61,14 +64,23 @@ class Annotations:
     def transcript(self, segment: int, line: int) -> Transcript:
         """Of a segment's line."""
         if corrections := self.corrections.get((segment, line)):
-            page, own = self._texts.page_of_line(segment, line)
+            page, own = self.texts.page_of_line(segment, line)
             return page.transcript(own, corrections)
-        return self._texts.transcript(segment, line)
+        return self.texts.transcript(segment, line)
 
     def page_lines(self, slot: Slot) -> list[tuple[Transcript, list[Word]]]:
         """In reading order."""
         transcripts = [self.transcript(slot.segment, line) for line in self._shard.lines(slot)]
-        return [(each, self._texts.page(slot).words(line, each)) for line, each in enumerate(transcripts)]
+        return [(each, self.texts.page(slot).words(line, each)) for line, each in enumerate(transcripts)]
+
+    def rows(self, slot: Slot) -> "PageRows":
+        """A page's table rows, and its text row by row."""
+        from inkgrep.recognition.page_rows import PageRows  # It loads numba.
+
+        start = self._shard.lines(slot).start
+        return PageRows(
+            self.texts.tables(slot), self.texts.page(slot), lambda line: self.transcript(slot.segment, start + line)
+        )
 
 
 def spans_under(page: PageArrays, boxes: Sequence[Box], alphabet: Alphabet) -> list[tuple[int, int, int]]:

@@ -1,4 +1,4 @@
-"""The decoded text of a shard's pages, made on demand."""
+"""The decoded text and the tables of a shard's pages, made on demand."""
 
 from collections.abc import Callable
 from functools import cache
@@ -12,10 +12,13 @@ from inkgrep.recognition.transcript import Transcript
 from inkgrep.store.shard import Shard, Slot
 
 if TYPE_CHECKING:
+    from inkgrep.recognition.page_tables import PageTables
     from inkgrep.recognition.page_text import PageText
 
 # Hits crowd on the same pages and lines, so recent ones are kept.
 CACHED_PAGES, CACHED_LINES = 128, 4096
+# Each NEAR query visits many pages, and their tables take a few kilobytes.
+CACHED_TABLES = 20_000
 
 
 class Texts:
@@ -23,12 +26,19 @@ class Texts:
         self.shard, self._own_words, self._lock = shard, cache(own_words), Lock()
         self._pages: LRUCache[object, PageText] = LRUCache(CACHED_PAGES)
         self._lines: LRUCache[object, Transcript] = LRUCache(CACHED_LINES)
+        self._tables: LRUCache[object, PageTables] = LRUCache(CACHED_TABLES)
 
     @cachedmethod(lambda self: self._pages, lock=lambda self: self._lock)
     def page(self, slot: Slot) -> "PageText":
         from inkgrep.recognition.page_text import PageText  # It loads numba.
 
         return PageText(self.shard.page(slot), self.shard.alphabet, self._own_words())
+
+    @cachedmethod(lambda self: self._tables, lock=lambda self: self._lock)
+    def tables(self, slot: Slot) -> "PageTables":
+        from inkgrep.recognition.page_tables import PageTables  # It loads numba.
+
+        return PageTables.of(self.shard.page(slot), self.shard.alphabet)
 
     def page_of_line(self, segment: int, line: int) -> tuple["PageText", int]:
         """And the line's number within it."""

@@ -1,6 +1,6 @@
 import pytest
 
-from inkgrep.export.hyphenation import LineEnds, line_ends
+from inkgrep.recognition.hyphenation import LineEnds, line_ends
 
 
 @pytest.mark.parametrize(

@@ -43,6 +43,14 @@ def line_ends(lines: Sequence[str], language: str | None) -> list[LineEnds]:
     return ends
 
 
+def joined(lines: Sequence[str], language: str | None, parts: Sequence[str] | None = None) -> str:
+    """Lines as one text, in which broken words are whole. With `parts`, only that part of each line."""
+    text = ""
+    for part, ends in zip(parts or lines, line_ends(lines, language), strict=True):
+        text += " " * (not ends.continued) + part.removeprefix(ends.repeated_hyphen).removesuffix(ends.hyphen)
+    return text.strip()
+
+
 def _is_one_word(start: str, rest: str) -> bool:
     """Not a range of years, nor a compound such as Saint-Denis, whose hyphen is part of its spelling."""
     edges = fold(start)[-1:], fold(rest)[:1]

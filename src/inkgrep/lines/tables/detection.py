@@ -1,0 +1,104 @@
+"""Finding a page's tables: blocks between paragraphs, their columns, their rows, and whether they are tables."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from inkgrep.lines.tables.columns import profile_of, separators, upright
+from inkgrep.lines.tables.fragments import Fragments
+from inkgrep.lines.tables.repeats import gutters
+from inkgrep.lines.tables.rows import rows_of
+from inkgrep.lines.tables.tokens import LONGEST_CELL, Tokens, cohesion, is_legible, is_name_or_number, middles
+from inkgrep.numeric.arrays import Flags, Integers
+
+FEWEST_ROWS = 3
+# Two columns prove less, so they need this many rows, of no more than this many lines on average.
+FEWEST_PLAIN_ROWS, PLAIN_HEIGHT = 6, 1.4
+# So many lines in a row make a paragraph, if each spans this share of the writing without a break.
+PARAGRAPH, FULL_WIDTH = 3, 0.8
+# And if less than this share of its words are names and numbers. German prose has about 0.4.
+PROSE_NAMES = 0.6
+# A column of cells has at most this many letters a line, unless it holds names.
+SHORT_CELL = 16
+# And more than this many, unless it holds numbers: verse often has its initials set apart.
+INITIAL = 2
+# And this median confidence. Less is the edge of the facing page, or ink from the back.
+READABLE = 0.7
+
+
+@dataclass(frozen=True)
+class Table:
+    """Each array has a value for each of its tokens."""
+
+    tokens: Integers
+    """Their numbers among the page's."""
+    rows: Integers
+    columns: Integers
+
+
+def find_tables(tokens: Tokens) -> list[Table]:
+    """From the top down, and along the writing."""
+    return [table for block in _blocks(tokens) for table in _tables_in(tokens, block)]
+
+
+def _blocks(tokens: Tokens) -> Iterator[Integers]:
+    """The numbers of the tokens between each two paragraphs of running text."""
+    starts = np.flatnonzero(np.diff(tokens["line"], prepend=-1))
+    if len(starts) < FEWEST_ROWS:
+        return
+    counts = np.diff(starts, append=len(tokens))
+    left, right = tokens["left"][starts], tokens["right"][starts + counts - 1]
+    outliers = len(starts) // 10
+    is_running = right - left > FULL_WIDTH * (np.sort(right)[-1 - outliers] - np.sort(left)[outliers])
+    is_running &= np.add.reduceat(cohesion(tokens) < 0.5, starts, dtype=np.int64) == 1  # Its end is its only break.
+    is_running &= np.add.reduceat(is_name_or_number(tokens), starts, dtype=np.int64) < PROSE_NAMES * counts
+    order, window = np.argsort(np.add.reduceat(tokens["y"], starts) / counts), np.ones(PARAGRAPH)
+    in_paragraph = np.convolve(np.convolve(is_running[order], window, "valid") == PARAGRAPH, window) > 0  # An opening.
+    blocks = np.empty(len(starts), np.int64)
+    blocks[order] = np.where(in_paragraph, 0, 1 + in_paragraph.cumsum())
+    for block in np.flatnonzero(np.bincount(blocks)[1:] >= FEWEST_ROWS) + 1:
+        yield np.flatnonzero((blocks == block).repeat(counts))
+
+
+def _tables_in(page: Tokens, own: Integers, may_be_several: bool = True) -> Iterator[Table]:
+    legible = is_legible(page[own])
+    if legible.sum() < 2 * FEWEST_ROWS:
+        return
+    tokens = upright(page[own], legible)
+    if not len(between := separators(profile := profile_of(tokens[legible]))):
+        return
+    if may_be_several and len(cuts := gutters(tokens[legible], profile, between)):
+        parts = cuts.searchsorted(middles(tokens))
+        for part in range(len(cuts) + 1):
+            yield from _tables_in(page, own[parts == part], may_be_several=False)
+        return
+    fragments = Fragments.of(tokens, between)
+    rows = rows_of(fragments)
+    # Titles and footers have no two cells, so the table reaches from the first row that has to the last.
+    cells, starts_cell = np.zeros((rows.max() + 1, len(between) + 1), bool), fragments.is_apart & fragments.is_legible
+    cells[rows[starts_cell], fragments.column[starts_cell]] = True
+    if len(proper := np.flatnonzero(cells.sum(axis=1) > 1)) < FEWEST_ROWS:
+        return
+    inside = (proper[0] <= rows) & (rows <= proper[-1])
+    if _is_table(fragments, inside, cells[proper]):
+        kept = fragments.of_token[inside[fragments.of_token]]
+        yield Table(own[inside[fragments.of_token]], rows[kept] - proper[0], fragments.column[kept])
+
+
+def _is_table(fragments: Fragments, inside: Flags, cells: Flags) -> bool:
+    """Whether enough columns hold cells, rather than prose or notes in its margin. `cells` is (row, column)."""
+    short = numeric = prose = 0
+    for column in np.flatnonzero(cells.sum(axis=0) >= max(FEWEST_ROWS, len(cells) / 2)):
+        own = inside & (fragments.column == column)
+        letters, is_numeric = np.median(fragments.letters[own]), fragments.is_number[own].mean() >= 0.5
+        if letters > SHORT_CELL and fragments.is_name[own].mean() < 0.5:
+            prose += letters > LONGEST_CELL
+        elif np.median(fragments.confidence[own]) > READABLE and (is_numeric or letters > INITIAL):
+            short, numeric = short + 1, numeric + is_numeric
+    if short >= 3 or (short == 2 and numeric):
+        return True
+    is_plain = len(cells) >= FEWEST_PLAIN_ROWS and np.bincount(fragments.column[inside]).max() < PLAIN_HEIGHT * len(
+        cells
+    )
+    return bool(is_plain and (prose < 2 if numeric else short == 2 and not prose))
