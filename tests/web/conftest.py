@@ -1,3 +1,4 @@
+import functools
 import re
 import shutil
 import socket
@@ -11,10 +12,12 @@ import pytest
 import uvicorn
 from playwright.sync_api import expect, sync_playwright
 
+import inkgrep
 from inkgrep.web.guard import Policy
 from inkgrep.web.server import create_app
 from inkgrep.web.state import AppState
-from tests.web.flows import client_of
+from tests.samples import DIARY, LETTER, picture
+from tests.web.flows import TOKEN, client_of
 
 # The very first search compiles its kernels.
 TIMEOUT = 60_000
@@ -29,7 +32,7 @@ class Server:
 
     def start(self):
         listener = socket.create_server(("127.0.0.1", self._port))
-        self._port, self.state = listener.getsockname()[1], AppState(self._index, self._policy)
+        self._port, self.state = listener.getsockname()[1], AppState(self._index, self._policy, TOKEN)
         self.address = f"http://127.0.0.1:{self._port}/"
         self._server = uvicorn.Server(uvicorn.Config(create_app(self.state), log_level="warning"))
         self._thread = Thread(target=self._server.run, args=([listener],))
@@ -58,6 +61,26 @@ def room(serve, own_index, tab):
     """A tab on the sample pages."""
     tab.goto(serve(own_index).address)
     return tab
+
+
+@pytest.fixture
+def quick_tasks(monkeypatch, threads):
+    """The server's tasks read on threads, which start at once."""
+    monkeypatch.setattr(inkgrep.Index, "add", functools.partialmethod(inkgrep.Index.add, workers=threads))
+
+
+@pytest.fixture(scope="session")
+def archive(tmp_path_factory, threads):
+    """Folders in folders, a book, and catalogue data. Tests must leave it as it is."""
+    root = tmp_path_factory.mktemp("archive")
+    for name, sample in (("letters/1846/IMG0012.jpg", LETTER), ("letters/1851/IMG0120.jpg", DIARY)):
+        (root / "scans" / name).parent.mkdir(parents=True)
+        shutil.copy(sample, root / "scans" / name)
+    picture(DIARY).save(root / "scans/book.pdf", save_all=True, append_images=[picture()])
+    (root / "scans/data.csv").write_text("path,title,date\nletters/1846,Letters home,1846\nbook.pdf,Copies,1900\n")
+    index = inkgrep.Index(root / "archive.inkgrep")
+    index.add(root / "scans", metadata=root / "scans/data.csv", workers=threads)
+    return index
 
 
 @pytest.fixture

@@ -9,9 +9,12 @@ from inkgrep.web.guard import Policy
 from inkgrep.web.server import create_app
 from inkgrep.web.state import AppState
 
+TOKEN = "0123abcd"
 
-def client_of(index, policy=Policy()):  # noqa: B008
-    return TestClient(create_app(AppState(index, policy)), "http://127.0.0.1:8465")
+
+def client_of(index, policy=Policy(), token=None):  # noqa: B008
+    headers = {"Authorization": f"token {token}"} if token else {}
+    return TestClient(create_app(AppState(index, policy, TOKEN)), "http://127.0.0.1:8465", headers=headers)
 
 
 def first_hit(client, query):

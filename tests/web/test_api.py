@@ -12,7 +12,7 @@ import pytest
 from PIL import Image
 
 from inkgrep.web.guard import LARGEST_BODY, Policy
-from tests.samples import DIARY, LETTER, like, picture, true_boxes
+from tests.samples import DIARY, LETTER, like, true_boxes
 from tests.web.flows import client_of, first_hit
 
 
@@ -75,41 +75,6 @@ def test_limits(client):
     assert client.post("/api/uploads", content=b"no picture").status_code == 400
     assert client.get("/api/search?q=a&limit=501").status_code == 422
     assert client.get(f"/iiif/image/{key}/full/9000,/0/default.jpg").status_code == 404
-
-
-@pytest.mark.parametrize(
-    ("request_", "size"),
-    [
-        ("full/full/0/default.jpg", (1400, 1300)),
-        ("square/100,/0/gray.png", (100, 100)),
-        ("1300,1200,500,500/max/0/color.jpg", (100, 100)),
-        ("pct:0,0,50,10/,65/90/bitonal.png", (65, 350)),
-        ("full/!70,70/0/default.jpg", (70, 65)),
-        ("full/pct:1/0/default.jpg", (14, 13)),
-        ("1400,0,5,5/full/0/default.jpg", None),
-        ("full/0,/0/default.jpg", None),
-        ("full/full/45/default.jpg", None),
-    ],
-)
-def test_the_image_api(request_, size, index):
-    client = client_of(index)
-    answer = client.get(f"/iiif/image/{first_hit(client, 'orders')['page_key']}/{request_}")
-    assert (Image.open(io.BytesIO(answer.content)).size if answer.status_code != 400 else None) == size
-
-
-def test_a_manifest_for_each_folder_and_book_with_its_own_search(client, own_index, scans, threads):
-    (scans / "box 1").mkdir()
-    picture(DIARY).save(scans / "box 1/book é.pdf", save_all=True, append_images=[picture()])
-    own_index.add(scans, workers=threads)
-    book, top = (client.get(each["@id"]).json() for each in client.get("/iiif/collection").json()["manifests"])
-    assert [canvas["label"] for canvas in top["sequences"][0]["canvases"]] == [
-        "diary.jpg",
-        "letter.jpg",
-        "register.jpg",
-    ]
-    for manifest, place in ((top, 1), (book, 1)):
-        (found,) = client.get(manifest["service"]["@id"], params={"q": "newspapers"}).json()["resources"]
-        assert found["on"].startswith(manifest["sequences"][0]["canvases"][place]["@id"] + "#xywh=")
 
 
 def test_saved_hits_download_with_crops_and_text_stays_text(client):

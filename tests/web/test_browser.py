@@ -3,6 +3,7 @@
 import functools
 import http.server
 import os
+import re
 import shutil
 import subprocess
 import threading
@@ -10,18 +11,28 @@ import threading
 import pytest
 from playwright.sync_api import expect
 
+import inkgrep
 from inkgrep.web.guard import Policy
-from tests.samples import picture
-from tests.web.flows import press, search
+from tests.samples import DIARY
+from tests.web.flows import TOKEN, press, search
 
 
 def test_serve_indexes_a_folder_and_then_searches_it(tab, serve_command, scans, tmp_path):
     (scans / "<img src=x onerror=alert(1)>.jpg").touch()
-    tab.goto(serve_command(scans, "--index", tmp_path / "new"))
+    address = serve_command(scans, "--index", tmp_path / "new")
+    assert address.endswith("/"), "programs append to the first address that is printed"
+    tab.goto(address)
     expect(tab.locator("h1")).to_have_text("Search 3 pages of handwriting")
     expect(tab.locator("#banner")).to_contain_text("<img src=x onerror=alert(1)>.jpg: the file is empty")
     tab.get_by_role("link", name="*burg").click()
     expect(tab.locator(".card").first).to_contain_text("burg")
+
+
+@pytest.fixture
+def room(tab, serve, index):
+    """These tests write nothing, so they share one index."""
+    tab.goto(serve(index).address)
+    return tab
 
 
 def test_typing_threshold_order_scrolling_and_back(room):
@@ -44,42 +55,157 @@ def test_typing_threshold_order_scrolling_and_back(room):
     expect(room.locator(".welcome")).to_be_visible()
 
 
-def test_a_bad_query_shows_its_message_as_text(room):
-    search(room, '<b>"x')
-    expect(room.get_by_role("alert")).to_contain_text('<b>"x')
+def test_half_typed_and_bad_queries_completion_and_a_slow_answer(room):
+    search(room, '"fair wind')
+    expect(room.locator("h1")).to_have_text("2 hits")
+    search(room, "<b>x~2")
+    expect(room.get_by_role("alert")).to_contain_text("<b>x~2")
+    search(room, "timber OR harb")
+    expect(room.get_by_role("option", name="harbour")).to_be_visible()
+    held = []
+    room.route("**/api/search?*", held.append)
+    room.keyboard.press("ArrowDown")
+    room.keyboard.press("Enter")
+    expect(room.get_by_role("searchbox")).to_have_value("timber OR harbour")
+    expect(room.locator("h1")).to_have_text("Searching…")
+    expect(room.locator(".card")).to_have_count(0)
+    held[-1].continue_()
+    expect(room.locator("h1")).to_have_text("6 hits")
 
 
-def test_folders_csv_and_links(room, own_index, scans, threads):
-    (scans / "box").mkdir()
-    picture().save(scans / "box/copy.png")
-    own_index.add(scans, workers=threads)
-    room.reload()
-    search(room, "newspapers")
-    room.get_by_label("Folder").select_option("box")
-    expect(room.locator(".card .source")).to_have_text(["box/copy.png"])
+def test_filters_csv_citations_and_links(tab, serve, archive):
+    tab.goto(f"{serve(archive).address}?q=newspapers&folder=gone")
+    expect(tab.locator("#toast")).to_contain_text("gone is no longer in the index")
+    expect(tab.locator("h1")).to_have_text("2 hits")
+    press(tab, "Folders in letters")
+    press(tab, "1851")
+    expect(tab.locator("h1")).to_have_text("No hits in letters/1851")
+    tab.get_by_role("link", name="Show 2 hits in all pages").click()
+    tab.get_by_label("Value").fill("1840..1850")
+    press(tab, "Filter")
+    expect(tab.locator(".card .source")).to_have_text(["letters/1846/IMG0012.jpg"])
+    with tab.expect_download() as download:
+        tab.get_by_role("link", name="Download CSV").click()
+    assert download.value.suggested_filename == "hits-newspapers-date-1840-1850.csv"
+    assert len(download.value.path().read_text("utf-8-sig").splitlines()) == 2
+    press(tab, "Cite")
+    expect(tab.locator("#toast")).to_have_text("Copied: Letters home (1846), IMG0012.jpg")
+    press(tab, "Copy link")
+    expect(tab.locator("#toast")).to_have_text("Link copied.")
+    tab.goto(tab.evaluate("navigator.clipboard.readText()"))
+    expect(tab.locator(".hit-bar")).to_contain_text("newspapers")
+    tab.get_by_role("link", name="Pages", exact=True).click()
+    press(tab, "Remove the filter date: 1840..1850")
+    tab.get_by_label("Find a page").fill("book 2")
+    expect(tab.locator(".thumbnail .source")).to_have_text(["book.pdf, page 2"])
+
+
+def test_years_and_a_pasted_list(room):
+    room.get_by_role("link", name="years").click()
+    room.get_by_role("link", name="1846").click()
+    expect(room.locator(".card mark").first).to_have_text("1846")
+    room.evaluate("navigator.clipboard.writeText('harbour\\r\\nzanzibar\\r\\na or b\\r\\n')")
+    room.get_by_role("searchbox").press("ControlOrMeta+v")
+    expect(room.locator("h1")).to_have_text("1 of 3 found, 1 not searched")
+    expect(room.locator("tr.nil")).to_contain_text("zanzibar")
     with room.expect_download() as download:
-        room.get_by_role("link", name="Download CSV").click()
-    assert download.value.path().read_text("utf-8-sig").splitlines()[1].startswith("newspapers,box/copy.png,1,")
-    press(room, "Copy link")
-    expect(room.locator("#toast")).to_have_text("Link copied.")
-    room.goto(room.evaluate("navigator.clipboard.readText()"))
-    expect(room.locator(".hit-bar")).to_contain_text("newspapers")
+        press(room, "Download the log")
+    assert download.value.suggested_filename == "research-log.csv"
 
 
-def test_tablet_width_in_light_and_dark(room):
-    room.set_viewport_size({"width": 768, "height": 1024})
-    grounds = set()
-    for scheme in ("light", "dark"):
-        room.emulate_media(color_scheme=scheme)
-        for step in (
-            lambda: search(room, "the"),
-            room.get_by_role("link", name="Pages", exact=True).click,
-            room.locator(".thumbnail").first.click,
-        ):
-            step()
-            assert room.evaluate("document.documentElement.scrollWidth") <= 768
-        grounds.add(room.evaluate("getComputedStyle(document.body).backgroundColor"))
-    assert len(grounds) == 2
+def test_a_restart_under_an_open_tab(tab, serve, index):
+    server = serve(index)
+    tab.goto(f"{server.address}?q=*e*")
+    expect(tab.locator(".card")).to_have_count(20)
+    server.stop()
+    tab.locator(".card").last.scroll_into_view_if_needed()
+    expect(tab.locator("#banner")).to_contain_text("not answering")
+    expect(tab.get_by_role("button", name="Load the rest")).to_be_attached()
+    server.start()
+    expect(tab.locator(".card").nth(39)).to_be_attached()
+    expect(tab.locator(".card").nth(19)).to_be_in_viewport()
+    expect(tab.locator("#banner")).to_have_text("")
+    tab.route("**/api/search?*", lambda route: route.abort(), times=1)
+    search(tab, "harbour")
+    expect(tab.get_by_role("button", name="Try again")).to_be_visible()
+    tab.keyboard.press("Enter")
+    expect(tab.locator("h1")).to_have_text("3 hits")
+
+
+def test_verdicts_move_no_card_and_keep_the_focus(tab, serve, own_index):
+    tab.goto(f"{serve(own_index).address}?q=the")
+    cards = tab.locator(".card")
+    expect(cards).to_have_count(20)
+    before = cards.locator(".reading").all_inner_texts()[:4]
+    cards.nth(1).get_by_role("button", name="Reject").dblclick()
+    cards.nth(3).get_by_role("button", name="Confirm").dblclick()
+    expect(cards.nth(3).locator(".strength")).to_have_text("100%")
+    expect(cards.nth(3).get_by_role("button", name="Confirmed")).to_be_focused()
+    assert cards.locator(".reading").all_inner_texts()[:4] == before
+    assert [note.kind for note in own_index.notes] == ["rejected", "confirmed"]
+    press(tab, "Rank again")
+    expect(cards.first.locator(".strength")).to_have_text("100%")
+    expect(tab.get_by_role("button", name="Rejected")).to_have_count(0)
+
+
+def test_from_an_empty_welcome_to_a_missing_scan_and_removal(tab, serve, quick_tasks, scans, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    index = inkgrep.Index(tmp_path / "new.inkgrep")
+    address = serve(index).address
+    tab.goto(address)
+    expect(tab.get_by_role("button", name="Sign in")).to_be_visible()
+    tab.goto(f"{address}?token={TOKEN}")
+    press(tab, "Choose a folder or a ZIP…")
+    assert TOKEN not in tab.url
+    tab.get_by_role("button", name="scans").dblclick()
+    expect(tab.get_by_role("dialog")).to_contain_text("3 scans here")
+    tab.get_by_role("button", name="Add this folder").dblclick()
+    expect(tab.locator("h1")).to_have_text("Search 3 pages of handwriting")
+    (scans / "diary.jpg").unlink()
+    search(tab, "harbour")
+    expect(tab.locator("h1")).to_have_text("2 hits")
+    expect(tab.locator(".card").last).to_contain_text("The scan is missing")
+    tab.get_by_role("link", name="Relocate or remove them").click()
+    expect(tab.locator(".tasks li")).to_have_text([re.compile("Read 3 pages")])
+    tab.get_by_text("1 scan is missing").click()
+    tab.get_by_role("button", name="Remove them…").dblclick()
+    tab.get_by_role("dialog").get_by_role("button", name="Remove").dblclick()
+    expect(tab.locator(".collection")).to_contain_text("2 pages")
+    expect(tab.locator(".tasks li")).to_have_count(2)
+    assert [page.path.name for page in index.pages()] == ["letter.jpg", "register.jpg"]
+
+
+def test_new_pages_arrive_without_moving_the_grid(tab, serve, own_index, scans, threads):
+    tab.set_viewport_size({"width": 360, "height": 300})
+    tab.goto(f"{serve(own_index).address}?view=pages")
+    last = tab.locator(".thumbnail", has_text="register.jpg")
+    last.focus()
+    (scans / "zurich").mkdir()
+    shutil.copy(DIARY, scans / "zurich")
+    own_index.add(scans, workers=threads)
+    top = last.bounding_box()["y"]
+    expect(tab.locator("h1")).to_have_text("4 pages")
+    expect(last).to_be_focused()
+    assert last.bounding_box()["y"] == top
+    expect(tab.locator(".tree")).to_contain_text("zurich")
+
+
+def test_a_phone_a_read_only_server_dark_and_shift_tab(tab, serve, archive):
+    address = serve(archive, Policy(is_writable=False)).address
+    tab.goto(f"{address}?q=the")
+    expect(tab.get_by_text("Read-only")).to_be_visible()
+    tab.locator(".card a").nth(15).focus()
+    for _ in range(30):
+        tab.keyboard.press("Shift+Tab")
+        assert tab.locator(":focus").bounding_box()["y"] >= tab.locator("header").bounding_box()["height"]
+    light = tab.evaluate("getComputedStyle(document.body).backgroundColor")
+    tab.emulate_media(color_scheme="dark")
+    assert tab.evaluate("getComputedStyle(document.body).backgroundColor") != light
+    tab.set_viewport_size({"width": 360, "height": 740})
+    for name, part in (("Pages", ".thumbnail"), ("Names", ".words"), ("Collections", ".collection"), ("inkgrep", "h1")):
+        assert tab.evaluate("document.documentElement.scrollWidth") == 360
+        tab.get_by_role("link", name=name, exact=True).click()
+        expect(tab.locator(part).first).to_be_visible()
 
 
 @pytest.mark.skipif(not shutil.which("npm") and not os.environ.get("CI"), reason="Mirador comes from npm")

@@ -1,17 +1,16 @@
 """The serve command."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import inkgrep
-from inkgrep.cli.terminal import DEFAULT_INDEX, IndexOption, say
+from inkgrep.cli.terminal import DEFAULT_INDEX, IndexesOption, say
 
 
 def serve(
-    paths: Annotated[list[Path] | None, typer.Argument(metavar="[FOLDER]...", help="Index these meanwhile.")] = None,
-    folder: IndexOption = DEFAULT_INDEX,
+    sources: Annotated[list[str] | None, typer.Argument(metavar="[SOURCE]...", help="Index these meanwhile.")] = None,
+    folders: IndexesOption = None,
     port: Annotated[int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free one.")] = 8465,
     host: Annotated[
         str, typer.Option(metavar="ADDRESS", help="Any other than this machine's own is read-only.")
@@ -27,16 +26,23 @@ def serve(
     browser: Annotated[bool, typer.Option(help="Open it in a browser, if run from a terminal.")] = True,
 ) -> None:
     """Open the reading room: search, browse and decipher in a browser."""
+    import os
     import sys
     import webbrowser
+    from urllib.parse import quote
 
     from inkgrep.web.guard import Policy
     from inkgrep.web.server import run_server
+    from inkgrep.web.state import AppState
+
+    policy = Policy.for_address(host, writable, allow_host or (), allow_origin or (), show_remarks)
+    indexes = [inkgrep.Index(folder) for folder in folders or [DEFAULT_INDEX]]
+    state = AppState(indexes, policy, os.environ.get("INKGREP_TOKEN", ""))
 
     def announce(address: str) -> None:
         say(f"The reading room is at {address}  (Ctrl-C closes it)")
+        say(f"To add and manage scans, open {address}?token={quote(state.owner.token)}  (keep this to yourself)")
         if browser and sys.stderr.isatty():
-            webbrowser.open(address)
+            webbrowser.open(f"{address}?token={state.owner.ticket}")
 
-    policy = Policy.for_address(host, writable, allow_host or (), allow_origin or (), show_remarks)
-    run_server(inkgrep.Index(folder), paths or [], host, port, policy, announce)
+    run_server(state, sources or [], host, port, announce)

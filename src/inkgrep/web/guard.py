@@ -13,8 +13,17 @@ from starlette.middleware.trustedhost import TrustedHostMiddleware
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from inkgrep.web.owner import Owner
+
 LARGEST_BODY = 10_000_000
 """Bytes, of an uploaded picture or anything else."""
+
+MANAGEMENT = "/api/manage"
+"""Even reading below this needs the owner's token. So does every request that may write, but for the next two."""
+NOTES = "/api/notes"
+"""Every reader of a writable server may write below this."""
+QUESTIONS = frozenset({"/api/uploads", "/api/list", "/api/list/log.csv", "/api/list/hits.csv", "/api/sign-in"})
+"""These are posted only because they have a body. They change nothing in the index, and are open to all."""
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'",
@@ -34,6 +43,11 @@ class Policy:
     origins: frozenset[str] = frozenset()
     """Other sites that may read its IIIF."""
 
+    @property
+    def is_private(self) -> bool:
+        """Whether only this machine's users can reach it."""
+        return self.is_local and not self.hosts
+
     @classmethod
     def for_address(
         cls, host: str, writable: bool, hosts: Iterable[str], origins: Iterable[str], show_remarks: bool = False
@@ -52,10 +66,10 @@ def _address(name: str | None) -> ipaddress.IPv4Address | ipaddress.IPv6Address 
 
 
 class Guard:
-    """Checks the host against DNS rebinding, refuses cross-site requests, and opens IIIF to the sites named."""
+    """Checks the host against DNS rebinding, refuses cross-site requests, and denies writes by default."""
 
-    def __init__(self, app: ASGIApp, policy: Policy) -> None:
-        self._app, self._policy = app, policy
+    def __init__(self, app: ASGIApp, policy: Policy, owner: Owner) -> None:
+        self._app, self._policy, self._owner = app, policy, owner
         self._iiif = CORSMiddleware(app, allow_origins=list(policy.origins))
         self._by_name = TrustedHostMiddleware(self._guard, ["localhost", *policy.hosts], www_redirect=False)
 
@@ -92,13 +106,24 @@ class Guard:
         host = request.get("host", "")
         is_foreign = request.get("origin", f"//{host}").partition("//")[2] != host
         is_foreign |= request.get("sec-fetch-site", "none") not in ("none", "same-origin")
-        if scope["method"] in ("GET", "HEAD", "OPTIONS"):
+        path, is_reading = scope["path"], scope["method"] in ("GET", "HEAD", "OPTIONS")
+        if is_reading:
             if is_foreign and not is_guest and request.get("sec-fetch-mode") != "navigate":
                 return 403, "other sites may not read this server: start it with --allow-origin URL for IIIF"
         elif is_foreign:
             return 403, "other sites may not write to this server"
         elif "transfer-encoding" in request or int(request.get("content-length", 0)) > LARGEST_BODY:
             return 413, f"a request must state its length, which may be {LARGEST_BODY // 10**6} MB at most"
-        elif scope["path"].startswith("/api/notes") and not self._policy.is_writable:
-            return 403, "this reading room is read-only"
+        elif _is_below(path, NOTES):
+            return None if self._policy.is_writable else (403, "this reading room is read-only")
+        is_open = not _is_below(path, MANAGEMENT) if is_reading else path in QUESTIONS
+        if not is_open and not self._owner.has_sent(request):
+            return (
+                403,
+                "only the person who started inkgrep may do this, with the token that it printed",
+            )
         return None
+
+
+def _is_below(path: str, prefix: str) -> bool:
+    return f"{path}/".startswith(f"{prefix}/")

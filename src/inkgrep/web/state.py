@@ -1,10 +1,12 @@
-"""What all requests share: the index, its page list, uploads and recent searches."""
+"""What all requests share: the indexes, their page list, tasks, uploads and recent searches."""
 
 import functools
 import hashlib
+import secrets
+from collections.abc import Sequence
 from pathlib import Path
 from threading import Lock
-from typing import Annotated, TypeAlias
+from typing import Annotated, Any, TypeAlias
 
 from cachetools import LRUCache
 from fastapi import Depends, Request
@@ -13,54 +15,66 @@ from PIL.Image import Image
 from inkgrep.errors import QueryError
 from inkgrep.hits import Hits
 from inkgrep.index import Index
-from inkgrep.indexing.update import Summary
+from inkgrep.library import Library
 from inkgrep.lines.strips import LARGEST_CROP
 from inkgrep.scans.pages import decode_picture
 from inkgrep.search.query.parser import parse
 from inkgrep.search.query.terms import Example
-from inkgrep.store.snapshot import Snapshot
 from inkgrep.web.guard import Policy
+from inkgrep.web.owner import Owner
 from inkgrep.web.page_list import PageList
+from inkgrep.web.tasks import Tasks
 
 # A search keeps its best hits down to this score, so that the slider and paging need no new one.
 FAINTEST, MOST_HITS, MOST_PICTURE_HITS = 0.05, 5000, 400
 KEPT_UPLOADS, KEPT_SEARCHES = 32, 64
 
+Conditions: TypeAlias = tuple[str, ...]
+"""On catalogue data, each as FIELD=VALUE."""
+
 
 class AppState:
-    def __init__(self, index: Index, policy: Policy) -> None:
-        self.index, self.policy = index, policy
-        self.indexing: Summary | None = None
-        """How far the scans that were given to `serve` have been read."""
-        self.is_indexing, self.failure = False, ""
+    def __init__(self, indexes: Index | Sequence[Index], policy: Policy, token: str = "") -> None:
+        self.indexes = [indexes] if isinstance(indexes, Index) else list(indexes)
+        """New scans go to the first."""
+        self.index, self.policy = Library(self.indexes), policy
+        self.owner, self.tasks = Owner(token), Tasks()
+        self.run = secrets.token_hex(4)
+        """An open tab tells by this that the server has been started again."""
         self._uploads: LRUCache[str, Image] = LRUCache(KEPT_UPLOADS)
-        self._uploads_lock = Lock()
-        self._page_list: tuple[object, PageList] | None = None
+        self._uploads_lock, self._pages_lock = Lock(), Lock()
+        self._page_list = PageList()
         self._search_locks = [Lock() for _ in range(KEPT_SEARCHES)]
-        self._search = functools.lru_cache(KEPT_SEARCHES)(self._search_anew)
-        self._ranked = functools.lru_cache(KEPT_SEARCHES)(self._current)
+        self._at_revision = functools.lru_cache(KEPT_SEARCHES)(lambda revision, *search: self._search(*search))
+        self._at_ranking = functools.lru_cache(KEPT_SEARCHES)(lambda ranking, *search: self._current(*search))
 
     @property
     def pages(self) -> PageList:
         """It is kept while only notes change, so take a page's text from `index.page`."""
-        contents = self.index.snapshot().contents
-        if self._page_list is None or self._page_list[0] != contents:
-            self._page_list = contents, PageList(self.index.pages())
-        return self._page_list[1]
+        with self._pages_lock:
+            is_there = self._page_list.revision or self.indexes[0].exists()
+            if is_there and (revision := self.index.revision[0]) != self._page_list.revision:
+                self._page_list = PageList(self.index, revision)
+            return self._page_list
 
-    def search(self, query: str, within: str = "", ranking: str = "") -> Hits:
-        """The best hits down to FAINTEST, in a folder or a scan of the page list."""
-        # A view asks several things of one search at once, and all but the first should find it done.
-        with self._search_locks[hash((query, within)) % len(self._search_locks)]:
-            return self._ranked(query, within, ranking) if ranking else self._current(query, within)
+    def search(self, query: str, within: str = "", ranking: str = "", where: Conditions = ()) -> Hits:
+        """The best hits down to FAINTEST, in a folder or a scan. Calls with one `ranking` get the same hits."""
+        search = query, within, where
+        # Lock striping: a view asks several things of one search at once, and only the first should run it.
+        with self._search_locks[hash(search) % len(self._search_locks)]:
+            return self._at_ranking(ranking, *search) if ranking else self._current(*search)
 
-    def _current(self, query: str, within: str, ranking: str = "") -> Hits:
-        return self._search(query, within, self.index.snapshot())
+    def _current(self, query: str, within: str, where: Conditions) -> Hits:
+        return self._at_revision(self.index.revision, query, within, where)
 
-    def _search_anew(self, query: str, within: str, snapshot: Snapshot) -> Hits:
-        scope = self.pages.below(within) if within else None
+    def _search(self, query: str, within: str, where: Conditions) -> Hits:
         limit = MOST_PICTURE_HITS if parse(query).is_by_picture else MOST_HITS
-        return self.index.search(query, limit=limit, min_score=FAINTEST, within=scope, open_example=self.open_example)
+        return self.index.search(query, limit=limit, min_score=FAINTEST, **self.options(within, where))
+
+    def options(self, within: str, where: Conditions) -> dict[str, Any]:
+        """The arguments that every search by a request must be given."""
+        scope = self.pages.below(within) if within else None
+        return {"within": scope, "where": fields_wanted(where), "open_example": self.open_example}
 
     def upload(self, data: bytes) -> str:
         """Keep a picture in memory for a while. Returns the name by which `like:` takes it."""
@@ -83,6 +97,15 @@ class AppState:
         if name.startswith("upload-"):
             raise QueryError("that picture is no longer kept: paste or drop it again")
         raise QueryError("like: takes only pages of the index here. To search by another picture, paste or drop it")
+
+
+def fields_wanted(conditions: Conditions) -> dict[str, list[str]]:
+    wanted: dict[str, list[str]] = {}
+    for name, _, value in (condition.partition("=") for condition in conditions):
+        if not name.strip() or not value.strip():
+            raise QueryError("a filter is FIELD=VALUE, as in date=1850..1870")
+        wanted.setdefault(name, []).append(value)
+    return wanted
 
 
 async def _state(request: Request) -> AppState:

@@ -1,29 +1,46 @@
 // The server's JSON API and its pictures.
 
+import { h } from "./dom.js";
 import { parameters } from "./state.js";
 
-async function request(address, options) {
-  const response = await fetch(address, options).catch((error) => {
+// The owner's token. Unlike a cookie, local storage is not shared with the machine's other ports.
+const TOKEN = "token";
+
+export async function respond(address, { headers, ...options } = {}) {
+  const token = localStorage.getItem(TOKEN);
+  const credentials = token && { Authorization: `token ${token}` };
+  const response = await fetch(address, { ...options, headers: { ...credentials, ...headers } }).catch((error) => {
     throw error.name === "AbortError" ? error : Object.assign(new Error("inkgrep is not answering. Is it still running?"), { isOffline: true });
   });
-  if (response.status === 204) return null;
+  if (response.ok) return response;
   const body = await response.json().catch(() => ({}));
-  if (response.ok) return body;
   const detail = typeof body.detail === "string" ? body.detail : `the server refused this (${response.status})`;
   throw Object.assign(new Error(detail[0].toUpperCase() + detail.slice(1)), { status: response.status });
+}
+
+async function request(address, options) {
+  const response = await respond(address, options);
+  return response.status === 204 ? null : response.json();
 }
 
 export const address = (path, values = {}) => `api/${path}?${parameters(values)}`;
 export const get = (path, values, signal) => request(address(path, values), { signal });
 export const upload = (file) => request("api/uploads", { method: "POST", body: file });
-export const undoNote = (id) => request(`api/notes/${id}`, { method: "DELETE" });
 
-export const send = (method, path, values) =>
-  request(`api/${path}`, { method, headers: { "Content-Type": "application/json" }, body: JSON.stringify(values) });
+const withBody = (method, values, signal) => ({ method, signal, headers: { "Content-Type": "application/json" }, body: JSON.stringify(values) });
+export const send = (method, path, values) => request(`api/${path}`, withBody(method, values));
+export const post = (path, values, signal) => request(`api/${path}`, withBody("POST", values, signal));
 
-export const addNote = (kind, { page_key, page_version, box, match_box, continued, query, score }, text = "") =>
-  send("POST", "notes", { kind, page_key, page_version, box, match_box, continued, query, score, text });
-export const editNote = (id, remark) => send("PATCH", `notes/${id}`, { remark });
+export const signIn = async (token) => localStorage.setItem(TOKEN, (await post("sign-in", { token })).token);
+
+// Downloads the answer to a POST, under the name that the server gives it.
+export async function saveAs(path, values) {
+  const response = await respond(`api/${path}`, withBody("POST", values));
+  const [, name] = response.headers.get("Content-Disposition").match(/(?:"|'')([^"]+)"?$/);
+  const href = URL.createObjectURL(await response.blob());
+  h("a", { href, download: decodeURIComponent(name) }).click();
+  URL.revokeObjectURL(href);
+}
 
 // Of a page, or of a hit's page.
 export const picture = ({ key, page_key, page_version }, region, size, turns = 0) =>
@@ -37,8 +54,8 @@ let ranking = {};
 export const rankAgain = () => (ranking = {});
 
 // The API's parameters for the search that the address describes.
-export function searchValues({ q, min, order, folder }) {
-  const search = JSON.stringify([q, folder, collection.revision]);
+export function searchValues({ q, min, order, folder, where }) {
+  const search = JSON.stringify([q, folder, where, collection.revision]);
   if (ranking.search !== search) ranking = { search, token: Math.random().toString(36).slice(2) };
-  return { q, min_score: min ?? collection.min_score, order, folder, ranking: ranking.token };
+  return { q, min_score: min ?? collection.min_score, order, folder, where, ranking: ranking.token, partial: 1 };
 }

@@ -1,14 +1,24 @@
 // One hit: its handwriting first, then its reading, its page and its strength.
 
-import { picture } from "./api.js";
-import { button, h, pageName, percent } from "./dom.js";
-import { toast } from "./notes.js";
+import { picture, respond } from "./api.js";
+import { button, fill, h, pageName, percent } from "./dom.js";
 import { link, searchState } from "./state.js";
+import { copy } from "./toast.js";
 
-// Crops are shown with letters of about one size, whatever the scan's resolution.
+// Pixels. Crops are shown with letters of about one size, whatever the scan's resolution.
 const HEIGHT = 76;
+const WIDEST = 900;
+const WIDEST_ROW = 1300;
 
 export const hitLink = (hit, from = searchState()) => link({ page: hit.page_key, box: hit.match_box.join() }, from);
+
+// A picture from a scan. `onFault` gets the server's reason if it has none; if it gave no answer, it is asked again later.
+export function scanImage(properties, onFault) {
+  const retry = () => addEventListener("reconnect", () => (image.src = properties.src), { once: true });
+  const onerror = () => respond(properties.src).then(retry, (error) => (error.isOffline ? retry() : onFault(error.message)));
+  const image = h("img", { ...properties, onerror });
+  return image;
+}
 
 // The shares of a crop's width and height that a box takes, once the crop has been turned upright.
 function within([left, top, width, height], [x, y, w, h], turns) {
@@ -17,21 +27,42 @@ function within([left, top, width, height], [x, y, w, h], turns) {
   return { left: `${100 * a}%`, top: `${100 * b}%`, width: `${100 * c}%`, height: `${100 * d}%` };
 }
 
-export function crop(hit, box = hit.context_box, marked = hit.match_box) {
-  const [width, height] = hit.turns % 2 ? [box[3], box[2]] : box.slice(2);
-  const shown = Math.min((HEIGHT * width) / height, 900);
-  const side = Math.ceil(Math.max(shown, HEIGHT) * Math.min(2, devicePixelRatio + 0.25));
+const upright = (hit, [, , width, height]) => (hit.turns % 2 ? [height, width] : [width, height]);
+
+function framed(hit, box, marks, shown) {
+  const [width, height] = upright(hit, box);
+  const side = Math.ceil(Math.max(shown, (shown * height) / width) * Math.min(2, devicePixelRatio + 0.25));
   const frame = h(
     "span.crop",
     { style: { width: `${shown}px`, "aspect-ratio": `${width} / ${height}` } },
-    h("img", {
-      alt: hit.text || "The handwriting",
-      src: picture(hit, box.join(), `!${side},${side}`, hit.turns),
-      onerror: () => frame.replaceWith(h("span.missing", {}, "The scan is missing or has changed.")),
-    }),
-    h("span.marker", { style: within(box, marked, hit.turns) }),
+    scanImage({ alt: hit.text || "The handwriting", src: picture(hit, box.join(), `!${side},${side}`, hit.turns) }, (reason) =>
+      frame.replaceWith(h("span.missing", {}, reason)),
+    ),
+    marks.map((mark) => h("span.marker", { style: within(box, mark, hit.turns) })),
   );
   return frame;
+}
+
+export function crop(hit, box = hit.context_box, marked = hit.match_box) {
+  const [width, height] = upright(hit, box);
+  return framed(hit, box, [marked], Math.min((HEIGHT * width) / height, WIDEST));
+}
+
+// Its whole table row, or else each line that it lies on. A marker outside a crop is clipped away.
+function handwriting(hit) {
+  const marks = [hit.match_box, ...hit.continued, ...hit.partners];
+  const scale = HEIGHT / upright(hit, hit.context_box)[1];
+  const [boxes, widest] = hit.row_boxes.length ? [hit.row_boxes, WIDEST_ROW] : [hit.context_boxes, WIDEST];
+  return boxes.map((box) => framed(hit, box, marks, Math.min(scale * upright(hit, box)[0], widest)));
+}
+
+function reading({ context_parts: [before, word, after], cells, column }) {
+  if (!cells.length) return [before, h("mark", {}, word), after];
+  const cell = (text, place) => {
+    const at = place === column ? text.indexOf(word) : -1;
+    return text && h("span.cell", {}, at < 0 ? text : [text.slice(0, at), h("mark", {}, word), text.slice(at + word.length)]);
+  };
+  return cells.map(cell);
 }
 
 // A long name gives way at its start, since pages differ at the end.
@@ -48,35 +79,38 @@ export const doubtBadge = (page) =>
 export const strength = ({ score }) =>
   h("span.strength", { title: "The chance that this hit is right", style: { "--score": score } }, percent(score));
 
-async function copyLink(hit) {
-  const address = new URL(hitLink(hit), location).href;
-  // Browsers offer the clipboard only to localhost and https.
-  await Promise.resolve()
-    .then(() => navigator.clipboard.writeText(address))
-    .then(
-      () => toast("Link copied."),
-      () => toast(address),
-    );
+function described({ metadata }) {
+  const text = ["title", "date", "shelfmark", "label"].map((name) => metadata[name]).filter(Boolean).join(" · ");
+  return text && h("bdi.described", { title: Object.entries(metadata).map((field) => field.join(": ")).join("\n") }, text);
 }
 
 export function card(hit, badge, ...actions) {
-  const [before, word, after] = hit.context_parts;
+  const href = hitLink(hit, { ...searchState(), q: hit.query });
   return h(
-    "li.card",
+    `li.card${hit.row_boxes.length && !hit.is_missing ? ".wide" : ""}${hit.is_missing ? ".is-missing" : ""}`,
     {},
-    h(
-      "a",
-      { href: hitLink(hit, { ...searchState(), q: hit.query }), title: "Open the page" },
-      [hit.match_box, ...hit.continued].map((part, line) => crop(hit, hit.context_boxes[line], part)),
-    ),
-    h("p.reading", { dir: "auto" }, before, h("mark", {}, word), after),
+    h("a", { href, title: "Open the page" }, hit.is_missing ? h("span.missing", {}, "The scan is missing. This is what was read:") : handwriting(hit)),
+    h("p.reading", { dir: "auto" }, reading(hit)),
+    h("div.row.origin", {}, source(hit), described(hit), doubtBadge(hit)),
     h(
       "div.row",
       {},
       badge,
-      source(hit),
-      doubtBadge(hit),
-      h("span.actions", {}, actions, button("Copy link", () => copyLink(hit))),
+      hit.form && h("span.form", { title: "The form of the name that was found" }, `as ${hit.form}`),
+      h(
+        "span.actions",
+        {},
+        actions,
+        button("Cite", () => copy(hit.citation, `Copied: ${hit.citation}`), { title: "Copy a citation of this page" }),
+        button("Copy link", () => copy(new URL(href, location).href, "Link copied.")),
+      ),
     ),
   );
+}
+
+// For the same hit with another score or reading. Its picture and its buttons stay.
+export function updateCard(element, hit) {
+  element.querySelector(".strength").replaceWith(strength(hit));
+  const [old, now] = [element.querySelector(".reading"), h("p", {}, reading(hit))];
+  if (old.textContent !== now.textContent) fill(old, ...now.childNodes);
 }

@@ -24,17 +24,23 @@ export const pageName = ({ page, page_number }) => (page_number > 1 ? `${page}, 
 export const isTyping = (event) => event.target.closest?.("input, textarea, select, dialog");
 export const problem = (error) => h("pre.problem", { role: "alert" }, error.message);
 
-// Calls `load` whenever the returned element nears the screen, until `load` answers that there is no more.
-export function loadOnScroll(load) {
-  const marker = h("div.more");
-  const watcher = new IntersectionObserver(
-    async ([entry]) => {
-      if (!entry.isIntersecting) return;
-      watcher.unobserve(marker);
-      if (await load()) watcher.observe(marker);
-    },
-    { rootMargin: "300px" },
-  );
-  watcher.observe(marker);
-  return marker;
+// A click handler that ignores the second click of a double click, and any click while it is still at work.
+export function once(handler) {
+  let isBusy = false;
+  return async (event) => {
+    if (isBusy || event.detail > 1) return;
+    isBusy = true;
+    try {
+      await handler(event);
+    } finally {
+      isBusy = false;
+    }
+  };
+}
+
+export function modal(selector, title, ...content) {
+  const dialog = h(selector, { "aria-label": title, onclose: () => dialog.remove() }, h("h2", {}, title), content);
+  document.body.append(dialog);
+  dialog.showModal();
+  return dialog;
 }

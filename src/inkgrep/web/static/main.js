@@ -1,107 +1,82 @@
-// Choosing the view from the URL, and the parts that every view shares.
+// Choosing the view from the URL.
 
-import { collection, get, upload } from "./api.js";
-import { counted, fill, h, isTyping, problem } from "./dom.js";
-import { toast } from "./notes.js";
+import { collection, signIn } from "./api.js";
+import collections from "./collections.js";
+import { fill } from "./dom.js";
+import list from "./list.js";
 import pages from "./pages.js";
+import "./picture.js";
+import { field, showQuery } from "./query.js";
 import results from "./results.js";
 import saved from "./saved.js";
-import { go, link, refresh, searchState, state } from "./state.js";
+import { change, filterState, go, link, state } from "./state.js";
+import { watch } from "./status.js";
+import { toast } from "./toast.js";
 import viewer from "./viewer.js";
 import welcome from "./welcome.js";
+import words from "./words.js";
 
-// Milliseconds: the pause in typing that starts a search, and between looks at the indexing.
-const TYPING_PAUSE = 40;
-const POLL = 1500;
+const VIEWS = { pages, notes: saved, collections, list, names: words, years: words, words };
 
-const [main, query, banner, picture] = ["main", "#query", "#banner", "#picture"].map((name) => document.querySelector(name));
-const scrolls = new Map();
+const [main, header] = ["main", "header"].map((name) => document.querySelector(name));
+// For each view that was left: how far it was scrolled, and what had the focus.
+const places = new Map();
 let current;
+
+function viewFor(now) {
+  const view = now.page ? viewer : (VIEWS[now.view] ?? (now.q ? results : welcome));
+  return collection.pages || view === collections || (view === saved && collection.contents) ? view : welcome;
+}
+
+const hasFolder = (folder) => Object.keys(collection.folders).some((each) => `${each}/`.startsWith(`${folder}/`));
 
 function render() {
   if (collection.pages === undefined) return;
   const now = state();
-  const view = now.page ? viewer : ({ pages, notes: saved }[now.view] ?? (now.q ? results : welcome));
-  if (!typing && query.value.trim() !== (now.q ?? "")) query.value = now.q ?? "";
+  // A folder that is still being indexed may yet appear.
+  if (now.folder && !hasFolder(now.folder) && !collection.task) {
+    toast(`The folder ${now.folder} is no longer in the index, so all pages are shown.`);
+    return change({ folder: "" }, { replace: true });
+  }
+  const view = viewFor(now);
+  showQuery(now);
+  field.form.inert = !collection.pages;
   document.title = now.q ? `${now.q} · inkgrep` : "inkgrep";
-  for (const tab of document.querySelectorAll(".top nav a")) tab.ariaCurrent = tab.search === `?view=${now.view}` ? "page" : null;
+  for (const tab of header.querySelectorAll("nav a")) {
+    const own = new URLSearchParams(tab.search).get("view");
+    tab.ariaCurrent = VIEWS[own] === (view === list ? words : view) ? "page" : null;
+    if (own === "pages") tab.href = link({ view: own }, filterState(now));
+  }
   if (view !== current) {
-    scrolls.set(current, scrollY);
+    places.set(current, { top: scrollY, focused: main.contains(document.activeElement) ? document.activeElement : undefined });
     fill(main, view.element);
-    scrollTo(0, scrolls.get(view) ?? 0);
+    const { top = 0, focused } = places.get(view) ?? {};
+    scrollTo(0, top);
+    if (document.activeElement === document.body) focused?.focus({ preventScroll: true });
     current = view;
   }
   view.show(now);
 }
 
-// One spell of typing is one step in the history.
-let typing;
-let isNewSpell = true;
-function search() {
-  clearTimeout(typing);
-  typing = undefined;
-  go(link({ q: query.value.trim() }, searchState()), { replace: !isNewSpell });
-  isNewSpell = false;
-}
-query.oninput = () => (clearTimeout(typing), (typing = setTimeout(search, TYPING_PAUSE)));
-query.onblur = () => (isNewSpell = true);
-query.form.onsubmit = (event) => {
-  event.preventDefault();
-  if (typing || current !== results) search();
-  isNewSpell = true;
-};
-
-async function searchByPicture(file) {
-  try {
-    go(link({ q: (await upload(file)).query }, searchState()));
-  } catch (error) {
-    toast(error.message);
-  }
-}
-document.querySelector("#by-picture").onclick = () => picture.click();
-picture.onchange = () => (searchByPicture(picture.files[0]), (picture.value = ""));
-addEventListener("dragover", (event) => event.preventDefault());
-for (const type of ["drop", "paste"]) {
-  addEventListener(type, (event) => {
-    const [file] = (event.dataTransfer ?? event.clipboardData).files;
-    if (file) (event.preventDefault(), searchByPicture(file));
-  });
-}
-
 addEventListener("click", (event) => {
-  const anchor = event.target.closest("a[href]:not([download], [role])");
+  const anchor = event.target.closest("a[href]:not([download], [role], [target])");
   if (!anchor || event.ctrlKey || event.metaKey || event.shiftKey) return;
   event.preventDefault();
-  go(anchor.href);
-});
-addEventListener("keydown", (event) => {
-  if (event.key === "/" && !isTyping(event)) (event.preventDefault(), query.select());
+  // The second click of a double click would land in the next view.
+  if (event.detail < 2) go(anchor.href);
 });
 
-async function watch() {
-  const status = await get("status");
-  const hasGrown = status.pages !== collection.pages;
-  Object.assign(collection, status);
-  const skipped = Object.entries(status.skipped);
-  const { files, files_done } = status.indexing ?? {};
-  fill(
-    banner,
-    status.indexing && [
-      h("progress", { max: files, value: files_done, "aria-label": "Indexing" }),
-      `Reading your scans: ${files_done} of ${counted(files, "file")}. You can search those already.`,
-    ],
-    status.failure && `Indexing stopped: ${status.failure}`,
-    skipped.length > 0 &&
-      h("details", {}, h("summary", {}, `${counted(skipped.length, "file")} could not be read`), skipped.map((pair) => h("p", {}, pair.join(": ")))),
-  );
-  if (hasGrown) (collection.revision++, refresh());
-  if (status.indexing) setTimeout(watch, POLL);
-}
-
+// So that nothing scrolls into view under the header.
+new ResizeObserver(() => document.documentElement.style.setProperty("--header", `${header.offsetHeight}px`)).observe(header);
 history.scrollRestoration = "manual";
 addEventListener("statechange", render);
-addEventListener("popstate", () => ((isNewSpell = true), render()));
-watch().then(
-  () => current === welcome && query.focus(),
-  (error) => fill(main, problem(error)),
-);
+addEventListener("popstate", render);
+
+const { token } = state();
+if (token) {
+  // It must not stay in the history, or in a link that is copied.
+  change({ token: "" }, { replace: true });
+  await signIn(token).catch((error) => toast(error.message));
+}
+await watch();
+if (current === welcome) field.focus();

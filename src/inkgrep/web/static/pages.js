@@ -1,51 +1,82 @@
-// The collection as thumbnails.
+// The pages as thumbnails, to browse or to find by name or number.
 
 import { collection, get, picture } from "./api.js";
-import { doubtBadge, source } from "./card.js";
-import { counted, fill, h, loadOnScroll, problem } from "./dom.js";
-import { change, link, searchState } from "./state.js";
-
-export function folderChoice() {
-  const select = h("select", { onchange: () => change({ folder: select.value }) });
-  const element = h("label", {}, "Folder", select);
-  return {
-    element,
-    show(chosen = "") {
-      const names = Object.keys(collection.folders).filter(Boolean);
-      element.hidden = !names.length;
-      fill(select, ["", ...names].map((value) => h("option", { value, selected: value === chosen }, value || "All")));
-    },
-  };
-}
+import { doubtBadge, scanImage, source } from "./card.js";
+import { counted, fill, h, problem } from "./dom.js";
+import { describeFilters, filters, sidebar } from "./filters.js";
+import { pagedList } from "./paged.js";
+import { change, filterState, link, searchState, state } from "./state.js";
 
 export function thumbnail(page) {
-  const image = h("img", { alt: "", loading: "lazy", src: picture(page, "full", "!320,320") });
-  image.onerror = () => image.replaceWith(h("span.missing", {}, "Scan missing"));
-  return h("a.thumbnail", { href: link({ page: page.key }, searchState()) }, image, source(page), doubtBadge(page));
+  const image = scanImage({ alt: "", loading: "lazy", src: picture(page, "full", "!320,320", page.turns) }, (reason) =>
+    image.replaceWith(h("span.missing", { title: reason }, "No picture")),
+  );
+  return h("a.thumbnail", { href: link({ page: page.key }, searchState()) }, image, source(page), page.is_missing ? h("span.badge", {}, "scan missing") : doubtBadge(page));
 }
 
-const folders = folderChoice();
-const title = h("h1");
-const body = h("div");
-const element = h("section.browse", {}, h("div.row", {}, title, folders.element), body);
-let shown;
+const narrowing = filters();
+const find = h("input", { autocomplete: "off", spellcheck: false, placeholder: "Name or number", oninput: () => change({ find: find.value }, { replace: true }) });
+const onlyHard = h("input", { type: "checkbox", onchange: () => change({ hard: onlyHard.checked ? 1 : "" }) });
+const [title, remarks, grid] = [h("h1", { "aria-live": "polite" }), h("div.remarks"), h("div.thumbnails")];
+const list = pagedList(grid, { step: 36, key: (page) => JSON.stringify(page), make: thumbnail, update: () => {} });
 
-function show({ folder, hard }) {
-  if (shown === `${folder} ${hard} ${collection.pages}`) return;
-  shown = `${folder} ${hard} ${collection.pages}`;
-  folders.show(folder);
-  const grid = h("div.thumbnails");
-  const more = loadOnScroll(async () => {
-    try {
-      const { total, pages } = await get("pages", { folder, hard, offset: grid.children.length, limit: 36 });
-      fill(title, counted(total, "page"), hard && ", hard to read");
-      grid.append(...pages.map(thumbnail));
-      return grid.children.length < total;
-    } catch (error) {
-      fill(body, problem(error));
-    }
-  });
-  fill(body, grid, more);
+async function openFirst(event) {
+  event.preventDefault();
+  await loading;
+  grid.firstElementChild?.click();
+}
+
+const element = h(
+  "div.results",
+  {},
+  sidebar(
+    "Find and filter",
+    h("form", { onsubmit: openFirst }, h("label", {}, "Find a page", find)),
+    h("label.check", {}, onlyHard, "Only those hard to read"),
+    narrowing.elements,
+  ),
+  h("section", {}, title, remarks, list.elements),
+);
+let listed;
+let asked;
+let loading;
+
+async function load(values, isRefresh) {
+  const fetchRows = async (offset, limit, signal) => {
+    const { total, pages } = await get("pages", { ...values, offset, limit }, signal);
+    return { total, rows: pages };
+  };
+  try {
+    const answer = await list.load(fetchRows, { isRefresh });
+    if (!answer) return;
+    listed = JSON.stringify(values);
+    const scope = describeFilters();
+    fill(title, answer.total ? counted(answer.total, "page") : "No pages", values.hard && ", hard to read", scope && h("span.quiet", {}, ` ${scope}`));
+    fill(
+      remarks,
+      values.find && !answer.total && h("p", {}, `None has “${values.find}” in its name, or that number.`),
+      values.hard && answer.total > 0 && h("p", {}, "Searches miss many words on these, so look through them yourself. The worst come first."),
+    );
+    if (!isRefresh && element.isConnected) scrollTo(0, 0);
+  } catch (error) {
+    asked = undefined;
+    if (isRefresh && error.isOffline) return;
+    listed = undefined;
+    list.clear();
+    fill(title);
+    fill(remarks, problem(error));
+  }
+}
+
+function show(now = state()) {
+  const values = { ...filterState(now), hard: now.hard, find: now.find };
+  const question = `${collection.revision} ${JSON.stringify(values)}`;
+  if (question === asked) return;
+  asked = question;
+  narrowing.show(now);
+  onlyHard.checked = Boolean(now.hard);
+  if (find.value !== (now.find ?? "")) find.value = now.find ?? "";
+  loading = load(values, listed === JSON.stringify(values));
 }
 
 export default { element, show };

@@ -1,15 +1,20 @@
-// The list of hits, with its threshold, order and folder.
+// The list of hits, with its threshold, order and filters.
 
-import { address, collection, get } from "./api.js";
-import { card, strength } from "./card.js";
-import { counted, fill, h, loadOnScroll, percent, problem } from "./dom.js";
+import { advice } from "./advice.js";
+import { address, collection, get, rankAgain, searchValues } from "./api.js";
+import { isSamePlace } from "./boxes.js";
+import { card, strength, updateCard } from "./card.js";
+import { button, counted, fill, h, problem } from "./dom.js";
+import { describeFilters, filters, sidebar } from "./filters.js";
+import { help } from "./help.js";
 import { noteButtons } from "./notes.js";
-import { folderChoice } from "./pages.js";
-import { change, link, searchState } from "./state.js";
+import { pagedList } from "./paged.js";
+import { pictureOf } from "./picture.js";
+import { change, searchState, state } from "./state.js";
 import { threshold } from "./threshold.js";
 
-const STEP = 20;
-const MOST = 500;
+// Milliseconds for which the last query's hits may stay, so that quick answers do not flicker.
+const GRACE = 400;
 
 const slider = threshold((min) => change({ min }, { replace: true }));
 const order = h(
@@ -18,87 +23,114 @@ const order = h(
   h("option", { value: "" }, "Strongest first"),
   h("option", { value: "page" }, "By page"),
 );
-const folders = folderChoice();
+const narrowing = filters();
 const csv = h("a.button", { download: "" }, "Download CSV");
 const summary = h("h1", { "aria-live": "polite" });
-const body = h("div");
+const sort = button("Rank again", () => ((pinned = 0), searchAgain()), { hidden: true, title: "Hits that you have passed kept their places" });
+const [example, remarks, ending] = [h("div"), h("div.remarks"), h("div")];
+const cards = h("ol.cards");
+const list = pagedList(cards, {
+  step: 20,
+  key: (hit) => `${hit.page_key} ${hit.page_version} ${hit.page} ${hit.is_missing}`,
+  isSame: (a, b) => isSamePlace(a.match_box, b.match_box),
+  make: (hit) => card(hit, strength(hit), noteButtons(hit)),
+  update: updateCard,
+});
 const element = h(
   "div.results",
   {},
-  h("aside", { "aria-label": "Filters" }, slider.element, h("label", {}, "Order", order), folders.element, csv),
-  h("section", {}, summary, body),
+  sidebar("Filters and download", slider.element, h("label", {}, "Order", order), narrowing.elements, csv),
+  h("section", {}, example, h("div.row.heading", {}, summary, sort), remarks, list.elements, ending),
 );
 
-let shown = { search: "", revision: -1, count: 0 };
-let asking;
+// The search whose hits are in the list, the one that was last asked, and whether that must be asked again.
+let listed;
+let asked;
+let isStale = false;
+// The cards down to the last one that the reader has touched keep their places when the others are ranked again.
+let pinned = 0;
+let grace;
 
-// What few hits or none are worth.
-function caveat({ searchable, hard_pages, unread_files }) {
-  const hard = `${counted(hard_pages, "page")} ${hard_pages === 1 ? "was" : "were"} hard to read`;
-  return h(
-    "p",
-    {},
-    `About ${percent(searchable)} of the words were searchable, and `,
-    hard_pages ? h("a", { href: link({ view: "pages", hard: 1 }, { folder: searchState().folder }) }, hard) : "no page was hard to read",
-    ".",
-    unread_files > 0 && ` ${counted(unread_files, "file")} could not be read, or not whole.`,
+cards.addEventListener("click", ({ target }) => (pinned = Math.max(pinned, [...cards.children].findIndex((each) => each.contains(target)) + 1)), true);
+
+function searchAgain() {
+  isStale = true;
+  if (element.isConnected) show(state());
+}
+addEventListener("noteschange", searchAgain);
+addEventListener("searchagain", () => ((pinned = 0), searchAgain()));
+
+function clear(heading, ...content) {
+  listed = undefined;
+  list.clear();
+  sort.hidden = csv.hidden = true;
+  fill(summary, heading);
+  fill(remarks);
+  fill(ending, content);
+}
+
+function describe(q, { query, total, missing, more, notices }) {
+  const present = total - missing;
+  const scope = describeFilters();
+  fill(
+    summary,
+    total ? `${more ? "The best " : ""}${counted(present || missing, "hit")}` : "No hits",
+    !present && missing > 0 && " on missing scans",
+    scope && h("span.quiet", {}, ` ${scope}`),
+  );
+  fill(
+    remarks,
+    query !== q && h("p", {}, "Searched as ", h("code", {}, query)),
+    notices.map((notice) => h("p.alarm", {}, notice)),
+    missing > 0 &&
+      h(
+        "p",
+        {},
+        present > 0 && `${counted(missing, "more hit")}, listed last, ${missing === 1 ? "is on a scan that is" : "are on scans that are"} missing. `,
+        "A drive may be unplugged, or the scans moved or deleted. ",
+        collection.manages && h("a", { href: "?view=collections" }, "Relocate or remove them"),
+      ),
   );
 }
 
-function advice(q, faint, { coverage, similar }) {
-  const wider = /^[\p{L}\p{N}]+$/u.test(q) && [
-    [`${q}~`, "other spellings"],
-    [`${q}*`, "words that start so"],
-    [`*${q}*`, "anywhere in a word"],
-  ];
-  return h(
-    "div.advice",
-    {},
-    faint > 0 && h("a.button", { href: link({ min: 0 }) }, `Show ${counted(faint, "fainter hit")}`),
-    similar.map((word) => h("a.button", { href: link({ q: word }) }, h("code", {}, word), "is in these pages")),
-    wider && wider.map(([query, what]) => h("a.button", { href: link({ q: query }) }, h("code", {}, query), what)),
-    caveat(coverage),
-  );
-}
-
-async function show(state) {
-  const search = JSON.stringify(searchState(state));
-  if (shown.search === search && shown.revision === collection.revision) return;
-  asking?.abort();
-  const { signal } = (asking = new AbortController());
-  const values = { q: state.q, min_score: state.min ?? collection.min_score, order: state.order, folder: state.folder };
-  order.value = state.order ?? "";
-  folders.show(state.folder);
-  csv.href = address("search.csv", { ...values, order: "" });
+async function show(now) {
+  const search = JSON.stringify(searchState(now));
+  const question = `${collection.revision} ${search}`;
+  if (question === asked && !isStale) return;
+  if (isStale) rankAgain();
+  [asked, isStale] = [question, false];
+  const values = searchValues(now);
+  const isRefresh = search === listed;
+  order.value = now.order ?? "";
+  narrowing.show(now);
+  csv.href = address("search.csv", { ...values, ranking: "" });
   element.ariaBusy = "true";
-  const isSame = shown.search === search;
-  try {
-    // After a verdict the list keeps its length, and the keyboard its place.
-    const limit = isSame ? Math.min(MOST, Math.max(STEP, shown.count)) : STEP;
-    const answer = await get("search", { ...values, limit }, signal);
-    const cards = (hits) => hits.map((hit) => card(hit, strength(hit), noteButtons(hit)));
-    const list = h("ol.cards", {}, cards(answer.hits));
-    const focused = [...body.querySelectorAll("button")].indexOf(document.activeElement);
-    const more = loadOnScroll(async () => {
-      if (shown.count >= answer.total || signal.aborted) return false;
-      const { hits } = await get("search", { ...values, offset: shown.count, limit: STEP });
-      if (signal.aborted) return false;
-      list.append(...cards(hits));
-      shown.count += hits.length;
-      return hits.length > 0;
-    });
-    shown = { search, revision: collection.revision, count: answer.hits.length };
-    slider.show(values.min_score, answer.histogram);
-    fill(summary, answer.total ? `${answer.more ? "The best " : ""}${counted(answer.total, "hit")}` : "No hits");
-    fill(body, list, more, advice(state.q, answer.histogram.reduce((a, b) => a + b) - answer.total, answer));
-    body.querySelectorAll("button")[focused]?.focus({ preventScroll: true });
-    if (!isSame) scrollTo(0, 0);
-  } catch (error) {
-    if (signal.aborted) return;
-    shown = { search: "" };
-    fill(summary);
-    fill(body, problem(error));
+  clearTimeout(grace);
+  if (!isRefresh) {
+    pinned = 0;
+    fill(example, pictureOf(now.q));
+    grace = setTimeout(() => clear("Searching…"), GRACE);
   }
+  const fetchRows = async (offset, limit, signal) => {
+    const answer = await get("search", { ...values, offset, limit }, signal);
+    return { ...answer, rows: answer.hits };
+  };
+  try {
+    const answer = await list.load(fetchRows, { isRefresh, pinned });
+    if (!answer) return;
+    listed = search;
+    sort.hidden = answer.isInOrder;
+    csv.hidden = !answer.total;
+    slider.show(values.min_score, answer.histogram);
+    describe(now.q, answer);
+    fill(ending, advice(answer));
+    if (!isRefresh && element.isConnected) scrollTo(0, 0);
+  } catch (error) {
+    isStale = true;
+    // The banner tells of an unreachable server, and hits that are listed are still good.
+    if (!isRefresh || !error.isOffline) clear("", problem(error), error.isOffline ? button("Try again", searchAgain) : help());
+  }
+  clearTimeout(grace);
   element.ariaBusy = "false";
 }
 

@@ -1,14 +1,25 @@
 // The URL is the whole state, so that links can be shared and Back works.
 
-export const state = () => Object.fromEntries(new URLSearchParams(location.search));
+// `where` alone may be repeated, and is a list if it is there at all.
+export function state() {
+  const values = new URLSearchParams(location.search);
+  return { ...Object.fromEntries(values), ...(values.has("where") && { where: values.getAll("where") }) };
+}
 
 export const parameters = (values) =>
-  new URLSearchParams(Object.entries(values).filter(([, value]) => value !== undefined && value !== ""));
+  new URLSearchParams(
+    Object.entries(values)
+      .flatMap(([name, value]) => [value].flat().map((each) => [name, each]))
+      .filter(([, value]) => value !== undefined && value !== ""),
+  );
 
 export const link = (changes, from = state()) => `?${parameters({ ...from, ...changes })}`;
 
+// Which pages a view is about.
+export const filterState = ({ folder, where } = state()) => ({ folder, where });
+
 // What a list of results depends on, without what belongs to the page viewer.
-export const searchState = ({ q, min, order, folder } = state()) => ({ q, min, order, folder });
+export const searchState = ({ q, min, order, folder, where } = state()) => ({ q, min, order, folder, where });
 
 export function go(address, { replace = false } = {}) {
   history[replace ? "replaceState" : "pushState"](null, "", address);

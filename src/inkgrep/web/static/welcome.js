@@ -1,41 +1,41 @@
-// The empty page: what is here, and what can be asked.
+// The first page: what is here and what can be asked, or how to begin if nothing is.
 
+import { addingForm } from "./adding.js";
 import { collection } from "./api.js";
 import { counted, fill, h } from "./dom.js";
-import { link } from "./state.js";
+import { examples } from "./help.js";
 
-const EXAMPLES = [
-  ["orders", "A word, whatever its case and accents"],
-  ['"fort cumberland"', "A phrase, across a line break too"],
-  ["meyer~", "Other spellings as well: Maier, Meier"],
-  ["*burg", "Words that end so"],
-  ["sm?th", "Any one letter for the question mark"],
-  ["jean NEAR dupont", "In one line, one table row or neighbouring lines"],
-  ["1905..1908", "Any number in that range"],
-  ["rent NOT paid", "Pages with one word and without the other"],
-  ["/18[0-9][0-9]/", "A regular expression"],
-];
-
-const element = h("section.welcome");
+const adding = addingForm();
+const [title, lead] = [h("h1"), h("p")];
+const reading = h("p", {}, "The first pages will be ready in a moment. ", h("a", { href: "?view=collections" }, "Collections"), " shows how far it has come.");
+const guide = h(
+  "div",
+  {},
+  examples(),
+  h("p", {}, "Not sure what to look for? See the ", h("a", { href: "?view=names" }, "names"), " and ", h("a", { href: "?view=years" }, "years"), " in these pages, or search ", h("a", { href: "?view=list" }, "a whole list"), " at once."),
+  h(
+    "p",
+    {},
+    "Stuck on a word? ",
+    h("a", { href: "?view=pages" }, "Open its page"),
+    " and select the letters, to see the same shape in clearer words. You can also paste or drop a picture of a word.",
+  ),
+);
+const element = h("section.welcome", {}, title, lead, adding.element, reading, guide);
 
 function show() {
+  const { pages, task } = collection;
+  fill(title, pages ? `Search ${counted(pages, "page")} of handwriting` : "Search your handwritten pages");
   fill(
-    element,
-    h("h1", {}, `Search ${counted(collection.pages, "page")} of handwriting`),
-    h("p", {}, "Nobody has transcribed them. Each hit shows the chance that it is right."),
-    h(
-      "ul.examples",
-      {},
-      EXAMPLES.map(([q, what]) => h("li", {}, h("a", { href: link({ q }, {}) }, h("code", {}, q), h("span", {}, what)))),
-    ),
-    h(
-      "p",
-      {},
-      "Stuck on a word? ",
-      h("a", { href: "?view=pages" }, "Open its page"),
-      " and select the letters, to see the same shape in clearer words. You can also paste or drop a picture of a word.",
-    ),
+    lead,
+    pages
+      ? "Nobody has to transcribe them. Each hit shows the chance that it is right."
+      : "Show inkgrep where the scans are. It reads them on this computer, and never changes them.",
   );
+  guide.hidden = !pages;
+  reading.hidden = pages > 0 || !task;
+  adding.element.hidden = pages > 0 || Boolean(task);
+  adding.show();
 }
 
 export default { element, show };

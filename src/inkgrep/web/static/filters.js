@@ -1,0 +1,122 @@
+// Narrowing a view down: to a folder in a tree, and by catalogue data.
+
+import { collection, get } from "./api.js";
+import { button, fill, h } from "./dom.js";
+import { change, state } from "./state.js";
+
+// Each folder counts the pages below it. The server lists only those that hold scans themselves.
+function folderTree() {
+  const root = { path: "", name: "All", pages: 0, children: new Map() };
+  for (const [path, pages] of Object.entries(collection.folders)) {
+    let node = root;
+    root.pages += pages;
+    for (const name of path.split("/").filter(Boolean)) {
+      if (!node.children.has(name)) node.children.set(name, { path: node.path ? `${node.path}/${name}` : name, name, pages: 0, children: new Map() });
+      node = node.children.get(name);
+      node.pages += pages;
+    }
+  }
+  return root;
+}
+
+export const describeFilters = ({ folder, where = [] } = state()) =>
+  [folder && `in ${folder}`, ...where.map((condition) => `with ${condition.replace("=", " ")}`)].filter(Boolean).join(", ");
+
+function folders() {
+  const element = h("nav.tree", { "aria-label": "Folders" });
+  const opened = new Set([""]);
+  let shown;
+
+  function branch(node, chosen) {
+    const { path, name, pages, children } = node;
+    const isOpen = opened.has(path);
+    const toggle = () => (opened.delete(path) || opened.add(path), draw(chosen));
+    const twist = { className: "twist", name: `twist ${path}`, "aria-expanded": isOpen, "aria-label": `Folders in ${name}` };
+    const choice = { className: "choice", name: `choice ${path}`, title: path, "aria-current": path === chosen };
+    return h(
+      "li",
+      {},
+      h(
+        "div",
+        {},
+        path && (children.size ? button("", toggle, twist) : h("span.twist")),
+        button(name, () => (opened.add(path), change({ folder: path })), choice),
+        h("span.count", {}, pages.toLocaleString("en")),
+      ),
+      isOpen && h("ul", {}, [...children.values()].map((child) => branch(child, chosen))),
+    );
+  }
+
+  function draw(chosen) {
+    const [root, focused, top] = [folderTree(), element.contains(document.activeElement) && document.activeElement.name, element.scrollTop];
+    element.hidden = !root.children.size && !chosen;
+    fill(element, h("ul", {}, branch(root, chosen)));
+    element.scrollTop = top;
+    [...element.querySelectorAll("button")].find(({ name }) => name === focused)?.focus({ preventScroll: true });
+  }
+
+  return {
+    element,
+    show(chosen = "") {
+      if (shown === (shown = `${collection.revision} ${chosen}`)) return;
+      chosen.split("/").forEach((_, depth, parts) => opened.add(parts.slice(0, depth).join("/")));
+      draw(chosen);
+    },
+  };
+}
+
+let lists = 0;
+
+function conditions() {
+  const chips = h("ul.chips");
+  const values = h("datalist", { id: `field-values-${lists++}` });
+  const name = h("select", { "aria-label": "Field", onchange: () => ((value.value = ""), suggest()) });
+  const value = h("input", { "aria-label": "Value", required: true, autocomplete: "off", onfocus: suggest });
+  value.setAttribute("list", values.id);
+  const form = h("form", { onsubmit: add }, name, h("div.row", {}, value, h("button", {}, "Filter")), values);
+  const element = h("div.conditions", {}, h("span", {}, "Catalogue data"), chips, form);
+  const hint = () => (value.placeholder = /date|year|jahr/i.test(name.value) ? "1850..1870" : "");
+
+  async function suggest() {
+    hint();
+    const known = await get("fields", { name: name.value }).catch(() => []);
+    fill(values, known.map((value) => h("option", { value })));
+  }
+
+  function add(event) {
+    event.preventDefault();
+    change({ where: [...new Set([...(state().where ?? []), `${name.value}=${value.value.trim()}`])] });
+    value.value = "";
+  }
+
+  return {
+    element,
+    show(where = []) {
+      const chip = (condition) => {
+        const words = condition.replace("=", ": ");
+        const remove = () => change({ where: where.filter((other) => other !== condition) });
+        return h("li", {}, button(words, remove, { "aria-label": `Remove the filter ${words}`, title: "Remove this filter" }));
+      };
+      element.hidden = !collection.fields.length && !where.length;
+      form.hidden = !collection.fields.length;
+      fill(chips, where.map(chip));
+      if ([...name.options].map(({ value }) => value).join() !== collection.fields.join()) {
+        fill(name, collection.fields.map((field) => h("option", { value: field, selected: field === (name.value || "date") }, field)));
+      }
+      hint();
+    },
+  };
+}
+
+// Beside a view. On a narrow screen it is folded above it instead.
+export function sidebar(title, ...controls) {
+  const narrow = matchMedia("(max-width: 900px)");
+  const details = h("details", { open: !narrow.matches }, h("summary", {}, title), h("div", {}, controls));
+  narrow.addEventListener("change", () => (details.open = !narrow.matches));
+  return h("aside", { "aria-label": title }, details);
+}
+
+export function filters() {
+  const [tree, data] = [folders(), conditions()];
+  return { elements: [tree.element, data.element], show: ({ folder, where }) => (tree.show(folder), data.show(where)) };
+}

@@ -1,0 +1,106 @@
+// The search field. It searches while one types, and completes the last word from the collection's own.
+
+import { get } from "./api.js";
+import { fill, h, isTyping } from "./dom.js";
+import { openList } from "./list.js";
+import { go, link, searchState, state } from "./state.js";
+
+// Milliseconds: the pause in typing that starts a search.
+const TYPING_PAUSE = 40;
+const COMPLETIONS = 6;
+// Two letters or more at the end, that are no part of a pattern or of a picture's name.
+const LAST_WORD = /(?<=^|[\s"“(|]|(?:^|\s)-)(?!(?:AND|OR|NOT|NEAR)$)[\p{L}\p{M}\p{N}]{2,}$/u;
+
+export const field = document.querySelector("#query");
+const options = document.querySelector("#completions");
+let typing;
+let asking = false;
+let isClosed = true;
+// One spell of typing is one step in the history.
+let isNewSpell = true;
+
+// Signs that only open a phrase, a group or a pattern are no query yet.
+const typed = () => (/^[\s"“(/-]*$/.test(field.value) ? "" : field.value.trim());
+
+function search() {
+  clearTimeout(typing);
+  typing = undefined;
+  const address = link({ q: typed() }, searchState());
+  if (address !== location.search) go(address, { replace: !isNewSpell });
+  isNewSpell = false;
+}
+
+function offer(words) {
+  const option = ({ word, count }, place) =>
+    h(
+      "li",
+      { id: `completion-${place}`, role: "option", "data-word": word, onpointerdown: (event) => event.preventDefault(), onclick: () => accept(word) },
+      word,
+      h("span.quiet", {}, Math.round(count).toLocaleString("en")),
+    );
+  fill(options, words.map(option));
+  field.removeAttribute("aria-activedescendant");
+}
+
+const close = () => ((isClosed = true), offer([]));
+
+function accept(word) {
+  field.value = field.value.replace(LAST_WORD, word);
+  close();
+  search();
+}
+
+// One request at a time, since the first may have to wait until the words are counted.
+async function complete() {
+  const [prefix] = field.value.match(LAST_WORD) ?? [];
+  if (!prefix || isClosed) return offer([]);
+  if (asking) return;
+  const before = field.value;
+  asking = true;
+  const words = await get("words", { prefix, limit: COMPLETIONS }).catch(() => []);
+  asking = false;
+  if (field.value !== before || isClosed) return complete();
+  offer(words.filter(({ word }) => word.toLowerCase() !== prefix.toLowerCase()));
+}
+
+field.oninput = () => {
+  clearTimeout(typing);
+  isClosed = false;
+  typing = setTimeout(() => (search(), complete()), TYPING_PAUSE);
+};
+field.onblur = () => ((isNewSpell = true), close());
+field.onkeydown = (event) => {
+  const all = [...options.children];
+  const place = all.findIndex((option) => option.ariaSelected === "true");
+  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  if (!all.length || event.isComposing) return;
+  if (step) {
+    const next = all.at(place < 0 ? Math.min(step, 0) : (place + step) % all.length);
+    for (const option of all) option.ariaSelected = option === next;
+    field.setAttribute("aria-activedescendant", next.id);
+  } else if (event.key === "Enter" && place >= 0) accept(all[place].dataset.word);
+  else if (event.key === "Escape") close();
+  else return;
+  event.preventDefault();
+};
+// A column from a spreadsheet is a list of names. The field would run them together.
+field.onpaste = (event) => {
+  const text = event.clipboardData.getData("text/plain").trim();
+  if (text.includes("\n")) (event.preventDefault(), openList(text));
+};
+field.form.onsubmit = (event) => {
+  event.preventDefault();
+  close();
+  if (!typing && location.search === link({ q: typed() }, searchState())) dispatchEvent(new Event("searchagain"));
+  search();
+  isNewSpell = true;
+};
+
+addEventListener("popstate", () => (isNewSpell = true));
+addEventListener("keydown", (event) => {
+  if (event.key === "/" && !isTyping(event)) (event.preventDefault(), field.select());
+});
+
+export function showQuery({ q = "" } = state()) {
+  if (!typing && typed() !== q) (field.value = q), close();
+}

@@ -1,0 +1,123 @@
+"""What the owner can have done to an index. Each function queues a task, whose words are for the reader."""
+
+import shutil
+import subprocess
+import sys
+import time
+import zipfile
+from collections.abc import Sequence
+from pathlib import Path
+from threading import Thread
+from urllib.parse import urlsplit
+
+from inkgrep.errors import InkgrepError, ScanError
+from inkgrep.export.pages import Format
+from inkgrep.index import Index
+from inkgrep.indexing.update import Summary
+from inkgrep.page import Page
+from inkgrep.sources.names import as_text
+from inkgrep.web.tasks import Task, Tasks
+
+# Seconds between looks at a child process.
+POLL = 0.5
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def add(tasks: Tasks, index: Index, sources: Sequence[str], name: str = "") -> Task:
+    names = (urlsplit(each).hostname if "://" in each else Path(each).resolve().name for each in sources)
+    shown = as_text(name or ", ".join(filter(None, names)))
+
+    def work(task: Task) -> str:
+        def report(summary: Summary) -> None:
+            task.skipped = summary.skipped
+            task.message = "Counting the words." if summary.uncounted else ""
+            task.report(summary.files_done, summary.files)
+
+        summary = index.add(*sources, on_progress=report)
+        if not summary.files and not summary.skipped:
+            kinds = ", ".join(suffix for suffix, _ in summary.passed_over.most_common(3) if suffix)
+            raise ScanError(f"there are no scans in {shown}" + (f", only files such as {kinds}" if kinds else ""))
+        parts = [f"Read {_counted(summary.pages, 'page')}." if summary.pages else "No page needed reading."]
+        if summary.skipped:
+            parts.append(f"{_counted(len(summary.skipped), 'file')} could not be read.")
+        if summary.passed_over:
+            parts.append(f"Passed over {_counted(summary.passed_over.total(), 'file')} of other kinds.")
+        if summary.detached:
+            parts.append(f"{_counted(len(summary.detached), 'note')} lost the writing that it was on: see Saved.")
+        return " ".join(parts)
+
+    return tasks.start("index", f"Reading {shown}", work)
+
+
+def describe(tasks: Tasks, index: Index, spreadsheet: Path) -> Task:
+    def work(task: Task) -> str:
+        unmatched = index.add(metadata=spreadsheet).unmatched
+        return f"{_counted(len(unmatched), 'row')} named no scan in the index." if unmatched else "Done."
+
+    return tasks.start("describe", f"Taking catalogue data from {as_text(spreadsheet.name)}", work)
+
+
+def remove(tasks: Tasks, index: Index, title: str, paths: Sequence[str | Path]) -> Task:
+    return tasks.start("remove", title, lambda task: f"Removed {_counted(len(index.remove(*paths)), 'file')}.")
+
+
+def export(tasks: Tasks, index: Index, name: str, pages: Sequence[Page], format: Format) -> Task:
+    def work(task: Task) -> str:
+        folder = tasks.folder()
+        try:
+            exported = index.export(out := folder / "files", format, task.report, pages)
+            causes = [f"{path.name}: {cause}" for path, cause in exported.skipped.items()]
+            if not exported.written:
+                raise ScanError(f"nothing could be exported. {' '.join(causes[:1])}")
+            file = folder / f"{name.replace('/', '-')}-{format}.zip"
+            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+                for path in exported.written:
+                    archive.write(path, as_text(path.relative_to(out).as_posix()))
+                if causes:
+                    archive.writestr("left out.txt", as_text("\n".join(causes)))
+        finally:
+            shutil.rmtree(folder / "files", ignore_errors=True)
+        task.file = file
+        left_out = f" {_counted(len(causes), 'scan')} had to be left out, which the ZIP lists." if causes else ""
+        return f"{_counted(len(exported.written), 'file')}.{left_out}"
+
+    return tasks.start("export", f"Exporting {name}", work)
+
+
+def adapt(tasks: Tasks, index: Index, minutes: float) -> Task:
+    """In a child process, which can be ended at any moment, and gives back torch's memory when it ends."""
+
+    def work(task: Task) -> str:
+        options = ["--index", str(index.folder), "--minutes", str(minutes)]
+        command, pipe = [sys.executable, "-P", "-m", "inkgrep", "adapt", *options], subprocess.PIPE
+        with subprocess.Popen(command, stdout=pipe, stderr=pipe, encoding="utf-8") as child:
+
+            def listen() -> None:
+                for line in child.stderr or ():
+                    task.message = line.strip().removeprefix("inkgrep: ") or task.message
+
+            (listener := Thread(target=listen)).start()
+            start, seconds = time.monotonic(), round(60 * minutes)
+            try:
+                while child.poll() is None:
+                    task.report(min(round(time.monotonic() - start), seconds), seconds)
+                    time.sleep(POLL)
+            finally:
+                child.terminate()
+                listener.join()
+            if child.returncode:
+                raise InkgrepError(task.message)
+            return child.stdout.read().strip() if child.stdout else ""
+
+    return tasks.start("adapt", "Adapting to the hands", work)
+
+
+def undo_adaptation(tasks: Tasks, index: Index) -> Task:
+    def work(task: Task) -> str:
+        index.undo_adaptation()
+        return "The earlier readings are back."
+
+    return tasks.start("adapt", "Undoing the adaptation", work)

@@ -1,0 +1,86 @@
+import io
+import os
+import shutil
+import sys
+import time
+import zipfile
+
+import pytest
+
+import inkgrep
+from inkgrep.web.guard import Policy
+from tests.samples import LETTER
+from tests.web.flows import TOKEN, client_of
+
+pytestmark = pytest.mark.usefixtures("quick_tasks")
+
+
+def finish(client, action, **values):
+    started = client.post(f"/api/manage/{action}", json=values)
+    assert started.status_code == 202, started.text
+    while client.app.state.shared.tasks.current:
+        time.sleep(0.01)
+    return client.get("/api/manage/tasks").json()[0]
+
+
+def only_collection(client):
+    (collection,) = client.get("/api/collections").json()
+    return collection | client.get("/api/manage/faults").json()["collections"][collection["id"]]
+
+
+def test_nothing_is_made_until_scans_are_added_and_a_folder_without_any_says_so(tmp_path):
+    client = client_of(inkgrep.Index(tmp_path / "new"), Policy(is_local=False), TOKEN)
+    assert (client.get("/api/status").json()["pages"], client.get("/api/collections").json()) == (0, [])
+    assert "no such file" in client.post("/api/manage/add", json={"source": str(tmp_path / "typo")}).json()["detail"]
+    assert not (tmp_path / "new").exists()
+    (tmp_path / "papers").mkdir()
+    (tmp_path / "papers/will.docx").touch()
+    task = finish(client, "add", source=f'"{tmp_path / "papers"}" ')
+    assert (task["phase"], task["message"]) == ("failed", "There are no scans in papers, only files such as .docx")
+    assert "docx" not in client.get("/api/status", headers={"Authorization": ""}).text
+
+
+def test_an_unplugged_drive_loses_nothing_and_moved_scans_are_not_read_again(own_index, scans, tmp_path):
+    client = client_of(own_index, token=TOKEN)
+    (scans / "torn.jpg").write_bytes(b"no picture")
+    id = only_collection(client)["id"]
+    finish(client, "rescan", collection=id)
+    assert [each["page"] for each in only_collection(client)["faults"]["unreadable"]["listed"]] == ["torn.jpg"]
+    (scans / "diary.jpg").rename(scans / "diary.away")
+    assert only_collection(client)["faults"]["missing"]["count"] == 1
+    scans.rename(tmp_path / "moved")
+    assert client.post("/api/manage/remove", json={"collection": id, "missing": 1}).status_code == 409
+    assert finish(client, "rescan", collection=id)["phase"] == "failed"
+    assert only_collection(client)["pages"] == 3
+    (tmp_path / "moved/diary.away").rename(tmp_path / "moved/diary.jpg")
+    assert finish(client, "add", source=str(tmp_path / "moved"))["message"].startswith("No page needed reading")
+    assert client.get("/api/search?q=the").json()["missing"] == 0
+    finish(client, "remove", collection=only_collection(client)["id"])
+    assert (own_index.pages(), (tmp_path / "moved/diary.jpg").exists()) == ([], True)
+
+
+def test_an_export_is_downloaded_and_goes_when_the_server_ends(index):
+    with client_of(index, token=TOKEN) as client:
+        task = finish(client, "export", collection=only_collection(client)["id"], format="text")
+        archive = zipfile.ZipFile(io.BytesIO(client.get(task["download"]).content))
+        assert "My dear sister" in archive.read("letter.txt").decode()
+        assert task["id"] not in client.get("/api/status").text
+        file = client.app.state.shared.tasks.recent()[0].file
+    assert not file.exists()
+
+
+def test_the_folder_browser(index, tmp_path):
+    client = client_of(index, token=TOKEN)
+    odd = os.fsdecode(b"caf\xe9") if sys.platform == "linux" else "café"
+    for name in ("box 10", "box 2", ".hidden", "old.inkgrep", odd):
+        (tmp_path / name).mkdir()
+    for name in ("a.jpg", "a.xml", "mets.xml", "scans.zip", "will.docx"):
+        (tmp_path / name).touch()
+    shutil.copy(LETTER, tmp_path / odd)
+    folder = client.get("/api/manage/disk", params={"path": str(tmp_path)}).json()
+    assert [each["name"] for each in folder["folders"][:2]] == ["box 2", "box 10"]
+    assert [each["name"] for each in folder["files"]] == ["mets.xml", "scans.zip"]
+    assert (len(folder["folders"]), folder["scans"]) == (3, 1)
+    assert client.get("/api/manage/disk", params={"path": folder["folders"][2]["path"]}).json()["scans"] == 1
+    for path in (tmp_path / "a.jpg", tmp_path / "none", "\0"):
+        assert client.get("/api/manage/disk", params={"path": str(path)}).status_code == 400

@@ -1,0 +1,86 @@
+import csv
+
+import pytest
+
+import inkgrep
+from inkgrep.web import state
+from tests.samples import LETTER
+from tests.web.flows import client_of
+
+
+def rows(answer):
+    return list(csv.DictReader(answer.content.decode("utf-8-sig").splitlines()))
+
+
+def test_the_csv_has_every_hit_in_the_chosen_order(index, monkeypatch):
+    monkeypatch.setattr(state, "MOST_HITS", 5)
+    client, hits = client_of(index), index.search("the")
+    assert client.get("/api/search?q=the").json()["more"]
+    by_page = rows(client.get("/api/search.csv?q=the&order=page"))
+    assert [int(row["x"]) for row in by_page] == [hits[rank].box[0] for rank in hits.in_page_order()]
+    name = client.get("/api/search.csv", params={"q": '"café near"'}).headers["Content-Disposition"]
+    assert name == "attachment; filename*=utf-8''hits-caf%C3%A9-near.csv"
+
+
+def test_hits_on_missing_scans_come_last_and_are_marked_until_the_drive_is_back(client, scans):
+    before = client.get("/api/search?q=the&order=page").json()
+    (scans / "diary.jpg").rename(scans / "away")
+    answer = client.get("/api/search?q=the&order=page&limit=500").json()
+    flags = [hit["is_missing"] for hit in answer["hits"]]
+    assert flags == sorted(flags) == [hit["page"] == "diary.jpg" for hit in answer["hits"]]
+    assert 0 < answer["missing"] == sum(flags) < answer["total"]
+    assert [row["scan"] == "missing" for row in rows(client.get("/api/search.csv?q=the&order=page"))] == flags
+    assert client.post("/api/list", json={"list": "orchard"}).json()["entries"][0]["missing_pages"] == 1
+    (scans / "away").rename(scans / "diary.jpg")
+    assert client.get("/api/search?q=the&order=page").json() == before
+
+
+def test_a_ranking_outlasts_verdicts(client, own_index):
+    assert client.get("/api/search?q=harbour&ranking=a").json()["total"] == 3
+    own_index.notes.reject(own_index.search("harbour")[0])
+    assert [client.get(f"/api/search?q=harbour&ranking={each}").json()["total"] for each in "ab"] == [3, 2]
+
+
+def test_filters_by_folder_and_catalogue_data(archive):
+    client = client_of(archive)
+    answer = client.get("/api/search", params={"q": "orchard", "folder": "letters", "where": "date=1846"}).json()
+    assert (answer["total"], answer["outside"]) == (0, 2)
+    assert client.get("/api/pages", params={"where": ["date=1846", "date=1900"]}).json()["total"] == 3
+    assert client.get("/api/fields?name=title").json() == ["Copies", "Letters home"]
+    assert "title" in client.get("/api/search?q=a&where=colour=red").json()["detail"]
+    assert client.get("/api/search?q=a&where=date").status_code == 400
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("12", [("IMG0012.jpg", 1), ("IMG0120.jpg", 1)]),
+        ("img0120", [("IMG0120.jpg", 1)]),
+        ("Book, page 2", [("book.pdf", 2)]),
+        ("3", [("IMG0012.jpg", 1)]),
+        ("?", []),
+    ],
+)
+def test_a_page_is_found_by_its_name_or_number(text, found, archive):
+    pages = client_of(archive).get("/api/pages", params={"find": text}).json()["pages"]
+    assert [(page["page"].rpartition("/")[2], page["page_number"]) for page in pages] == found
+
+
+def test_a_list_gives_a_log_and_all_its_hits(index):
+    client, asked = client_of(index), {"list": "harbour\r\n\r\nzanzibar\r\nharbour\r\nlike:/private.png\r\n"}
+    log = rows(client.post("/api/list/log.csv", json=asked))
+    assert [(row["hits"], "only pages of the index" in row["error"]) for row in log] == [
+        ("3", False),
+        ("0", False),
+        ("", True),
+    ]
+    assert [row["text"] for row in rows(client.post("/api/list/hits.csv", json=asked))] == ["harbour"] * 3
+    assert client.post("/api/list", json={"list": "\n".join(map(str, range(1001)))}).status_code == 400
+
+
+def test_several_indexes_are_served_as_one(index, archive):
+    client = client_of([index, archive])
+    hits = client.get("/api/search?q=newspapers").json()["hits"]
+    assert len(hits) == len(inkgrep.Library([index, archive]).search("newspapers")) == 3
+    assert len({hit["page"] for hit in hits}) == 3
+    assert not any(str(LETTER.parent) in hit["page"] for hit in hits)
