@@ -73,7 +73,7 @@ def index(
             model=model_named(model),
             metadata=metadata,
             workers=workers,
-            on_progress=lambda summary: show(summary.files_done, summary.files, _remark(summary)),
+            on_progress=lambda summary: show(summary.done, summary.total, _remark(summary)),
         )
     report_skipped(summary.skipped)
     if others := summary.passed_over.most_common():

@@ -1,22 +1,24 @@
 """Taking files out of an index."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 
 from inkgrep.errors import StoreError
 from inkgrep.indexing.anchoring import LandmarkSource, preserve_landmarks
 from inkgrep.store.catalogue import Catalogue
-from inkgrep.store.documents import all_documents
+from inkgrep.store.collections import Collection
+from inkgrep.store.documents import all_documents, documents_of
 from inkgrep.store.writer import writing
 
 
-def remove(catalogue: Catalogue, paths: Iterable[Path]) -> list[Path]:
-    """The files that are, or lie below, `paths`, by their names or through links. Each path must name some."""
+def remove(catalogue: Catalogue, sources: Sequence[Path | Collection]) -> list[Path]:
+    """The files of collections, and those that are or lie below paths, by their names or through links."""
     with writing(catalogue) as writer:
         locator = catalogue.locator()
         names = {
             path: {locator.named(path), path.resolve() if path.is_dir() else locator.real(locator.named(path))}
-            for path in paths
+            for path in sources
+            if isinstance(path, Path)
         }
         wanted, met, documents = set[Path]().union(*names.values()), set[Path](), []
         for document in all_documents(catalogue):
@@ -27,7 +29,10 @@ def remove(catalogue: Catalogue, paths: Iterable[Path]) -> list[Path]:
         for path, own in names.items():
             if not own & met:
                 raise StoreError(f"{path} is not in the index")
+        for name in (each.name for each in sources if isinstance(each, Collection)):
+            documents += documents_of(catalogue, name)
         writer.remove(documents)
         preserve_landmarks(catalogue, LandmarkSource(catalogue))
         writer.collect_garbage()
-    return [document.path for document in documents]
+        writer.settle_collections({})
+    return list(dict.fromkeys(document.path for document in documents))

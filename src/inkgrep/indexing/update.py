@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from pathlib import Path
+from threading import Event
 
 from inkgrep.errors import ScanError
 from inkgrep.indexing.identity import Linker
@@ -15,6 +17,7 @@ from inkgrep.lines.layouts import Layout, Learned
 from inkgrep.model import Model
 from inkgrep.sources.fingerprints import Fingerprint, content_hash
 from inkgrep.sources.spreadsheets import Row
+from inkgrep.store.collections import Place, Places
 from inkgrep.store.documents import Document, document_at, incomplete_documents, last_layout, progress
 from inkgrep.store.models import switch_model
 from inkgrep.store.notes import Note, detached_notes
@@ -53,6 +56,21 @@ class Summary:
     """The PDFs and drawings that were passed over because inkgrep wrote them."""
     detached: list[Note] = field(default_factory=list)
     """The notes whose writing this run found to be gone."""
+    stopped: bool = False
+    """Whether the run was told to stop before it was done. What it had read is kept."""
+    pages_left: int = 0
+    """About how many pages remain in the long files that are being read."""
+
+    @property
+    def done(self) -> int:
+        """For a progress bar: the pages read, and the files that needed no reading or allowed none."""
+        return self.pages + self.unchanged + len(self.skipped)
+
+    @property
+    def total(self) -> int:
+        """A file counts as one page until it is opened, so this can grow."""
+        return self.done + self.files - self.files_done + self.pages_left
+
     unmatched: list[Row] = field(default_factory=list)
     """The rows of the catalogue data that are about nothing in the index."""
 
@@ -73,10 +91,16 @@ class _Content:
 
 class Update:
     def __init__(
-        self, writer: Writer, model: Model, workers: Workers, on_progress: Callable[[Summary], None] | None = None
+        self,
+        writer: Writer,
+        model: Model,
+        workers: Workers,
+        on_progress: Callable[[Summary], None] | None = None,
+        stop: Event | None = None,
     ) -> None:
         self._writer, self._catalogue, self._model, self._workers = writer, writer.catalogue, model, workers
         self._on_progress = on_progress or (lambda summary: None)
+        self._stop, self._places = stop or Event(), dict[Path, Place]()
         self._locator, self._stored = self._catalogue.locator(), StoredReadings(self._catalogue)
         self._open: dict[str, _Content] = {}
         self._documents: dict[bytes, Document] = {}
@@ -85,6 +109,17 @@ class Update:
         self._committed, self._counted_at = time.monotonic(), 0
         self.summary = Summary()
 
+    def add(self, folders: Sequence[Path], scans: Sequence[Path], layout: Layout | None = None) -> None:
+        """Record the collections that `folders` and `scans` make, and read the scans."""
+        with self._catalogue.transaction(write=True) as database:
+            places = Places(database, self._locator)
+            places.add_folders(folders)
+            self._places = places.of_files(scans)
+        try:
+            self.run(scans, layout)
+        finally:
+            self._writer.settle_collections(places.added)
+
     def run(self, scans: Sequence[Path], layout: Layout | None = None) -> Summary:
         """Read what is new among `scans`. With no `layout`, pages keep the lines that they have."""
         self.summary.files += len(scans)
@@ -92,8 +127,11 @@ class Update:
         self._linker, before = Linker(self._writer), {note.id for note in detached_notes(self._catalogue)}
         try:
             with closing(WorkerPool(self._workers, read_pages)) as pool:
-                for job, outcome in pool.run(job for scan in scans for job in self._plan(scan, layout)):
+                jobs = (job for scan in takewhile(self._may_go_on, scans) for job in self._plan(scan, layout))
+                for job, outcome in pool.run(takewhile(self._may_go_on, jobs)):
                     pool.urgent += self._take(job, outcome or Outcome(errors=[CRASH]))
+                    if pool.urgent and not self._may_go_on():
+                        pool.urgent.clear()
         except KeyboardInterrupt:
             self._commit()
             raise
@@ -102,6 +140,11 @@ class Update:
         self._count_words()
         self.summary.detached += [note for note in detached_notes(self._catalogue) if note.id not in before]
         return self.summary
+
+    def _may_go_on(self, step: object = None) -> bool:
+        """Asked before each further step. The jobs that are under way when a run is stopped still finish."""
+        self.summary.stopped |= self._stop.is_set()
+        return not self.summary.stopped
 
     def complete(self) -> list[Document]:
         """Read whatever this run's model has not read of the indexed files. Returns those that it could not."""
@@ -112,7 +155,10 @@ class Update:
 
     def take_over(self, undoably: bool = False) -> None:
         """Make this run's model the index's own. The old one serves until the new one has read all its pages."""
-        if left := self.complete():
+        left = self.complete()
+        if self.summary.stopped:
+            return
+        if left:
             raise ScanError(
                 f"the index keeps its old model, since {left[0].path} cannot be read again"
                 f" ({len(left)} such in all): bring those scans back or remove them, and run this again"
@@ -127,12 +173,16 @@ class Update:
             self.summary.uncounted = total - done
             self._on_progress(self.summary)
 
+        if self._stop.is_set():
+            return
         self._counted_at = self.summary.pages
         Snapshot.take(self._catalogue).vocabulary.update(least=ON_DEMAND + 1, on_progress=report)
 
     def _plan(self, scan: Path, layout: Layout | None) -> Iterator[Job]:
         location = self._locator.location(scan)
-        known, document = document_at(self._catalogue, location), Document(location, self._locator.path(location), None)
+        known = document_at(self._catalogue, location)
+        place = known.place if known and known.place else self._places.get(scan)
+        document = Document(location, self._locator.path(location), None, place=place)
         try:
             document = _identified(document, known)
             fingerprint = layout.fingerprint(scan) if layout else None
@@ -194,6 +244,8 @@ class Update:
         content.count = content.count or outcome.count
         content.errors += outcome.errors
         content.jobs -= 1
+        books = (each for each in self._open.values() if each.count > PAGES_A_JOB)
+        self.summary.pages_left = PAGES_A_JOB * sum(book.jobs for book in books)
         for number, arrays in outcome.arrays.items():
             self._readings.append(Reading(Version(job.hash, number), outcome.count, content.fingerprint, arrays))
         self.summary.pages += len(outcome.arrays)
@@ -237,5 +289,5 @@ def _identified(document: Document, known: Document | None) -> Document:
     """With the file's present fingerprint and content hash."""
     fingerprint = Fingerprint.of(document.path)
     if known and known.error is None and known.fingerprint and known.fingerprint.fits(fingerprint):
-        return replace(known, fingerprint=fingerprint)
+        return replace(known, fingerprint=fingerprint, place=document.place)
     return replace(document, hash=content_hash(document.path), fingerprint=fingerprint)

@@ -39,6 +39,10 @@ class IndexedFile:
     hash: str
     fingerprint: Fingerprint | None = None
 
+    def exists(self) -> bool:
+        """Quicker than `state`, since it never reads the file."""
+        return self.path.exists()
+
     def state(self) -> State:
         try:
             is_untouched = self.fingerprint and self.fingerprint.fits(Fingerprint.of(self.path))

@@ -14,23 +14,32 @@ class Locator:
     """
 
     def __init__(self, base: Path) -> None:
-        self._base = base
-        self._named_folder = functools.cache(self._name_folder)
+        self.base = base
+        self._cached_name = functools.cache(self._name_folder)
         self._real_folder = functools.cache(Path.resolve)
 
     def location(self, path: Path) -> bytes:
-        named = self.named(path)
+        return self._relative(self.named(path))
+
+    def folder_location(self, folder: Path) -> bytes:
+        return self._relative(self.named_folder(folder))
+
+    def _relative(self, named: Path) -> bytes:
         with suppress(ValueError):  # On another Windows drive.
-            named = Path(os.path.relpath(named, self._base))
+            named = Path(os.path.relpath(named, self.base))
         return os.fsencode(named.as_posix())
 
     def path(self, location: bytes) -> Path:
-        return Path(os.path.normpath(self._base / os.fsdecode(location)))
+        return Path(os.path.normpath(self.base / os.fsdecode(location)))
 
     def named(self, path: Path) -> Path:
         """The absolute path by which the index knows `path`."""
         path = path.absolute()
-        return self._named_folder(path) if path.name == ".." else self._named_folder(path.parent) / path.name
+        return self._cached_name(path) if path.name == ".." else self._cached_name(path.parent) / path.name
+
+    def named_folder(self, folder: Path) -> Path:
+        """The absolute path below which the index knows the files of `folder`."""
+        return self._cached_name(folder.absolute())
 
     def real(self, path: Path) -> Path:
         """With the links among its folders resolved."""
@@ -39,6 +48,6 @@ class Locator:
     def _name_folder(self, folder: Path) -> Path:
         """Only the part of the way that it shares with the index is resolved, as the index's own is."""
         real = folder.resolve()
-        if folder.name in ("", "..") or self._base.is_relative_to(real):
+        if folder.name in ("", "..") or self.base.is_relative_to(real):
             return real
-        return self._named_folder(folder.parent) / folder.name
+        return self._cached_name(folder.parent) / folder.name

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from inkgrep.sources.fingerprints import Fingerprint, IndexedFile
 from inkgrep.store.catalogue import Catalogue
+from inkgrep.store.collections import SHOWN_NAME, Place
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Document:
     """Why it could not be read, in whole or in part."""
     pages: int = field(default=0, compare=False)
     """How many the catalogue has of it."""
+    place: Place | None = None
 
     @property
     def file(self) -> IndexedFile:
@@ -42,10 +44,11 @@ def _select(catalogue: Catalogue, condition: str, *values: object) -> list[Docum
     locator = catalogue.locator()
     return [
         Document(
-            location, locator.path(location), digest, None if size is None else Fingerprint(size, *times), error, pages
+            *(location, locator.path(location), digest, None if size is None else Fingerprint(size, *times)),
+            *(error, pages, collection and Place(collection, name)),
         )
-        for location, digest, size, *times, error, pages in catalogue.rows(
-            f"SELECT location, hash, size, modified, changed, error, {_PAGES} FROM documents"
+        for location, digest, size, *times, error, pages, collection, name in catalogue.rows(
+            f"SELECT location, hash, size, modified, changed, error, {_PAGES}, collection, name FROM documents"
             f" WHERE {condition} ORDER BY location",
             *values,
         )
@@ -62,6 +65,15 @@ def document_at(catalogue: Catalogue, location: bytes) -> Document | None:
 
 def documents_with(catalogue: Catalogue, digest: str) -> list[Document]:
     return _select(catalogue, "hash = ?", digest)
+
+
+def documents_of(catalogue: Catalogue, collection: str) -> list[Document]:
+    return _select(catalogue, "collection = (SELECT id FROM collections WHERE name = ?)", collection)
+
+
+def shown_names(catalogue: Catalogue) -> dict[bytes, str]:
+    """Of all documents, by their locations."""
+    return dict(catalogue.rows(f"SELECT location, {SHOWN_NAME} FROM documents WHERE collection"))
 
 
 def failed_documents(catalogue: Catalogue) -> list[Document]:

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 from inkgrep.sources.fingerprints import Fingerprint, IndexedFile
 from inkgrep.sources.locations import Locator
-from inkgrep.sources.names import counting_order
+from inkgrep.sources.names import as_text, counting_order
 from inkgrep.store.catalogue import Catalogue, Database
+from inkgrep.store.collections import SHOWN_NAME
 from inkgrep.store.schema import KEY_DIGITS, random_key
 
 
@@ -34,6 +35,15 @@ class PageRecord:
     is_attached: bool
     reading: int | None
     """The id of its reading by the index's model."""
+    shown: str | None = None
+
+    @property
+    def name(self) -> str:
+        """Its scan as readers see it, such as "letters/1850/3.jpg": the collection's name, then the path within that.
+
+        A detached page has only its file's name.
+        """
+        return self.shown or as_text(self.path.name)
 
     @property
     def path(self) -> Path:
@@ -44,8 +54,9 @@ class PageRecord:
         return Version(self.file.hash, self.number)
 
 
-_SELECT = """
-SELECT pages.id, key, pages.location, pages.hash, pages.number, document, readings.id, size, modified, changed
+_SELECT = f"""
+SELECT pages.id, key, pages.location, pages.hash, pages.number, document, readings.id,
+    {SHOWN_NAME}, size, modified, changed
 FROM pages LEFT JOIN documents ON documents.id = document
 LEFT JOIN readings ON (readings.hash, readings.number) = (pages.hash, pages.number) AND segment NOT NULL
     AND model = (SELECT value FROM settings WHERE name = 'model')
@@ -67,10 +78,10 @@ def select_pages(database: Database, locator: Locator, condition: str = "1", *va
 def _record(
     locator: Locator, id: int, key: str, location: bytes, digest: str, number: int, document: int | None, *rest: Any
 ) -> PageRecord:
-    reading, size, *times = rest
+    reading, shown, size, *times = rest
     path = locator.path(location) if location else Path()
     file = IndexedFile(path, digest, None if size is None else Fingerprint(size, *times))
-    return PageRecord(id, key, file, number, document is not None, reading if document else None)
+    return PageRecord(id, key, file, number, document is not None, reading if document else None, shown)
 
 
 def _pages(catalogue: Catalogue, condition: str, *values: object) -> list[PageRecord]:

@@ -11,6 +11,8 @@ from pathlib import Path
 from inkgrep.errors import StoreError
 from inkgrep.model import CONFIG, LEARNING_FILES, RUNNING_FILES
 from inkgrep.sources.fingerprints import content_hash
+from inkgrep.sources.locations import Locator
+from inkgrep.store.collections import infer_collections
 
 FORMAT = 2
 APPLICATION_ID = int.from_bytes(b"inkg")
@@ -50,6 +52,7 @@ def migrate(database: sqlite3.Connection, folder: Path) -> None:
     # Keys and ids are derived, so that every migrated copy of one catalogue has the same.
     database.create_function("digest", -1, lambda *parts: hashlib.sha256(ascii(parts).encode()).hexdigest())
     _run_script(database, "migration.sql")
+    infer_collections(database, Locator(folder))
     for (model,) in database.execute(
         "SELECT value FROM settings WHERE name IN ('model', 'previous') AND value != ''"
     ).fetchall():

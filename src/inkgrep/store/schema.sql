@@ -7,10 +7,16 @@ INSERT INTO settings VALUES ('page_changes', 0), ('note_changes', 0), ('has_garb
 -- What a page is.
 
 -- What was given to `inkgrep index`, under a name that never changes.
-CREATE TABLE collections (name TEXT PRIMARY KEY, location BLOB NOT NULL UNIQUE) WITHOUT ROWID;
+CREATE TABLE collections (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    location BLOB NOT NULL UNIQUE,
+    kind TEXT NOT NULL
+);
 
 -- A location is bytes, because not every file name is text. `hash` is NULL if the file never opened.
 -- `source` is the location of the manifest or METS file that lists it, at `position`. `details` is that source's JSON.
+-- `name` is its path within its collection, as readers see it.
 CREATE TABLE documents (
     id INTEGER PRIMARY KEY,
     location BLOB NOT NULL UNIQUE,
@@ -21,9 +27,12 @@ CREATE TABLE documents (
     error TEXT,
     source BLOB,
     position INTEGER,
-    details TEXT
+    details TEXT,
+    collection INTEGER REFERENCES collections,
+    name TEXT
 );
 CREATE INDEX documents_by_hash ON documents (hash);
+CREATE INDEX documents_by_collection ON documents (collection);
 
 -- A page keeps its id and key for life. It is detached while `document` is NULL, and the other columns
 -- then say where and what it last was.

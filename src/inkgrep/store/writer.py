@@ -9,7 +9,9 @@ from filelock import Timeout
 
 from inkgrep.errors import StoreError
 from inkgrep.recognition.page_arrays import PageArrays
+from inkgrep.sources.roots import Root
 from inkgrep.store.catalogue import CATALOGUE, LOCK, Catalogue, Database
+from inkgrep.store.collections import drop_empty_collections, take_freed_names
 from inkgrep.store.documents import Document
 from inkgrep.store.merging import next_merge
 from inkgrep.store.pages import PAGELESS, Version
@@ -78,6 +80,12 @@ class Writer:
                 database.executemany(f"{_DETACH} location = ?)", locations)
                 database.executemany("DELETE FROM documents WHERE location = ?", locations)
 
+    def settle_collections(self, added: dict[int, Root]) -> None:
+        """Drop those that are empty. The ones just `added` may then take their names."""
+        with self.catalogue.transaction(write=True, counts_as="page_changes") as database:
+            drop_empty_collections(database, self.catalogue.locator())
+            take_freed_names(database, added)
+
     def collect_garbage(self) -> None:
         """Delete what no document and no note needs."""
         if self.catalogue.setting("has_garbage") == "0":
@@ -121,17 +129,18 @@ _DETACH = "UPDATE pages SET document = NULL WHERE document = (SELECT id FROM doc
 
 def _record(database: Database, document: Document) -> None:
     error = document.error and document.error.encode(errors="backslashreplace").decode()
-    if document.hash is None:
-        # The file could not even be opened: a drive may be unplugged. What it held stays.
-        upsert = "INSERT INTO documents (location, error) VALUES (?1, ?2) ON CONFLICT DO UPDATE SET error = ?2"
-        database.execute(upsert, (document.location, error))
-        return
-    database.execute(f"{_DETACH} location = ? AND hash != ?)", (document.location, document.hash))
     database.execute(
-        "INSERT INTO documents (location, hash, size, modified, changed, error) VALUES (?1, ?2, ?3, ?4, ?5, ?6)"
-        " ON CONFLICT DO UPDATE SET hash = ?2, size = ?3, modified = ?4, changed = ?5, error = ?6",
-        (document.location, document.hash, *(document.fingerprint or (None,) * 3), error),
+        "INSERT INTO documents (location, error, collection, name) VALUES (?1, ?2, ?3, ?4)"
+        " ON CONFLICT DO UPDATE SET error = ?2, collection = ?3, name = ?4",
+        (document.location, error, *(document.place or (None, None))),
     )
+    # Without a hash the file could not even be opened: a drive may be unplugged. What it held stays.
+    if document.hash is not None:
+        database.execute(f"{_DETACH} location = ? AND hash != ?)", (document.location, document.hash))
+        database.execute(
+            "UPDATE documents SET hash = ?, size = ?, modified = ?, changed = ? WHERE location = ?",
+            (document.hash, *(document.fingerprint or (None,) * 3), document.location),
+        )
 
 
 def _add_reading(database: Database, model: str, reading: Reading) -> int:

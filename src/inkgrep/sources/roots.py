@@ -1,0 +1,47 @@
+"""Roots: the folders and other sources that a user names, each of which can become a collection."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+from inkgrep.sources.names import as_text, common_folder
+
+Kind: TypeAlias = Literal["folder", "files", "zip", "mets", "iiif"]
+"""The kind "files" is a folder of which only some files were named."""
+
+# The parts of a path such as /mnt or C:\Users, whose subfolders have nothing to do with one another.
+TOP_LEVEL_PARTS = 2
+
+
+@dataclass(frozen=True)
+class Root:
+    path: Path
+    kind: Kind
+
+    def names(self) -> Iterator[str]:
+        """Ever less readable names for its collection, without end."""
+        name = as_text(self.path.name) or "scans"
+        yield name
+        if self.path.parent.name:
+            yield f"{name} ({as_text(self.path.parent.name)})"
+        yield from (f"{name} ({number})" for number in range(2, 2**63))
+
+
+def is_general(folder: Path, index: Path) -> bool:
+    """Whether a folder is likely to hold unrelated things: it is top-level, the user's home, or holds the index."""
+    return len(folder.parts) <= TOP_LEVEL_PARTS or index.is_relative_to(folder) or folder == Path("~").expanduser()
+
+
+def grouped(files: Iterable[Path], index: Path) -> dict[Path, list[Path]]:
+    """Absolute paths by their common folders, as few as there can be without joining the parts of a general one."""
+    if not (files := list(files)):
+        return {}
+    folder = common_folder(files)
+    if not is_general(folder, index):
+        return {folder: files}
+    groups, branches = defaultdict(list), defaultdict(list)
+    for file in files:
+        (groups[folder] if file.parent == folder else branches[file.parts[len(folder.parts)]]).append(file)
+    return groups | {key: group for branch in branches.values() for key, group in grouped(branch, index).items()}
