@@ -197,7 +197,7 @@ def test_a_draft_is_the_page_halved(tmp_path, monkeypatch, name, size, options, 
     monkeypatch.setattr("inkgrep.scans.images.DRAFT_PIXELS", 300_000)
     picture().convert("L").resize(size).save(tmp_path / name, **options)
     with open_scan(tmp_path / name) as scan:
-        draft = scan.draft(1)
+        draft, _ = scan.draft(1)
     whole = read_picture(tmp_path / name, mode="L")
     assert (draft.size, draft.halvings) == (whole.size, halvings)
     assert abs(draft.grey.astype(int) - np.asarray(whole.reduce(2**halvings))).mean() < 5  # Half a pixel of shift.

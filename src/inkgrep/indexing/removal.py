@@ -5,6 +5,7 @@ from pathlib import Path
 
 from inkgrep.errors import StoreError
 from inkgrep.indexing.anchoring import LandmarkSource, preserve_landmarks
+from inkgrep.scans.previews import discard_previews
 from inkgrep.store.catalogue import Catalogue
 from inkgrep.store.collections import Collection
 from inkgrep.store.documents import all_documents, documents_of
@@ -35,4 +36,5 @@ def remove(catalogue: Catalogue, sources: Sequence[Path | Collection]) -> list[P
         preserve_landmarks(catalogue, LandmarkSource(catalogue))
         writer.collect_garbage()
         writer.settle_collections({})
+    discard_previews(document.hash for document in documents if document.hash)
     return list(dict.fromkeys(document.path for document in documents))

@@ -15,6 +15,7 @@ from inkgrep.indexing.jobs import PAGES_A_JOB, Job, Outcome, read_pages
 from inkgrep.indexing.kept_lines import layout_as_before
 from inkgrep.lines.layouts import Layout, Learned
 from inkgrep.model import Model
+from inkgrep.scans import previews
 from inkgrep.sources.fingerprints import Fingerprint, content_hash
 from inkgrep.sources.spreadsheets import Row
 from inkgrep.store.collections import Place, Places
@@ -32,6 +33,8 @@ from inkgrep.system.workers import CRASH, WorkerPool, Workers
 COMMIT_SECONDS, COMMIT_PAGES = 2.0, 256
 # The vocabulary is brought up to date after this many pages.
 COUNT_PAGES = 2000
+# Local workers make previews of so many pages of a run. Those of more would only evict each other from the cache.
+PREVIEWED_PAGES = 4000
 
 
 @dataclass
@@ -107,6 +110,7 @@ class Update:
         self._unlinked: dict[bytes, Document] = {}
         self._readings: list[Reading] = []
         self._committed, self._counted_at = time.monotonic(), 0
+        self._makes_previews = workers.executor is None and previews.CACHE.limit > 0
         self.summary = Summary()
 
     def add(self, folders: Sequence[Path], scans: Sequence[Path], layout: Layout | None = None) -> None:
@@ -231,6 +235,7 @@ class Update:
                 own,
                 self._model,
                 content.layout or layout_as_before(content.fingerprint, self._stored, digest, own),
+                self._makes_previews and self.summary.pages < PREVIEWED_PAGES,
             )
             for own in parts
         )

@@ -15,7 +15,7 @@ from PIL import Image, ImageChops
 
 from inkgrep.errors import ScanError
 from inkgrep.scans.pages import read_picture
-from inkgrep.scans.previews import Bounds, Preview, preview_halvings
+from inkgrep.scans.previews import Bounds, Preview
 from inkgrep.scans.scan import ChangedError, Size, halved
 from inkgrep.sources.fingerprints import IndexedFile
 
@@ -45,7 +45,7 @@ class ScanPage:
 
     @property
     def preview(self) -> Preview:
-        return Preview(self.file.hash, self.number, self.size, preview_halvings(self.size, self.letter_width))
+        return Preview.of(self.file.hash, self.number, self.size, self.letter_width)
 
     def picture(self) -> Image.Image:
         """The whole page in full detail."""

@@ -18,7 +18,7 @@ from PIL.JpegImagePlugin import JpegImageFile
 from PIL.TiffImagePlugin import TiffImageFile
 
 from inkgrep.errors import ScanError
-from inkgrep.scans.scan import ChangedError, Draft, Scan, Size, flatten, halved, refuse_if_huge
+from inkgrep.scans.scan import ChangedError, Draft, Scan, Size, flatten, halved, halvings_to, refuse_if_huge
 from inkgrep.sources.fingerprints import Fingerprint
 from inkgrep.sources.folders import IMAGE_FORMATS
 
@@ -57,15 +57,20 @@ class ImageScan(Scan):
             plain, square = _sizes(image)
             if size not in (None, plain, square):
                 raise ChangedError
-            return self._decode(image, mode, size or square, halvings, exactly=True)[0]
+            image, done = self._load(image, mode, halvings)
+            return _fitted(image, mode, size or square, done, halvings)
 
-    def draft(self, number: int) -> Draft:
+    def draft(self, number: int, most_pixels: int = 0) -> tuple[Draft, Image.Image | None]:
         with self._open(number) as image:
             size = _sizes(image)[1]
             wanted = min(max(int(math.log(math.prod(size) / DRAFT_PIXELS, 4)), 0), MOST_HALVINGS)
-            grey, halvings = self._decode(image, "L", size, wanted, exactly=False)
+            colours = _colour_mode(image) if most_pixels else None
+            image, halvings = self._load(image, colours or "L", wanted)
+            grey, picture = _fitted(image, "L", size, halvings, halvings), None
+            if colours:
+                picture = _fitted(image, colours, size, halvings, max(halvings_to(most_pixels, size), halvings))
         del image  # The decoder's copy of a large page goes before NumPy's is made.
-        return Draft(np.asarray(grey), halvings, size)
+        return Draft(np.asarray(grey), halvings, size), picture
 
     @contextmanager
     def _open(self, number: int) -> Iterator[Image.Image]:
@@ -76,18 +81,8 @@ class ImageScan(Scan):
                 refuse_if_huge(image.size)
             yield image
 
-    def _decode(
-        self, image: Image.Image, mode: str, size: Size, halvings: int, exactly: bool
-    ) -> tuple[Image.Image, int]:
-        """The page, and how often it was halved: unless `exactly`, only as often as the decoder does it for free."""
-        image, done = self._load(image, mode, halvings)
-        halvings = halvings if exactly else done
-        page = upright(image, mode, halvings - done)
-        if page.size != halved(size, halvings):
-            page = page.resize(halved(size, halvings), Image.Resampling.BICUBIC)
-        return page, halvings
-
     def _load(self, image: Image.Image, mode: str, halvings: int) -> tuple[Image.Image, int]:
+        """The image, and how often it was halved: up to `halvings` times, if its decoder does that for free."""
         if isinstance(image, JpegImageFile):
             try:
                 return _load_jpeg(image, mode, halvings)
@@ -129,6 +124,22 @@ def upright(image: Image.Image, mode: str, halvings: int = 0) -> Image.Image:
     page.getexif()[Tag.Orientation] = orientation
     ImageOps.exif_transpose(page, in_place=True)
     return page
+
+
+def _fitted(image: Image.Image, mode: str, size: Size, done: int, halvings: int) -> Image.Image:
+    """The upright page of `size`, halved so often, from an image that its decoder has halved `done` times."""
+    page = upright(image, mode, halvings - done)
+    if page.size != halved(size, halvings):
+        page = page.resize(halved(size, halvings), Image.Resampling.BICUBIC)
+    return page
+
+
+def _colour_mode(image: Image.Image) -> str | None:
+    """The mode in which to decode it so that its grey is the same as if only that were decoded, if there is one."""
+    if not isinstance(image, JpegImageFile) or image.mode != "RGB":
+        return "RGB"
+    # A few JPEGs are coded in RGB, which libjpeg cannot turn into YCbCr.
+    return None if image.info.get("adobe_transform") == 0 or image.layer[0][0] == ord("R") else "YCbCr"
 
 
 @contextmanager

@@ -10,13 +10,14 @@ from pathlib import Path
 from threading import Lock
 from typing import Any
 
+import numpy as np
 import pikepdf
 import pypdfium2
 from cachetools import LRUCache
 from PIL import Image
 from pypdfium2 import raw
 
-from inkgrep.scans.scan import ChangedError, Scan, Size, flatten, halved, refuse_if_huge
+from inkgrep.scans.scan import ChangedError, Draft, Scan, Size, flatten, halved, halvings_to, refuse_if_huge
 from inkgrep.sources.fingerprints import Fingerprint
 
 POINTS_AN_INCH = 72
@@ -30,6 +31,7 @@ SMALLEST_SCAN = 1 / 20
 SHAPE_TOLERANCE = 0.05
 # PDFium keeps all that it has read of a document, so the document is opened afresh after this many bytes.
 MOST_READ = 64_000_000
+BITONAL = {"CCITTFaxDecode", "JBIG2Decode"}
 
 
 class PdfScan(Scan):
@@ -54,6 +56,14 @@ class PdfScan(Scan):
             picture = flatten(page.render(scale / 2**halvings, grayscale=mode == "L").to_pil(), mode)
             # A copy in any case, since the bitmap's memory is PDFium's.
             return picture.resize(halved(size, halvings))
+
+    def draft(self, number: int, most_pixels: int = 0) -> tuple[Draft, Image.Image | None]:
+        # PDFium renders a bitonal scan faster in grey, and any other faster in colour.
+        with _document(self._path) as document, closing(document[number - 1]) as page:
+            filters = [set(image.get_filters()) for image in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])]
+        picture = self.picture(number, "L" if filters and all(each & BITONAL for each in filters) else "RGB")
+        draft = Draft(np.asarray(flatten(picture, "L")), 0, picture.size)
+        return draft, flatten(picture, "RGB", halvings_to(most_pixels, picture.size)) if most_pixels else None
 
 
 def _scale(page: pypdfium2.PdfPage, masks: Mapping[Size, int]) -> float:

@@ -7,15 +7,16 @@ import io
 import math
 import struct
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeAlias
 
 from PIL import Image
+from PIL.ImageTransform import AffineTransform
 from PIL.JpegImagePlugin import JpegImageFile
 
-from inkgrep.scans.scan import Size, halved
+from inkgrep.scans.scan import Size, halved, halvings_to
 from inkgrep.system.cache import FileCache
 
 Bounds: TypeAlias = tuple[int, int, int, int]
@@ -34,12 +35,6 @@ FORMAT = 1
 _TABLE_ROW = struct.Struct("<II")
 
 
-def preview_halvings(size: Size, letter_width: float) -> int:
-    """How often a page is halved for its preview."""
-    legible = math.floor(math.log2(max(letter_width / LETTER_PIXELS, 1)))
-    return max(legible, math.ceil(math.log(math.prod(size) / MOST_PIXELS, 4)))
-
-
 def discard_previews(hashes: Iterable[str]) -> None:
     """Of all the pages of the files with these content hashes."""
     CACHE.discard(hashes)
@@ -54,6 +49,11 @@ class Preview:
     page_size: Size
     halvings: int
 
+    @classmethod
+    def of(cls, hash: str, number: int, page_size: Size, letter_width: float) -> "Preview":
+        legible = math.floor(math.log2(max(letter_width / LETTER_PIXELS, 1)))
+        return cls(hash, number, page_size, max(legible, halvings_to(MOST_PIXELS, page_size)))
+
     @property
     def size(self) -> Size:
         return halved(self.page_size, self.halvings)
@@ -62,12 +62,23 @@ class Preview:
     def _key(self) -> str:
         return f"{FORMAT} {self.number} {self.page_size} {self.halvings}"
 
+    def prepare(self, picture: Image.Image | None, read: Callable[[str, Size, int], Image.Image]) -> None:
+        """Store it unless it is cached. If `picture` is too small, `read(mode, size, halvings)` decodes the page."""
+        if not CACHE.get(self._key, self.hash):
+            is_enough = picture is not None and picture.width >= self.size[0]
+            self.store(picture if picture and is_enough else read("RGB", self.page_size, self.halvings))
+
     def store(self, picture: Image.Image) -> None:
         """Make it from the page at its own size or larger. A cache that is off or unwritable is no error."""
         if not CACHE.limit:
             return
-        if (factor := round(max(picture.size) / max(self.size))) > 1:
-            picture = picture.reduce(factor)
+        if (factor := 2 ** round(math.log2(max(picture.size) / max(self.size)))) > 2:
+            # Supersampling: four samples a pixel meet every stroke, and take a third of the time of averaging all.
+            double, step = (2 * self.size[0], 2 * self.size[1]), factor // 2
+            beyond = picture.getpixel((picture.width - 1, picture.height - 1))
+            picture = picture.transform(double, AffineTransform((step, 0, 0, 0, step, 0)), fillcolor=beyond)  # type: ignore[arg-type]
+        if factor > 1:
+            picture = picture.reduce(2)
         if picture.size != self.size:
             picture = picture.resize(self.size, Image.Resampling.BILINEAR)
         table, tiles = bytearray(), bytearray()

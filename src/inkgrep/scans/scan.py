@@ -45,9 +45,9 @@ class Scan(ABC):
     def grey(self, number: int, size: Size | None = None) -> Grey:
         return np.asarray(self.picture(number, "L", size))
 
-    def draft(self, number: int) -> Draft:
-        grey = self.grey(number)
-        return Draft(grey, 0, (grey.shape[1], grey.shape[0]))
+    @abstractmethod
+    def draft(self, number: int, most_pixels: int = 0) -> tuple[Draft, Image.Image | None]:
+        """The page for reading; and from the same decoding, in colour, halved until it has at most `most_pixels`."""
 
 
 class ChangedError(ScanError):
@@ -57,6 +57,10 @@ class ChangedError(ScanError):
 
 def halved(size: Size, halvings: int) -> Size:
     return math.ceil(size[0] / 2**halvings), math.ceil(size[1] / 2**halvings)
+
+
+def halvings_to(most_pixels: int, size: Size) -> int:
+    return max(math.ceil(math.log(math.prod(size) / most_pixels, 4)), 0)
 
 
 def refuse_if_huge(size: Size) -> None:
@@ -73,6 +77,8 @@ def flatten(image: Image.Image, mode: str, halvings: int = 0) -> Image.Image:
     mode, factor = "L" if is_grey else mode, 2**halvings
     if image.mode == mode and not image.has_transparency_data:
         return image.reduce(factor) if halvings else image
+    if (image.mode, mode, halvings) in (("RGB", "L", 0), ("YCbCr", "L", 0)) and not image.has_transparency_data:
+        return image.convert("L")
     rows = factor * math.ceil(BAND_PIXELS / image.width / factor)
     boxes = [(0, top, image.width, min(top + rows, image.height)) for top in range(0, image.height, rows)]
     # Deep scans often use only part of their range, and `convert` would clip it.
