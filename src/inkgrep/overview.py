@@ -36,6 +36,10 @@ class Overview:
     """The files whose content is no longer what was indexed."""
     detached: list[Note]
     """The notes whose writing is no longer in the index."""
+    is_adapted: bool
+    """Whether there is an adaptation to undo."""
+    names: dict[Path, str]
+    """The shown name of each file, which starts with its collection's."""
 
     @classmethod
     def of(cls, snapshots: Sequence[Snapshot]) -> "Overview":
@@ -59,4 +63,6 @@ class Overview:
             missing=[document.path for document, state in states.items() if state == "missing"],
             changed=[document.path for document, state in states.items() if state == "changed" and document.hash],
             detached=[note for each in catalogues for note in detached_notes(each)],
+            is_adapted=any(each.setting("previous") for each in catalogues),
+            names={document.path: document.name for document in states},
         )

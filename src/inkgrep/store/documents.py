@@ -20,6 +20,8 @@ class Document:
     pages: int = field(default=0, compare=False)
     """How many the catalogue has of it."""
     place: Place | None = None
+    name: str = field(default="", compare=False)
+    """As readers see it. Only a document that was taken from the catalogue has one."""
 
     @property
     def file(self) -> IndexedFile:
@@ -45,11 +47,11 @@ def _select(catalogue: Catalogue, condition: str, *values: object) -> list[Docum
     return [
         Document(
             *(location, locator.path(location), digest, None if size is None else Fingerprint(size, *times)),
-            *(error, pages, collection and Place(collection, name)),
+            *(error, pages, collection and Place(collection, name), shown or ""),
         )
-        for location, digest, size, *times, error, pages, collection, name in catalogue.rows(
-            f"SELECT location, hash, size, modified, changed, error, {_PAGES}, collection, name FROM documents"
-            f" WHERE {condition} ORDER BY location",
+        for location, digest, size, *times, error, pages, collection, name, shown in catalogue.rows(
+            f"SELECT location, hash, size, modified, changed, error, {_PAGES}, collection, name, {SHOWN_NAME}"
+            f" FROM documents WHERE {condition} ORDER BY location",
             *values,
         )
     ]
@@ -69,11 +71,6 @@ def documents_with(catalogue: Catalogue, digest: str) -> list[Document]:
 
 def documents_of(catalogue: Catalogue, collection: str) -> list[Document]:
     return _select(catalogue, "collection = (SELECT id FROM collections WHERE name = ?)", collection)
-
-
-def shown_names(catalogue: Catalogue) -> dict[bytes, str]:
-    """Of all documents, by their locations."""
-    return dict(catalogue.rows(f"SELECT location, {SHOWN_NAME} FROM documents WHERE collection"))
 
 
 def failed_documents(catalogue: Catalogue) -> list[Document]:
