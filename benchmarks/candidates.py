@@ -114,7 +114,7 @@ def full_scan():
 def as_if_large():
     """However small the index, use its inverted index, its prefilter and several rounds."""
     with (
-        mock.patch.multiple(text_candidates, SCANNED_LINES=0, FEWEST_RUNS=1, FIRST_ROUND=8),
+        mock.patch.multiple(text_candidates, SCANNED_LINES=0, FEWEST_LINES=1, FIRST_ROUND=8),
         mock.patch.object(image_candidates, "SCANNED_LINES", 0),
     ):
         yield

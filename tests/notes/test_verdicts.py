@@ -31,10 +31,30 @@ def test_a_rejected_hit_is_gone_in_every_spelling_of_its_query_until_undone(own_
     again = inkgrep.Index(own_index.catalogue.folder)
     for query in ("Harbour", "harbour timber"):
         assert first.box not in [hit.box for hit in again.search(query)]
-    assert list(again.search("harbour")) == rest
+    assert {hit.box for hit in again.search("harbour")} == {hit.box for hit in rest}
     assert first.box in [hit.box for hit in again.search("harb*")]
     own_index.notes.undo(id)
-    assert again.search("harbour")[0] == first
+    assert list(again.search("harbour")) == [first, *rest]
+
+
+def test_verdicts_rerank_the_hits_that_look_alike_until_undone(own_index):
+    def scores(query="sm?th", **options):
+        return {hit.box: hit.score for hit in own_index.search(query, within="register.jpg", **options)}
+
+    before, hits = scores(), own_index.search("sm?th", within="register.jpg")
+    smith, other = (hit for hit in hits if hit.text == "Smith")
+    for judge, sign in ((own_index.notes.confirm, 1), (own_index.notes.reject, -1)):
+        id = judge(smith)
+        after = scores()
+        assert sign * (after[other.box] - before[other.box]) > 0
+        assert list(scores(limit=2).items()) == list(after.items())[:2]
+        assert scores(min_score=after[other.box] - 1e-6)[other.box] == after[other.box]
+        own_index.notes.undo(id)
+        assert scores() == before
+    # This verdict may be about the year.
+    pairs = scores(query := "smith NEAR 1800..1899")
+    own_index.notes.reject(replace(smith, query=query))
+    assert scores(query) == {other.box: pairs[other.box]}
 
 
 @pytest.mark.parametrize("query", ["tinber", "*imbe*", "timber NEAR cargo"])

@@ -108,12 +108,12 @@ def test_combining_multiplies_probabilities(index):
 @pytest.mark.parametrize(
     ("query", "count"),
     [
-        ("smith NEAR 1872", 2),
+        ("smith NEAR 1872", 1),
         ("meyer NEAR london", 0),
-        ("cargo NEAR orders", 2),
+        ("cargo NEAR orders", 1),
         ("cargo NEAR newspapers", 0),
         ("cargo NEAR cargo", 0),
-        ("(meyer OR smith) NEAR 1872", 2),
+        ("(meyer OR smith) NEAR 1872", 1),
     ],
 )
 def test_near_means_a_table_row_or_neighbouring_lines(query, count, index):

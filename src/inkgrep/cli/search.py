@@ -196,7 +196,7 @@ def _show_table(query: str, hits: "Hits", rows: int, min_score: float, titled: b
     shown = hits[:rows]
     places = [f"{page_name(hit.page, hit.page_number)}@{','.join(map(str, hit.box))}" for hit in shown]
     for hit, place in zip(shown, places, strict=True):
-        before, word, after = hit.context_parts()
+        before, word, after = hit.row_parts()
         form = typer.style(f"  (as {printable(hit.form)})", dim=True) if hit.form else ""
         word = typer.style(word, "yellow", bold=True) if sys.stdout.isatty() else f"[{word}]"
         place = typer.style(place.ljust(max(map(len, places))), dim=True)

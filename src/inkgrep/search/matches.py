@@ -73,14 +73,21 @@ def _unsuppressed(first: Integers, last: Integers, scores: NDArray[np.float64]) 
     return kept
 
 
+def overlapping(matches: Matches, others: Matches) -> tuple[Integers, Integers]:
+    """The positions of each match and each of the `others` that share a frame."""
+    order = np.argsort(others["first"])
+    firsts, lasts = others["first"][order], others["last"][order]
+    starts = np.maximum.accumulate(lasts).searchsorted(matches["first"])
+    counts = (firsts.searchsorted(matches["last"], "right") - starts).clip(0)
+    match, other = np.repeat(np.arange(len(matches)), counts), spans(starts, counts)
+    do_overlap = lasts[other] >= matches["first"][match]
+    return match[do_overlap], order[other[do_overlap]]
+
+
 def best_overlap(matches: Matches, others: Matches) -> NDArray[np.float64]:
     """For each match, the best score among the `others` that share a frame with it, or 0."""
-    others = others[np.argsort(others["first"])]
-    reach = np.maximum.accumulate(others["last"])
-    starts, ends = reach.searchsorted(matches["first"]), others["first"].searchsorted(matches["last"], "right")
-    counts = (ends - starts).clip(0)
-    match, other, best = np.repeat(np.arange(len(matches)), counts), spans(starts, counts), np.zeros(len(matches))
-    np.maximum.at(best, match, others["score"][other] * (others["last"][other] >= matches["first"][match]))
+    (match, other), best = overlapping(matches, others), np.zeros(len(matches))
+    np.maximum.at(best, match, others["score"][other])
     return best
 
 

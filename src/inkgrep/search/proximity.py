@@ -4,13 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from inkgrep.language.own_words import NO_OWN_WORDS
 from inkgrep.lines.order import axes_of_runs
 from inkgrep.numeric.arrays import Flags, Floats, Integers
 from inkgrep.recognition.page_arrays import PageArrays
 from inkgrep.recognition.page_tables import OUTSIDE
 from inkgrep.search.matches import Matches, scaled
-from inkgrep.store.shard import Shard, Slot
+from inkgrep.store.shard import Slot
 from inkgrep.store.texts import Texts
 
 # In letter widths: how far apart the middles of two level lines, and of two neighbouring lines, may be.
@@ -37,11 +36,6 @@ def near_each_other(texts: Texts, found: Sequence[Matches], floor: float) -> Mat
         matches["partners"][k] = tuple(rest)
         groups.setdefault(frozenset([own, *rest]), k)  # `a NEAR a` finds each pair from both its ends.
     return matches[list(groups.values())]
-
-
-def best_nearby(shard: Shard, matches: Matches, others: Matches) -> "np.typing.NDArray[np.float64]":
-    """For each match, the best score among the `others` near it, or 0."""
-    return np.append(others["score"], 0)[_best_nearby(Texts(shard, lambda: NO_OWN_WORDS), matches, others, 0)]
 
 
 def _best_nearby(texts: Texts, matches: Matches, others: Matches, floor: float) -> Integers:

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import permutations
 from pathlib import Path
 from typing import Literal, TypeAlias
 
@@ -13,12 +15,12 @@ from inkgrep.recognition.selection import Selection
 from inkgrep.search.image.evidence import picture_evidence
 from inkgrep.search.image.templates import templates_of
 from inkgrep.search.matches import Matches, best_overlap, scaled, union
-from inkgrep.search.proximity import best_nearby
+from inkgrep.search.proximity import near_each_other
 from inkgrep.search.query.terms import And, Example, Leaf, Near, Or, Query, Term
 from inkgrep.search.text.phoc import string_evidence
 from inkgrep.search.text.retrieval import Context
 from inkgrep.search.text.terms import term_matches
-from inkgrep.search.verdicts import judged
+from inkgrep.search.verdicts import Search, judged
 from inkgrep.store.annotations import Annotations
 from inkgrep.store.shard import Shard
 from inkgrep.system.threads import Progress
@@ -44,23 +46,29 @@ class Searcher:
     def run(self, query: Query, min_score: float, limit: int | None) -> Matches:
         """The matches that score `min_score` or more. With a `limit`, those beyond it may be missing."""
         if query.is_by_picture:
-            matches = self._pictures(query, min_score, limit)
+            matches = self._judged(query, partial(self._pictures, query), min_score, limit)
         elif len(query.wanted) == 1 and not query.unwanted:
-            matches = self._term(query.wanted[0], min_score, limit and limit + len(self.annotations.verdicts))
+            matches = self._term(query.wanted[0], min_score, limit)
         else:
-            matches = self._term(And(query.wanted, query.unwanted), min_score)
-        matches = judged(self.annotations, self.shard, query, matches)
+            matches = self._judged(query, partial(self._unjudged, And(query.wanted, query.unwanted)), min_score, limit)
         return matches[(matches["score"] >= min_score) & (matches["score"] > 0)]
 
+    def _judged(self, query: Query, search: Search, floor: float, limit: int | None) -> Matches:
+        return judged(self.annotations, self.shard, query, search, floor, limit)
+
     def _term(self, term: Term, floor: float, limit: int | None = None) -> Matches:
+        """Verdicts on a term hold wherever it stands in a query."""
+        return self._judged(Query((term,)), partial(self._unjudged, term), floor, limit)
+
+    def _unjudged(self, term: Term, floor: float, limit: int | None) -> Matches:
         if isinstance(term, Or):
             return union([self._term(choice, floor, limit) for choice in term.terms])
         if isinstance(term, And):
             return self._by_page(term, min(floor, FAINTEST))
         if isinstance(term, Near):
             found, _ = self._in_turn(term.terms, min(floor, FAINTEST))
-            return _each_with_the_rest(found, lambda matches, others: best_nearby(self.shard, matches, others))
-        return judged(self.annotations, self.shard, Query((term,)), self._leaf(term, floor, limit))
+            return near_each_other(self.annotations.texts, found, floor)
+        return self._leaf(term, floor, limit)
 
     def _leaf(self, term: Leaf, floor: float, limit: int | None) -> Matches:
         if self.method == "siamese":
@@ -71,7 +79,10 @@ class Searcher:
 
     def _by_page(self, query: And, floor: float) -> Matches:
         found, search = self._in_turn(query.wanted, floor)
-        matches = _each_with_the_rest(found, self._on_same_page)
+        weighed = list(found)
+        for own, other in permutations(range(len(found)), 2):
+            weighed[own] = scaled(weighed[own], self._on_same_page(found[own], found[other]))
+        matches = union(weighed)
         for term in query.unwanted:
             matches = scaled(matches, 1 - self._on_same_page(matches, search._term(term, FAINTEST)))
         return matches
@@ -125,16 +136,3 @@ class Searcher:
             start, line = word["first"] - where.frame[k], self.annotations.transcript(where.segment[k], where.line[k])
             word["first"], word["last"] = start + np.array(line.word(word["first"] - start, word["last"] - start))
         return words
-
-
-def _each_with_the_rest(
-    found: Sequence[Matches], support: Callable[[Matches, Matches], NDArray[np.float64]]
-) -> Matches:
-    """The matches of every term, each multiplied by the support that it has from each of the other terms."""
-    weighed = []
-    for own, matches in enumerate(found):
-        for other, others in enumerate(found):
-            if other != own:
-                matches = scaled(matches, support(matches, others))
-        weighed.append(matches)
-    return union(weighed)

@@ -1,9 +1,10 @@
 """What readers' verdicts do to a search."""
 
+import functools
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeAlias
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -11,44 +12,101 @@ from cachetools import cached
 from numpy.typing import NDArray
 
 from inkgrep.language.respelling import respell
-from inkgrep.recognition.alphabet import BLANK, Alphabet
-from inkgrep.recognition.page_arrays import PageArrays
-from inkgrep.recognition.posteriors import certain, frames_of, gap_or_blank, is_first
-from inkgrep.recognition.transcript import Correction
-from inkgrep.search.batches import Batch
-from inkgrep.search.matches import Matches, make_matches
+from inkgrep.numeric.arrays import Flags, Integers
+from inkgrep.search.feedback import WINDOW, Feedback
+from inkgrep.search.matches import Matches, make_matches, overlapping, union
 from inkgrep.search.query.parser import parse_stored
-from inkgrep.search.query.terms import WILDCARDS, Query, Words
+from inkgrep.search.query.terms import WILDCARDS, And, Near, Query, Words, walk
 from inkgrep.store.annotations import Annotations, Verdict
-from inkgrep.store.shard import Shard, Slot
+from inkgrep.store.shard import Shard
 
 
 def settled_text(query: str, reading: str) -> str:
     """What a hit must say if it is right: the query, if that is plain words. Otherwise nothing is settled."""
-    match parse_stored(query):
-        case Query((Words(text, False),), (), (), ()) if not set(text) & set(WILDCARDS):
-            return respell(reading, text.strip("".join(c for c in text if not c.isalnum())))
+    if text := _literal_text(parse_stored(query)):
+        return respell(reading, text.strip("".join(c for c in text if not c.isalnum())))
     return ""
 
 
-def judged(annotations: Annotations, shard: Shard, query: Query, matches: Matches) -> Matches:
-    """`matches` without those that were rejected for this query, and with those that were confirmed."""
+def _literal_text(query: Query) -> str:
+    match query:
+        case Query((Words(text, False),), (), (), ()) if not set(text) & set(WILDCARDS):
+            return text
+    return ""
+
+
+Search: TypeAlias = Callable[[float, int | None], Matches]
+"""Gives the matches that reach a score, or at least one more of them than a limit."""
+
+
+def judged(
+    annotations: Annotations, shard: Shard, query: Query, search: Search, min_score: float, limit: int | None
+) -> Matches:
+    """The matches of `query` without the rejected, with the confirmed, and with the rest rescored."""
+    confirmed, rejected = _verdicts_on(annotations, query)
+    if not confirmed and not rejected:
+        return search(min_score, limit)
+    standing = [verdict for verdict in rejected if not verdict.is_overruled]
+    examples = (confirmed, standing) if _is_about_ink(query) else ([], [])
+    feedback = Feedback.of(shard, *examples, is_literal=bool(_literal_text(query)))
+    matches = search(feedback.floor(min_score), limit and limit + len(rejected) + WINDOW * bool(feedback))
+    return feedback.rescored(shard, _with_confirmed(shard, _without_rejected(matches, rejected), confirmed))
+
+
+def _is_about_ink(query: Query) -> bool:
+    """A verdict on `a NEAR b` or `a AND b` may be about the other term, and so says nothing of a hit's looks."""
+    terms = (each for term in query.wanted for each in walk(term))
+    is_compound = len(query.wanted) > 1 or query.unwanted or any(isinstance(term, And | Near) for term in terms)
+    return query.is_by_picture or not is_compound
+
+
+def _without_rejected(matches: Matches, rejected: Sequence[Verdict]) -> Matches:
+    match, verdict = _same_places(matches, _places(rejected))
+    # What a later verdict spells out for certain is found again.
+    is_back = np.array([each.is_overruled for each in rejected], bool)[verdict] & (matches["score"][match] == 1)
+    return np.delete(matches, match[~is_back])
+
+
+def _with_confirmed(shard: Shard, matches: Matches, confirmed: Sequence[Verdict]) -> Matches:
+    places = _places(confirmed)
+    match, place = _same_places(matches, places)
+    best_first = np.argsort(-matches["score"][match], kind="stable")
+    found, best = np.unique(place[best_first], return_index=True)
+    matches["score"][match[best_first[best]]] = 1
+    is_missing = shard.holds(np.array([each.note.page.reading for each in confirmed], np.int64))
+    is_missing[found] = False
+    return np.concatenate([matches, union([places[is_missing]])])
+
+
+def _places(verdicts: Sequence[Verdict]) -> Matches:
+    first, last = np.array([(each.first, each.last) for each in verdicts], np.int64).reshape(-1, 2).T
+    return make_matches(first, last, 1, False, False)
+
+
+def _same_places(some: Matches, others: Matches) -> tuple[Integers, Integers]:
+    """The positions of the pairs in which one holds the middle of the other."""
+
+    def holds_middle(outer: Matches, inner: Matches) -> Flags:
+        middles = (inner["first"] + inner["last"]) // 2
+        return (outer["first"] <= middles) & (middles <= outer["last"])
+
+    own, other = overlapping(some, others)
+    is_same = holds_middle(some[own], others[other]) | holds_middle(others[other], some[own])
+    return own[is_same], other[is_same]
+
+
+def _verdicts_on(annotations: Annotations, query: Query) -> tuple[list[Verdict], list[Verdict]]:
+    """The confirmations that stand, and the rejections, each oldest first."""
     canonical = query.canonical()
-    for verdict in _by_query(annotations).get(_without_variants(canonical), ()):
-        middles, middle = (matches["first"] + matches["last"]) // 2, (verdict.first + verdict.last) // 2
-        is_there = (verdict.first <= middles) & (middles <= verdict.last)
-        is_there |= (matches["first"] <= middle) & (middle <= matches["last"])
-        if verdict.note.kind == "rejected":
-            # What a later verdict spells out for certain is found again.
-            matches = matches[~is_there | (verdict.is_overruled & (matches["score"] == 1))]
-        elif verdict.is_overruled or parse_stored(verdict.note.query).canonical() != canonical:
-            continue
-        elif is_there.any():
-            matches["score"][np.flatnonzero(is_there)[matches["score"][is_there].argmax()]] = 1
-        elif shard.find(verdict.note.page.reading):
-            confirmed = make_matches(np.array([verdict.first]), np.array([verdict.last]), 1, False, False)
-            matches = np.concatenate([matches, confirmed])
-    return matches
+    own = _by_query(annotations).get(_without_variants(canonical), [])
+    rejected = [verdict for _, verdict in own if verdict.note.kind == "rejected"]
+    confirmed = [v for asked, v in own if v.note.kind == "confirmed" and asked == canonical and not v.is_overruled]
+    if not (confirmed and rejected):
+        return confirmed, rejected
+    order = {verdict.note.id: number for number, (_, verdict) in enumerate(own)}
+    pairs = zip(*_same_places(_places(confirmed), _places(rejected)), strict=True)
+    denied = {yes for yes, no in pairs if order[rejected[no].note.id] > order[confirmed[yes].note.id]}
+    return [verdict for number, verdict in enumerate(confirmed) if number not in denied], rejected
 
 
 def _without_variants(query: Query) -> Query:
@@ -57,54 +115,14 @@ def _without_variants(query: Query) -> Query:
 
 
 @cached(WeakKeyDictionary(), key=lambda annotations: annotations)
-def _by_query(annotations: Annotations) -> dict[Query, list[Verdict]]:
-    groups = defaultdict(list)
-    for verdict in annotations.verdicts:
+def _by_query(annotations: Annotations) -> dict[Query, list[tuple[Query, Verdict]]]:
+    """The verdicts on hits, oldest first, each with the canonical form of its query."""
+    groups, canonical = defaultdict(list), functools.cache(lambda text: parse_stored(text).canonical())
+    for verdict in sorted(annotations.verdicts, key=lambda verdict: verdict.note.history[0]):
         if verdict.note.kind in ("confirmed", "rejected"):
-            groups[_without_variants(parse_stored(verdict.note.query).canonical())].append(verdict)
+            query = canonical(verdict.note.query)
+            groups[_without_variants(query)].append((query, verdict))
     return groups
-
-
-def corrected_pages(annotations: Annotations, shard: Shard) -> list[Batch]:
-    """Each page that has corrections, with frames that spell them for certain in place of those that were read."""
-    return [
-        Batch(arrays, shard, slot.segment, np.array([[0, 1]]), frames)
-        for slot, (arrays, frames) in _corrected_arrays(annotations, shard).items()
-        if shard.live[slot.segment][slot.page]
-    ]
-
-
-@cached(WeakKeyDictionary(), key=lambda annotations, shard: annotations)
-def _corrected_arrays(annotations: Annotations, shard: Shard) -> dict[Slot, tuple[PageArrays, NDArray[Any]]]:
-    by_page: dict[Slot, list[tuple[int, Correction]]] = defaultdict(list)
-    for (segment, line), corrections in annotations.corrections.items():
-        page = int(shard.arrays[segment].first_lines.searchsorted(line, "right")) - 1
-        by_page[Slot(segment, page)] += [(line, correction) for correction in corrections]
-    return {
-        slot: _corrected(shard.arrays[slot.segment], slot.page, own, shard.alphabet) for slot, own in by_page.items()
-    }
-
-
-def _corrected(
-    arrays: PageArrays, number: int, corrections: Sequence[tuple[int, Correction]], alphabet: Alphabet
-) -> tuple[PageArrays, NDArray[Any]]:
-    """A page as one long line, and the stored frame that each of its frames stands for."""
-    page = arrays.page(number)
-    posteriors = page.posteriors
-    frames = frames_of(posteriors) + arrays.first_frames[arrays.first_lines[number]]
-    for line, correction in corrections:
-        offset = arrays.first_frames[line]
-        begin, end = frames.searchsorted([offset + correction.first, offset + correction.last + 1])
-        # A blank after each letter keeps double letters apart.
-        new = certain(alphabet.symbol_of[[each for letter in correction.letters for each in (letter, BLANK)]])
-        stood_for = offset + np.array(correction.frames, np.int64).repeat(2)[frames_of(new)]
-        if correction.runs_on:
-            new = np.concatenate([new, closing := gap_or_blank()])
-            stood_for = np.concatenate([stood_for, np.full(len(closing), offset + correction.last)])
-        posteriors = np.concatenate([posteriors[:begin], new, posteriors[end:]])
-        frames = np.concatenate([frames[:begin], stood_for, frames[end:]])
-    lines = np.array([(0, 0, is_first(posteriors).sum(), len(posteriors))], page.lines.dtype)
-    return replace(page, lines=lines, posteriors=posteriors), frames[is_first(posteriors)]
 
 
 def certainty(annotations: Annotations, shard: Shard, paths: NDArray[Any]) -> NDArray[np.float64]:

@@ -8,7 +8,7 @@ from PIL import Image, ImageFilter
 
 import inkgrep
 from benchmarks.candidates import as_if_large, full_scan, generated_queries, tally, true_lines
-from inkgrep.search.batches import line_count
+from inkgrep.search.batches import line_count, merged
 from inkgrep.search.image import candidates as image_candidates
 from inkgrep.search.text import candidates, letters
 from inkgrep.store import merging
@@ -64,7 +64,7 @@ def test_generated_queries_keep_their_hits(kind, noisy, lines_read):
 
 @pytest.mark.parametrize("query", ["j??n OR m?n*", "1?", "*e*", "a", "/.a./", "/(the )+harbour/", r"/the[\w ]{3,9}of/"])
 def test_the_prefilter_alone_loses_nothing_at_any_threshold(query, noisy, monkeypatch):
-    monkeypatch.setattr(candidates, "FEWEST_RUNS", 1)
+    monkeypatch.setattr(candidates, "FEWEST_LINES", 1)
     for min_score in (0, 0.2, 0.8):
         with full_scan():
             wanted = noisy.search(query, min_score=min_score).scores
@@ -73,11 +73,11 @@ def test_the_prefilter_alone_loses_nothing_at_any_threshold(query, noisy, monkey
 
 
 def test_the_inverted_index_spares_most_lines_the_prefilter(noisy, monkeypatch):
-    counts, bounds = [], candidates.Prefilter.bounds
+    counts, prefiltered = [], candidates.Candidates._prefiltered
     monkeypatch.setattr(
-        candidates.Prefilter,
-        "bounds",
-        lambda self, arrays, runs: counts.append(line_count(runs)) or bounds(self, arrays, runs),
+        candidates.Candidates,
+        "_prefiltered",
+        lambda self, runs: counts.append(line_count(merged(runs))) or prefiltered(self, runs),
     )
     with as_if_large():
         assert noisy.search("newspapers")

@@ -6,15 +6,16 @@ rounds of rising bound, so that a top-k search can lower its budget as it goes, 
 """
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from inkgrep.numeric.arrays import Floats, Integers, spans
+from inkgrep.numeric.arrays import Flags, Floats, Integers, offsets, spans
 from inkgrep.numeric.kernels import kernel
 from inkgrep.recognition.alphabet import GAP
 from inkgrep.recognition.posteriors import Posteriors
-from inkgrep.search.batches import Batch, Runs, batches_of, joined, line_count, page_runs
+from inkgrep.search.batches import Batch, Runs, batches_of, joined, line_count, merged, page_runs
 from inkgrep.search.query.automaton import Automaton
 from inkgrep.search.text.lookup import (
     ABSENT,
@@ -35,8 +36,10 @@ from inkgrep.system.threads import Progress, parallel_map
 
 # Up to this many lines, about 1,500 pages, the prefilter reads them all, in 50 ms of one core. That loses nothing.
 SCANNED_LINES = 50_000
-# The prefilter needs this many runs side by side to be quicker than the Viterbi search.
-FEWEST_RUNS = LANES // 4
+# With fewer lines than this, setting up the prefilter takes longer than the Viterbi search does.
+FEWEST_LINES = 32
+# Too few runs to fill its lanes are cut into pieces, of at least this many lines since they overlap.
+SHORTEST_PIECE = 4
 # Enough for the pages of a batch to fill the prefilter's lanes several times.
 PREFILTERED_LINES_A_BATCH = 16_000
 # The first round of a top-k search has this many runs, and each further one GROWTH times as many.
@@ -114,25 +117,47 @@ class Candidates:
             return None
         return TrigramLattice.of(self._automaton, self.budget)
 
+    def narrowed(self, batches: Sequence[Batch]) -> list[Batch]:
+        """Any batches, with only the lines that the prefilter lets through."""
+        narrowed = (
+            replace(batch, runs=merged(runs))
+            for batch, (runs, _) in zip(batches, parallel_map(self._prefilter_batch, batches), strict=True)
+        )
+        return [batch for batch in narrowed if len(batch.runs)]
+
     def _prefiltered(self, runs: Runs) -> tuple[Runs, Floats]:
         """The runs that end in a line where a match may end, and their bounds, lowest first."""
-        shard, gaps = self._shard, self._automaton.gaps
-        prefilter = functools.cache(lambda: Prefilter.of(self._automaton, shard.alphabet))
-
-        def narrow(batch: Batch) -> tuple[Runs, Floats]:
-            if len(batch.runs) < FEWEST_RUNS or gaps is None:
-                return shard.line_ids(batch.segment, batch.runs), np.zeros(len(batch.runs))
-            arrays, (firsts, ends) = batch.arrays, batch.runs.T
-            bounds = prefilter().bounds(arrays, batch.runs)
-            kept = bounds <= self.budget
-            lines, earliest = spans(firsts, ends - firsts)[kept], firsts.repeat(ends - firsts)[kept]
-            starts = _starts(arrays.posteriors, arrays.first_entries, lines, earliest, gaps, float(self.budget))
-            return shard.line_ids(batch.segment, np.column_stack([starts, lines + 1])), bounds[kept]
-
-        parts = parallel_map(narrow, batches_of(shard, runs, PREFILTERED_LINES_A_BATCH), self._on_progress)
+        batches = batches_of(self._shard, runs, PREFILTERED_LINES_A_BATCH)
+        parts = parallel_map(self._prefilter_batch, batches, self._on_progress)
+        kept = joined(self._shard.line_ids(batch.segment, own) for batch, (own, _) in zip(batches, parts, strict=True))
         bounds = np.concatenate([np.empty(0), *(own for _, own in parts)])
         order = np.argsort(bounds, kind="stable")
-        return joined(own for own, _ in parts)[order], bounds[order]
+        return kept[order], bounds[order]
+
+    @functools.cached_property
+    def _prefilter(self) -> Prefilter:
+        return Prefilter.of(self._automaton, self._shard.alphabet)
+
+    def _prefilter_batch(self, batch: Batch) -> tuple[Integers, Floats]:
+        """The same for one batch, with the lines counted within it."""
+        arrays, runs, gaps = batch.arrays, batch.runs, self._automaton.gaps
+        if (count := line_count(runs)) < FEWEST_LINES or gaps is None:
+            return runs, np.zeros(len(runs))
+
+        def starts(which: Flags) -> Integers:
+            chosen = lines[which], earliest[which]
+            return _starts(arrays.posteriors, arrays.first_entries, *chosen, gaps, float(self.budget))
+
+        lengths = runs[:, 1] - runs[:, 0]
+        lines, earliest = spans(runs[:, 0], lengths), runs[:, 0].repeat(lengths)
+        # Each piece is read from where a match that ends in its first line can start.
+        is_first = (lines - earliest) % max(count // LANES, SHORTEST_PIECE) == 0
+        firsts, ends = lines[is_first], lines[np.roll(is_first, -1)] + 1
+        pieces = np.column_stack([starts(is_first), ends])
+        bounds = self._prefilter.bounds(arrays, pieces)
+        bounds = bounds[spans(offsets(ends - pieces[:, 0])[:-1] + firsts - pieces[:, 0], ends - firsts)]
+        kept = bounds <= self.budget
+        return np.column_stack([starts(kept), lines[kept] + 1]), bounds[kept]
 
 
 def _in_rounds(pages: Runs, is_top_k: bool) -> Iterator[tuple[Runs, float]]:

@@ -10,12 +10,13 @@ from numpy.typing import NDArray
 
 from inkgrep.numeric.arrays import Floats
 from inkgrep.search.batches import Batch
-from inkgrep.search.matches import Matches, score_to_beat, union
+from inkgrep.search.matches import MATCH, Matches, score_to_beat, union
 from inkgrep.search.query.automaton import Automaton
 from inkgrep.search.scorer import Evidence
 from inkgrep.search.text import letters
 from inkgrep.search.text.candidates import Candidates
-from inkgrep.search.verdicts import certainty, corrected_pages
+from inkgrep.search.text.corrected import corrected_lines
+from inkgrep.search.verdicts import certainty
 from inkgrep.store.annotations import Annotations
 from inkgrep.store.shard import Shard
 from inkgrep.system.threads import Progress
@@ -49,16 +50,20 @@ class Matcher:
 
     def find(self, min_score: float, limit: int | None = None) -> Matches:
         """The matches that score `min_score` or more, and perhaps others. One more than a `limit` is enough."""
-        shard, annotations = self.context.shard, self.context.annotations
-        corrected = annotations.corrected_readings
-        rest = shard.only(corrected, invert=True) if len(corrected) else shard
+        shard, corrected = self.context.shard, corrected_lines(self.context.shard, self.context.annotations)
         budgets = self.budget(min_score), self.budget(LOOKED_UP_SCORE)
-        candidates = Candidates(rest, self.automaton, *budgets, self.context.on_progress)
-        matches, costs = self.scored(corrected_pages(annotations, shard), candidates.budget)
+        candidates = Candidates(shard, self.automaton, *budgets, self.context.on_progress)
+
+        def scored(batches: Sequence[Batch], are_corrected: bool) -> tuple[Matches, Floats]:
+            if not batches:
+                return np.empty(0, MATCH), np.empty(0)
+            matches, costs = self.scored(batches, candidates.budget)
+            kept = corrected.affect(matches) == are_corrected
+            return matches[kept], costs[kept]
+
+        matches, costs = scored(candidates.narrowed(corrected.batches(shard, self.automaton.gaps)), True)
         for batches, least_cost_left in candidates.rounds(is_top_k=limit is not None):
-            if batches:
-                more = self.scored(batches, candidates.budget)
-                matches, costs = map(np.concatenate, zip((matches, costs), more, strict=True))
+            matches, costs = map(np.concatenate, zip((matches, costs), scored(batches, False), strict=True))
             if limit is None or len(matches) <= limit:
                 continue
             if (floor := score_to_beat(union([matches]), limit)) > min_score:

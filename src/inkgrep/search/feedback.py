@@ -1,0 +1,125 @@
+"""Relevance feedback: the hits of a query are scored again by their distance to those that a reader has judged.
+
+One hand makes the same misleading shape every time. A hit's logit rises with the log of its distance to the nearest
+rejected hit, and falls with that to the nearest confirmed one. Nothing is stored, so undoing a verdict undoes this.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from inkgrep.numeric.arrays import Flags, Floats, Integers, offsets
+from inkgrep.recognition.embeddings import unpack_embeddings
+from inkgrep.search.matches import Matches
+from inkgrep.store.annotations import Verdict
+from inkgrep.store.shard import Shard
+
+# Nats to a unit of log distance, and the distance that says nothing. They are rounded from a logistic regression
+# on words and numbers of the training pages, with the hit's own logit as its offset.
+CONFIRMED_WEIGHT, REJECTED_WEIGHT, NEUTRAL_DISTANCE = 1.4, 1.2, 0.2
+# Distances count as if within these, which bounds what feedback can do to a score.
+NEAREST, FARTHEST = 0.05, 0.45
+# The latest so many confirmations, and as many rejections, are examples. They rescore the best so many hits.
+MOST_EXAMPLES, WINDOW = 8, 500
+# Frames by which an example is widened at each end, and by which a match is, so that the example fits inside.
+EXAMPLE_MARGIN, MATCH_MARGIN = 1, 5
+# In squared distance: what it costs to match two frames with one.
+WARP_COST = 0.03
+
+
+@dataclass(frozen=True)
+class Feedback:
+    confirmed: Sequence[Floats]
+    """The embeddings of each example, (frame, dimension)."""
+    rejected: Sequence[Floats]
+    is_contrastive: bool
+    """Whether being unlike an example counts too.
+
+    That needs examples of both kinds, since a hit in another hand is unlike any. And all right hits must spell the
+    same, which those of a pattern do not.
+    """
+
+    @classmethod
+    def of(
+        cls, shard: Shard, confirmed: Sequence[Verdict], rejected: Sequence[Verdict], is_literal: bool
+    ) -> "Feedback":
+        right, wrong = _examples(shard, confirmed), _examples(shard, rejected)
+        return cls(right, wrong, is_literal and bool(right and wrong))
+
+    def __bool__(self) -> bool:
+        return bool(self.confirmed or self.rejected)
+
+    def floor(self, min_score: float) -> float:
+        """The lowest score from which a match may rise to `min_score`."""
+        return float(_shifted(min_score, -self.shifts(np.array(NEAREST), np.array(FARTHEST))))
+
+    def rescored(self, shard: Shard, matches: Matches) -> Matches:
+        """A match that is certain keeps its score, and so does one that runs over the end of a line."""
+        if not self:
+            return matches
+        best = np.lexsort((matches["first"], -matches["score"]))[:WINDOW]
+        best = np.sort(best[(matches["score"][best] < 1) & _lie_in_one_line(shard, matches[best])])
+        if not len(best):
+            return matches
+        embeddings, starts = _windows(shard, matches["first"][best], matches["last"][best], MATCH_MARGIN)
+        nearest = (
+            np.min([np.full(len(best), FARTHEST), *(distances(each, embeddings, starts) for each in examples)], axis=0)
+            for examples in (self.confirmed, self.rejected)
+        )
+        matches = matches.copy()
+        matches["score"][best] = _shifted(matches["score"][best], self.shifts(*nearest))
+        return matches
+
+    def shifts(self, to_confirmed: Floats, to_rejected: Floats) -> Floats:
+        """What is added to the logits of matches at these distances from the nearest examples."""
+        farthest = FARTHEST if self.is_contrastive else NEUTRAL_DISTANCE
+        right, wrong = (np.log(each.clip(NEAREST, farthest) / NEUTRAL_DISTANCE) for each in (to_confirmed, to_rejected))
+        return REJECTED_WEIGHT * wrong - CONFIRMED_WEIGHT * right * bool(self.confirmed)
+
+
+def distances(example: Floats, embeddings: Floats, starts: Integers) -> Floats:
+    """By subsequence dynamic time warping, from `example` to each window of `embeddings`, which `starts` divides.
+
+    It is the root mean square of the frames' cosine distances, so that one wrong letter is not averaged away.
+    """
+    # Two impassable frames before each window keep paths within it.
+    places = np.arange(len(embeddings)) + 2 * np.repeat(np.arange(1, len(starts)), np.diff(starts))
+    costs = np.full((len(example), places[-1] + 1), np.inf, np.float32)
+    costs[:, places] = (1 - example @ embeddings.T) ** 2
+    older, last = np.full(costs.shape[1], np.inf, np.float32), np.zeros(costs.shape[1], np.float32)
+    for frame, here in enumerate(costs):
+        now = np.full_like(last, np.inf)
+        wide = last[:-2] + (here[1:-1] + here[2:]) / 2
+        narrow = older[1:-1] + costs[frame - 1, 2:] + here[2:]
+        now[2:] = np.minimum(last[1:-1] + here[2:], np.minimum(wide, narrow) + WARP_COST)
+        older, last = last, now
+    return np.sqrt(np.minimum.reduceat(last, places[starts[:-1]]) / len(example))
+
+
+def _shifted(scores: Floats | float, shifts: Floats) -> Floats:
+    """With `shifts` added to their logits."""
+    return scores / (scores + (1 - scores) * np.exp(-shifts))
+
+
+def _examples(shard: Shard, verdicts: Sequence[Verdict]) -> list[Floats]:
+    latest = [verdict for verdict in verdicts if len(verdict.note.boxes) == 1][-MOST_EXAMPLES:]
+    if not latest:
+        return []
+    first, last = np.array(sorted((verdict.first, verdict.last) for verdict in latest)).T
+    embeddings, starts = _windows(shard, first, last, EXAMPLE_MARGIN)
+    return np.split(embeddings, starts[1:-1])
+
+
+def _lie_in_one_line(shard: Shard, matches: Matches) -> Flags:
+    return shard.locate(matches["first"]).line == shard.locate(matches["last"]).line
+
+
+def _windows(shard: Shard, first: Integers, last: Integers, margin: int) -> tuple[Floats, Integers]:
+    """The embeddings of some spans, widened within their lines, one after another; and where each starts."""
+    where, parts = shard.locate(first), []
+    for segment, line, frame, length in zip(where.segment, where.line, where.frame, last + 1 - first, strict=True):
+        arrays = shard.arrays[segment]
+        own = arrays.embeddings[arrays.first_frames[line] : arrays.first_frames[line + 1]]
+        parts.append(own[max(frame - margin, 0) : frame + length + margin])
+    return unpack_embeddings(np.concatenate(parts)), offsets([len(part) for part in parts])
