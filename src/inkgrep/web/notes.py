@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from weakref import WeakKeyDictionary
 
 from cachetools import LRUCache
-from fastapi import APIRouter, HTTPException, Response
+from fastapi import APIRouter, HTTPException, Query, Response
 from pydantic import BaseModel, Field
 
 from inkgrep.export.citations import saved_as_zip
@@ -106,12 +106,12 @@ def restore(state: State, id: NoteId) -> dict[str, int]:
 
 
 @router.get("/notes")
-def listing(state: State) -> list[dict[str, Any]]:
-    """All verdicts and saved hits that are on their writing, newest first."""
+def listing(state: State, id: Annotated[frozenset[int], Query()] = frozenset()) -> list[dict[str, Any]]:
+    """The verdicts and saved hits that are on their writing, newest first: all, or those with some ids."""
     notes, pages = state.index.notes, state.pages
     return [
         (own := _note_json(note, pages)) | {"hit": hit_json(notes.hit_at(note), pages) | {"query": own["query"]}}
-        for note in _as_shown(state, list(notes))[::-1]
+        for note in _as_shown(state, [note for note in notes if not id or note.id in id])[::-1]
     ]
 
 

@@ -3,7 +3,7 @@
 import { h, pageName } from "./dom.js";
 import { drafts } from "./drafts.js";
 import { notesAt, removeNote } from "./notebook.js";
-import { action, LONGEST_TEXT, note, takeBack, undoLast } from "./notes.js";
+import { action, LONGEST_TEXT, note, takeBack, undoOrRedo } from "./notes.js";
 import { toast } from "./toast.js";
 
 const tidy = (text) => text.trim().split(/\s+/).join(" ");
@@ -20,7 +20,7 @@ export const isSending = (line) => sending.has(draftName(line));
 // `onChange` is called when a line should be drawn again, and may return a promise of the page's new text.
 export function editor({ onChange, onStep }) {
   let line;
-  let opening;
+  let isTypedIn = false;
   const field = h("textarea", { rows: 1, dir: "auto", maxLength: LONGEST_TEXT, spellcheck: false, autocapitalize: "off", "aria-label": "The line's text" });
 
   function grow() {
@@ -76,19 +76,22 @@ export function editor({ onChange, onStep }) {
     const notes = transcriptionsOf(line);
     discard();
     for (const { id } of notes.slice(0, -1)) await removeNote(id);
-    await takeBack(notes.at(-1).id);
+    await takeBack(notes.at(-1));
   }
 
-  field.oninput = () => (keep(line, field.value), grow());
+  field.oninput = () => {
+    isTypedIn = true;
+    keep(line, field.value);
+    grow();
+  };
   field.onkeydown = (event) => {
-    const isCommand = event.ctrlKey || event.metaKey;
     if (event.isComposing) return;
     if (event.key === "Enter") {
       const left = line;
-      close({ isVouched: isCommand });
+      close({ isVouched: event.ctrlKey || event.metaKey });
       onStep(left, event.shiftKey ? -1 : 1);
     } else if (event.key === "Escape") discard();
-    else if (event.key === "z" && isCommand && !event.shiftKey && field.value === opening) queue = queue.then(undoLast);
+    else if (!isTypedIn && undoOrRedo(event)) queue = queue.then(undoOrRedo(event));
     else return;
     event.preventDefault();
     event.stopPropagation();
@@ -108,7 +111,7 @@ export function editor({ onChange, onStep }) {
     open(wanted, word) {
       close();
       line = wanted;
-      field.value = opening = draftOf(line) ?? line.text;
+      [field.value, isTypedIn] = [draftOf(line) ?? line.text, false];
       reverter.hidden = !transcriptionsOf(line).length;
       onChange();
       grow();
@@ -122,7 +125,7 @@ export function editor({ onChange, onStep }) {
     // The page's text has been fetched again. A field that was not typed in follows it.
     update(fresh) {
       line = fresh;
-      if (field.value === opening && draftOf(line) === undefined && opening !== line.text) field.value = opening = line.text;
+      if (!isTypedIn && draftOf(line) === undefined && field.value !== line.text) field.value = line.text;
     },
   };
 }

@@ -17,7 +17,7 @@ let chosen;
 let buttons;
 
 const about = h("span.row");
-const notes = h("span.row");
+const notes = h("span.row.verdicts");
 const fix = button("Correct", () => correct(chosen));
 const alike = button("Find alike", () => change({ like: example(chosen.page_key, chosen.match_box ?? chosen.box) }), { title: "Find the same shape elsewhere" });
 const citation = h("cite");

@@ -24,24 +24,42 @@ export function action(label, write, properties) {
   return button(label, onclick, properties);
 }
 
-// The ids of the notes that this tab has added and not taken back, oldest first.
-const added = [];
-
-function announce(message, id) {
-  if (!added.includes(id)) added.push(id);
-  toast(message, action("Undo", () => takeBack(id, "Undone.", "Redo")));
-}
-
-export async function takeBack(id, message = "Taken back.", verb = "Undo") {
-  await removeNote(id);
-  if (added.includes(id)) added.splice(added.indexOf(id), 1);
-  toast(message, action(verb, async () => announce("Put back.", await restoreNote(id))));
-}
-
-export const undoLast = () => (added.length ? takeBack(added.pop(), "Undone.", "Redo").catch(complain) : toast("There is nothing to undo."));
-
+const NAMES = { confirmed: "Confirmation", rejected: "Rejection", corrected: "Correction", transcribed: "Line", saved: "Saved hit" };
 const MESSAGES = { confirmed: "Confirmed.", rejected: "Rejected.", corrected: "Corrected.", transcribed: "Line stored.", saved: "Saved." };
-export const note = async (kind, place, text) => announce(MESSAGES[kind], await addNote(kind, place, text));
+
+// Stacks of notes, each an `id` and a `kind`: those that this tab has added, and those that it has taken back.
+let [added, undone] = [[], []];
+const without = (stack, { id }) => stack.filter((other) => other.id !== id);
+
+export async function note(kind, place, text) {
+  const own = { id: await addNote(kind, place, text), kind };
+  [added, undone] = [[...without(added, own), own], []];
+  toast(MESSAGES[kind], action("Undo", () => takeBack(own)));
+}
+
+// A note leaves its stack even if the server refuses, as when it was removed elsewhere, or it would block those below it.
+export async function takeBack(own) {
+  added = without(added, own);
+  await removeNote(own.id);
+  undone.push(own);
+  toast(`${NAMES[own.kind]} taken back.`, action("Put back", () => putBack(own)));
+}
+
+async function putBack(own) {
+  undone = without(undone, own);
+  added.push({ kind: own.kind, id: await restoreNote(own.id) });
+  const next = undone.at(-1);
+  toast(`${NAMES[own.kind]} put back.`, next && action("Put back the next", () => putBack(next)));
+}
+
+// For Ctrl+Z and Ctrl+Shift+Z, the function that does it. A key that is held down counts once.
+export function undoOrRedo({ key, ctrlKey, metaKey, shiftKey, repeat }) {
+  if (key.toLowerCase() !== "z" || !(ctrlKey || metaKey) || repeat) return undefined;
+  return () => {
+    const last = (shiftKey ? undone : added).at(-1);
+    return last ? (shiftKey ? putBack : takeBack)(last).catch(complain) : toast(`There is nothing to ${shiftKey ? "redo" : "undo"}.`);
+  };
+}
 
 // The dialog stays open until the answer is stored. If it is closed otherwise than by Cancel, what was typed waits as a draft.
 function ask({ question, field, verb, draft, place, onAnswer, otherAction }) {
@@ -87,7 +105,7 @@ export function correct(place) {
     draft: draftName("correction", place),
     place,
     onAnswer: (text) => note("corrected", place, text),
-    otherAction: earlier && { label: "Take back", write: () => takeBack(earlier.id) },
+    otherAction: earlier && { label: "Take back", write: () => takeBack(earlier) },
   });
 }
 
@@ -126,12 +144,12 @@ class NoteButtons extends HTMLElement {
 
   #judge(kind) {
     const verdict = verdictOn(this.#hit);
-    return verdict?.kind === kind ? takeBack(verdict.id) : note(kind, this.#hit);
+    return verdict?.kind === kind ? takeBack(verdict) : note(kind, this.#hit);
   }
 
   #save() {
     const saved = this.#saved();
-    if (saved) edit(saved, this.#hit, { label: "Remove", write: () => takeBack(saved.id, "Removed.") });
+    if (saved) edit(saved, this.#hit, { label: "Remove", write: () => takeBack(saved) });
     else save(this.#hit);
   }
 

@@ -8,8 +8,8 @@ const MISSING = "This scan is missing. Its text and your notes are kept, and it 
 const CHANGED = "This scan has changed since it was indexed. Index it again: your notes will follow their words.";
 
 // Each line and word names its page, as a hit does, so that a note can be made on it.
-export async function fetchPage(key, signal) {
-  const page = await get(`pages/${encodeURIComponent(key)}`, {}, signal);
+export async function fetchPage(key) {
+  const page = await get(`pages/${encodeURIComponent(key)}`);
   const place = { page_key: page.key, page_version: page.page_version, page: page.page, page_number: page.page_number };
   const lines = page.lines.map((words, line) => ({
     ...place,

@@ -2,19 +2,24 @@
 
 import { collection, get } from "./api.js";
 import { card, source, strength } from "./card.js";
-import { counted, fill, h, problem } from "./dom.js";
+import { fill, h, problem } from "./dom.js";
 import { drafts } from "./drafts.js";
 import { removeNote, restoreNote } from "./notebook.js";
 import { action, edit } from "./notes.js";
 import { link, state } from "./state.js";
 import { copy } from "./toast.js";
 
-const element = h("section.browse.saved-notes");
+const STEP = 24;
+
+const element = h("section.browse");
 
 // A removed note keeps its card until the reader leaves, so nothing moves under the pointer and Undo is at hand.
 const removed = new Map();
 // By each note's uuid, which it keeps when it is restored: what its card was drawn from, and the card.
 const entries = new Map();
+const hits = new Map();
+// How many cards each section shows.
+const lengths = {};
 let asking;
 
 const label = ({ kind, query }) => h("span.badge", {}, ["confirmed", "rejected"].includes(kind) ? `${kind} for ${query}` : kind);
@@ -46,7 +51,7 @@ function entry(note, isRemoved) {
   const drawnFrom = JSON.stringify([note, isRemoved, collection.revision]);
   if (entries.get(note.uuid)?.drawnFrom !== drawnFrom) {
     const badge = isRemoved ? label({ kind: "removed" }) : note.kind === "saved" && note.hit ? strength(note.hit) : label(note);
-    const item = note.hit ? card(note.hit, badge, actions(note, isRemoved)) : detachedCard(note, actions(note, isRemoved));
+    const item = note.hit && !note.is_detached ? card(note.hit, badge, actions(note, isRemoved)) : detachedCard(note, actions(note, isRemoved));
     if (note.remark) item.append(h("p.remark", { dir: "auto" }, note.remark));
     item.classList.toggle("removed", isRemoved);
     item.dataset.uuid = note.uuid;
@@ -62,40 +67,57 @@ function draftCard([name, { text, source: pageName, page_key, box }]) {
   return item;
 }
 
-function draw(stored) {
-  for (const { uuid } of stored) removed.delete(uuid);
-  const notes = [...stored, ...removed.values()].sort((a, b) => b.made.localeCompare(a.made));
-  const sections = Object.groupBy(notes, ({ hit, kind }) => (!hit ? "detached" : ["saved", "transcribed"].includes(kind) ? kind : "verdicts"));
-  const cards = (own) => h("ol.cards", {}, own.map((note) => entry(note, removed.has(note.uuid))));
-  const section = (title, explanation, list) => list && [h("h2", {}, title), explanation && h("p.quiet", {}, explanation), list];
+const sectionOf = ({ kind, is_detached }) => (is_detached ? "detached" : ["saved", "transcribed"].includes(kind) ? kind : "verdicts");
+const lengthOf = (name) => lengths[name] ?? STEP;
+
+function draw(sections) {
+  function cards(name) {
+    const [own, rest] = [sections[name], sections[name].length - lengthOf(name)];
+    const more = rest > 0 && action(`Show more (${rest.toLocaleString("en")})`, () => ((lengths[name] = lengthOf(name) + STEP), update()), { className: "show-more" });
+    return [h("ol.cards", {}, own.slice(0, lengthOf(name)).map((note) => entry({ ...note, hit: hits.get(note.uuid) }, removed.has(note.uuid)))), more];
+  }
+  const section = (name, title, explanation) => sections[name] && [h("h2", {}, title), explanation && h("p.quiet", {}, explanation), cards(name)];
   const unsent = drafts.entries().filter(([, { text }]) => text.trim());
-  const saved = stored.filter(({ kind }) => kind === "saved").length;
+  const hasSaved = Object.values(sections).flat().some(({ kind }) => kind === "saved");
 
   const focused = element.contains(document.activeElement) && document.activeElement;
   const focusedUuid = focused && focused.closest(".card")?.dataset.uuid;
   fill(
     element,
-    h("div.row", {}, h("h1", {}, saved ? counted(saved, "saved hit") : "Saved"), saved > 0 && h("a.button", { href: "api/saved.zip", download: "" }, "Download with crops")),
-    sections.saved ? cards(sections.saved) : h("p.quiet", {}, "Hits that you save are kept here, ready to cite."),
-    section("Not stored yet", "You typed these, and only this browser has them.", unsent.length > 0 && h("ol.cards", {}, unsent.map(draftCard))),
-    section("Detached", "The writing that these were made on is no longer in the index. They return to it if it is indexed again.", sections.detached && cards(sections.detached)),
-    section("Verdicts", "", sections.verdicts && cards(sections.verdicts)),
-    section("Transcribed lines", "", sections.transcribed && cards(sections.transcribed)),
+    h("div.row", {}, h("h1", {}, "Saved"), hasSaved && h("a.button", { href: "api/saved.zip", download: "" }, "Download with crops")),
+    sections.saved ? cards("saved") : h("p.quiet", {}, "Hits that you save are kept here, ready to cite."),
+    unsent.length > 0 && [h("h2", {}, "Not stored yet"), h("p.quiet", {}, "You typed these, and only this browser has them."), h("ol.cards", {}, unsent.map(draftCard))],
+    section("detached", "Detached", "The writing that these were made on is no longer in the index. They return to it if it is indexed again."),
+    section("verdicts", "Verdicts"),
+    section("transcribed", "Transcribed lines"),
   );
   if (focusedUuid) (focused.isConnected ? focused : entries.get(focusedUuid).item.querySelector(".toggle"))?.focus({ preventScroll: true });
 }
 
+// A note's hit costs the server its line's text, so only those of the cards that are shown are asked for.
 async function update() {
   asking?.abort();
   const { signal } = (asking = new AbortController());
   try {
-    draw((await Promise.all([get("notes", {}, signal), get("notes/detached", {}, signal)])).flat());
+    const [attached, detached] = await Promise.all([get("notes/places", {}, signal), get("notes/detached", {}, signal)]);
+    const stored = [...attached, ...detached.map((note) => ({ ...note, is_detached: true }))];
+    for (const { uuid } of stored) removed.delete(uuid);
+    const sections = Object.groupBy([...stored, ...removed.values()].sort((a, b) => b.made.localeCompare(a.made)), sectionOf);
+    const shown = Object.entries(sections).flatMap(([name, own]) => own.slice(0, lengthOf(name)));
+    const id = shown.filter(({ uuid, is_detached }) => !is_detached && !hits.has(uuid)).map((note) => note.id);
+    for (const { uuid, hit } of id.length ? await get("notes", { id }, signal) : []) hits.set(uuid, hit);
+    draw(sections);
   } catch (error) {
     if (!signal.aborted) fill(element, problem(error));
   }
 }
 
+function forgetOnLeaving() {
+  if (state().view === "notes" && !state().page) return;
+  for (const map of [removed, hits, entries]) map.clear();
+}
+
 addEventListener("noteschange", () => element.isConnected && update());
-for (const type of ["statechange", "popstate"]) addEventListener(type, () => state().view === "notes" || removed.clear());
+for (const type of ["statechange", "popstate"]) addEventListener(type, forgetOnLeaving);
 
 export default { element, show: update };

@@ -2,12 +2,12 @@
 
 import { collection, get, picture, searchValues } from "./api.js";
 import * as assistant from "./assistant.js";
-import { contains, parseBox, partsOf } from "./boxes.js";
+import { contains, isSamePlace, parseBox, partsOf } from "./boxes.js";
 import { doubtBadge, source } from "./card.js";
 import { button, fill, h, isTyping } from "./dom.js";
 import * as hitBar from "./hitbar.js";
 import { notebook, verdictOn } from "./notebook.js";
-import { undoLast } from "./notes.js";
+import { undoOrRedo } from "./notes.js";
 import { atBox, atPoint, fetchPage, scanFault, whyNoPicture } from "./page.js";
 import { thumbnail } from "./pages.js";
 import { scan } from "./scan.js";
@@ -23,8 +23,10 @@ const MOST_HITS = 500;
 const [STRONG, FAIR] = [0.8, 0.4];
 
 let page;
-// What `page` and `found` were fetched for, and the box that the scan was last moved to.
-let [pageFor, foundFor, visited] = [];
+// The latest request for a page, which all who want that page share.
+let pageRequest = {};
+// What `found` was fetched for, and the box that the scan was last moved to.
+let [foundFor, visited] = [];
 // The page's hits, and the boxes that the assistant's examples snapped to.
 let [found, snapped] = [[], []];
 let asking;
@@ -38,11 +40,11 @@ const turnsName = () => `inkgrep turns ${page.key} ${page.page_version}`;
 const view = scan("The scan", (turns) => localStorage.setItem(turnsName(), turns));
 const [markPointed, markHits] = [view.layer(), view.layer()];
 const choose = (box) => change({ box: box?.join() }, { replace: true });
-const text = transcript({ onPoint: point, onChoose: choose, reload: () => show(state()) });
+const text = transcript({ onPoint: point, onChoose: choose, reload: reloadText });
 
 const fault = h("p.notice", { role: "alert" });
 const hint = h("p.notice", { role: "status" });
-const select = button("Select letters", () => selector.toggle(), { title: "Find the same shape elsewhere (S, or Shift-drag)", className: "primary" });
+const select = button(["Select", h("span.wide", {}, " letters")], () => selector.toggle(), { "aria-label": "Select letters", title: "Find the same shape elsewhere (S, or Shift-drag)", className: "primary" });
 const selector = selecting(
   view,
   (isOn) => ((select.ariaPressed = isOn), fill(hint, isOn && HINT)),
@@ -103,11 +105,26 @@ function tile(region, size, done) {
     event.target.remove();
     done(event);
     if (hasFailedTiles || page.key !== own.key) return;
-    hasFailedTiles = true;
+    [hasFailedTiles, pageRequest] = [true, {}];
     const cause = await whyNoPicture(own);
     if (page.key === own.key) fill(fault, cause);
   }
   return h("img", { alt: "", src: picture(page, region.join(), size.join()), onload: () => done(), onerror });
+}
+
+function currentPage(key) {
+  const wanted = `${key} ${collection.revision} ${notesChanges}`;
+  if (pageRequest.wanted !== wanted) {
+    const request = (pageRequest = { wanted, answer: fetchPage(key) });
+    request.answer.catch(() => (request.wanted = undefined));
+  }
+  return pageRequest.answer;
+}
+
+// If this fails, so does `show`, which says why.
+async function reloadText() {
+  const fresh = state().page === page.key && (await currentPage(page.key).catch(() => null));
+  if (fresh?.key === page.key && fresh !== page) showPage(fresh);
 }
 
 function showPage(fresh) {
@@ -138,7 +155,7 @@ function showMarks(reveal) {
   const boxes = chosen.hit ? partsOf(chosen.hit) : box ? [box] : [];
   markHits([
     ...found.flatMap((hit) => partsOf(hit).map((part) => ({ box: part, className: `hit ${hitClass(hit)}`, opacity: 0.14 + 0.26 * hit.score }))),
-    ...snapped.map((part) => ({ box: part, className: "selection" })),
+    ...snapped.filter((part) => !box || !isSamePlace(part, box)).map((part) => ({ box: part, className: "selection" })),
     ...(chosen.isWholeLine ? [{ outline: chosen.line.outline }] : boxes.map((part) => ({ box: part }))).map((mark) => ({ ...mark, className: "selection" })),
   ]);
   text.mark(chosen, found.filter((hit) => hitClass(hit) !== "rejected").flatMap(partsOf), { reveal });
@@ -174,14 +191,11 @@ async function show(now) {
   textButton.ariaPressed = Boolean(now.reading && !now.like);
   walk.show(now, signal);
   try {
-    const wantedPage = `${now.page} ${collection.revision} ${notesChanges}`;
-    const isStale = pageFor !== wantedPage || hasFailedTiles;
     // A search by picture takes longer, and the page does not wait for it.
-    const [fresh, answer] = await Promise.all([isStale && fetchPage(now.page, signal), !now.like && fetchHits(now, signal)]);
+    const [fresh, answer] = await Promise.all([currentPage(now.page), !now.like && fetchHits(now, signal)]);
     if (signal.aborted) return;
     const isSamePage = page?.key === now.page;
-    if (fresh) showPage(fresh);
-    pageFor = wantedPage;
+    if (fresh !== page) showPage(fresh);
     fill(fault, scanFault(page) || (answer.error && `The hits cannot be shown. ${answer.error.message}`));
     if (answer) [found, foundFor, snapped] = [answer.hits, answer.wanted, []];
 
@@ -230,7 +244,7 @@ const KEYS = {
 addEventListener("keydown", (event) => {
   if (!element.isConnected || !page || isTyping(event) || event.altKey || document.querySelector(".word-menu:popover-open")) return;
   const key = event.key.toLowerCase();
-  const respond = event.ctrlKey || event.metaKey ? key === "z" && !event.shiftKey && undoLast : KEYS[key];
+  const respond = event.ctrlKey || event.metaKey ? undoOrRedo(event) : KEYS[key];
   if (respond) (event.preventDefault(), respond());
 });
 

@@ -12,7 +12,7 @@ let steps = Promise.resolve();
 
 const counter = h("span.counter", { "aria-live": "polite" });
 const stepper = (label, way, name) => button(label, () => step(way), { title: name, "aria-label": name });
-export const element = h("span.pair", {}, stepper("‹ Hit", -1, "Previous hit (P)"), counter, stepper("Hit ›", 1, "Next hit (N)"));
+export const element = h("span.pair", {}, stepper(["‹", h("span.wide", {}, " Hit")], -1, "Previous hit (P)"), counter, stepper([h("span.wide", {}, "Hit "), "›"], 1, "Next hit (N)"));
 
 const searchOf = (now) => JSON.stringify(searchState(now));
 
@@ -36,14 +36,14 @@ export function step(way) {
       if (state().page !== now.page) return;
       if (!hit) return toast("There are no hits.");
       if (has_wrapped) toast(total === 1 ? "This is the only hit." : way > 0 ? "That was the last hit. This is the first again." : "That was the first hit. This is the last.");
-      go(hitLink(hit, now), { replace: true });
+      go(hitLink(hit, { ...now, like: "", alike: "" }), { replace: true });
     })
     .catch(complain);
 }
 
-// Says which hit is chosen, unless a step has just done so.
+// Says which hit is chosen, unless a step has just done so. A look at the assistant's matches does not move the cursor.
 export async function show(now, signal) {
   element.hidden = !now.q;
   if (!now.q || (cursor.search === searchOf(now) && cursor.place === `${now.page} ${now.box} ${searchValues(now).ranking}`)) return;
-  await ask(now, 0, signal).catch(() => signal.aborted || fill(counter));
+  await ask(now.like ? { ...now, box: "" } : now, 0, signal).catch(() => signal.aborted || fill(counter));
 }
