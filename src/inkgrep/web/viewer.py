@@ -1,32 +1,25 @@
 """The JSON API for the page viewer, the assistant and uploaded pictures."""
 
 import io
-import math
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Sequence
 from typing import Annotated, Any
 
-import numpy as np
 from fastapi import APIRouter, HTTPException, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from PIL.Image import Image
 
-from inkgrep.lines.line import Line
 from inkgrep.numeric.boxes import SAME_PLACE, overlap
-from inkgrep.page import TextLine
-from inkgrep.recognition.transcript import ASCENT, Word
 from inkgrep.search.query.parser import parse
 from inkgrep.search.query.terms import Example
 from inkgrep.web.api import hit_json, page_json
+from inkgrep.web.page_text import text_json
 from inkgrep.web.searches import Asked, Search
 from inkgrep.web.state import State
 
 router = APIRouter(prefix="/api")
 
 NEIGHBOURS = 4
-# In letter widths: between the points of a line's outline, and how far that reaches below the line's middle.
-OUTLINE_STEP, DESCENT = 8, 1.0
 
 
 @router.get("/search/neighbour")
@@ -108,35 +101,17 @@ def page(state: State, key: str) -> dict[str, Any]:
     """One page with its text, and the pages around it."""
     pages = state.pages
     own = state.index.page(pages.page(key).key)
-    place, scan, lines = pages.places[key], own.state(), own.lines
-    return page_json(own, pages) | {
-        "place": place + 1,
-        "citation": own.citation,
-        "turns": _turns(lines),
-        "is_missing": scan == "missing",
-        "is_changed": scan == "changed",
-        "before": [page_json(other, pages) for other in pages.pages[max(place - NEIGHBOURS, 0) : place]],
-        "after": [page_json(other, pages) for other in pages.pages[place + 1 : place + 1 + NEIGHBOURS]],
-        "lines": [[_word_json(word) for word in line.words] for line in lines],
-        "line_boxes": [line.box for line in lines],
-        "line_outlines": [_outline(line.geometry) for line in lines],
-        "blocks": list(range(len(lines))),
-    }
-
-
-def _turns(lines: Sequence[TextLine]) -> int:
-    votes = Counter[int]()
-    for line in lines:
-        across, down = line.geometry.centre[-1] - line.geometry.centre[0]
-        votes[round(math.atan2(down, across) / (math.pi / 2)) % 4] += len(line.text)
-    return max(votes, key=votes.__getitem__, default=0)
-
-
-def _word_json(word: Word) -> dict[str, Any]:
-    alternatives = [{"text": text, "probability": probability} for text, probability in word.alternatives]
-    return {"text": word.text, "box": word.box, "confidence": word.confidence, "alternatives": alternatives}
-
-
-def _outline(line: Line) -> list[list[int]]:
-    top, bottom = (line.evenly(OUTLINE_STEP, below) for below in (-ASCENT, DESCENT))
-    return np.concatenate([top, bottom[::-1]]).round().astype(int).tolist()
+    place, scan = pages.places[key], own.state()
+    return (
+        page_json(own, pages)
+        | text_json(own)
+        | {
+            "place": place + 1,
+            "citation": own.citation,
+            "turns": own.turns,
+            "is_missing": scan == "missing",
+            "is_changed": scan == "changed",
+            "before": [page_json(other, pages) for other in pages.pages[max(place - NEIGHBOURS, 0) : place]],
+            "after": [page_json(other, pages) for other in pages.pages[place + 1 : place + 1 + NEIGHBOURS]],
+        }
+    )

@@ -7,6 +7,9 @@ import { h } from "./dom.js";
 const MISSING = "This scan is missing. Its text and your notes are kept, and it can still be searched.";
 const CHANGED = "This scan has changed since it was indexed. Index it again: your notes will follow their words.";
 
+// A word that lies in no cell goes with its neighbour on the line. Outside tables, no word has a column.
+const columnOf = (words, number) => [...words.slice(0, number + 1).reverse(), ...words].find(({ column }) => column !== null)?.column;
+
 // Each line and word names its page, as a hit does, so that a note can be made on it.
 export async function fetchPage(key) {
   const page = await get(`pages/${encodeURIComponent(key)}`);
@@ -17,9 +20,22 @@ export async function fetchPage(key) {
     box: page.line_boxes[line],
     outline: page.line_outlines[line],
     text: words.map(({ text }) => text).join(" "),
-    words: words.map((word, number) => ({ ...place, ...word, line, number })),
+    words: words.map((word, number) => ({ ...place, ...word, line, number, column: columnOf(words, number) })),
   }));
   return { ...page, lines, words: lines.flatMap(({ words }) => words) };
+}
+
+// With tabs between a table's cells. `textOf(line)` may give a line's text in place of its words.
+export function plainText(page, isWanted, textOf) {
+  function rowText(numbers) {
+    const cells = [];
+    for (const line of numbers.filter(isWanted).map((number) => page.lines[number])) {
+      const parts = textOf(line) === undefined ? line.words : [{ text: textOf(line), column: line.words[0]?.column }];
+      for (const { text, column = 0 } of parts) (cells[column] ??= []).push(text);
+    }
+    return Array.from(cells, (words = []) => words.join(" ")).join("\t");
+  }
+  return page.blocks.flatMap((block) => (Array.isArray(block) ? block : [[block]])).map(rowText).filter(Boolean).join("\n");
 }
 
 export function atPoint(page, point) {

@@ -7,12 +7,19 @@ import { button, fill, h } from "./dom.js";
 import { draftOf, editor, isSending, transcriptionsOf } from "./editor.js";
 import { action } from "./notes.js";
 import { notebook } from "./notebook.js";
+import { plainText } from "./page.js";
 import { copy } from "./toast.js";
 
 const HINT = "Click a dotted word to see what else it may say.";
 const EDITING_HINT = "Double-click a line, or press E, to type it. Enter stores the whole line as certain, and goes on to the next.";
 
-// `onPoint(line, word)` follows the pointer, `onChoose(box)` a click or a key, and `reload()` fetches the page again.
+// The first and last column of a line in a table.
+function columnsOf({ words }) {
+  const columns = words.map(({ column }) => column);
+  return columns[0] !== undefined && [Math.min(...columns), Math.max(...columns)];
+}
+
+// `onPoint({ line, word })` follows the pointer, `onChoose(box)` a click or a key, and `reload()` fetches the page again.
 export function transcript({ onPoint, onChoose, reload }) {
   let page;
   let chosen = {};
@@ -23,7 +30,7 @@ export function transcript({ onPoint, onChoose, reload }) {
 
   const hint = h("p.quiet");
   const body = h("div.lines");
-  const copier = button("Copy text", () => copy(plainText(), "Text copied."));
+  const copier = button("Copy text", () => copy(plainText(page, () => true, draftOf), "Text copied."));
   const element = h("section.transcript", { "aria-label": "The page's text" }, h("div.row", {}, h("h2", {}, "Best reading"), copier), hint, body);
 
   const editing = editor({
@@ -40,39 +47,42 @@ export function transcript({ onPoint, onChoose, reload }) {
       const retry = !isSending(line) && collection.writable && action("Store", () => editing.retry(line), { className: "retry", title: "This line is not stored yet" });
       return [h("span", {}, draft), retry];
     }
-    const words = line.words.map((word, number) => [number > 0 && " ", h("span.word", { "data-word": number }, word.text)]);
-    return [words, collection.writable && button("", () => edit(line), { className: "pencil", tabIndex: -1, title: "Edit this line (Enter)", "aria-label": "Edit this line" })];
+    const spans = (words) => words.map(({ number, text }, k) => [k > 0 && " ", h("span.word", { "data-word": number }, text)]);
+    if (columnsOf(line)) {
+      const cells = [...Map.groupBy(line.words, ({ column }) => column)];
+      return cells.map(([column, words]) => h("span.cell", { style: { "grid-column": column - columnsOf(line)[0] + 1 } }, spans(words)));
+    }
+    return [spans(line.words), collection.writable && button("", () => edit(line), { className: "pencil", tabIndex: -1, title: "Edit this line (Enter)", "aria-label": "Edit this line" })];
   }
 
   // Its words keep their elements while its text is the same, so a selection or a double click survives.
   function drawLine(line) {
     const own = drawn[line.number];
     const [isEdited, draft] = [editing.line()?.number === line.number, draftOf(line)];
-    const from = JSON.stringify(isEdited || [line.text, draft, isSending(line)]);
+    const from = JSON.stringify(isEdited || [line.text, line.words.map(({ column }) => column), draft, isSending(line)]);
     if (own.from !== from) fill(own.element, isEdited ? editing.element : content(line, draft));
     own.from = from;
+    const [first, last] = (!isEdited && columnsOf(line)) || [];
+    own.element.style.gridColumn = first === undefined ? "1 / -1" : `${first + 1} / ${last + 2}`;
     const isChosen = chosen.line?.number === line.number;
     own.element.tabIndex = isChosen || (!chosen.line && line.number === 0) ? 0 : -1;
     const states = { chosen: isChosen, blank: !line.text && !draft && !isEdited, typed: transcriptionsOf(line).length > 0, draft: draft !== undefined && !isEdited && !isSending(line) };
     for (const [name, isOn] of Object.entries(states)) own.element.classList.toggle(name, isOn);
-    for (const [number, span] of own.element.querySelectorAll(".word").entries()) {
-      const word = line.words[number];
+    for (const span of own.element.querySelectorAll(".word")) {
+      const word = line.words[span.dataset.word];
       span.classList.toggle("unsure", isUnsure(word));
       span.classList.toggle("found", marked.some((box) => contains(box, centre(word.box)) || contains(word.box, centre(box))));
       span.classList.toggle("chosen", isChosen && Boolean(chosen.word) && isSamePlace(chosen.word.box, word.box));
     }
   }
 
-  // A block is a line's number, or a table: rows of cells of lines' numbers.
+  // A block is a line's number, or a table: rows of lines' numbers. A line can span columns, so a table is a CSS grid.
   function drawBlock(block) {
     if (!Array.isArray(block)) return drawn[block].element;
-    return h("div.table", {}, h("table", {}, block.map((row) => h("tr", {}, row.map((cell) => h("td", {}, cell.map(drawBlock)))))));
-  }
-
-  function plainText() {
-    const textOf = (number) => draftOf(page.lines[number]) ?? page.lines[number].text;
-    const rowText = (row) => row.map((cell) => cell.map(textOf).filter(Boolean).join(" ")).join("\t");
-    return page.blocks.flatMap((block) => (Array.isArray(block) ? block.map(rowText) : textOf(block) || [])).join("\n");
+    const columns = 1 + Math.max(...block.flat().flatMap((number) => page.lines[number].words.map(({ column }) => column)));
+    const rows = block.map((row) => h("div.table-row", {}, row.map(drawBlock)));
+    const isLeftward = block.flat().some((number) => /[\p{sc=Arabic}\p{sc=Hebrew}]/u.test(page.lines[number].text));
+    return h("div.table", { dir: isLeftward ? "rtl" : "ltr", style: { "--columns": columns } }, rows);
   }
 
   function neighbour(line, way) {
@@ -92,7 +102,7 @@ export function transcript({ onPoint, onChoose, reload }) {
     return { line, word: line?.words[target.dataset.word] };
   }
 
-  const isPlain = ({ target }) => !target.closest(".editor, button");
+  const isPlain = ({ target }) => !target.closest?.(".editor, button");
   body.onpointerover = (event) => onPoint(at(event));
   body.onpointerleave = () => onPoint({});
   body.onclick = (event) => {
@@ -126,6 +136,14 @@ export function transcript({ onPoint, onChoose, reload }) {
     }[event.key];
     if (respond) (event.preventDefault(), respond());
   };
+  // A browser would copy each cell as a line of its own.
+  body.addEventListener("copy", (event) => {
+    const isSelected = (number) => getSelection().containsNode(drawn[number].element, true);
+    const selected = page.lines.filter(({ number }) => isSelected(number));
+    if (!isPlain(event) || selected.length < 2 || !selected.some(columnsOf)) return;
+    event.clipboardData.setData("text/plain", plainText(page, isSelected, draftOf));
+    event.preventDefault();
+  });
   notebook.addEventListener("load", () => page?.lines.forEach(drawLine));
 
   return {
@@ -133,17 +151,23 @@ export function transcript({ onPoint, onChoose, reload }) {
     edit,
 
     show(fresh) {
-      const wanted = JSON.stringify([fresh.key, fresh.blocks, fresh.lines.map(({ box }) => box)]);
-      if (layout !== wanted) {
+      const linesOf = ({ key, lines }) => JSON.stringify([key, lines.map(({ box }) => box)]);
+      if (!page || linesOf(page) !== linesOf(fresh)) {
         closeMenu();
         editing.close();
-        [layout, chosen, marked] = [wanted, {}, []];
+        [layout, chosen, marked, element.scrollTop] = [undefined, {}, [], 0];
         drawn = fresh.lines.map(({ number }) => ({ element: h("div.line", { dir: "auto", "data-line": number }) }));
-        fill(body, fresh.lines.length ? fresh.blocks.map(drawBlock) : h("p.quiet", {}, "No writing was found on this page."));
-        element.classList.toggle("has-table", fresh.blocks.some(Array.isArray));
-        element.scrollTop = 0;
       }
       page = fresh;
+      // A typed line can change a table's cells while the next one is being typed.
+      const wanted = JSON.stringify([page.blocks, Math.max(...page.words.map(({ column = 0 }) => column))]);
+      if (layout !== wanted) {
+        const focused = body.contains(document.activeElement) && document.activeElement;
+        fill(body, page.lines.length ? page.blocks.map(drawBlock) : h("p.quiet", {}, "No writing was found on this page."));
+        element.classList.toggle("has-table", page.blocks.some(Array.isArray));
+        if (focused) focused.focus({ preventScroll: true });
+        layout = wanted;
+      }
       if (editing.line()) editing.update(page.lines[editing.line().number]);
       fill(hint, HINT, collection.writable && ` ${EDITING_HINT}`);
       page.lines.forEach(drawLine);

@@ -155,6 +155,7 @@ function showMarks(reveal) {
   const boxes = chosen.hit ? partsOf(chosen.hit) : box ? [box] : [];
   markHits([
     ...found.flatMap((hit) => partsOf(hit).map((part) => ({ box: part, className: `hit ${hitClass(hit)}`, opacity: 0.14 + 0.26 * hit.score }))),
+    ...(chosen.hit?.partners ?? []).map((part) => ({ box: part, className: "partner" })),
     ...snapped.filter((part) => !box || !isSamePlace(part, box)).map((part) => ({ box: part, className: "selection" })),
     ...(chosen.isWholeLine ? [{ outline: chosen.line.outline }] : boxes.map((part) => ({ box: part }))).map((mark) => ({ ...mark, className: "selection" })),
   ]);
