@@ -31,7 +31,7 @@ def test_every_command_and_option_is_documented(name, command):
 
 
 def test_every_address_is_documented(index):
-    manual = (ROOT / "docs/web.md").read_text("utf-8")
+    manual = "".join((ROOT / f"docs/{name}.md").read_text("utf-8") for name in ("web", "reading"))
     paths = create_app(AppState(index, Policy())).openapi()["paths"]
     assert [path for path in paths if path.split("{")[0] not in manual] == []
 

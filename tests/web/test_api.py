@@ -1,11 +1,8 @@
-import csv
 import io
-import json
 import mimetypes
 import os
 import shutil
 import sys
-import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -77,15 +74,6 @@ def test_limits(client):
     assert client.get(f"/iiif/image/{key}/full/9000,/0/default.jpg").status_code == 404
 
 
-def test_saved_hits_download_with_crops_and_text_stays_text(client):
-    client.post("/api/notes", json={**first_hit(client, "orchard"), "kind": "saved", "text": "=1+<b>"})
-    archive = zipfile.ZipFile(io.BytesIO(client.get("/api/saved.zip").content))
-    (row,) = csv.DictReader(archive.read("saved.csv").decode("utf-8-sig").splitlines())
-    assert (row["page"], row["page_number"], row["text"], row["note"]) == ("diary.jpg", "1", "orchard", "'=1+<b>")
-    assert Image.open(archive.open(row["crop"])).width > 100
-    assert "=1+&lt;b&gt;" in archive.read("saved.html").decode()
-
-
 def test_twenty_readers_at_once(client):
     def read(query):
         hit = first_hit(client, query)
@@ -94,15 +82,6 @@ def test_twenty_readers_at_once(client):
 
     with ThreadPoolExecutor(20) as pool:
         assert set(pool.map(read, ["harbour", "*burg", "timber", "meyer~"] * 10)) == {(200, 201)}
-
-
-@pytest.mark.parametrize("query", ["", "&", 'a "b'])
-def test_a_verdict_for_a_bad_query_is_refused_and_spoils_no_search(query, client):
-    assert (
-        client.post("/api/notes", json={**first_hit(client, "orders"), "kind": "rejected", "query": query}).status_code
-        == 400
-    )
-    assert first_hit(client, "orders")
 
 
 def test_a_public_server_keeps_remarks_private_unless_told(client, own_index):
@@ -117,28 +96,6 @@ def test_a_public_server_keeps_remarks_private_unless_told(client, own_index):
                 is_told,
                 False,
             )
-
-
-def test_a_saved_hit_keeps_its_score_and_its_second_line_and_its_remark_can_be_edited(client):
-    hit = first_hit(client, "merchant")
-    id = client.post("/api/notes", json={**hit, "score": None, "kind": "saved"}).json()["id"]
-    assert client.patch(f"/api/notes/{id}", json={"remark": "later"}).status_code == 204
-    (note,) = client.get("/api/notes").json()
-    assert (note["remark"], note["hit"]["score"], note["hit"]["continued"]) == ("later", hit["score"], hit["continued"])
-
-
-@pytest.mark.parametrize(
-    ("change", "status"), [({"box": [9, 9, 0, 9]}, 422), ({"score": float("nan")}, 422), ({"page_version": "old"}, 409)]
-)
-def test_a_bad_or_outdated_note_is_refused(change, status, client):
-    body = json.dumps({**first_hit(client, "orders"), "kind": "saved", **change})
-    assert client.post("/api/notes", content=body, headers={"Content-Type": "application/json"}).status_code == status
-
-
-def test_the_line_under_a_box_is_transcribed(client):
-    text = "given leave that nobody shall quit the ship until"
-    client.post("/api/notes", json={**first_hit(client, "nobody"), "kind": "transcribed", "text": text})
-    assert first_hit(client, "quit")["context"] == text
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems have no such names")

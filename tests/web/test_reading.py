@@ -4,9 +4,10 @@ import base64
 import io
 import re
 
+from PIL import Image
 from playwright.sync_api import expect
 
-from tests.samples import picture
+from tests.samples import picture, true_boxes
 from tests.web.flows import press, search
 
 
@@ -155,6 +156,16 @@ def test_lines_are_typed_and_undone_and_a_restart_loses_nothing(tab, serve, own_
     assert copied == [*texts()[:4], "half a li", *texts()[5:]]
 
 
+def test_a_table_is_shown_and_copied_by_rows(tab, serve, index):
+    open_hit(tab, serve(index), "lindgren")
+    tab.keyboard.press("r")
+    expect(tab.locator(".register-row:has(.found)")).to_contain_text("printer")
+    assert middle(line(tab, "Lindgren"))[1] == middle(line(tab, "printer"))[1]
+    press(tab, "Copy text")
+    expect(tab.locator("#toast")).to_have_text("Text copied.")
+    assert tab.evaluate("navigator.clipboard.readText()") == index.pages("register.jpg")[0].text
+
+
 def test_the_viewer_tells_a_stopped_server_from_a_missing_scan(tab, serve, own_index, scans):
     (scans / "diary.jpg").unlink()
     open_hit(tab, server := serve(own_index), "newspapers")
@@ -191,6 +202,34 @@ def test_the_assistant(tab, serve, index):
         tab.keyboard.press(key)
     expect(tab.locator(".guesses")).to_contain_text("Looking for")
     expect(tab.locator(".matches li")).to_have_count(0)
+
+
+def test_a_picture_is_shown_cropped_and_turned_and_text_stays_text(tab, serve, index):
+    tab.goto(serve(index).address)
+    expect(tab.locator(".welcome")).to_be_visible()
+    x, y, width, height = true_boxes("timber")[0]
+    word = picture().crop((x - 6, y - 8, x + width, y + height + 8))
+    assert bring(tab, "paste", word, "Meyer\t1841")
+    assert not bring(tab, "paste", word)
+    expect(tab.locator(".card mark").first).to_contain_text("timber")
+    expect(tab.get_by_alt_text("Your picture")).to_have_js_property("naturalWidth", word.width)
+    press(tab, "Save")
+    assert bring(tab, "paste", word)
+    press(tab, "Cancel")
+
+    page = picture()
+    bring(
+        tab, "drop", page.resize((page.width * 2, page.height * 2)).transpose(Image.Transpose.ROTATE_90), format="JPEG"
+    )
+    press(tab.locator(".cropper"), "Turn right")
+    scale = (tab.locator(".cropper .scan").bounding_box()["height"] - 32) / page.height
+    left, top = (
+        at - scale * side / 2 for at, side in zip(middle(tab.locator(".cropper .scan")), page.size, strict=True)
+    )
+    x, y, width, height = (scale * value for value in true_boxes("newspapers")[0])
+    drag(tab, (left + x - 2, top + y - 2), (left + x + width + 2, top + y + height + 2))
+    press(tab.locator(".cropper"), "Search")
+    expect(tab.locator(".card mark").first).to_contain_text("newspapers")
 
 
 def test_notes_survive_double_clicks_and_failures(tab, serve, own_index):

@@ -108,7 +108,6 @@ def page(state: State, key: str) -> dict[str, Any]:
         | {
             "place": place + 1,
             "citation": own.citation,
-            "turns": own.turns,
             "is_missing": scan == "missing",
             "is_changed": scan == "changed",
             "before": [page_json(other, pages) for other in pages.pages[max(place - NEIGHBOURS, 0) : place]],

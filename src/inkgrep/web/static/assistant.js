@@ -3,7 +3,7 @@
 import { collection, get } from "./api.js";
 import { centre, contains, parseBox } from "./boxes.js";
 import { crop, hitLink, strength } from "./card.js";
-import { button, fill, h, pageName, percent, problem } from "./dom.js";
+import { button, fill, h, once, pageName, percent, problem } from "./dom.js";
 import { change, link, searchState, state } from "./state.js";
 import { threshold } from "./threshold.js";
 
@@ -42,19 +42,19 @@ const termsOf = (like) =>
   [...like.matchAll(/(-?)like:(\S+)@(\S+)/g)].map(([text, minus, page_key, box]) => ({ text, isWanted: !minus, page_key, box: parseBox(box) })).filter(({ box }) => box);
 
 // One click on each: a double click must not also act on whatever has moved under the pointer.
-const once = (label, name, respond, title = name) => button(label, (event) => event.detail > 1 || respond(), { title, "aria-label": name });
+const sign = (label, name, respond, title = name) => button(label, once(respond), { title, "aria-label": name });
 
 function chosen(term, terms, box = term.box) {
   const rest = terms.filter((other) => other !== term);
   const like = rest.some(({ isWanted }) => isWanted) ? rest.map(({ text }) => text).join(" ") : "";
   const name = term.isWanted ? "Remove this example" : "Remove this counter-example";
   const picture = crop({ page_key: term.page_key, match_box: [0, 0, 0, 0], turns: turnsOf.get(term.page_key) ?? 0 }, box);
-  return h(term.isWanted ? "span.like" : "span.unlike", {}, picture, once("×", name, () => change({ like })));
+  return h(term.isWanted ? "span.like" : "span.unlike", {}, picture, sign("×", name, () => change({ like })));
 }
 
 function match(hit) {
   const term = example(hit.page_key, hit.match_box);
-  const add = (sign) => () => change({ like: [...state().like.split(" ").filter((other) => !other.endsWith(term)), sign + term].join(" ") });
+  const add = (prefix) => () => change({ like: [...state().like.split(" ").filter((other) => !other.endsWith(term)), prefix + term].join(" ") });
   const { like, alike, reading } = state();
   return h(
     "li",
@@ -65,8 +65,8 @@ function match(hit) {
       {},
       h("span.reading", { dir: "auto" }, hit.text),
       strength(hit),
-      once("+", "Add as an example", add(""), "This is the same: add it as an example"),
-      once("−", "Add as a counter-example", add("-"), "This is different: push it away"),
+      sign("+", "Add as an example", add(""), "This is the same: add it as an example"),
+      sign("−", "Add as a counter-example", add("-"), "This is different: push it away"),
     ),
   );
 }
@@ -74,6 +74,8 @@ function match(hit) {
 const guess = ({ text, probability }) => h("span.guess", {}, h("b", { dir: "auto" }, text), " ", percent(probability));
 
 async function ask(like, alike, signal) {
+  // A list that is only brought up to date must not shrink meanwhile, or it would lose its scroll position.
+  const count = matches.firstChild ? MOST_MATCHES : FIRST_MATCHES;
   const terms = termsOf(like);
   const wanted = terms.filter(({ isWanted }) => isWanted);
   const isExample = (hit) => wanted.some(({ page_key, box }) => page_key === hit.page_key && contains(box, centre(hit.match_box)));
@@ -83,7 +85,7 @@ async function ask(like, alike, signal) {
     return hits.filter((hit) => !isExample(hit)).map(match);
   }
 
-  const first = await search(0, FIRST_MATCHES + wanted.length);
+  const first = await search(0, count + wanted.length);
   slider.show(alike, first.histogram);
   fill(matches, items(first));
   const help = await get("assistant", { q: like }, signal);
@@ -91,7 +93,7 @@ async function ask(like, alike, signal) {
   fill(examples, terms.map((term) => chosen(term, terms, snapped[wanted.indexOf(term)]?.box)));
   const likely = help.readings.filter(({ probability }, rank) => !rank || probability >= LEAST_LIKELY);
   fill(guesses, likely.length > 0 && h("span.quiet", {}, "It may read"), likely.map(guess));
-  if (first.total > first.hits.length) matches.append(...items(await search(first.hits.length, MOST_MATCHES)));
+  if (count < MOST_MATCHES && first.total > first.hits.length) matches.append(...items(await search(first.hits.length, MOST_MATCHES - count)));
   if (!matches.firstChild) fill(matches, h("li.quiet", {}, "Nothing is that alike. Try a lower strength."));
   return snapped;
 }
@@ -105,7 +107,7 @@ export async function show({ like, alike = DEFAULT_LIKENESS }, page) {
     const asking = new AbortController();
     if (shown.like !== like) {
       fill(examples, termsOf(like).map((term, _, terms) => chosen(term, terms)));
-      fill(guesses, h("span.quiet.working", {}, "Looking for the same shape…"));
+      fill(guesses, h("span.quiet.looking", {}, "Looking for the same shape…"));
       fill(matches);
       slider.show(alike, []);
       element.scrollTop = 0;

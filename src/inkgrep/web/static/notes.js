@@ -1,28 +1,17 @@
 // Confirming, rejecting, correcting and saving a hit, each of which can be undone.
 
 import { collection } from "./api.js";
-import { button, fill, h, pageName, problem } from "./dom.js";
+import { button, fill, h, once, pageName, problem } from "./dom.js";
 import { drafts } from "./drafts.js";
 import { addNote, editNote, notebook, notesAt, removeNote, restoreNote, verdictOn } from "./notebook.js";
 import { complain, toast } from "./toast.js";
-
-export { toast };
 
 // The server's limits, in characters.
 export const LONGEST_TEXT = 2000;
 const LONGEST_REMARK = 10000;
 
-// A button that writes. It ignores the second click of a double click, and any click while its request is under way.
-export function action(label, write, properties) {
-  let isBusy = false;
-  async function onclick(event) {
-    if (isBusy || event.detail > 1) return;
-    isBusy = true;
-    await Promise.resolve(write()).catch(complain);
-    isBusy = false;
-  }
-  return button(label, onclick, properties);
-}
+// A button that writes, once for a double click, and says so if that fails.
+export const action = (label, write, properties) => button(label, once(() => Promise.resolve(write()).catch(complain)), properties);
 
 const NAMES = { confirmed: "Confirmation", rejected: "Rejection", corrected: "Correction", transcribed: "Line", saved: "Saved hit" };
 const MESSAGES = { confirmed: "Confirmed.", rejected: "Rejected.", corrected: "Corrected.", transcribed: "Line stored.", saved: "Saved." };

@@ -1,6 +1,6 @@
 // One page as the viewer holds it: its lines and words, what lies at a place, and why its scan may not show.
 
-import { collection, get, picture } from "./api.js";
+import { collection, get, respond } from "./api.js";
 import { centre, isSamePlace, itemAt, overlap } from "./boxes.js";
 import { h } from "./dom.js";
 
@@ -55,6 +55,12 @@ export function atBox(page, box, hits) {
   return { hit: exact(hits, "match_box") ?? near, ...(word ? { word, line: page.lines[word.line] } : atPoint(page, centre(box))) };
 }
 
+// With the other lines of its table row, so that the scan does not swing from cell to cell.
+export function boxesAround(page, line) {
+  const row = page.blocks.filter(Array.isArray).flat().find((numbers) => numbers.includes(line.number)) ?? [];
+  return [line.box, ...row.map((number) => page.lines[number].box)];
+}
+
 export const scanFault = ({ is_missing, is_changed }) =>
   (is_missing || is_changed) && [
     is_missing ? MISSING : CHANGED,
@@ -63,11 +69,11 @@ export const scanFault = ({ is_missing, is_changed }) =>
   ];
 
 // An <img> tells nothing of why it failed, so the server is asked.
-export async function whyNoPicture(page) {
+export async function whyNoPicture(page, address) {
   try {
     const fault = scanFault(await get(`pages/${encodeURIComponent(page.key)}`));
-    const response = !fault && (await fetch(picture(page, "full", "!64,64"), { cache: "no-store" }));
-    return fault || (!response.ok && `This scan cannot be shown: ${(await response.json()).detail}`);
+    if (!fault) await respond(address);
+    return fault;
   } catch (error) {
     return error.message;
   }

@@ -1,10 +1,10 @@
 // Searching by a picture that is pasted, dropped or chosen. The reader crops and turns it here, and only that piece is sent.
 
-import { upload } from "./api.js";
-import { button, fill, h, problem } from "./dom.js";
+import { collection, upload } from "./api.js";
+import { button, fill, h, modal, once, problem } from "./dom.js";
 import { scan } from "./scan.js";
 import { selecting } from "./selecting.js";
-import { go, link, searchState } from "./state.js";
+import { go, link, refresh, searchState } from "./state.js";
 import { complain } from "./toast.js";
 
 // Pixels. A wide picture that is no taller than this is taken for a word or a few, and searched as it is.
@@ -13,7 +13,7 @@ const TALLEST_WORD = 300;
 const MOST_PIXELS = 500_000;
 const UNREADABLE = "This browser cannot open that file as a picture. Save the word as a JPEG or PNG, or take a screenshot of it.";
 
-// The query that was last made here, with the whole picture that it came from and that picture's turns.
+// The query that was last made here, the file that was sent for it, and the whole picture with its turns.
 let last = {};
 
 // A region of a bitmap at a size, on white, after so many quarter turns to the left.
@@ -36,7 +36,7 @@ const whole = ({ width, height }) => [0, 0, width, height];
 
 async function searchBy(file, source = {}) {
   const { query } = await upload(file);
-  last = { query, ...source };
+  last = { query, file, ...source };
   go(link({ q: query }, searchState()));
 }
 
@@ -72,19 +72,17 @@ function openCropper(bitmap, turns = 0) {
       () => dialog.close(),
       (error) => fill(failure, problem(error)),
     );
-  const submit = button("Search", () => send(region), { className: "primary" });
-  const dialog = h(
+  const submit = button("Search", once(() => send(region)), { className: "primary" });
+  const dialog = modal(
     "dialog.cropper",
-    { "aria-label": "Search by a picture", onclose: () => (view.map.remove(), dialog.remove()) },
-    h("h2", {}, "Which word?"),
+    "Which word?",
     h("p.quiet", {}, "Turn the picture upright, and drag a box around one word or a few. Scroll to zoom."),
     view.element,
     preview,
     failure,
-    h("div.row", {}, button("Use all of it", () => send(whole(bitmap)), { className: "apart" }), button("Cancel", () => dialog.close()), submit),
+    h("div.row", {}, button("Use all of it", once(() => send(whole(bitmap))), { className: "apart" }), button("Cancel", () => dialog.close()), submit),
   );
-  document.body.append(dialog);
-  dialog.showModal();
+  dialog.addEventListener("close", () => view.map.remove());
   view.open({ size: [bitmap.width, bitmap.height], turns, piece: (part, size, done) => (setTimeout(done), drawn(bitmap, part, size)) });
   selector.toggle(true);
   showRegion();
@@ -114,6 +112,9 @@ function isText(clipboard) {
   const [text, { name }] = [clipboard.getData("text/plain").trim(), clipboard.files[0]];
   return text !== "" && !text.endsWith(name) && !/^(https?|file):\S+$/.test(text);
 }
+
+// A server that was restarted has forgotten the picture. The same file gets the same name again.
+addEventListener("reconnect", () => last.file && upload(last.file).then(() => (collection.revision++, refresh()), complain));
 
 const chooser = document.querySelector("#picture");
 document.querySelector("#by-picture").onclick = () => chooser.click();

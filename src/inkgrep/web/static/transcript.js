@@ -50,7 +50,7 @@ export function transcript({ onPoint, onChoose, reload }) {
     const spans = (words) => words.map(({ number, text }, k) => [k > 0 && " ", h("span.word", { "data-word": number }, text)]);
     if (columnsOf(line)) {
       const cells = [...Map.groupBy(line.words, ({ column }) => column)];
-      return cells.map(([column, words]) => h("span.cell", { style: { "grid-column": column - columnsOf(line)[0] + 1 } }, spans(words)));
+      return cells.map(([column, words]) => h("span.part", { style: { "grid-column": column - columnsOf(line)[0] + 1 } }, spans(words)));
     }
     return [spans(line.words), collection.writable && button("", () => edit(line), { className: "pencil", tabIndex: -1, title: "Edit this line (Enter)", "aria-label": "Edit this line" })];
   }
@@ -80,9 +80,9 @@ export function transcript({ onPoint, onChoose, reload }) {
   function drawBlock(block) {
     if (!Array.isArray(block)) return drawn[block].element;
     const columns = 1 + Math.max(...block.flat().flatMap((number) => page.lines[number].words.map(({ column }) => column)));
-    const rows = block.map((row) => h("div.table-row", {}, row.map(drawBlock)));
+    const rows = block.map((row) => h("div.register-row", {}, row.map(drawBlock)));
     const isLeftward = block.flat().some((number) => /[\p{sc=Arabic}\p{sc=Hebrew}]/u.test(page.lines[number].text));
-    return h("div.table", { dir: isLeftward ? "rtl" : "ltr", style: { "--columns": columns } }, rows);
+    return h("div.register", { dir: isLeftward ? "rtl" : "ltr", style: { "--columns": columns } }, rows);
   }
 
   function neighbour(line, way) {

@@ -8,7 +8,7 @@ import { button, fill, h, isTyping } from "./dom.js";
 import * as hitBar from "./hitbar.js";
 import { notebook, verdictOn } from "./notebook.js";
 import { undoOrRedo } from "./notes.js";
-import { atBox, atPoint, fetchPage, scanFault, whyNoPicture } from "./page.js";
+import { atBox, atPoint, boxesAround, fetchPage, scanFault, whyNoPicture } from "./page.js";
 import { thumbnail } from "./pages.js";
 import { scan } from "./scan.js";
 import { selecting } from "./selecting.js";
@@ -44,7 +44,7 @@ const text = transcript({ onPoint: point, onChoose: choose, reload: reloadText }
 
 const fault = h("p.notice", { role: "alert" });
 const hint = h("p.notice", { role: "status" });
-const select = button(["Select", h("span.wide", {}, " letters")], () => selector.toggle(), { "aria-label": "Select letters", title: "Find the same shape elsewhere (S, or Shift-drag)", className: "primary" });
+const select = button(["Select", h("span.dispensable", {}, " letters")], () => selector.toggle(), { "aria-label": "Select letters", title: "Find the same shape elsewhere (S, or Shift-drag)", className: "primary" });
 const selector = selecting(
   view,
   (isOn) => ((select.ariaPressed = isOn), fill(hint, isOn && HINT)),
@@ -61,7 +61,7 @@ const pageSteps = h("span.pair", {}, pageStep("‹ Page", -1, "Previous page (Pa
 const element = h(
   "div.viewer",
   {},
-  h("div.row.toolbar", {}, h("div.row.heading", {}, back, title), h("div.row.tools", {}, walk.element, pageSteps, textButton, select)),
+  h("div.row.toolbar", {}, h("div.row.whereabouts", {}, back, title), h("div.row.tools", {}, walk.element, pageSteps, textButton, select)),
   h("div.desk", {}, strip, h("div.stage", {}, view.element, h("div.notices", {}, fault, hint), hitBar.element), side),
 );
 
@@ -102,14 +102,15 @@ view.map.on("moveend", remember);
 function tile(region, size, done) {
   const own = page;
   async function onerror(event) {
-    event.target.remove();
+    image.remove();
     done(event);
     if (hasFailedTiles || page.key !== own.key) return;
     [hasFailedTiles, pageRequest] = [true, {}];
-    const cause = await whyNoPicture(own);
+    const cause = await whyNoPicture(own, image.src);
     if (page.key === own.key) fill(fault, cause);
   }
-  return h("img", { alt: "", src: picture(page, region.join(), size.join()), onload: () => done(), onerror });
+  const image = h("img", { alt: "", src: picture(page, region.join(), size.join()), onload: () => done(), onerror });
+  return image;
 }
 
 function currentPage(key) {
@@ -148,7 +149,7 @@ function showPage(fresh) {
 
 const hitClass = (hit) => (verdictOn(hit)?.kind === "rejected" ? "rejected" : hit.score >= STRONG ? "strong" : hit.score >= FAIR ? "fair" : "faint");
 
-// Returns the boxes of what is chosen.
+// Returns the boxes that show what is chosen.
 function showMarks(reveal) {
   const box = parseBox(state().box);
   const chosen = atBox(page, box, found);
@@ -161,7 +162,7 @@ function showMarks(reveal) {
   ]);
   text.mark(chosen, found.filter((hit) => hitClass(hit) !== "rejected").flatMap(partsOf), { reveal });
   hitBar.show(chosen, page);
-  return boxes;
+  return chosen.isWholeLine ? boxesAround(page, chosen.line) : boxes;
 }
 
 // The page's hits for the assistant while it is open, and otherwise for the search. If that fails, the page still shows.

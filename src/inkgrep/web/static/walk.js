@@ -12,7 +12,7 @@ let steps = Promise.resolve();
 
 const counter = h("span.counter", { "aria-live": "polite" });
 const stepper = (label, way, name) => button(label, () => step(way), { title: name, "aria-label": name });
-export const element = h("span.pair", {}, stepper(["‹", h("span.wide", {}, " Hit")], -1, "Previous hit (P)"), counter, stepper([h("span.wide", {}, "Hit "), "›"], 1, "Next hit (N)"));
+export const element = h("span.pair", {}, stepper(["‹", h("span.dispensable", {}, " Hit")], -1, "Previous hit (P)"), counter, stepper([h("span.dispensable", {}, "Hit "), "›"], 1, "Next hit (N)"));
 
 const searchOf = (now) => JSON.stringify(searchState(now));
 
