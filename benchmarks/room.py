@@ -1,13 +1,22 @@
-"""The reading room on 1,500 pages, in headless Chromium on the same cores."""
+"""The reading room in headless Chromium on the same cores, contact sheets, and the previews behind both."""
 
+import os
 import shutil
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
+from unittest import mock
 
 import httpx
+from PIL import Image, ImageOps
 from playwright.sync_api import sync_playwright
 
-from benchmarks.bench import seconds, serving, spread
+import inkgrep
+from benchmarks.bench import command, seconds, serving, spread
 from benchmarks.queries import WORDS
+from inkgrep.scans.pages import read_picture
+from inkgrep.scans.previews import CACHE
 
 SHOWN = """([selector, least]) => {
   const images = [...document.querySelectorAll(selector)].filter((image) => !image.dataset.old).slice(0, least);
@@ -16,23 +25,90 @@ SHOWN = """([selector, least]) => {
 FORGET = "() => document.querySelectorAll('img').forEach((image) => (image.dataset.old = 1))"
 
 
+# Each is on many of the Washington pages.
+COMMON_WORDS = "and the you are that with for your have will orders which"
+# The Washington pages have about 300 dpi. A form has its suffix, its enlargement and its options for saving.
+FORMS = {
+    "colour JPEGs": ("jpg", 1, {"quality": 90}),
+    "600 dpi TIFFs": ("tif", 2, {"compression": "tiff_lzw"}),
+    "PDFs": ("pdf", 1, {"quality": 90, "resolution": 300}),
+}
+
+
 def room(bench):
+    """Crops and sheets, with the previews that indexing leaves and with none."""
     index = bench.index("train")
-    with serving(index) as address:
-        with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            yield from _in_browser(browser.new_page(), address, index)
-        yield from _crowd(address)
+    # An index that was kept from an earlier run may have lost some.
+    for page in index.pages():
+        page.scan.preview.prepare(None, partial(read_picture, page.path, page.number))
+    with _tab() as tab:
+        with serving(index) as address:
+            yield "from keystroke to the first 20 crops", _typing(tab, address, WORDS)
+            yield "from selection to the assistant's list", _selecting(tab, address, index)
+            yield from _crowd(address)
+        with _empty_cache(), serving(index) as address:
+            yield "from keystroke to the first 20 crops, with an empty cache", _typing(tab, address, WORDS)
+    sheet = ["search", "les", "--limit", 1000, "--index", index.folder, "--sheet", bench.work / "sheet.html"]
+    yield "a contact sheet of 1,000 hits", f"{min(command(*sheet) for _ in range(3)):.1f} s"
+    with _empty_cache():
+        yield "the same with an empty cache", f"{command(*sheet):.1f} s"
 
 
-def _in_browser(page, address, index):
-    def until(selector, least, action, *arguments):
-        page.evaluate(FORGET)
-        return seconds(lambda: (action(*arguments), page.wait_for_function(SHOWN, arg=[selector, least])))
+def previews(bench):
+    """What previews cost while indexing, and what they save on pages that nobody has viewed."""
+    originals = bench.data("washington")
+    for name, folder in [
+        ("grey JPEGs", originals),
+        *((name, _saved_as(name, originals, bench.work)) for name in FORMS),
+    ]:
+        times, index = {"1000": [], "0": []}, inkgrep.Index(bench.work / "previews.inkgrep")
+        with _empty_cache():
+            for megabytes in ("0", "1000") * 3:
+                shutil.rmtree(index.folder, ignore_errors=True)
+                shutil.rmtree(CACHE.folder, ignore_errors=True)
+                with mock.patch.dict(os.environ, INKGREP_PREVIEWS_MB=megabytes):
+                    times[megabytes].append(command("index", folder, "--index", index.folder))
+            size = sum(path.stat().st_size for path in CACHE.folder.iterdir()) / len(index.pages()) / 1000
+            ratio = min(times["1000"]) / min(times["0"])
+            yield f"{name}: indexing with previews, against none", f"{ratio:.2f}×, {size:.0f} KB a page"
+            with _tab() as tab, serving(index) as address:
+                yield f"{name}: from keystroke to the first 20 crops", _typing(tab, address, COMMON_WORDS)
 
+
+def _saved_as(form, originals, work):
+    suffix, enlargement, options = FORMS[form]
+    (folder := work / f"washington-{suffix}").mkdir(exist_ok=True)
+    for path in originals.glob("*.jpg"):
+        if not (copy := folder / f"{path.stem}.{suffix}").exists():
+            page = ImageOps.scale(Image.open(path), enlargement)
+            ImageOps.colorize(page, "#28140a", "#faebc8").save(copy, **options)
+    return folder
+
+
+@contextmanager
+def _empty_cache():
+    with tempfile.TemporaryDirectory() as folder, mock.patch.dict(os.environ, INKGREP_CACHE=folder):
+        yield
+
+
+@contextmanager
+def _tab():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+
+
+def _until(page, selector, least, action, *arguments):
+    page.evaluate(FORGET)
+    return seconds(lambda: (action(*arguments), page.wait_for_function(SHOWN, arg=[selector, least])))
+
+
+def _typing(page, address, words):
     page.goto(address)
-    times = [until(".card img", 20, page.fill, "#query", word) for word in ["dans", *WORDS.split()]]
-    yield "from keystroke to the first 20 crops", spread(times[1:])
+    times = [_until(page, ".card img", 20, page.fill, "#query", word) for word in ["*an*", *words.split()]]
+    return spread(times[1:])
+
+
+def _selecting(page, address, index):
     times = []
     for gram in ("ou", "ent", "ss", "ion", "re", "ch", "ai", "ment"):
         hit = index.search(f"*{gram}*", limit=1)[0]
@@ -43,12 +119,12 @@ def _in_browser(page, address, index):
         page.mouse.move(x, y)
         page.mouse.down()
         page.mouse.move(x + width, y + height)
-        times.append(until(".matches img", 6, page.mouse.up))
-    yield "from selection to the assistant's list", spread(times[1:])
+        times.append(_until(page, ".matches img", 6, page.mouse.up))
+    return spread(times[1:])
 
 
 def _crowd(address):
-    def recogniser(word):
+    def reader(word):
         with httpx.Client(base_url=address, timeout=120) as client:
             answer = client.get("api/search", params={"q": word + "*"})
             answers = [answer] + [
@@ -60,5 +136,5 @@ def _crowd(address):
         return [each.status_code == 200 for each in answers]
 
     with ThreadPoolExecutor(20) as pool:
-        results = [result for own in pool.map(recogniser, (WORDS.split() * 2)[:20]) for result in own]
+        results = [result for own in pool.map(reader, (WORDS.split() * 2)[:20]) for result in own]
     yield "errors with twenty readers at once", f"{results.count(False)} in {len(results)} requests"

@@ -17,8 +17,8 @@ from inkgrep.web.state import State
 router = APIRouter(prefix="/iiif/image")
 
 TILE, LONGEST_SIDE = 512, 3000
-# A region that is asked for as a best fit, with a shorter side of up to this many pixels, is a word in its line.
-CROP_HEIGHT = 200
+# A region that is asked for as a best fit, with a shorter side of up to this many pixels, is a hit in its line or row.
+CROP_HEIGHT = 400
 CONTEXT, PROFILE = "http://iiif.io/api/image/2/context.json", "http://iiif.io/api/image/2/level2.json"
 JSON_LD = "application/ld+json"
 MODES = {"default": None, "color": "RGB", "gray": "L", "bitonal": "1"}
