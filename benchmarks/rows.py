@@ -83,14 +83,17 @@ def numbered_entries(bench, name, pages):
 
 def entries_of(lines, name):
     """A function from a word's box to the number of its entry, if its true line clearly belongs to one."""
-    y, height = (lines.y0 + lines.y1) / 2, np.median(lines.y1 - lines.y0)
+    y, height = np.array([line.baseline[0, 1] for line in lines]), np.median(lines.y1 - lines.y0)
     numbers = [
         k for k, line in enumerate(lines) if re.fullmatch(SERIAL[name], line.text) and lines.x0[k] < lines.x1.max() / 4
     ]
     edge = np.quantile(lines.x1[numbers], 0.2) if numbers else 0
     serials = sorted((k for k in numbers if lines.x0[k] < edge - height / 2), key=y.__getitem__)
     long = [k for k, line in enumerate(lines) if len(line.text) > 25 and not re.match(r"An \d", line.text)]
-    tops = [y[k] for serial in serials for k in [min(long, key=lambda k: abs(y[k] - y[serial]))]]
+    # Short lines may start an entry too. Those of the main column cover a point a little way into it.
+    x = np.median(lines.x0[long] * 0.85 + lines.x1[long] * 0.15)
+    main = np.flatnonzero((lines.x0 < x) & (x < lines.x1))
+    tops = [y[main[abs(y[main] - y[serial]).argmin()]] - height / 4 for serial in serials]
     entries = {k: entry for k in long if (entry := np.searchsorted(tops, y[k], "right") - 1) >= 0}
     entries |= {k: entry for entry, k in enumerate(serials)}
     return lambda box: entries.get(lines.under(box))
@@ -102,7 +105,7 @@ def _whole_and_alone(page, entry_at):
     by_entry, by_row = defaultdict(Counter), Counter()
     for number, line in enumerate(page.lines):
         for k, word in enumerate(line.words):
-            if (entry := entry_at(word.box)) is not None:
+            if re.search(r"\d|\w{3}", word.text) and (entry := entry_at(word.box)) is not None:
                 by_entry[entry][row_of.get((number, k))] += 1
                 by_row[row_of.get((number, k))] += 1
     best = ((counts.total(), *counts.most_common(1)[0]) for counts in by_entry.values())

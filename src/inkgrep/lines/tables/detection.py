@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from inkgrep.lines.tables.columns import profile_of, separators, upright
-from inkgrep.lines.tables.fragments import Fragments
+from inkgrep.lines.tables.fragments import LEVEL, Fragments
 from inkgrep.lines.tables.repeats import gutters
 from inkgrep.lines.tables.rows import rows_of
 from inkgrep.lines.tables.tokens import LONGEST_CELL, Tokens, cohesion, is_legible, is_name_or_number, middles
@@ -53,8 +53,11 @@ def _blocks(tokens: Tokens) -> Iterator[Integers]:
     is_running = right - left > FULL_WIDTH * (np.sort(right)[-1 - outliers] - np.sort(left)[outliers])
     is_running &= np.add.reduceat(cohesion(tokens) < 0.5, starts, dtype=np.int64) == 1  # Its end is its only break.
     is_running &= np.add.reduceat(is_name_or_number(tokens), starts, dtype=np.int64) < PROSE_NAMES * counts
-    order, window = np.argsort(np.add.reduceat(tokens["y"], starts) / counts), np.ones(PARAGRAPH)
-    in_paragraph = np.convolve(np.convolve(is_running[order], window, "valid") == PARAGRAPH, window) > 0  # An opening.
+    y = np.add.reduceat(tokens["y"], starts) / counts
+    order, window = np.argsort(y), np.ones(PARAGRAPH)
+    steps = np.diff(y[order], prepend=-np.inf, append=np.inf)
+    is_running = is_running[order] & (np.minimum(steps[:-1], steps[1:]) > LEVEL)  # No amount stands beside it.
+    in_paragraph = np.convolve(np.convolve(is_running, window, "valid") == PARAGRAPH, window) > 0  # An opening.
     blocks = np.empty(len(starts), np.int64)
     blocks[order] = np.where(in_paragraph, 0, 1 + in_paragraph.cumsum())
     for block in np.flatnonzero(np.bincount(blocks)[1:] >= FEWEST_ROWS) + 1:

@@ -12,7 +12,7 @@ from inkgrep.numeric.kernels import kernel
 # Ridge regression: a table's slope is trusted once its lines hold more than this many squared letter widths of it.
 RIDGE = 300.0
 # In line pitches: the bandwidth of the mean shift, within which two cells are probably level.
-BANDWIDTH = 0.25
+BANDWIDTH = 0.12
 # A column keeps its neighbour's shift and stretch as firmly as so many of its cells would hold them.
 INERTIA, STIFFNESS = 1.0, 4.0
 ITERATIONS = 6
@@ -47,8 +47,9 @@ def aligned(heights: Floats, columns: Integers) -> Floats:
 @kernel
 def _mean_shift(heights: Floats, down: Floats, targets: Floats, shift: float, stretch: float) -> tuple[float, float]:
     """Each height is drawn to the nearest target, under a Gaussian kernel. Both are about in rising order."""
+    first_shift, first_stretch = shift, stretch
     for _ in range(ITERATIONS):
-        pull = torque = 0.0
+        pull, torque = INERTIA * (first_shift - shift), STIFFNESS * (first_stretch - stretch)
         mass, moment, nearest = INERTIA, STIFFNESS, 0
         for k in range(len(heights)):
             y = heights[k] + shift + stretch * down[k]

@@ -1,7 +1,8 @@
 """Rows: the best way to cut a table's fragments, sorted by height, into runs. Dynamic programming finds it.
 
-A row earns a reward for its first fragment in each column, as far as that looks like the start of a cell, and pays a
-fixed cost. So a cut is made only where most columns start afresh, and an entry of several lines stays whole.
+A row earns a reward for its first fragment in each column, and pays a cost that falls with the space above it. So a
+cut is made only where most columns start afresh, and an entry of several lines stays whole. The weights were chosen
+on the real and the drawn registers of `benchmarks/rows.py`.
 """
 
 import numpy as np
@@ -10,54 +11,79 @@ from inkgrep.lines.tables.fragments import Fragments
 from inkgrep.numeric.arrays import Floats, Integers
 from inkgrep.numeric.kernels import kernel
 
-# The rewards for a cell that is a number, that starts with a capital, that starts otherwise, or that may be a stain.
-NUMBER, CAPITAL, OTHER, ILLEGIBLE = 1.2, 0.9, 0.6, 0.2
-# The share of that which is left if the line above seems to wrap into it.
-WRAPPED = 0.25
-# A row costs this share of what a typical one earns: a little under half, so that one with empty cells still stands.
-COST = 0.45
-# A cell of the first column earns this share more at the top of its row. It falls to none in the last column.
-AT_TOP = 0.5
-# A row's cost falls by this share for each pitch by which the space above it is wider than one.
-SPACING = 1.0
-# In pitches: no row is higher, and a wider space counts for no more.
-HIGHEST_ROW, WIDEST_SPACE = 40, 3
+# A fragment earns this much in place of 1 if it may be a stain, or seems to go on from the line above.
+DOUBTFUL = 0.25
+# In a column where this share of the lines start with a capital, a small letter goes on from the line above.
+SOME_CAPITALS = 0.25
+# And where this share do, a capital starts a cell even after a full line.
+MOSTLY_CAPITALS = 0.7
+# In letters: ditto marks and "do" are no longer, and start a cell whatever their case.
+DITTO = 2
+# A row costs this share of what a typical one earns.
+COST = 0.5
+# The first column earns this share more at the top of a row. That fades towards the last column, and over so many
+# pitches downwards. An entry's number stands beside its first line, but its amount often beside its last.
+AT_TOP, TOP_REACH = 0.8, 1.5
+# The cost is 0 below a space this much wider than is usual between rows, and doubled below one as much narrower.
+SPACE_SCALE = 0.5
+# In pitches: the usual space between rows lies in this range, and no row is higher than that.
+ROW_SPACES, HIGHEST_ROW = (0.5, 2.0), 40
 
 
 def rows_of(fragments: Fragments) -> Integers:
     """The row of each fragment."""
-    kinds = [~fragments.is_legible, fragments.is_number, fragments.is_capital]
-    rewards = np.select(kinds, [ILLEGIBLE, NUMBER, CAPITAL], OTHER) * np.where(fragments.is_wrapped, WRAPPED, 1)
-    column, order = fragments.column, np.argsort(fragments.y)
+    column, rewards, order = fragments.column, _rewards(fragments), np.argsort(fragments.y)
     counts = np.bincount(column)
     # Most columns have about one fragment a row, and a number seldom takes two lines.
     expected = max(np.median(counts[counts > 0]), np.bincount(column, fragments.is_number).max())
-    typical = (np.bincount(column, rewards) / np.maximum(counts, expected)).sum()
-    best, starts = np.append(0, np.full(len(order), -np.inf)), np.zeros(len(order) + 1, np.int64)
-    _segment(fragments.y[order], column[order], rewards[order], COST * typical, best, starts, np.full(len(counts), -1))
-    is_first, end = np.zeros(len(order), bool), len(order)
-    while end:
-        is_first[end := starts[end]] = True
-    rows: Integers = (is_first.cumsum() - 1)[np.argsort(order)]
-    return rows
+    cost = COST * (np.bincount(column, rewards) / np.maximum(counts, expected)).sum()
+    y, spaces = fragments.y[order], np.diff(fragments.y[order])
+
+    def cuts(usual_space: float) -> Integers:
+        costs = np.append(0, cost * (1 - (spaces / usual_space - 1) / SPACE_SCALE).clip(-1))
+        return _best_cuts(y, column[order], rewards[order], costs)
+
+    # The first pass shows how far apart rows are. The upper quartile leaves out any cuts that it made within entries.
+    if len(found := cuts(1.0)):
+        found = cuts(np.sort(spaces[found - 1])[len(found) * 3 // 4].clip(*ROW_SPACES))
+    return found.searchsorted(np.argsort(order), "right")
+
+
+def _rewards(fragments: Fragments) -> Floats:
+    is_word, column = fragments.is_legible & ~fragments.is_number & (fragments.letters > DITTO), fragments.column
+    capitals = (np.bincount(column, is_word & fragments.is_capital) / np.bincount(column, is_word).clip(1))[column]
+    is_small = is_word & ~fragments.is_capital & (capitals > SOME_CAPITALS)
+    is_wrapped = fragments.is_wrapped & ~(fragments.is_capital & (capitals > MOSTLY_CAPITALS))
+    return np.where(~fragments.is_legible | is_small | is_wrapped, DOUBTFUL, 1.0)
+
+
+def _best_cuts(y: Floats, columns: Integers, rewards: Floats, costs: Floats) -> Integers:
+    """The fragments that start a row, but for the first."""
+    best, starts = np.append(0, np.full(len(y), -np.inf)), np.zeros(len(y) + 1, np.int64)
+    _segment(y, columns, rewards, costs, best, starts, np.full(columns.max() + 1, -1))
+    cuts = [len(y)]
+    while start := starts[cuts[-1]]:
+        cuts.append(start)
+    return np.array(cuts[:0:-1], np.int64)
 
 
 @kernel
 def _segment(
-    y: Floats, columns: Integers, rewards: Floats, cost: float, best: Floats, starts: Integers, seen: Integers
+    y: Floats, columns: Integers, rewards: Floats, costs: Floats, best: Floats, starts: Integers, seen: Integers
 ) -> None:
-    """For the first k fragments by height, `best[k]` is their best score, and `starts[k]` the start of its last row.
+    """For the first k fragments, `best[k]` becomes their best score and `starts[k]` the start of their last row.
 
-    `seen` has, for each column, the last start of a row that has had a fragment there.
+    `seen` has, for each column, the start of the last row in which it was rewarded.
     """
     for start in range(len(y)):
-        space = min(y[start] - y[start - 1], WIDEST_SPACE) if start else 1.0
-        score = best[start] - cost * (1 - SPACING * (space - 1))
+        score = best[start] - costs[start]
         for k in range(start, len(y)):
-            if y[k] - y[start] > HIGHEST_ROW:
+            depth = y[k] - y[start]
+            if depth > HIGHEST_ROW:
                 break
             if seen[columns[k]] != start:
                 seen[columns[k]] = start
-                score += rewards[k] * (1 + AT_TOP * (y[k] - y[start] < 0.5) * (1 - columns[k] / len(seen)))
+                bonus = AT_TOP * max(0.0, 1 - (depth / TOP_REACH) ** 2) * (1 - columns[k] / len(seen))
+                score += rewards[k] * (1 + bonus)
             if score > best[k + 1]:
                 best[k + 1], starts[k + 1] = score, start
