@@ -1,15 +1,17 @@
 """Finding a page's tables: blocks between paragraphs, their columns, their rows, and whether they are tables."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from inkgrep.lines.tables.columns import profile_of, separators, upright
 from inkgrep.lines.tables.fragments import LEVEL, Fragments
 from inkgrep.lines.tables.repeats import gutters
-from inkgrep.lines.tables.rows import rows_of
-from inkgrep.lines.tables.tokens import LONGEST_CELL, Tokens, cohesion, is_legible, is_name_or_number, middles
+from inkgrep.lines.tables.rows import MOSTLY_CAPITALS, rows_of
+from inkgrep.lines.tables.tokens import Tokens, cohesion, is_legible, is_name_or_number, middles
 from inkgrep.numeric.arrays import Flags, Integers
 
 FEWEST_ROWS = 3
@@ -90,18 +92,25 @@ def _tables_in(page: Tokens, own: Integers, may_be_several: bool = True) -> Iter
 
 
 def _is_table(fragments: Fragments, inside: Flags, cells: Flags) -> bool:
-    """Whether enough columns hold cells, rather than prose or notes in its margin. `cells` is (row, column)."""
-    short = numeric = prose = 0
-    for column in np.flatnonzero(cells.sum(axis=0) >= max(FEWEST_ROWS, len(cells) / 2)):
-        own = inside & (fragments.column == column)
-        letters, is_numeric = np.median(fragments.letters[own]), fragments.is_number[own].mean() >= 0.5
-        if letters > SHORT_CELL and fragments.is_name[own].mean() < 0.5:
-            prose += letters > LONGEST_CELL
-        elif np.median(fragments.confidence[own]) > READABLE and (is_numeric or letters > INITIAL):
-            short, numeric = short + 1, numeric + is_numeric
-    if short >= 3 or (short == 2 and numeric):
+    """Whether enough columns hold cells, rather than prose and notes in its margin. `cells` is (row, column)."""
+    usual = np.flatnonzero(cells.sum(axis=0) >= max(FEWEST_ROWS, len(cells) / 2))
+    kinds = Counter(_kind(fragments, inside & (fragments.column == column)) for column in usual)
+    short = kinds["numbers"] + kinds["words"]
+    if short >= 3 or (short == 2 and kinds["numbers"]):
         return True
-    is_plain = len(cells) >= FEWEST_PLAIN_ROWS and np.bincount(fragments.column[inside]).max() < PLAIN_HEIGHT * len(
-        cells
-    )
-    return bool(is_plain and (prose < 2 if numeric else short == 2 and not prose))
+    lines = np.bincount(fragments.column[inside]).max()
+    if len(cells) < FEWEST_PLAIN_ROWS or lines > PLAIN_HEIGHT * len(cells):
+        return False
+    if kinds["numbers"]:
+        return kinds["prose"] + kinds["entries"] < 2
+    return short > 0 and short + kinds["entries"] == 2 and not kinds["prose"]
+
+
+def _kind(fragments: Fragments, own: Flags) -> Literal["numbers", "words", "entries", "prose", "noise"]:
+    """What a column holds. Entries are long, like prose, but each starts with a capital."""
+    letters = np.median(fragments.letters[own])
+    if letters > SHORT_CELL and fragments.is_name[own].mean() < 0.5:
+        return "entries" if fragments.is_capital[own].mean() > MOSTLY_CAPITALS else "prose"
+    if np.median(fragments.confidence[own]) < READABLE:
+        return "noise"
+    return "numbers" if fragments.is_number[own].mean() >= 0.5 else "words" if letters > INITIAL else "noise"
