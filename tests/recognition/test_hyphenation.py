@@ -1,6 +1,6 @@
 import pytest
 
-from inkgrep.recognition.hyphenation import LineEnds, line_ends
+from inkgrep.recognition.hyphenation import LineEnds, joined, line_ends
 
 
 @pytest.mark.parametrize(
@@ -33,3 +33,11 @@ def test_a_word_may_run_over_three_lines():
         LineEnds("circumstance", "", "circumstance", "="),
         LineEnds("circumstance", "="),
     ]
+
+
+def test_hits_and_cells_join_words_by_the_same_rule():
+    assert (
+        joined(["the Compa-", "ny at Saint-", "Denis in 1851-", "52"], "en")
+        == "the Company at Saint- Denis in 1851- 52"
+    )
+    assert joined(["the Compa=", "=ny left"], "en", parts=["Compa", "ny"]) == "Company"

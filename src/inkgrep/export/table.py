@@ -25,7 +25,10 @@ class Record(NamedTuple):
 def write_row(file: TextIO, cells: Iterable[object]) -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe, and so stays text."""
     formula = ("=", "+", "-", "@", "\t", "\r")
-    csv.writer(file).writerow(f"'{c}" if isinstance(c, str) and c.startswith(formula) else c for c in cells)
+    cells = [f"'{cell}" if isinstance(cell, str) and cell.startswith(formula) else cell for cell in cells]
+    # LibreOffice also splits at semicolons and tabs, unless they are quoted.
+    needs_quotes = any(isinstance(cell, str) and (";" in cell or "\t" in cell) for cell in cells)
+    csv.writer(file, quoting=csv.QUOTE_NONNUMERIC if needs_quotes else csv.QUOTE_MINIMAL).writerow(cells)
 
 
 def csv_lines(

@@ -1,6 +1,6 @@
 """The arrays that pass between the packages, with their axes and coordinate spaces."""
 
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -28,3 +28,15 @@ def offsets(counts: ArrayLike) -> Integers:
 def spans(starts: Integers, lengths: NDArray[np.integer]) -> Integers:
     """The numbers of many ranges, one after another."""
     return np.arange(lengths.sum()) + np.repeat(starts - (lengths.cumsum() - lengths), lengths)
+
+
+def run_starts(values: NDArray[Any]) -> Flags:
+    """Which values differ from the one before them. The first does."""
+    starts = np.ones(len(values), bool)
+    starts[1:] = values[1:] != values[:-1]
+    return starts
+
+
+def run_lengths(starts: Integers, total: int) -> Integers:
+    """Of consecutive runs that fill `total` places."""
+    return np.concatenate([starts[1:], [total]]) - starts

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from inkgrep.lines.tables.detection import find_tables
 from inkgrep.lines.tables.tokens import Tokens
-from inkgrep.numeric.arrays import Integers
+from inkgrep.numeric.arrays import Integers, run_starts
 from inkgrep.recognition.alphabet import Alphabet
 from inkgrep.recognition.page_arrays import PageArrays
 from inkgrep.recognition.tokens import page_tokens
@@ -57,11 +57,11 @@ def _place(table: Tokens, outside: Tokens) -> int:
 
 def _merged(spans: NDArray[Any], page: PageArrays) -> NDArray[Any]:
     """From a span for each token to as few as cover all the page's frames."""
-    is_first = np.diff(spans["line"], prepend=-1) != 0
+    is_first = run_starts(spans["line"])
     firsts = np.zeros(len(page.lines), SPAN)
     firsts["row"] = OUTSIDE
     firsts[spans["line"][is_first]] = spans[is_first]
     firsts["start"], firsts["line"] = page.first_frames[:-1], range(len(page.lines))
-    is_new = (np.diff(spans["row"], prepend=0) != 0) | (np.diff(spans["column"], prepend=0) != 0)
+    is_new = run_starts(spans["row"]) | run_starts(spans["column"])
     spans = np.concatenate([firsts, spans[is_new & ~is_first]])
     return spans[np.argsort(spans["start"])]

@@ -5,7 +5,7 @@ import numpy as np
 from inkgrep.lines.line import MARGIN
 from inkgrep.lines.order import LEAST_COSINE, axes_of_runs
 from inkgrep.lines.tables.tokens import TOKEN, Tokens
-from inkgrep.numeric.arrays import Floats, Integers, Points
+from inkgrep.numeric.arrays import Floats, Integers, Points, run_lengths, run_starts
 from inkgrep.recognition.alphabet import BLANK, GAP, Alphabet
 from inkgrep.recognition.page_arrays import PageArrays
 from inkgrep.recognition.posteriors import best_symbols
@@ -16,11 +16,12 @@ def page_tokens(page: PageArrays, alphabet: Alphabet) -> tuple[Tokens, Integers]
     symbols, neg_log_probs = best_symbols(page.posteriors)
     is_space = symbols == alphabet.symbols.index(" ")
     is_space[page.first_frames[1:] - 1] = True
-    frames = np.flatnonzero((symbols != BLANK) & ~is_space & (np.diff(symbols, prepend=BLANK) != 0))
+    frames = np.flatnonzero((symbols != BLANK) & ~is_space & run_starts(symbols))
     if not len(frames):
         return np.empty(0, TOKEN), frames
-    starts = np.flatnonzero(np.diff(is_space.cumsum()[frames], prepend=-1))
-    counts = np.diff(starts, append=len(frames))
+    spaces_before = np.flatnonzero(is_space).searchsorted(frames)
+    starts = np.flatnonzero(run_starts(spaces_before))
+    counts = run_lengths(starts, len(frames))
     letters = alphabet.letter_of[symbols[frames]]
 
     tokens = np.empty(len(starts), TOKEN)
@@ -36,14 +37,14 @@ def page_tokens(page: PageArrays, alphabet: Alphabet) -> tuple[Tokens, Integers]
     edges = np.array([frames[starts] - 1, frames[starts + counts - 1] + 2]) - page.first_frames[lines]
     x, y = _on_curves(page, points, lines, alphabet.along(edges, page.lines["frames"][lines]))
     tokens["left"], tokens["right"], tokens["y"] = x.min(axis=0), x.max(axis=0), y.mean(axis=0)
-    spaces = np.append(0, np.flatnonzero(is_space))[is_space.cumsum()[frames[starts]]]
+    spaces = np.append(0, np.flatnonzero(is_space))[spaces_before[starts]]
     is_level = (page.runs @ axes[0] >= LEAST_COSINE * np.hypot(*page.runs.T))[lines]
     return tokens[is_level], spaces[is_level]
 
 
 def _on_curves(page: PageArrays, points: Points, lines: Integers, along: Floats) -> tuple[Floats, Floats]:
     """`Line.to_page` for many lines, in the space of `points`: the curves are interpolated as one."""
-    knots = np.append(0, np.hypot(*np.diff(page.points, axis=0).T).cumsum(dtype=np.float64))
+    knots = np.append(0, np.hypot(*(page.points[1:] - page.points[:-1]).T).cumsum(dtype=np.float64))
     start, end = knots[page.first_points[lines]], knots[page.first_points[lines + 1] - 1]
     wanted = start + (along - MARGIN) * page.lines["size"][lines]
     within = wanted.clip(start, end)

@@ -1,15 +1,17 @@
 """What NEAR means: one row of a table or, in running text, the same or a neighbouring line."""
 
+import heapq
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from inkgrep.lines.order import axes_of_runs
-from inkgrep.numeric.arrays import Flags, Floats, Integers
+from inkgrep.numeric.arrays import Flags, Integers, run_starts
 from inkgrep.recognition.page_arrays import PageArrays
 from inkgrep.recognition.page_tables import OUTSIDE
-from inkgrep.search.matches import Matches, scaled
-from inkgrep.store.shard import Slot
+from inkgrep.search.matches import Matches
+from inkgrep.store.shard import Shard, Slot
 from inkgrep.store.texts import Texts
 
 # In letter widths: how far apart the middles of two level lines, and of two neighbouring lines, may be.
@@ -18,53 +20,56 @@ LEVEL, NEXT_LINE = 1.1, 8.0
 LONGEST_NOTE = 28
 
 
-def near_each_other(texts: Texts, found: Sequence[Matches], floor: float) -> Matches:
-    """A match for each of the first term's that has every other term near it. Those under `floor` may be missing.
+def near_each_other(texts: Texts, found: Sequence[Matches], floor: float, limit: int | None = None) -> Matches:
+    """The first term's matches that have each other term near them, and score `floor` or more.
 
-    Its score is multiplied by that of the best match of each other term, which becomes one of its partners.
+    A score is multiplied by that of each other term's best match nearby, which becomes a partner. Pages are visited by
+    falling upper bound, so with a `limit` the tables of most need not be found.
     """
-    matches, partners = found[0], list[Matches]()
-    for others in found[1:]:
-        best = _best_nearby(texts, matches, others, floor)
-        kept = best >= 0
-        partners = [*(each[kept] for each in partners), others[best[kept]]]
-        matches = scaled(matches[kept], partners[-1]["score"])
-    groups: dict[frozenset[tuple[int, int]], int] = {}
-    for k, (own, *rest) in enumerate(
-        zip(*(each[["first", "last"]].tolist() for each in (matches, *partners)), strict=True)
-    ):
-        matches["partners"][k] = tuple(rest)
-        groups.setdefault(frozenset([own, *rest]), k)  # `a NEAR a` finds each pair from both its ends.
-    return matches[list(groups.values())]
+    by_page = [_by_page(texts.shard, matches) for matches in found]
+    bounds = {
+        slot: math.prod(pages[slot]["score"].max() for pages in by_page)
+        for slot in set(by_page[0]).intersection(*by_page[1:])
+    }
+    results, best_scores = [found[0][:0]], list[float]()
+    for slot in sorted(bounds, key=lambda slot: (-bounds[slot], slot)):
+        if bounds[slot] < floor:
+            break
+        results.append(_on_page(texts, slot, [pages[slot] for pages in by_page]))
+        if limit is not None:
+            best_scores = heapq.nlargest(limit + 1, [*best_scores, *results[-1]["score"].tolist()])
+            floor = max([floor, *best_scores[limit:]])
+    matches = np.concatenate(results)
+    return matches[matches["score"] >= floor]
 
 
-def _best_nearby(texts: Texts, matches: Matches, others: Matches, floor: float) -> Integers:
-    """For each match, the number of the best of the `others` near it, or -1. Nothing is near itself."""
-    here, there = texts.shard.locate(matches["first"]), texts.shard.locate(others["first"])
-    mine, theirs, best = _by_page(here.reading), _by_page(there.reading), np.full(len(matches), -1)
-    for reading in mine.keys() & theirs.keys():
-        own, other = mine[reading], theirs[reading]
-        if matches["score"][own].max() * others["score"][other].max() < floor:
-            continue
-        slot = Slot(int(here.segment[own[0]]), int(here.page[own[0]]))
-        start = texts.shard.lines(slot).start
-        first_frame, tables = texts.shard.first_frame_id(slot.segment, start), texts.tables(slot)
-        first, last = matches["first"][own, None], matches["last"][own, None]
-        other_first, other_last = others["first"][other], others["last"][other]
-        rows = tables.at(first - first_frame)["row"]
-        near = rows == tables.at(other_first - first_frame)["row"]
-        if (near & (rows == OUTSIDE)).any():
-            lines = _near_lines(texts.shard.page(slot), here.line[own] - start, there.line[other] - start)
-            near &= lines | (rows != OUTSIDE)
-        scores: Floats = (near & ((last < other_first) | (first > other_last))) * others["score"][other]
-        best[own] = np.where(scores.max(axis=1) > 0, other[scores.argmax(axis=1)], -1)
-    return best
+def _by_page(shard: Shard, matches: Matches) -> dict[Slot, Matches]:
+    matches = matches[np.argsort(matches["first"], kind="stable")]
+    where = shard.locate(matches["first"])
+    starts = np.flatnonzero(run_starts(where.reading))
+    slots = map(Slot, where.segment[starts].tolist(), where.page[starts].tolist())
+    return dict(zip(slots, np.split(matches, starts)[1:], strict=True))
 
 
-def _by_page(readings: Integers) -> dict[int, Integers]:
-    order = np.argsort(readings, kind="stable")
-    distinct, starts = np.unique(readings[order], return_index=True)
-    return dict(zip(distinct.tolist(), np.split(order, starts)[1:], strict=True))
+def _on_page(texts: Texts, slot: Slot, found: Sequence[Matches]) -> Matches:
+    page, start = texts.shard.page(slot), texts.shard.first_frame_id(slot.segment, texts.shard.lines(slot).start)
+    matches, (here, *theres) = found[0].copy(), (texts.tables(slot).at(each["first"] - start) for each in found)
+    spans = [matches[["first", "last"]].tolist()]
+    for others, there in zip(found[1:], theres, strict=True):
+        near = here["row"][:, None] == there["row"]
+        if (in_prose := near & (there["row"] == OUTSIDE)).any():
+            near &= ~in_prose | _near_lines(page, here["line"], there["line"])
+        # Nothing is near itself.
+        near &= (matches["last"][:, None] < others["first"]) | (matches["first"][:, None] > others["last"])
+        scores = near * others["score"]
+        matches["score"] *= scores.max(axis=1)
+        spans.append(others[["first", "last"]][scores.argmax(axis=1)].tolist())
+    distinct: dict[frozenset[tuple[int, int]], int] = {}
+    for k in np.flatnonzero(matches["score"]).tolist():
+        own, *partners = (each[k] for each in spans)
+        matches["partners"][k] = tuple(partners)
+        distinct.setdefault(frozenset([own, *partners]), k)  # `a NEAR a` finds each pair from both its ends.
+    return matches[list(distinct.values())]
 
 
 def _near_lines(page: PageArrays, some: Integers, others: Integers) -> Flags:

@@ -64,57 +64,37 @@ class Results:
 
     def hit(self, rank: int) -> Hit:
         k, page = self._match[rank], self.pages[self.page_of[rank]]
-        match = self._matches[k]
-        open_start, open_end = match["open_start"], match["open_end"]
-        segment = int(self._firsts.segment[k])
-        slot = Slot(segment, int(self._firsts.page[k]))
-        size = self.snapshot.shard.arrays[segment].size(slot.page)
-        numbers = range(self._firsts.line[k], self._lasts.line[k] + 1)
-        lines = [self.snapshot.annotations.transcript(segment, number) for number in numbers]
-        matched = [[line.marks[0], line.marks[-1]] if line.marks else [0, len(line) - 1] for line in lines]
-        matched[0][0], matched[-1][1] = int(self._firsts.frame[k]), int(self._lasts.frame[k])
-        matched = [sorted(span) for span in matched]
-        words = [list(span) for span in matched]
-        # A letter that is as likely in either of two frames may have been matched in the second and read in the first.
-        words[0][0] -= words[0][0] - 1 in lines[0].marks
-        if open_start:
-            words[0][0] = lines[0].word(*matched[0])[0]
-        if open_end:
-            words[-1][1] = lines[-1].word(*matched[-1])[1]
-        edges = [line.ink(*span) for line, span in zip(lines, words, strict=True)]
+        match, shard, annotations = self._matches[k], self.snapshot.shard, self.snapshot.annotations
+        slot = Slot(int(self._firsts.segment[k]), int(self._firsts.page[k]))
+        size = shard.arrays[slot.segment].size(slot.page)
+        lines = [annotations.transcript(slot.segment, n) for n in range(self._firsts.line[k], self._lasts.line[k] + 1)]
+        ends = int(self._firsts.frame[k]), int(self._lasts.frame[k])
+        words, edges, letters = _extents(lines, *ends, match["open_start"], match["open_end"])
         boxes = [line.box(*span, size) for line, span in zip(lines, edges, strict=True)]
-
-        line, (start, end) = lines[0], edges[0]
-        inner = line.letters(*matched[0])
-        inner = (
-            inner[0] if open_start and matched[0][0] > words[0][0] else start,
-            inner[1] if matched[0][1] < words[0][1] else end,
-        )
-        context = " ".join(each.text for each in lines)
-        before, after = line.around(*words[0])[0], lines[-1].around(*words[-1])[2]
-        parts = [each.spelt(*span) for each, span in zip(lines, words, strict=True)]
         partners = tuple(self._box_of(first, last, size) for first, last in match["partners"] or ())
-        context_boxes = [_context_box(each, *own, size) for each, own in zip(lines, edges, strict=True)]
-        context_boxes[0] = enclosing([context_boxes[0], *partners])
-        row, column = self.snapshot.annotations.rows(slot).at(
-            int(match["first"]) - self.snapshot.shard.first_frame_id(segment, self.snapshot.shard.lines(slot).start)
-        )
+        around = [_context_box(line, *span, size) for line, span in zip(lines, edges, strict=True)]
+
+        texts, language = [line.text for line in lines], self.snapshot.texts.page(slot).language
+        context = " ".join(texts)
+        before, after = lines[0].around(*words[0])[0], lines[-1].around(*words[-1])[2]
+        page_start = shard.first_frame_id(slot.segment, shard.lines(slot).start)
+        row, column = annotations.rows(slot).at(int(match["first"]) - page_start)
         return Hit(
             query=self._query,
             page=page.path,
             page_number=page.number,
             page_size=size,
             box=boxes[0],
-            match_box=boxes[0] if inner == edges[0] else line.box(*inner, size),
+            match_box=boxes[0] if letters == edges[0] else lines[0].box(*letters, size),
             continued=tuple(boxes[1:]),
-            text=joined([each.text for each in lines], self.snapshot.texts.page(slot).language, parts),
+            text=joined(texts, language, [line.spelt(*span) for line, span in zip(lines, words, strict=True)]),
             context=context,
             score=float(match["score"]),
             text_span=(len(before), len(context) - len(after)),
-            context_boxes=tuple(context_boxes),
-            turns=quarter_turns(line.line.centre[-1] - line.line.centre[0]),
+            context_boxes=(enclosing([around[0], *partners]), *around[1:]),
+            turns=quarter_turns(lines[0].line.centre[-1] - lines[0].line.centre[0]),
             record=page,
-            letter_width=self.snapshot.shard.arrays[segment].letter_width(slot.page),
+            letter_width=shard.arrays[slot.segment].letter_width(slot.page),
             table_row=row,
             column=column,
             partners=partners,
@@ -123,13 +103,34 @@ class Results:
         )
 
     def _box_of(self, first: int, last: int, page_size: tuple[int, int]) -> Box:
-        """Of the words between two frame ids, as far as they lie in one line."""
+        """Of the letters between two frame ids, as far as they lie in one line."""
         where = self.snapshot.shard.locate(np.array([first]))
         line, start = (
             self.snapshot.annotations.transcript(int(where.segment[0]), int(where.line[0])),
             int(where.frame[0]),
         )
-        return line.box(*line.ink(*line.word(start, min(start + last - first, len(line) - 1))), page_size)
+        return line.box(*line.ink(start, min(start + last - first, len(line) - 1)), page_size)
+
+
+def _extents(
+    lines: Sequence[Transcript], first: int, last: int, open_start: bool, open_end: bool
+) -> tuple[list[list[int]], list[tuple[float, float]], tuple[float, float]]:
+    """In each line of a match, the span of its words and the edges of their ink; and the edges of its letters in the
+    first. `first` is a frame of the first line, and `last` one of the last."""
+    matched = [[line.marks[0], line.marks[-1]] if line.marks else [0, len(line) - 1] for line in lines]
+    matched[0][0], matched[-1][1] = first, last
+    matched = [sorted(span) for span in matched]
+    words = [list(span) for span in matched]
+    # A letter that is as likely in either of two frames may have been matched in the second and read in the first.
+    words[0][0] -= words[0][0] - 1 in lines[0].marks
+    if open_start:
+        words[0][0] = lines[0].word(*matched[0])[0]
+    if open_end:
+        words[-1][1] = lines[-1].word(*matched[-1])[1]
+    edges = [line.ink(*span) for line, span in zip(lines, words, strict=True)]
+    inner = lines[0].letters(*matched[0])
+    start = inner[0] if open_start and matched[0][0] > words[0][0] else edges[0][0]
+    return words, edges, (start, inner[1] if matched[0][1] < words[0][1] else edges[0][1])
 
 
 def _context_box(line: Transcript, start: float, end: float, page_size: tuple[int, int]) -> Box:

@@ -12,11 +12,11 @@ from inkgrep.lines.tables.fragments import LEVEL, Fragments
 from inkgrep.lines.tables.repeats import gutters
 from inkgrep.lines.tables.rows import MOSTLY_CAPITALS, rows_of
 from inkgrep.lines.tables.tokens import Tokens, cohesion, is_legible, is_name_or_number, middles
-from inkgrep.numeric.arrays import Flags, Integers
+from inkgrep.numeric.arrays import Flags, Integers, run_lengths, run_starts
 
 FEWEST_ROWS = 3
 # Two columns prove less, so they need this many rows, of no more than this many lines on average.
-FEWEST_PLAIN_ROWS, PLAIN_HEIGHT = 6, 1.4
+FEWEST_PLAIN_ROWS, PLAIN_HEIGHT = 5, 1.4
 # So many lines in a row make a paragraph, if each spans this share of the writing without a break.
 PARAGRAPH, FULL_WIDTH = 3, 0.8
 # And if less than this share of its words are names and numbers. German prose has about 0.4.
@@ -46,10 +46,10 @@ def find_tables(tokens: Tokens) -> list[Table]:
 
 def _blocks(tokens: Tokens) -> Iterator[Integers]:
     """The numbers of the tokens between each two paragraphs of running text."""
-    starts = np.flatnonzero(np.diff(tokens["line"], prepend=-1))
+    starts = np.flatnonzero(run_starts(tokens["line"]))
     if len(starts) < FEWEST_ROWS:
         return
-    counts = np.diff(starts, append=len(tokens))
+    counts = run_lengths(starts, len(tokens))
     left, right = tokens["left"][starts], tokens["right"][starts + counts - 1]
     outliers = len(starts) // 10
     is_running = right - left > FULL_WIDTH * (np.sort(right)[-1 - outliers] - np.sort(left)[outliers])
@@ -95,22 +95,27 @@ def _is_table(fragments: Fragments, inside: Flags, cells: Flags) -> bool:
     """Whether enough columns hold cells, rather than prose and notes in its margin. `cells` is (row, column)."""
     usual = np.flatnonzero(cells.sum(axis=0) >= max(FEWEST_ROWS, len(cells) / 2))
     kinds = Counter(_kind(fragments, inside & (fragments.column == column)) for column in usual)
-    short = kinds["numbers"] + kinds["words"]
-    if short >= 3 or (short == 2 and kinds["numbers"]):
-        return True
-    lines = np.bincount(fragments.column[inside]).max()
-    if len(cells) < FEWEST_PLAIN_ROWS or lines > PLAIN_HEIGHT * len(cells):
+    short, long = kinds["numbers"] + kinds["names"] + kinds["words"], kinds["entries"] + kinds["prose"]
+    if not kinds["numbers"] and not kinds["names"] and not kinds["entries"]:
         return False
+    if short >= 3 or (short == 2 and long and kinds["numbers"]):
+        return True
+    if len(cells) < FEWEST_PLAIN_ROWS:
+        return False
+    # A text with numbered paragraphs, or with a list of names beside it, is no table.
+    is_plain = bool(np.bincount(fragments.column[inside]).max() < PLAIN_HEIGHT * len(cells))
     if kinds["numbers"]:
-        return kinds["prose"] + kinds["entries"] < 2
-    return short > 0 and short + kinds["entries"] == 2 and not kinds["prose"]
+        return short == 2 or (long == 1 and (is_plain or not kinds["prose"]))
+    return is_plain and short > 0 and short + long == 2 and not kinds["prose"]
 
 
-def _kind(fragments: Fragments, own: Flags) -> Literal["numbers", "words", "entries", "prose", "noise"]:
-    """What a column holds. Entries are long, like prose, but each starts with a capital."""
-    letters = np.median(fragments.letters[own])
+def _kind(fragments: Fragments, own: Flags) -> Literal["numbers", "names", "words", "entries", "prose", "noise"]:
+    """What a column holds. Names are short words, and entries long lines, that start with a capital."""
+    letters, has_capitals = np.median(fragments.letters[own]), fragments.is_capital[own].mean() > MOSTLY_CAPITALS
     if letters > SHORT_CELL and fragments.is_name[own].mean() < 0.5:
-        return "entries" if fragments.is_capital[own].mean() > MOSTLY_CAPITALS else "prose"
+        return "entries" if has_capitals else "prose"
     if np.median(fragments.confidence[own]) < READABLE:
         return "noise"
-    return "numbers" if fragments.is_number[own].mean() >= 0.5 else "words" if letters > INITIAL else "noise"
+    if fragments.is_number[own].mean() >= 0.5:
+        return "numbers"
+    return "noise" if letters <= INITIAL else "names" if has_capitals else "words"

@@ -6,7 +6,7 @@ import numpy as np
 
 from inkgrep.lines.tables.levelling import aligned, straightened
 from inkgrep.lines.tables.tokens import LONGEST_CELL, Tokens, cohesion, is_legible, is_name_or_number, middles
-from inkgrep.numeric.arrays import Flags, Floats, Integers
+from inkgrep.numeric.arrays import Flags, Floats, Integers, run_lengths, run_starts
 
 # A fragment is a number or a date if at least this share of its letters are digits.
 DIGITS = 0.25
@@ -46,7 +46,7 @@ class Fragments:
     def of(cls, tokens: Tokens, between: Floats) -> "Fragments":
         """`between` are the separators of the columns."""
         columns = between.searchsorted(middles(tokens))
-        is_first = (np.diff(tokens["line"], prepend=-1) != 0) | (np.diff(columns, prepend=-1) != 0)
+        is_first = run_starts(tokens["line"]) | run_starts(columns)
         starts = np.flatnonzero(is_first)
         order = np.lexsort((tokens["y"][starts], columns[starts]))
         firsts, column = tokens[starts[order]], columns[starts[order]]
@@ -55,7 +55,7 @@ class Fragments:
             sums: Floats = np.add.reduceat(values, starts, dtype=np.float64)[order]
             return sums
 
-        counts, letters = np.diff(starts, append=len(tokens))[order], total(tokens["letters"]).astype(np.int64)
+        counts, letters = run_lengths(starts, len(tokens))[order], total(tokens["letters"]).astype(np.int64)
         y = total(straightened(tokens)) / counts
         y /= _pitch(y, column)
         right = np.maximum.reduceat(tokens["right"], starts)[order]

@@ -22,6 +22,8 @@ MOST_SIDE_BY_SIDE = 4
 PERIODS = (0.9, 1.25)
 # In periods: the gutter lies between this far before the place where the next table starts, and that far after it.
 GUTTER = (-0.12, 0.04)
+# Less than this share of the lines cross it.
+CLEAR = 0.4
 
 
 def gutters(tokens: Tokens, writing: Floats, between: Floats) -> Floats:
@@ -39,7 +41,9 @@ def gutters(tokens: Tokens, writing: Floats, between: Floats) -> Floats:
         fits = np.min([_autocorrelations(profile, periods) for profile in profiles], axis=0)
         if fits.max(initial=0) >= REPEATS:
             windows = (start + periods[fits.argmax()] * np.add.outer(range(1, count), GUTTER)).astype(np.int64)
-            return np.array([left + writing[left:right].argmin() for left, right in windows]) / BINS
+            cuts = np.array([left + writing[left:right].argmin() for left, right in windows])
+            if writing[cuts].max() < CLEAR * writing.max():
+                return cuts / BINS
     return np.empty(0)
 
 

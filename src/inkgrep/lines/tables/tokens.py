@@ -35,8 +35,10 @@ def middles(tokens: Tokens) -> Floats:
 
 def cohesion(tokens: Tokens) -> Floats:
     """For each token, 1 if the next follows it as in a sentence, 0 if it lies far off or in another line."""
-    gaps = np.where(np.diff(tokens["line"]) == 0, tokens["left"][1:] - tokens["right"][:-1], np.inf)
-    return np.append(np.interp(gaps, (SPACE, WIDE_SPACE), (1, 0)), 0)
+    lines, cohesions = tokens["line"], np.zeros(len(tokens))
+    gaps = tokens["left"][1:] - tokens["right"][:-1]
+    cohesions[:-1] = np.interp(gaps, (SPACE, WIDE_SPACE), (1, 0)) * (lines[1:] == lines[:-1])
+    return cohesions
 
 
 def is_legible(tokens: Tokens) -> Flags:
