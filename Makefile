@@ -4,8 +4,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 # On Linux, PyPI's torch brings several GB of CUDA. PIP_EXTRA_INDEX_URL=https://download.pytorch.org/whl/cpu avoids that.
 TORCH ?= torch==2.13.0
+OPENSEARCH ?= .venv-opensearch
 
-.PHONY: demo test lint benchmark
+.PHONY: demo test lint benchmark opensearch
 
 demo: .venv/.plain
 	$(BIN)/inkgrep demo $(if $(SCANS),"$(SCANS)")
@@ -23,6 +24,10 @@ lint: .venv/.full
 benchmark: .venv/.full .venv-peer/.ready
 	$(BIN)/python -m benchmarks $(or $(SHARED),../shared) --peer-python .venv-peer/bin/python $(PARTS)
 
+# The export on a real server. Its file is not named test_*, so that `make test` needs no Java.
+opensearch: .venv/.full $(OPENSEARCH)/.ready
+	INKGREP_OPENSEARCH="$(abspath $(OPENSEARCH))" $(BIN)/pytest --capture no tests/export/live_opensearch.py
+
 .venv/.plain: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable .
@@ -35,4 +40,9 @@ benchmark: .venv/.full .venv-peer/.ready
 .venv-peer/.ready:
 	$(PYTHON) -m venv .venv-peer
 	.venv-peer/bin/pip install --quiet rapidocr onnxruntime rapidfuzz lxml
+	touch $@
+
+$(OPENSEARCH)/.ready:
+	micromamba create --quiet --yes --prefix "$(abspath $(OPENSEARCH))" --override-channels --channel conda-forge "opensearch>=3"
+	mkdir -p "$(OPENSEARCH)/libexec/opensearch/plugins"
 	touch $@

@@ -39,6 +39,7 @@ class Format(StrEnum):
     tei = "tei"
     text = "text"
     pdf = "pdf"
+    opensearch = "opensearch"
 
 
 def lines(
@@ -71,7 +72,7 @@ def export(
     within: WithinOption = None,
     where: WhereOption = None,
 ) -> None:
-    """Write the best readings as PAGE, ALTO, TEI, text or PDF."""
+    """Write the best readings as PAGE, ALTO, TEI, text or PDF, or the likely ones for OpenSearch."""
     with progress_bar("Exporting") as show:
         exported = library_of(folders).export(out, output.value, show, within or None, fields_wanted(where))
     _finish(exported, out)

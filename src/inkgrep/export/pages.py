@@ -28,7 +28,9 @@ from inkgrep.scans.sidecars import page_stem
 from inkgrep.sources.fingerprints import recent_hash
 
 XmlFormat: TypeAlias = Literal["page", "alto"]
-Format: TypeAlias = Literal["page", "alto", "tei", "text", "pdf"]
+ScanFormat: TypeAlias = Literal["page", "alto", "tei", "text", "pdf"]
+"""Those that are written scan by scan."""
+Format: TypeAlias = Literal[ScanFormat, "opensearch"]
 Group: TypeAlias = Iterable[tuple[Path, bytes]]
 """The names and contents of files that are of use only together, such as a page's XML and its image."""
 
@@ -103,7 +105,7 @@ class ReadingJob:
     scan: Path
     out: Path
     name: Path
-    format: Format
+    format: ScanFormat
     hash: str
     count: int
     """Of the scan's pages, read or not."""

@@ -67,6 +67,10 @@ def export_readings(
 ) -> Exported:
     if format not in get_args(Format):
         raise InkgrepError(f"there is no format {format!r}: choose from {', '.join(get_args(Format))}")
+    if format == "opensearch":
+        from inkgrep.export.opensearch import write_bulk_files
+
+        return Exported(write_bulk_files(snapshot, chosen, out, on_progress))
     pages = [Page(record, snapshot) for record in chosen]
     files = {path: list(own) for path, own in groupby(pages, lambda page: page.path)}
     # Among all the index's scans, so that an export's name does not depend on which others are chosen.

@@ -156,20 +156,22 @@ class PageText:
             return self._greedy(span)
         return beam_search(self._guarded, span, self.lexicon, self._own.trie, QUICK)[0][:2]
 
-    def judge(self, word: DecodedWord) -> Judgement:
-        features, rivals = self.evidence(word)
+    def judge(self, word: DecodedWord, count: int = ALTERNATIVES, least: float = LEAST_ALTERNATIVE) -> Judgement:
+        """With up to `count` alternatives, each with at least the probability `least`."""
+        features, rivals = self.evidence(word, count, least)
         confidence = float(probability(confidence_weights()["known" if self.language else "unknown"], features))
         # What is left is shared out as the decoder would, less the part that it keeps for the word itself.
         rest = (1 - confidence) / max(1 - features["share"], 1 - confidence, 1e-9)
         others = ((rival, rival.share * rest) for rival in rivals if rival.codes)
-        return Judgement(confidence, [(rival, chance) for rival, chance in others if chance >= LEAST_ALTERNATIVE])
+        return Judgement(confidence, [(rival, chance) for rival, chance in others if chance >= least])
 
-    def evidence(self, word: DecodedWord) -> tuple[Features, list[Hypothesis]]:
+    def evidence(
+        self, word: DecodedWord, count: int = ALTERNATIVES, least: float = LEAST_ALTERNATIVE
+    ) -> tuple[Features, list[Hypothesis]]:
         """The features of a word's being right, and its best rivals."""
         mixture = MIXTURE if self.language else INK_ALONE
-        found = beam_search(
-            self.frames, word.span, self.lexicon, self._own.trie, mixture, word.previous, ALTERNATIVES + 1
-        )
+        mixture = mixture._replace(beam=max(mixture.beam, count + 1), pruning=min(mixture.pruning, least))
+        found = beam_search(self.frames, word.span, self.lexicon, self._own.trie, mixture, word.previous, count + 1)
         own = next((each for each in found if each.codes[:-1] == word.codes), None)
         share, cost = (own.share, -own.ink) if own else (found[-1].share / 2, -found[-1].ink)
         node = word_id(self.lexicon.words, np.array(word.codes)) if self.language else NOWHERE
@@ -182,7 +184,7 @@ class PageText:
             "is_listed": node != NOWHERE and self.lexicon.words.word_costs[node] < NEVER,
             "is_number": word.letters.isdigit(),
             "page_logit": logit(self.page.pages["confidence"][0]),
-        }, [each for each in found if each is not own][:ALTERNATIVES]
+        }, [each for each in found if each is not own][:count]
 
     def _runs_on(self, line: int) -> bool:
         """The line's closing frame may be a blank in place of a gap, as far as the line ends with a hyphen."""
