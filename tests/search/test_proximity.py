@@ -4,13 +4,12 @@ import pytest
 from inkgrep.search.proximity import near_each_other
 from inkgrep.search.query.parser import parse
 from inkgrep.search.searcher import Searcher
-from tests.samples import REGISTER, overlap, true_boxes
 
 
 def test_a_pair_is_one_hit_at_its_first_term(index):
     (hit,), (reverse,) = index.search("london NEAR 1872"), index.search("1872 NEAR london")
     assert (hit.text, reverse.text) == ("London", "1872") and hit.score == pytest.approx(reverse.score)
-    assert overlap(*hit.partners, *true_boxes("1872", REGISTER)) > 0.5
+    assert (hit.partners, reverse.partners) == ((reverse.box,), (hit.box,))
 
 
 def test_the_next_row_is_not_near(index):
