@@ -1,6 +1,7 @@
 // One hit: its handwriting first, then its reading, its page and its strength.
 
 import { picture, respond } from "./api.js";
+import { centre, contains, partsOf } from "./boxes.js";
 import { button, fill, h, pageName, percent } from "./dom.js";
 import { link, searchState } from "./state.js";
 import { copy } from "./toast.js";
@@ -8,7 +9,6 @@ import { copy } from "./toast.js";
 // Pixels. Crops are shown with letters of about one size, whatever the scan's resolution.
 const HEIGHT = 76;
 const WIDEST = 900;
-const WIDEST_ROW = 1300;
 
 export const hitLink = (hit, from = searchState()) => link({ page: hit.page_key, box: hit.match_box.join() }, from);
 
@@ -48,12 +48,13 @@ export function crop(hit, box = hit.context_box, marked = hit.match_box) {
   return framed(hit, box, [marked], Math.min((HEIGHT * width) / height, WIDEST));
 }
 
-// Its whole table row, or else each line that it lies on. A marker outside a crop is clipped away.
+// Its whole table row, or else each line that it lies on.
 function handwriting(hit) {
-  const marks = [hit.match_box, ...hit.continued, ...hit.partners];
-  const scale = HEIGHT / upright(hit, hit.context_box)[1];
-  const [boxes, widest] = hit.row_boxes.length ? [hit.row_boxes, WIDEST_ROW] : [hit.context_boxes, WIDEST];
-  return boxes.map((box) => framed(hit, box, marks, Math.min(scale * upright(hit, box)[0], widest)));
+  const [parts, scale] = [partsOf(hit), HEIGHT / upright(hit, hit.context_box)[1]];
+  const partners = (box) => hit.partners.filter((partner) => contains(box, centre(partner)));
+  const piece = (box, marks) => framed(hit, box, [...marks, ...partners(box)], Math.min(scale * upright(hit, box)[0], WIDEST));
+  if (hit.row_boxes.length) return hit.row_boxes.map((box) => piece(box, parts));
+  return parts.map((part, line) => piece(hit.context_boxes[line], [part]));
 }
 
 function reading({ context_parts: [before, word, after], cells, column }) {

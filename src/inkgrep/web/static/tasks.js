@@ -45,7 +45,9 @@ export function taskList(start) {
     async update() {
       const tasks = collection.manages ? await get("manage/tasks").catch(() => []) : [];
       rows = new Map(tasks.map(draw));
-      if (rows.size !== element.children.length || [...rows.values()].some((row) => !row.parentNode)) fill(element, [...rows.values()]);
+      const added = [...rows.values()].find((row) => !row.parentNode);
+      if (added || rows.size !== element.children.length) fill(element, [...rows.values()]);
+      added?.scrollIntoView({ block: "nearest" });
     },
   };
 }
