@@ -44,7 +44,7 @@ def test_typing_threshold_order_scrolling_and_back(room):
     room.locator(".card").last.scroll_into_view_if_needed()
     expect(room.locator(".card").nth(39)).to_be_attached()
     room.get_by_label("Order").select_option("page")
-    expect(room.locator(".card .source").first).to_have_text("diary.jpg")
+    expect(room.locator(".card .source").first).to_have_text("samples/diary.jpg")
     room.get_by_role("slider").press("End")
     expect(room.locator("h1")).to_have_text("No hits")
     room.reload()
@@ -79,11 +79,11 @@ def test_filters_csv_citations_and_links(tab, serve, archive):
     expect(tab.locator("h1")).to_have_text("2 hits")
     press(tab, "Folders in letters")
     press(tab, "1851")
-    expect(tab.locator("h1")).to_have_text("No hits in letters/1851")
+    expect(tab.locator("h1")).to_have_text("No hits in scans/letters/1851")
     tab.get_by_role("link", name="Show 2 hits in all pages").click()
     tab.get_by_label("Value").fill("1840..1850")
     press(tab, "Filter")
-    expect(tab.locator(".card .source")).to_have_text(["letters/1846/IMG0012.jpg"])
+    expect(tab.locator(".card .source")).to_have_text(["scans/letters/1846/IMG0012.jpg"])
     with tab.expect_download() as download:
         tab.get_by_role("link", name="Download CSV").click()
     assert download.value.suggested_filename == "hits-newspapers-date-1840-1850.csv"
@@ -97,7 +97,7 @@ def test_filters_csv_citations_and_links(tab, serve, archive):
     tab.get_by_role("link", name="Pages", exact=True).click()
     press(tab, "Remove the filter date: 1840..1850")
     tab.get_by_label("Find a page").fill("book 2")
-    expect(tab.locator(".thumbnail .source")).to_have_text(["book.pdf, page 2"])
+    expect(tab.locator(".thumbnail .source")).to_have_text(["scans/book.pdf, page 2"])
 
 
 def test_years_and_a_pasted_list(room):

@@ -25,7 +25,7 @@ def finish(client, action, **values):
 
 def only_collection(client):
     (collection,) = client.get("/api/collections").json()
-    return collection | client.get("/api/manage/faults").json()["collections"][collection["id"]]
+    return collection | client.get("/api/manage/faults").json()["collections"][collection["name"]]
 
 
 def test_nothing_is_made_until_scans_are_added_and_a_folder_without_any_says_so(tmp_path):
@@ -43,25 +43,25 @@ def test_nothing_is_made_until_scans_are_added_and_a_folder_without_any_says_so(
 def test_an_unplugged_drive_loses_nothing_and_moved_scans_are_not_read_again(own_index, scans, tmp_path):
     client = client_of(own_index, token=TOKEN)
     (scans / "torn.jpg").write_bytes(b"no picture")
-    id = only_collection(client)["id"]
-    finish(client, "rescan", collection=id)
-    assert [each["page"] for each in only_collection(client)["faults"]["unreadable"]["listed"]] == ["torn.jpg"]
+    name = only_collection(client)["name"]
+    finish(client, "rescan", collection=name)
+    assert [each["name"] for each in only_collection(client)["faults"]["unreadable"]["listed"]] == ["scans/torn.jpg"]
     (scans / "diary.jpg").rename(scans / "diary.away")
     assert only_collection(client)["faults"]["missing"]["count"] == 1
     scans.rename(tmp_path / "moved")
-    assert client.post("/api/manage/remove", json={"collection": id, "missing": 1}).status_code == 409
-    assert finish(client, "rescan", collection=id)["phase"] == "failed"
+    assert client.post("/api/manage/remove", json={"collection": name, "missing": 1}).status_code == 409
+    assert finish(client, "rescan", collection=name)["phase"] == "failed"
     assert only_collection(client)["pages"] == 3
     (tmp_path / "moved/diary.away").rename(tmp_path / "moved/diary.jpg")
     assert finish(client, "add", source=str(tmp_path / "moved"))["message"].startswith("No page needed reading")
     assert client.get("/api/search?q=the").json()["missing"] == 0
-    finish(client, "remove", collection=only_collection(client)["id"])
+    finish(client, "remove", collection=only_collection(client)["name"])
     assert (own_index.pages(), (tmp_path / "moved/diary.jpg").exists()) == ([], True)
 
 
 def test_an_export_is_downloaded_and_goes_when_the_server_ends(index):
     with client_of(index, token=TOKEN) as client:
-        task = finish(client, "export", collection=only_collection(client)["id"], format="text")
+        task = finish(client, "export", collection=only_collection(client)["name"], format="text")
         archive = zipfile.ZipFile(io.BytesIO(client.get(task["download"]).content))
         assert "My dear sister" in archive.read("letter.txt").decode()
         assert task["id"] not in client.get("/api/status").text

@@ -1,11 +1,10 @@
 import csv
+import shutil
 
 import pytest
 
-import inkgrep
 from inkgrep.web import state
-from tests.samples import LETTER
-from tests.web.flows import client_of
+from tests.web.flows import client_of, first_hit
 
 
 def rows(answer):
@@ -78,9 +77,20 @@ def test_a_list_gives_a_log_and_all_its_hits(index):
     assert client.post("/api/list", json={"list": "\n".join(map(str, range(1001)))}).status_code == 400
 
 
-def test_several_indexes_are_served_as_one(index, archive):
-    client = client_of([index, archive])
-    hits = client.get("/api/search?q=newspapers").json()["hits"]
-    assert len(hits) == len(inkgrep.Library([index, archive]).search("newspapers")) == 3
-    assert len({hit["page"] for hit in hits}) == 3
-    assert not any(str(LETTER.parent) in hit["page"] for hit in hits)
+def test_adding_a_collection_renames_no_page_and_breaks_no_link(client, own_index, scans, tmp_path, threads):
+    (scans / "box").mkdir()
+    (scans / "diary.jpg").rename(scans / "box/diary.jpg")
+    own_index.add(scans, workers=threads)
+    hit = first_hit(client, "orchard")
+    assert (hit["name"], hit["page"]) == ("scans/box/diary.jpg", "box/diary.jpg")
+    own_index.add(shutil.copytree(scans / "box", tmp_path / "more"), workers=threads)
+    for folder in ("box", "scans/box"):
+        (hit,) = client.get("/api/search", params={"q": "orchard", "folder": folder}).json()["hits"]
+        assert hit["name"] == "scans/box/diary.jpg"
+
+
+def test_several_indexes_are_served_as_one_and_their_collections_kept_apart(own_index, archive):
+    client = client_of([own_index, archive])
+    assert [each["name"] for each in client.get("/api/collections").json()] == ["scans", "scans (archive)"]
+    assert "scans (archive)/book.pdf" in [hit["name"] for hit in client.get("/api/search?q=newspapers").json()["hits"]]
+    assert first_hit(client, "lindgren")["name"] == "scans/register.jpg"

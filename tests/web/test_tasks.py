@@ -11,7 +11,7 @@ from inkgrep.web.tasks import Task, Tasks
 def test_tasks_take_turns_and_can_be_stopped_or_fail():
     def endless(task):
         while True:
-            task.report(0, 1)
+            task.checkpoint(0, 1)
             task.stopping.wait()
 
     def failing(task):

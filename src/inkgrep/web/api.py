@@ -7,9 +7,11 @@ from fastapi import APIRouter, HTTPException, Query, Request, Response
 from pydantic import BaseModel
 
 from inkgrep.hit import Hit
+from inkgrep.indexing.update import Summary
 from inkgrep.library import MIN_SCORE
 from inkgrep.page import Page
 from inkgrep.sources.names import as_text
+from inkgrep.web.finding import find_pages
 from inkgrep.web.page_list import PageList
 from inkgrep.web.state import State, fields_wanted
 from inkgrep.web.tasks import Task
@@ -28,6 +30,7 @@ Where = Annotated[tuple[str, ...], Query(max_length=32, description="FIELD=VALUE
 def hit_json(hit: Hit, pages: PageList) -> dict[str, Any]:
     return hit.as_record() | {
         "page": pages.name(hit.page),
+        "name": pages.full_name(hit.page),
         "page_key": hit.page_key,
         "page_version": str(hit.record.version),
         "context_box": hit.context_boxes[0],
@@ -40,7 +43,7 @@ def hit_json(hit: Hit, pages: PageList) -> dict[str, Any]:
         "citation": hit.citation,
         "turns": hit.turns,
         "doubtful": hit.page_key in pages.places and pages.page(hit.page_key).is_hard,
-        "is_missing": not hit.record.file.path.exists(),
+        "is_missing": not hit.record.file.exists(),
     }
 
 
@@ -49,13 +52,14 @@ def page_json(page: Page, pages: PageList) -> dict[str, Any]:
         "key": page.key,
         "page_version": page.version,
         "page": pages.name(page.path),
+        "name": pages.full_name(page.path),
         "page_number": page.number,
         "page_size": page.size,
         "turns": page.turns,
         "metadata": page.metadata,
         "doubtful": page.is_hard,
         "searchable": page.searchable,
-        "is_missing": not page.record.file.path.exists(),
+        "is_missing": not page.record.file.exists(),
     }
 
 
@@ -74,7 +78,7 @@ def status(state: State, request: Request) -> dict[str, Any]:
     """The collection's size and folders, and how far indexing has come. An open tab keeps asking for it."""
     pages, task, manages = state.pages, state.tasks.current, state.owner.has_sent(request.headers)
     last = next((each for each in state.tasks.recent() if each.kind == "index" and each.begun.is_set()), None)
-    skipped, failure = last.skipped.copy() if last else {}, last.message if last and last.phase == "failed" else ""
+    run, failure = last.summary if last else Summary(), last.message if last and last.phase == "failed" else ""
     if not (manages or state.policy.is_private):
         failure = failure and "the person who started inkgrep can see why"
     return {
@@ -83,14 +87,15 @@ def status(state: State, request: Request) -> dict[str, Any]:
         "contents": pages.digest,
         "pages": len(pages.pages),
         "doubtful_pages": pages.hard_count,
+        "root": pages.root,
         "folders": pages.folders,
         "fields": list(pages.fields),
         "writable": state.policy.is_writable,
         "manages": manages,
         "min_score": MIN_SCORE,
         "task": task and task_json(task),
-        "indexing": {"files": task.total, "files_done": task.done} if task and task.kind == "index" else None,
-        "skipped": {pages.name(path.absolute()): pages.cleaned(cause) for path, cause in skipped.items()},
+        "indexing": {"files": run.files, "files_done": run.files_done} if task and task.kind == "index" else None,
+        "skipped": {pages.name(path): pages.cleaned(cause) for path, cause in run.skipped.copy().items()},
         "failure": as_text(failure),
     }
 
@@ -143,7 +148,7 @@ def page_listing(
         passing = set(state.index.pages(where=fields_wanted(where)))
         listed = [page for page in listed if page in passing]
     if find.strip():
-        listed = pages.find(find, listed)
+        listed = find_pages(find, listed, pages, state.index)
     if hard:
         listed = sorted((page for page in listed if page.is_hard), key=lambda page: page.searchable)
     return {"total": len(listed), "pages": [page_json(page, pages) for page in listed[offset : offset + limit]]}

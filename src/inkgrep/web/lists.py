@@ -48,7 +48,7 @@ def log(state: State, batch: Batch) -> dict[str, Any]:
     queries, pages = batch.queries(), state.pages
 
     def entry_json(entry: LogEntry) -> dict[str, Any]:
-        missing = sum(not page.record.file.path.exists() for page in entry.pages)
+        missing = sum(not page.record.file.exists() for page in entry.pages)
         return entry.as_record(pages.name) | {"missing_pages": missing}
 
     entries = research_log(state.index, queries[batch.offset :][: batch.limit], **batch.options(state))

@@ -1,7 +1,6 @@
 """The JSON API of the Collections page. The guard lets only the owner's token reach what is below MANAGEMENT."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,11 +10,13 @@ from fastapi.responses import FileResponse
 from inkgrep.errors import ScanError
 from inkgrep.export.pages import Format
 from inkgrep.index import Index
+from inkgrep.overview import Overview
 from inkgrep.page import Page
-from inkgrep.sources.names import as_text, common_folder
+from inkgrep.sources.names import as_text
 from inkgrep.web import disk, work
 from inkgrep.web.api import task_json
 from inkgrep.web.guard import MANAGEMENT
+from inkgrep.web.page_list import Served
 from inkgrep.web.state import AppState, State
 from inkgrep.web.tasks import Task
 
@@ -28,35 +29,14 @@ Text = Annotated[str, Body(embed=True)]
 Number = Annotated[int, Body(embed=True, ge=0)]
 
 
-@dataclass(frozen=True)
-class Collection:
-    id: str
-    name: str
-    folder: str
-    location: str
-    index: Index
-    pages: list[Page]
-
-    def holds(self, path: Path) -> bool:
-        return path.is_relative_to(self.location)
-
-
-def _collections(state: AppState) -> list[Collection]:
-    found = []
-    for number, index in enumerate(state.indexes):
-        if index.exists() and (pages := index.pages()):
-            root = common_folder(page.path for page in pages)
-            folder = "" if root == state.pages.root else state.pages.name(root)
-            found.append(
-                Collection(f"{number}/{as_text(root.name)}", as_text(root.name), folder, str(root), index, pages)
-            )
-    return found
-
-
-def _collection(state: AppState, id: str) -> Collection:
-    if not (found := next((each for each in _collections(state) if each.id == id), None)):
+def _collection(state: AppState, name: str) -> Served:
+    if not (found := state.pages.collections.get(name)):
         raise HTTPException(404, "that collection is no longer in the index")
     return found
+
+
+def _own(served: Served, about: Overview, paths: Iterable[Path]) -> list[Path]:
+    return [path for path in paths if about.names[path].partition("/")[0] == served.collection.name]
 
 
 def _index(state: AppState, number: int) -> Index:
@@ -85,9 +65,9 @@ def collections(state: State) -> list[dict[str, Any]]:
         return sum(page.searchable * page.line_count for page in pages) / (sum(page.line_count for page in pages) or 1)
 
     return [
-        {"id": each.id, "name": each.name, "folder": each.folder, "pages": len(each.pages)}
-        | {"searchable": searchable(each.pages), "hard_pages": sum(page.is_hard for page in each.pages)}
-        for each in _collections(state)
+        {"name": name, "kind": served.collection.kind, "pages": len(served.pages)}
+        | {"searchable": searchable(served.pages), "hard_pages": sum(page.is_hard for page in served.pages)}
+        for name, served in state.pages.collections.items()
     ]
 
 
@@ -99,48 +79,44 @@ def exported(state: State, id: str) -> FileResponse:
     return FileResponse(file, filename=file.name)
 
 
+def _faults_json(served: Served, about: Overview) -> dict[str, Any]:
+    def files(paths: Iterable[Path], causes: Mapping[Path, str] = {}) -> dict[str, Any]:
+        own = _own(served, about, paths)
+        listed = [{"name": about.names[path], "remark": as_text(causes.get(path, ""))} for path in own[:MOST_LISTED]]
+        return {"count": len(own), "listed": listed}
+
+    def pages(among: Iterable[Page]) -> dict[str, Any]:
+        own = [page for page in among if _own(served, about, [page.path])]
+        listed = [
+            {"key": page.key, "name": page.record.name, "page_number": page.number}
+            | {"remark": f"{page.searchable:.0%} searchable" if page.line_count else ""}
+            for page in own[:MOST_LISTED]
+        ]
+        return {"count": len(own), "listed": listed}
+
+    missing = set(about.missing)
+    return {
+        "missing": files(about.missing),
+        "changed": files(about.changed),
+        "unfinished": files(about.unfinished),
+        "unreadable": files((path for path in about.skipped if path not in missing), about.skipped),
+        "hard": pages(page for page, _ in about.doubtful),
+        "blank": pages(about.blank),
+    }
+
+
 @router.get(f"{MANAGEMENT}/faults")
 def faults(state: State) -> dict[str, Any]:
     """Where each collection lies, and its files and pages that deserve distrust. This looks at every scan."""
-    pages, overviews = state.pages, {index: index.info() for index in state.indexes if index.exists()}
-
-    def of(collection: Collection) -> dict[str, Any]:
-        def files(paths: Sequence[Path] | dict[Path, str]) -> dict[str, Any]:
-            causes = paths if isinstance(paths, dict) else {}
-            own = [path for path in paths if collection.holds(path)]
-            listed = [{"page": pages.name(path), "remark": as_text(causes.get(path, ""))} for path in own[:MOST_LISTED]]
-            return {"count": len(own), "listed": listed}
-
-        def some(among: Sequence[Page]) -> dict[str, Any]:
-            own = [page for page in among if collection.holds(page.path)]
-            listed = [
-                {"key": page.key, "page": pages.name(page.path), "page_number": page.number}
-                | {"remark": f"{page.searchable:.0%} searchable" if page.line_count else ""}
-                for page in own[:MOST_LISTED]
-            ]
-            return {"count": len(own), "listed": listed}
-
-        about = overviews[collection.index]
-        missing = set(about.missing)
-        return {
-            "missing": files(about.missing),
-            "changed": files(about.changed),
-            "unfinished": files(about.unfinished),
-            "unreadable": files({path: cause for path, cause in about.skipped.items() if path not in missing}),
-            "hard": some([page for page, _ in about.doubtful]),
-            "blank": some(about.blank),
-        }
-
+    collections, overviews = state.pages.collections, {each: each.info() for each in state.indexes if each.exists()}
     return {
         "collections": {
-            each.id: {"location": as_text(each.location), "faults": of(each)} for each in _collections(state)
+            name: {"location": as_text(str(served.collection.source)), "exists": served.collection.exists()}
+            | {"faults": _faults_json(served, overviews[served.index])}
+            for name, served in collections.items()
         },
         "indexes": [
-            {
-                "id": state.indexes.index(index),
-                "name": as_text(index.folder.name),
-                "is_adapted": getattr(about, "is_adapted", True),
-            }
+            {"id": state.indexes.index(index), "name": as_text(index.folder.name), "is_adapted": about.is_adapted}
             for index, about in overviews.items()
         ],
     }
@@ -166,7 +142,7 @@ def stop(state: State, task: Text) -> None:
 def add(state: State, source: Text) -> dict[str, Any]:
     """A folder, a file or a IIIF address. A CSV file is taken as catalogue data."""
     index = state.indexes[0]
-    if source.strip().lower().startswith(("http://", "https://")):
+    if work.is_address(source.strip()):
         return _task_json(work.add(state.tasks, index, [source.strip()]))
     if not source.strip() or not (path := disk.typed_path(source)).exists():
         raise ScanError(f"there is no such file or folder: {source}. An address must start with https:// or http://")
@@ -178,7 +154,7 @@ def add(state: State, source: Text) -> dict[str, Any]:
 @router.post(f"{MANAGEMENT}/rescan", status_code=202)
 def rescan(state: State, collection: Text) -> dict[str, Any]:
     own = _collection(state, collection)
-    return _task_json(work.add(state.tasks, own.index, [own.location], own.name))
+    return _task_json(work.add(state.tasks, own.index, [own.collection]))
 
 
 @router.post(f"{MANAGEMENT}/remove", status_code=202)
@@ -186,8 +162,9 @@ def remove(state: State, collection: Text, missing: Annotated[int | None, Body(g
     """A whole collection; or only its missing scans, if they are still as many as the owner has agreed to."""
     own = _collection(state, collection)
     if missing is None:
-        return _task_json(work.remove(state.tasks, own.index, f"Removing {own.name}", [own.location]))
-    paths = [path for path in own.index.info().missing if own.holds(path)]
+        return _task_json(work.remove(state.tasks, own.index, f"Removing {own.name}", [own.collection]))
+    about = own.index.info()
+    paths = _own(own, about, about.missing)
     if len(paths) != missing:
         raise HTTPException(409, f"now {len(paths):,} are missing, not {missing:,}, so none was removed: look again")
     return _task_json(work.remove(state.tasks, own.index, f"Removing the missing scans of {own.name}", paths))

@@ -1,77 +1,116 @@
-"""The pages of one revision, in order, under the names that readers see."""
+"""The pages of one revision, in order, under the names that readers see.
+
+A scan's full name starts with its collection's, and never changes. Its short name leaves out the folder that holds all
+the scans, so it changes when one is added beside that. Requests may give either.
+"""
 
 import hashlib
 import os
-import re
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from fastapi import HTTPException
 
-from inkgrep.language.text import fold
+from inkgrep.index import Index
 from inkgrep.library import Library
 from inkgrep.page import Page
-from inkgrep.sources.names import as_text, common_folder, shown_name
+from inkgrep.sources.names import as_text
+from inkgrep.store.collections import Collection
 
-# Letters and digits are apart, so that 12 is found in IMG0012.
-_TERM = re.compile(r"\d+|[^\W\d_]+")
+
+@dataclass(frozen=True)
+class Served:
+    """A collection of one of the server's indexes."""
+
+    name: str
+    """Its own, followed by its index's if another index has a collection of that name."""
+    collection: Collection
+    index: Index
+    pages: list[Page] = field(default_factory=list)
 
 
 class PageList:
-    def __init__(self, library: Library | None = None, revision: str = "") -> None:
-        """Empty without a library."""
-        pages, self.fields = (library.pages(), library.fields()) if library else ([], {})
+    def __init__(self, indexes: Sequence[Index] = (), revision: str = "") -> None:
         self.revision, self.digest = revision, revision and hashlib.sha256(revision.encode()).hexdigest()[:16]
-        self.pages, self.root = pages, common_folder(page.path for page in pages)
-        self.places = {page.key: place for place, page in enumerate(pages)}
-        self._names = {path: shown_name(path, self.root) for path in {page.path for page in pages}}
-        self.hard_count = sum(page.is_hard for page in pages)
-        self.folders = Counter(map(self.folder, pages))
+        self.fields = Library(indexes).fields() if indexes else {}
+        self.collections: dict[str, Served] = {}
+        self._names: dict[Path, str] = {}
+        self.pages = list(dict.fromkeys(page for index in indexes for page in self._take(index)))
+        self.places = {page.key: place for place, page in enumerate(self.pages)}
+        self.hard_count = sum(page.is_hard for page in self.pages)
+        folders = {name.rpartition("/")[0] for name in self._names.values()}
+        self.root = "/".join(os.path.commonprefix([folder.split("/") for folder in folders]))
+        """The full name of the folder that holds all the scans, or "" if they are in several collections."""
+        self.folders = Counter(map(self.folder, self.pages))
+
+    def _take(self, index: Index) -> list[Page]:
+        """Pages are listed first, so that each one's collection is known even while some are being added."""
+        pages, own = index.pages(), {}
+        for collection in index.collections():
+            name = collection.name
+            while name in self.collections:
+                name += f" ({as_text(index.folder.stem)})"
+            own[collection.name] = self.collections[name] = Served(name, collection, index)
+        for page in pages:
+            name, _, rest = page.record.name.partition("/")
+            if served := own.get(name):
+                served.pages.append(page)
+            self._names.setdefault(page.path, f"{served.name if served else name}/{rest}")
+        return pages
 
     @property
     def title(self) -> str:
-        return shown_name(self.root, self.root.parent) if self.root.name else ""
+        return self.root.rpartition("/")[2]
+
+    def full_name(self, path: Path) -> str:
+        """Also of a file that has no page. It never shows the way to its collection."""
+        if name := self._names.get(path):
+            return name
+        for served in self.collections.values():
+            if str(path).startswith(source := f"{served.collection.source}{os.sep}"):
+                return as_text(f"{served.name}/{str(path).removeprefix(source).replace(os.sep, '/')}")
+        return as_text(path.name)
 
     def name(self, path: Path) -> str:
-        """A scan's path below the folder that holds them all."""
-        return self._names.get(path) or shown_name(path, self.root)
-
-    def cleaned(self, message: str) -> str:
-        """As text, and without the way to the scans."""
-        return as_text(message.replace(os.path.join(self.root, ""), "") if self.root.name else message)  # noqa: PTH118
+        """The short one."""
+        return self.full_name(path).removeprefix(f"{self.root}/")
 
     def folder(self, page: Page) -> str:
         return self.name(page.path).rpartition("/")[0]
+
+    def cleaned(self, message: str) -> str:
+        """As text, and without the way to the scans."""
+        for served in self.collections.values():
+            message = message.replace(f"{served.collection.source}{os.sep}", "")
+        return as_text(message)
 
     def page(self, key: str) -> Page:
         if key not in self.places:
             raise HTTPException(404, "there is no such page in the index")
         return self.pages[self.places[key]]
 
+    @cached_property
+    def _below(self) -> dict[str, list[Page]]:
+        """By the full name of each scan and of each folder above it."""
+        below: dict[str, list[Page]] = {}
+        for page in self.pages:
+            name = self._names[page.path]
+            while name:
+                below.setdefault(name, []).append(page)
+                name = name.rpartition("/")[0]
+        return below
+
+    def resolve(self, name: str) -> str:
+        """The full name of a folder or a scan; also for what was its short name before more collections came."""
+        for prefixes in ([""], [self.root], self.collections):
+            found = [full for prefix in prefixes if (full := f"{prefix}/{name}".strip("/")) in self._below]
+            if len(found) == 1:
+                return found[0]
+        raise HTTPException(404, "there is no such folder or scan in the index")
+
     def below(self, name: str) -> list[Page]:
         """The pages of a scan, or of all scans below a folder."""
-        found = [page for page in self.pages if not name or f"{self.name(page.path)}/".startswith(f"{name}/")]
-        if name and not found:
-            raise HTTPException(404, "there is no such folder or scan in the index")
-        return found
-
-    def find(self, text: str, among: list[Page]) -> list[Page]:
-        """The pages that have each word of `text` in their name or label, or as their number. Exact ones come first."""
-        terms = [term for term in _TERM.findall(fold(text)) if term not in ("p", "page")] or _TERM.findall(fold(text))
-        wanted, whole = {term.lstrip("0") for term in terms}, fold(text.strip())
-        books = {page.path for page in among if page.number > 1}
-
-        def rank(page: Page) -> int | None:
-            path = fold(self.name(page.path))
-            own = f"{fold(page.metadata.get('label', '')) if 'label' in self.fields else ''} "
-            own += f"{page.number} {path}" if page.path in books else path
-            if whole in (path, Path(path).name, Path(path).stem):
-                return 0
-            if terms and wanted <= {term.lstrip("0") for term in _TERM.findall(own)}:
-                return 1
-            if whole == str(self.places[page.key] + 1):
-                return 2
-            return 3 if terms and all(term in own for term in terms) else None
-
-        ranks = {page: found for page in among if (found := rank(page)) is not None}
-        return sorted(ranks, key=ranks.__getitem__)
+        return self._below[self.resolve(name)] if name else self.pages

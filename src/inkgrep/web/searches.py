@@ -41,7 +41,7 @@ class Listing:
         count = int((hits.scores >= min_score).sum())
         ranks = [rank for rank in hits.in_page_order() if rank < count] if order == "page" else range(count)
         files = [page.record.file for page in hits.pages[:count]]
-        gone = {file for file in set(files) if not file.path.exists()}
+        gone = {file for file in set(files) if not file.exists()}
         missing = {rank for rank, file in enumerate(files) if file in gone} if gone else set()
         return cls(sorted(ranks, key=lambda rank: rank in missing), missing)
 
@@ -109,7 +109,7 @@ def search(state: State, asked: Asked, page: str = "", offset: Offset = 0, limit
     """Hits for a query, in a folder or on one page, with a histogram of the scores."""
     pages, is_by_picture = state.pages, parse(asked.q).is_by_picture
     if page and asked.hits.more and not is_by_picture:
-        asked = replace(asked, folder=pages.name(pages.page(page).path))
+        asked = replace(asked, folder=pages.full_name(pages.page(page).path))
     hits, ranks = asked.hits, asked.ranks
     if page:
         found_on, own = hits.pages, pages.page(page)
@@ -140,7 +140,7 @@ def search_csv(state: State, asked: Asked) -> Response:
 
 
 def hits_download(hits: Iterable[Hit], pages: PageList, title: Sequence[str]) -> Response:
-    extra = {"scan": lambda hit: "" if hit.record.file.path.exists() else "missing"}
+    extra = {"scan": lambda hit: "" if hit.record.file.exists() else "missing"}
     return csv_download(table.spreadsheet(hits, pages.name, extra), title)
 
 

@@ -2,9 +2,9 @@
 
 import functools
 import hashlib
+import os
 import secrets
 from collections.abc import Sequence
-from pathlib import Path
 from threading import Lock
 from typing import Annotated, Any, TypeAlias
 
@@ -54,7 +54,7 @@ class AppState:
         with self._pages_lock:
             is_there = self._page_list.revision or self.indexes[0].exists()
             if is_there and (revision := self.index.revision[0]) != self._page_list.revision:
-                self._page_list = PageList(self.index, revision)
+                self._page_list = PageList(self.indexes, revision)
             return self._page_list
 
     def search(self, query: str, within: str = "", ranking: str = "", where: Conditions = ()) -> Hits:
@@ -85,14 +85,15 @@ class AppState:
 
     def open_example(self, example: Example) -> Example:
         """A request can name uploads and indexed pages. No path of its own ever reaches the disk."""
-        name, pages = Path(str(example.image)).as_posix(), self.pages
+        name, pages = str(example.image).replace(os.sep, "/"), self.pages
         with self._uploads_lock:
             if upload := self._uploads.get(name):
                 return Example(upload, example.box)
         if name in pages.places:
             return Example(name, example.box)
         for page in pages.pages:
-            if page.number == example.page_number and name in (pages.name(page.path), page.path.as_posix()):
+            names = pages.name(page.path), pages.full_name(page.path), str(page.path).replace(os.sep, "/")
+            if page.number == example.page_number and name in names:
                 return Example(page.key, example.box)
         if name.startswith("upload-"):
             raise QueryError("that picture is no longer kept: paste or drop it again")

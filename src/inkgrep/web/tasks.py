@@ -13,6 +13,7 @@ from threading import Event
 from typing import Literal, TypeAlias
 
 from inkgrep.errors import InkgrepError
+from inkgrep.indexing.update import Summary
 
 Kind: TypeAlias = Literal["index", "describe", "remove", "adapt", "export"]
 Phase: TypeAlias = Literal["waiting", "running", "done", "stopped", "failed"]
@@ -24,8 +25,8 @@ WINDOW_SECONDS = 30
 SHORTEST_WINDOW_SECONDS = 2
 
 
-class Stopped(KeyboardInterrupt):
-    """Ends a task as Ctrl-C ends a command: what is done so far is committed."""
+class StoppedError(Exception):
+    """Ends a task that has been asked to stop."""
 
 
 @dataclass
@@ -40,7 +41,8 @@ class Task:
     total: int = 0
     message: str = ""
     """What it is doing; in the end, its outcome or the cause of its failure."""
-    skipped: dict[Path, str] = field(default_factory=dict)
+    summary: Summary = field(default_factory=Summary)
+    """Of a task that indexes."""
     file: Path | None = None
     """What it has made to download."""
     begun: Event = field(default_factory=Event)
@@ -55,7 +57,6 @@ class Task:
         return self.phase not in ("waiting", "running")
 
     def report(self, done: int, total: int) -> None:
-        """Raises `Stopped` if the task has been asked to stop."""
         self.done, self.total, now = done, total, time.monotonic()
         if done:
             self._samples.append((now, done))
@@ -66,8 +67,12 @@ class Task:
             self.seconds_left = (total - done) * seconds / steps if is_known else None
         self.has_reported = True
         self.begun.set()
+
+    def checkpoint(self, done: int, total: int) -> None:
+        """Report, and end here if asked to stop."""
+        self.report(done, total)
         if self.stopping.is_set():
-            raise Stopped
+            raise StoppedError
 
     def stop(self) -> None:
         self.stopping.set()
@@ -116,10 +121,10 @@ class Tasks:
 def _run(task: Task, work: Work) -> None:
     try:
         if task.stopping.is_set():
-            raise Stopped
+            raise StoppedError
         task.phase = "running"
         task.message, task.phase = work(task), "done"
-    except Stopped:
+    except StoppedError:
         task.message, task.phase = "", "stopped"
     except Exception as error:
         if not isinstance(error, InkgrepError | OSError):

@@ -8,7 +8,6 @@ import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 from threading import Thread
-from urllib.parse import urlsplit
 
 from inkgrep.errors import InkgrepError, ScanError
 from inkgrep.export.pages import Format
@@ -16,7 +15,8 @@ from inkgrep.index import Index
 from inkgrep.indexing.update import Summary
 from inkgrep.page import Page
 from inkgrep.sources.names import as_text
-from inkgrep.web.tasks import Task, Tasks
+from inkgrep.store.collections import Collection
+from inkgrep.web.tasks import StoppedError, Task, Tasks
 
 # Seconds between looks at a child process.
 POLL = 0.5
@@ -26,17 +26,28 @@ def _counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def add(tasks: Tasks, index: Index, sources: Sequence[str], name: str = "") -> Task:
-    names = (urlsplit(each).hostname if "://" in each else Path(each).resolve().name for each in sources)
-    shown = as_text(name or ", ".join(filter(None, names)))
+def _name(source: str | Collection) -> str:
+    if isinstance(source, Collection):
+        return source.name
+    return as_text(source.split("/")[2].rpartition("@")[2] if is_address(source) else Path(source).resolve().name)
+
+
+def is_address(source: str) -> bool:
+    return source.lower().startswith(("http://", "https://"))
+
+
+def add(tasks: Tasks, index: Index, sources: Sequence[str | Collection]) -> Task:
+    shown = ", ".join(map(_name, sources))
 
     def work(task: Task) -> str:
         def report(summary: Summary) -> None:
-            task.skipped = summary.skipped
+            task.summary = summary
             task.message = "Counting the words." if summary.uncounted else ""
-            task.report(summary.files_done, summary.files)
+            task.report(summary.done, summary.total)
 
-        summary = index.add(*sources, on_progress=report)
+        summary = index.add(*sources, on_progress=report, stop=task.stopping)
+        if summary.stopped:
+            raise StoppedError
         if not summary.files and not summary.skipped:
             kinds = ", ".join(suffix for suffix, _ in summary.passed_over.most_common(3) if suffix)
             raise ScanError(f"there are no scans in {shown}" + (f", only files such as {kinds}" if kinds else ""))
@@ -60,7 +71,7 @@ def describe(tasks: Tasks, index: Index, spreadsheet: Path) -> Task:
     return tasks.start("describe", f"Taking catalogue data from {as_text(spreadsheet.name)}", work)
 
 
-def remove(tasks: Tasks, index: Index, title: str, paths: Sequence[str | Path]) -> Task:
+def remove(tasks: Tasks, index: Index, title: str, paths: Sequence[Path | Collection]) -> Task:
     return tasks.start("remove", title, lambda task: f"Removed {_counted(len(index.remove(*paths)), 'file')}.")
 
 
@@ -68,7 +79,7 @@ def export(tasks: Tasks, index: Index, name: str, pages: Sequence[Page], format:
     def work(task: Task) -> str:
         folder = tasks.folder()
         try:
-            exported = index.export(out := folder / "files", format, task.report, pages)
+            exported = index.export(out := folder / "files", format, task.checkpoint, pages)
             causes = [f"{path.name}: {cause}" for path, cause in exported.skipped.items()]
             if not exported.written:
                 raise ScanError(f"nothing could be exported. {' '.join(causes[:1])}")
@@ -103,7 +114,7 @@ def adapt(tasks: Tasks, index: Index, minutes: float) -> Task:
             start, seconds = time.monotonic(), round(60 * minutes)
             try:
                 while child.poll() is None:
-                    task.report(min(round(time.monotonic() - start), seconds), seconds)
+                    task.checkpoint(min(round(time.monotonic() - start), seconds), seconds)
                     time.sleep(POLL)
             finally:
                 child.terminate()

@@ -24,23 +24,23 @@ function ask(title, content, verb, action) {
 
 const KEPT = "Your notes on them are kept, and return if they are added again.";
 
-const askToRemove = ({ id, name, pages }) =>
+const askToRemove = ({ name, pages }) =>
   ask(`Remove ${name}?`, h("p", {}, `Its ${counted(pages, "page")} will no longer be searched. The scans themselves are not touched. ${KEPT}`), "Remove", () =>
-    start("remove", { collection: id }),
+    start("remove", { collection: name }),
   );
 
-const askToForget = ({ id }, count) =>
+const askToForget = ({ name }, count) =>
   ask(
     `Remove ${counted(count, "missing scan")}?`,
     h("p", {}, `What was read on them is lost, and can no longer be searched. If they are only on an unplugged drive, keep them. ${KEPT}`),
     "Remove",
-    () => start("remove", { collection: id, missing: count }),
+    () => start("remove", { collection: name, missing: count }),
   );
 
-function askToExport({ id, name }) {
+function askToExport({ name }) {
   const format = h("select", {}, Object.entries(FORMATS).map(([value, label]) => h("option", { value }, label)));
   const content = [h("label", {}, "Format", format), h("p.quiet", {}, "The best reading of each page, with your corrections, as a ZIP to download.")];
-  ask(`Export ${name}`, content, "Export", () => start("export", { collection: id, format: format.value }));
+  ask(`Export ${name}`, content, "Export", () => start("export", { collection: name, format: format.value }));
 }
 
 function askToAdapt({ id }) {
@@ -54,7 +54,7 @@ const unfolded = new Set();
 
 function fault(id, { count, listed }, title, remedy, ...actions) {
   const entry = (each) =>
-    h("li", {}, each.key ? h("a", { href: link({ page: each.key }, {}) }, pageName(each)) : each.page, each.remark && h("span.quiet", {}, ` ${each.remark}`));
+    h("li", {}, each.key ? h("a", { href: link({ page: each.key }, {}) }, pageName(each)) : each.name, each.remark && h("span.quiet", {}, ` ${each.remark}`));
   const ontoggle = ({ target }) => (target.open ? unfolded.add(id) : unfolded.delete(id));
   return (
     count > 0 &&
@@ -70,40 +70,40 @@ function fault(id, { count, listed }, title, remedy, ...actions) {
 }
 
 function faults(own, { missing, changed, unfinished, unreadable, hard, blank }) {
-  const rescan = (label) => starter(label, "rescan", { collection: own.id });
+  const rescan = (label) => starter(label, "rescan", { collection: own.name });
   const relocate = () => chooseFolder(`Where are the scans of ${own.name} now?`, "They are here", add);
   const have = ({ count }, noun, one, several) => `${counted(count, noun)} ${count === 1 ? one : several}`;
   return [
     fault(
-      `${own.id} missing`,
+      `${own.name} missing`,
       missing,
       h("span.alarm", {}, have(missing, "scan", "is missing", "are missing")),
       "If they are on a drive, plug it in: nothing is lost meanwhile. If they have moved, show where they are now, and none is read again.",
       button("Relocate…", once(relocate)),
       button("Remove them…", once(() => askToForget(own, missing.count))),
     ),
-    fault(`${own.id} unreadable`, unreadable, h("span.alarm", {}, `${counted(unreadable.count, "file")} could not be read`), "Nothing on them is found. Replace them or save them as JPEG, TIFF or PDF, and try again.", rescan("Try again")),
-    !collection.task && fault(`${own.id} unfinished`, unfinished, h("span.alarm", {}, have(unfinished, "file", "was not read to the end", "were not read to the end")), "Reading carries on where it stopped.", rescan("Read the rest")),
-    fault(`${own.id} changed`, changed, h("span.alarm", {}, have(changed, "scan", "has changed", "have changed")), "They are searched as they were, and cannot be shown. Your notes will follow their words.", rescan("Read them again")),
+    fault(`${own.name} unreadable`, unreadable, h("span.alarm", {}, `${counted(unreadable.count, "file")} could not be read`), "Nothing on them is found. Replace them or save them as JPEG, TIFF or PDF, and try again.", rescan("Try again")),
+    !collection.task && fault(`${own.name} unfinished`, unfinished, h("span.alarm", {}, have(unfinished, "file", "was not read to the end", "were not read to the end")), "Reading carries on where it stopped.", rescan("Read the rest")),
+    fault(`${own.name} changed`, changed, h("span.alarm", {}, have(changed, "scan", "has changed", "have changed")), "They are searched as they were, and cannot be shown. Your notes will follow their words.", rescan("Read them again")),
     fault(
-      `${own.id} hard`,
+      `${own.name} hard`,
       hard,
       have(hard, "page", "was hard to read", "were hard to read"),
       "Searches miss many words on them. Look through them yourself, or adapt the model to their hand below. A sharper scan helps too.",
-      h("a.button", { href: link({ view: "pages", hard: 1, folder: own.folder }, {}) }, "Look through them"),
+      h("a.button", { href: link({ view: "pages", hard: 1, folder: own.name }, {}) }, "Look through them"),
     ),
-    fault(`${own.id} blank`, blank, have(blank, "page", "seems blank", "seem blank"), "No writing was found on them. If there is some, scan it again with more contrast."),
+    fault(`${own.name} blank`, blank, have(blank, "page", "seems blank", "seem blank"), "No writing was found on them. If there is some, scan it again with more contrast."),
   ];
 }
 
 function entry(own, managed) {
-  const { name, folder, pages, searchable, hard_pages } = own;
-  const browse = (hard) => link({ view: "pages", folder, hard }, {});
+  const { name, pages, searchable, hard_pages } = own;
+  const browse = (hard) => link({ view: "pages", folder: name, hard }, {});
   return h(
     "li.collection",
     {},
-    h("h3", {}, h("a", { href: browse() }, name)),
-    managed && h("p.quiet", {}, managed.location),
+    h("h3", {}, pages ? h("a", { href: browse() }, name) : name),
+    managed && h("p.quiet", {}, managed.location, !managed.exists && h("span.alarm", {}, " cannot be reached")),
     h(
       "p",
       {},
@@ -115,7 +115,7 @@ function entry(own, managed) {
       h(
         "div.row",
         {},
-        starter("Rescan", "rescan", { collection: own.id }, { title: "Read the scans that are new or changed" }),
+        starter("Rescan", "rescan", { collection: own.name }, { title: "Read the scans that are new or changed" }),
         pages > 0 && button("Export…", once(() => askToExport(own))),
         button("Remove…", once(() => askToRemove(own)), { className: "apart" }),
       ),
@@ -158,7 +158,7 @@ function draw(collections) {
   const now = JSON.stringify([collections, details, !collection.task]);
   if (drawn === (drawn = now)) return;
   const focused = [...element.querySelectorAll("summary, button, a")].indexOf(document.activeElement);
-  fill(list, collections.map((own) => entry(own, details?.collections[own.id])), !collections.length && h("p.quiet", {}, "There are none yet."));
+  fill(list, collections.map((own) => entry(own, details?.collections[own.name])), !collections.length && h("p.quiet", {}, "There are none yet."));
   fill(tuning, details && collection.pages > 0 && adapting(details.indexes));
   element.querySelectorAll("summary, button, a")[focused]?.focus({ preventScroll: true });
 }

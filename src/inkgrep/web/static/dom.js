@@ -20,7 +20,7 @@ export function fill(element, ...children) {
 export const button = (label, onclick, properties = {}) => h("button", { type: "button", onclick, ...properties }, label);
 export const percent = (share) => `${Math.round(100 * share)}%`;
 export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-export const pageName = ({ page, page_number }) => (page_number > 1 ? `${page}, page ${page_number}` : page);
+export const pageName = ({ page, name = page, page_number }) => (page_number > 1 ? `${name}, page ${page_number}` : name);
 export const isTyping = (event) => event.target.closest?.("input, textarea, select, dialog");
 export const problem = (error) => h("pre.problem", { role: "alert" }, error.message);
 

@@ -4,19 +4,30 @@ import { collection, get } from "./api.js";
 import { button, fill, h } from "./dom.js";
 import { change, state } from "./state.js";
 
-// Each folder counts the pages below it. The server lists only those that hold scans themselves.
+// By their full names, with their numbers of pages. The server lists only those that hold scans themselves.
+const scanFolders = () => Object.entries(collection.folders).map(([path, pages]) => [[collection.root, path].filter(Boolean).join("/"), pages]);
+
+// A folder's full name, also for the short one that an older link has. It is "" if there is no such folder.
+export function resolveFolder(name) {
+  const paths = scanFolders().map(([path]) => `${path}/`);
+  const collections = [...new Set(paths.map((path) => path.split("/")[0]))];
+  const known = (prefixes) => prefixes.map((prefix) => (prefix ? `${prefix}/${name}` : name)).filter((full) => paths.some((path) => path.startsWith(`${full}/`)));
+  return [[""], [collection.root], collections].map(known).find((found) => found.length === 1)?.[0] ?? "";
+}
+
+// Each folder counts the pages below it. The one that holds all scans stands for no filter at all.
 function folderTree() {
-  const root = { path: "", name: "All", pages: 0, children: new Map() };
-  for (const [path, pages] of Object.entries(collection.folders)) {
-    let node = root;
-    root.pages += pages;
-    for (const name of path.split("/").filter(Boolean)) {
+  const top = { path: "", pages: collection.pages, children: new Map() };
+  for (const [path, pages] of scanFolders()) {
+    let node = top;
+    for (const name of path.split("/")) {
       if (!node.children.has(name)) node.children.set(name, { path: node.path ? `${node.path}/${name}` : name, name, pages: 0, children: new Map() });
       node = node.children.get(name);
       node.pages += pages;
     }
   }
-  return root;
+  const root = collection.root.split("/").filter(Boolean).reduce((node, name) => node.children.get(name), top);
+  return { ...root, path: "", name: "All" };
 }
 
 export const describeFilters = ({ folder, where = [] } = state()) =>
@@ -32,7 +43,7 @@ function folders() {
     const isOpen = opened.has(path);
     const toggle = () => (opened.delete(path) || opened.add(path), draw(chosen));
     const twist = { className: "twist", name: `twist ${path}`, "aria-expanded": isOpen, "aria-label": `Folders in ${name}` };
-    const choice = { className: "choice", name: `choice ${path}`, title: path, "aria-current": path === chosen };
+    const choice = { className: "choice", name: `choice ${path}`, title: path, "aria-current": path === chosen || (!path && `${collection.root}/`.startsWith(`${chosen}/`)) };
     return h(
       "li",
       {},
@@ -49,7 +60,7 @@ function folders() {
 
   function draw(chosen) {
     const [root, focused, top] = [folderTree(), element.contains(document.activeElement) && document.activeElement.name, element.scrollTop];
-    element.hidden = !root.children.size && !chosen;
+    element.hidden = !root.children.size;
     fill(element, h("ul", {}, branch(root, chosen)));
     element.scrollTop = top;
     [...element.querySelectorAll("button")].find(({ name }) => name === focused)?.focus({ preventScroll: true });

@@ -3,6 +3,7 @@
 import { collection, signIn } from "./api.js";
 import collections from "./collections.js";
 import { fill } from "./dom.js";
+import { resolveFolder } from "./filters.js";
 import list from "./list.js";
 import pages from "./pages.js";
 import "./picture.js";
@@ -28,15 +29,14 @@ function viewFor(now) {
   return collection.pages || view === collections || (view === saved && collection.contents) ? view : welcome;
 }
 
-const hasFolder = (folder) => Object.keys(collection.folders).some((each) => `${each}/`.startsWith(`${folder}/`));
-
 function render() {
   if (collection.pages === undefined) return;
   const now = state();
+  const folder = now.folder && resolveFolder(now.folder);
   // A folder that is still being indexed may yet appear.
-  if (now.folder && !hasFolder(now.folder) && !collection.task) {
-    toast(`The folder ${now.folder} is no longer in the index, so all pages are shown.`);
-    return change({ folder: "" }, { replace: true });
+  if (folder !== now.folder && (folder || !collection.task)) {
+    if (!folder) toast(`The folder ${now.folder} is no longer in the index, so all pages are shown.`);
+    return change({ folder }, { replace: true });
   }
   const view = viewFor(now);
   showQuery(now);
