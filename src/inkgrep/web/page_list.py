@@ -6,6 +6,7 @@ the scans, so it changes when one is added beside that. Requests may give either
 
 import hashlib
 import os
+import posixpath
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -42,7 +43,7 @@ class PageList:
         self.places = {page.key: place for place, page in enumerate(self.pages)}
         self.hard_count = sum(page.is_hard for page in self.pages)
         folders = {name.rpartition("/")[0] for name in self._names.values()}
-        self.root = "/".join(os.path.commonprefix([folder.split("/") for folder in folders]))
+        self.root = posixpath.commonpath(folders or [""])
         """The full name of the folder that holds all the scans, or "" if they are in several collections."""
         self.folders = Counter(map(self.folder, self.pages))
 

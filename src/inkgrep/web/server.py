@@ -67,7 +67,7 @@ def run_server(state: AppState, sources: Sequence[str], host: str, port: int, an
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     with listener, closing(state.tasks):
         if sources:
-            task = work.add(state.tasks, state.indexes[0], sources)
+            task = work.add(state.tasks, state.indexes[0], list(map(_located, sources)))
             task.begun.wait()
             if task.phase == "failed" and not task.has_reported:
                 raise InkgrepError(task.message)
@@ -79,6 +79,11 @@ def run_server(state: AppState, sources: Sequence[str], host: str, port: int, an
         announce(f"http://{'localhost' if host in ('0.0.0.0', '::') else name}:{listener.getsockname()[1]}/")
         with suppress(KeyboardInterrupt):
             uvicorn.Server(uvicorn.Config(create_app(state), log_level="warning")).run([listener])
+
+
+def _located(source: str) -> str:
+    """Absolute, so that the files which are skipped can be named by their collections."""
+    return source if work.is_address(source) else str(Path(source).expanduser().absolute())
 
 
 def _warm_up(state: AppState) -> None:

@@ -29,11 +29,11 @@ const element = h("section.browse", {}, tabs("list"), h("div.results", {}, sideb
 let asking;
 let searched;
 
-function row({ query, hits, best_score, searchable, found_on, missing_pages, error }) {
+function row({ query, hits, best_score, searchable, found_on, missing_pages, notices, error }) {
   const name = h("th", { scope: "row" }, h("a", { href: link({ q: query }, filterState()) }, query));
   if (error) return h("tr", {}, name, h("td.alarm", { colSpan: 4 }, `Not searched: ${error}`));
   const missing = missing_pages > 0 && h("span.alarm", {}, `${counted(missing_pages, "page")} missing. `);
-  const cells = [hits ? hits.toLocaleString("en") : "none", hits > 0 && percent(best_score), percent(searchable), h("div", { title: found_on }, missing, found_on)];
+  const cells = [hits ? hits.toLocaleString("en") : "none", hits > 0 && percent(best_score), percent(searchable), [h("div", { title: found_on }, missing, found_on), notices && h("span.alarm", {}, notices)]];
   return h(hits ? "tr" : "tr.nil", {}, name, cells.map((cell) => h("td", {}, cell)));
 }
 
