@@ -145,15 +145,20 @@ def test_lines_are_typed_and_undone_and_a_restart_loses_nothing(tab, serve, own_
     field.press("Enter")
     expect(tab.locator(".line.draft")).to_contain_text("typed in the dark")
     field.fill("half a li")
+    expect(tab.locator("#banner")).to_contain_text("not answering")
     server.start()
-    tab.reload()
-    expect(tab.locator(".line.draft")).to_contain_text(["typed in the dark", "half a li"])
-    press(line(tab, "typed in the dark"), "Not stored yet · Store")
     expect(tab.locator(".line.typed")).to_have_text(["typed in the dark"])
+    tab.reload()
+    expect(tab.locator(".line.draft")).to_contain_text(["half a li"])
     press(tab, "Copy text")
     expect(tab.locator("#toast")).to_have_text("Text copied.")
     copied = tab.evaluate("navigator.clipboard.readText()").splitlines()
     assert copied == [*texts()[:4], "half a li", *texts()[5:]]
+    press(line(tab, "half a li"), "Not stored yet · Store")
+    expect(tab.locator(".line.typed")).to_have_text(["typed in the dark", "half a li"])
+    line(tab, "half a li").press("Enter")
+    press(tab, "Revert")
+    expect(line(tab, "given orders")).to_be_visible()
 
 
 def test_a_table_is_shown_and_copied_by_rows(tab, serve, index):

@@ -1,5 +1,6 @@
 // Typing a line's text. Every keystroke goes to a draft, which is dropped only once the server has stored the line.
 
+import { overlap } from "./boxes.js";
 import { h, pageName } from "./dom.js";
 import { drafts } from "./drafts.js";
 import { notesAt, removeNote } from "./notebook.js";
@@ -9,13 +10,22 @@ import { toast } from "./toast.js";
 const tidy = (text) => text.trim().split(/\s+/).join(" ");
 const draftName = ({ page_key, box }) => `line ${page_key} ${box}`;
 const keep = (line, text) => drafts.set(draftName(line), { text, page_key: line.page_key, box: line.box, source: pageName(line) });
-export const draftOf = (line) => drafts.get(draftName(line))?.text;
-export const transcriptionsOf = (line) => notesAt(line).filter(({ kind }) => kind === "transcribed");
+
+// The boxes of slanted lines overlap, so a note belongs only to the line that it fits best.
+export const transcriptionsOf = (line) =>
+  notesAt(line).filter(({ kind, boxes: [box] }) => kind === "transcribed" && line.all_boxes.every((other) => overlap(other, box) <= overlap(line.box, box)));
 
 // By draft name, the texts that are on their way to the server. They go one at a time, so that the later overrules.
 const sending = new Map();
 let queue = Promise.resolve();
 export const isSending = (line) => sending.has(draftName(line));
+
+export function draftOf(line) {
+  // A tab that was closed just as the line was stored has left its draft behind.
+  const isStored = (text) => text === line.text && !isSending(line) && transcriptionsOf(line).length > 0;
+  if (isStored(drafts.get(draftName(line))?.text)) drafts.delete(draftName(line));
+  return drafts.get(draftName(line))?.text;
+}
 
 // `onChange` is called when a line should be drawn again, and may return a promise of the page's new text.
 export function editor({ onChange, onStep }) {
@@ -38,7 +48,9 @@ export function editor({ onChange, onStep }) {
         await onChange({ isStored: true });
         if (draftOf(own) === text) drafts.delete(name);
       } catch (error) {
-        toast(`“${text}” is not stored yet, and waits in this browser. ${error.message}`);
+        toast(`The line is not stored yet, but this browser keeps it. ${error.message}`);
+        const retry = () => draftOf(own) === text && !isSending(own) && store(own, text);
+        if (error.isOffline) addEventListener("reconnect", retry, { once: true });
       }
       if (sending.get(name) === text) sending.delete(name);
       onChange();

@@ -18,6 +18,7 @@ export async function fetchPage(key) {
     ...place,
     number: line,
     box: page.line_boxes[line],
+    all_boxes: page.line_boxes,
     outline: page.line_outlines[line],
     text: words.map(({ text }) => text).join(" "),
     words: words.map((word, number) => ({ ...place, ...word, line, number, column: columnOf(words, number) })),

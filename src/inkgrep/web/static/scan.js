@@ -113,7 +113,7 @@ export function scan(label, onTurn) {
       };
     },
 
-    // Calls back with the point of the page, [x, y].
-    on: (type, listener) => map.on(type, ({ latlng }) => listener([latlng.lng, latlng.lat])),
+    // Calls back with the point of the page, [x, y]. Not for the second click of a double click, as on a card that led here.
+    on: (type, listener) => map.on(type, ({ latlng, originalEvent }) => originalEvent.detail > 1 || listener([latlng.lng, latlng.lat])),
   };
 }

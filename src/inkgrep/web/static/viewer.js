@@ -192,13 +192,20 @@ async function show(now) {
   [text.element.hidden, assistant.element.hidden] = [Boolean(now.like), !now.like];
   textButton.ariaPressed = Boolean(now.reading && !now.like);
   walk.show(now, signal);
+  // Without the server, the page that is here can still be read and typed.
+  let failure;
+  function keepPage(error) {
+    if (!error.isOffline || page?.key !== now.page) throw error;
+    failure = error;
+    return page;
+  }
   try {
     // A search by picture takes longer, and the page does not wait for it.
-    const [fresh, answer] = await Promise.all([currentPage(now.page), !now.like && fetchHits(now, signal)]);
+    const [fresh, answer] = await Promise.all([currentPage(now.page).catch(keepPage), !now.like && fetchHits(now, signal)]);
     if (signal.aborted) return;
     const isSamePage = page?.key === now.page;
     if (fresh !== page) showPage(fresh);
-    fill(fault, scanFault(page) || (answer.error && `The hits cannot be shown. ${answer.error.message}`));
+    fill(fault, failure?.message || scanFault(page) || (answer.error && `The hits cannot be shown. ${answer.error.message}`));
     if (answer) [found, foundFor, snapped] = [answer.hits, answer.wanted, []];
 
     const hasMoved = visited !== now.box;

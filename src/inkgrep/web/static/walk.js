@@ -45,5 +45,5 @@ export function step(way) {
 export async function show(now, signal) {
   element.hidden = !now.q;
   if (!now.q || (cursor.search === searchOf(now) && cursor.place === `${now.page} ${now.box} ${searchValues(now).ranking}`)) return;
-  await ask(now.like ? { ...now, box: "" } : now, 0, signal).catch(() => signal.aborted || fill(counter));
+  await ask(now.like ? { ...now, box: "" } : now, 0, signal).catch((error) => signal.aborted || error.isOffline || fill(counter));
 }
