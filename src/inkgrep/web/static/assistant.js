@@ -4,6 +4,7 @@ import { collection, get } from "./api.js";
 import { centre, contains, parseBox } from "./boxes.js";
 import { crop, hitLink, strength } from "./card.js";
 import { button, fill, h, once, pageName, percent, problem } from "./dom.js";
+import { writes } from "./notebook.js";
 import { change, link, searchState, state } from "./state.js";
 import { threshold } from "./threshold.js";
 
@@ -35,8 +36,6 @@ export const element = h(
 let shown = {};
 // By page key, the turns that make an example upright, as its page or a match there has told them.
 const turnsOf = new Map();
-let notesChanges = 0;
-addEventListener("noteschange", () => notesChanges++);
 
 const termsOf = (like) =>
   [...like.matchAll(/(-?)like:(\S+)@(\S+)/g)].map(([text, minus, page_key, box]) => ({ text, isWanted: !minus, page_key, box: parseBox(box) })).filter(({ box }) => box);
@@ -101,7 +100,7 @@ async function ask(like, alike, signal) {
 // Returns the boxes that the examples on `page` snapped to. Going from match to match asks nothing again.
 export async function show({ like, alike = DEFAULT_LIKENESS }, page) {
   if (!turnsOf.has(page.key)) turnsOf.set(page.key, page.turns);
-  const asked = JSON.stringify([like, alike, collection.revision, notesChanges]);
+  const asked = JSON.stringify([like, alike, collection.revision, writes]);
   if (shown.asked !== asked) {
     shown.asking?.abort();
     const asking = new AbortController();

@@ -116,11 +116,15 @@ export function editor({ onChange, onStep }) {
   return {
     element,
     close,
+    // What was typed stays as a draft.
+    suspend: () => line && leave(),
+    refocus: () => line && field.focus({ preventScroll: true }),
     line: () => line,
     retry: (own) => (store(own, tidy(draftOf(own))), onChange()),
 
     // With `word`, the number of the word to select.
     open(wanted, word) {
+      if (wanted === line) return field.focus();
       close();
       line = wanted;
       [field.value, isTypedIn] = [draftOf(line) ?? line.text, false];

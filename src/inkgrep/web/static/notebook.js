@@ -6,6 +6,9 @@ import { isSamePlace } from "./boxes.js";
 // Fires "load" when the list of notes has been fetched again. The window's "noteschange" follows this tab's own writes.
 export const notebook = new EventTarget();
 
+// How many writes this tab has made. Whatever shows text is out of date once it rises.
+export let writes = 0;
+
 let byPage = new Map();
 let loadedAt;
 let latest;
@@ -35,6 +38,7 @@ export const verdictOn = (hit) =>
 
 async function write(method, path, values) {
   const answer = await send(method, path, values);
+  writes++;
   await load();
   dispatchEvent(new Event("noteschange"));
   return answer?.id;

@@ -3,6 +3,7 @@
 import { collection, get, respond } from "./api.js";
 import { centre, isSamePlace, itemAt, overlap } from "./boxes.js";
 import { h } from "./dom.js";
+import { writes } from "./notebook.js";
 
 const MISSING = "This scan is missing. Its text and your notes are kept, and it can still be searched.";
 const CHANGED = "This scan has changed since it was indexed. Index it again: your notes will follow their words.";
@@ -11,7 +12,7 @@ const CHANGED = "This scan has changed since it was indexed. Index it again: you
 const columnOf = (words, number) => [...words.slice(0, number + 1).reverse(), ...words].find(({ column }) => column !== null)?.column;
 
 // Each line and word names its page, as a hit does, so that a note can be made on it.
-export async function fetchPage(key) {
+async function fetchPage(key) {
   const page = await get(`pages/${encodeURIComponent(key)}`);
   const place = { page_key: page.key, page_version: page.page_version, page: page.page, page_number: page.page_number };
   const lines = page.lines.map((words, line) => ({
@@ -24,6 +25,19 @@ export async function fetchPage(key) {
     words: words.map((word, number) => ({ ...place, ...word, line, number, column: columnOf(words, number) })),
   }));
   return { ...page, lines, words: lines.flatMap(({ words }) => words) };
+}
+
+// The latest request, which all who want that page share until its text may have changed.
+let request = {};
+export const forgetPage = () => (request = {});
+
+export function currentPage(key) {
+  const wanted = `${key} ${collection.revision} ${writes}`;
+  if (request.wanted !== wanted) {
+    const own = (request = { wanted, answer: fetchPage(key) });
+    own.answer.catch(() => request === own && forgetPage());
+  }
+  return request.answer;
 }
 
 // With tabs between a table's cells. `textOf(line)` may give a line's text in place of its words.

@@ -34,7 +34,7 @@ export function transcript({ onPoint, onChoose, reload }) {
   const element = h("section.transcript", { "aria-label": "The page's text" }, h("div.row", {}, h("h2", {}, "Best reading"), copier), hint, body);
 
   const editing = editor({
-    onStep: (line, way) => (neighbour(line, way) ? edit(neighbour(line, way)) : undefined),
+    onStep: (line, way) => neighbour(line, way) && edit(neighbour(line, way)),
     onChange({ isStored, focus } = {}) {
       if (isStored) return reload();
       page.lines.forEach(drawLine);
@@ -93,7 +93,7 @@ export function transcript({ onPoint, onChoose, reload }) {
   function edit(line = chosen.line ?? page.lines[page.blocks.flat(Infinity)[0]], word) {
     if (!line || !collection.writable) return;
     closeMenu();
-    editing.open(line, word);
+    editing.open(page.lines[line.number], word);
     onChoose(line.box);
   }
 
@@ -149,6 +149,8 @@ export function transcript({ onPoint, onChoose, reload }) {
   return {
     element,
     edit,
+    suspend: editing.suspend,
+    refocus: editing.refocus,
 
     show(fresh) {
       const linesOf = ({ key, lines }) => JSON.stringify([key, lines.map(({ box }) => box)]);

@@ -8,13 +8,14 @@ import { button, fill, h, isTyping } from "./dom.js";
 import * as hitBar from "./hitbar.js";
 import { notebook, verdictOn } from "./notebook.js";
 import { undoOrRedo } from "./notes.js";
-import { atBox, atPoint, boxesAround, fetchPage, scanFault, whyNoPicture } from "./page.js";
+import { atBox, atPoint, boxesAround, currentPage, forgetPage, scanFault, whyNoPicture } from "./page.js";
 import { thumbnail } from "./pages.js";
 import { scan } from "./scan.js";
 import { selecting } from "./selecting.js";
 import { change, link, searchState, state } from "./state.js";
 import { toast } from "./toast.js";
 import { transcript } from "./transcript.js";
+import { viewpoints } from "./viewpoints.js";
 import * as walk from "./walk.js";
 
 const HINT = "Drag a box around the letters. Or use the arrow keys, with Shift to resize, and press Enter.";
@@ -23,21 +24,16 @@ const MOST_HITS = 500;
 const [STRONG, FAIR] = [0.8, 0.4];
 
 let page;
-// The latest request for a page, which all who want that page share.
-let pageRequest = {};
 // What `found` was fetched for, and the box that the scan was last moved to.
 let [foundFor, visited] = [];
 // The page's hits, and the boxes that the assistant's examples snapped to.
 let [found, snapped] = [[], []];
 let asking;
-let shownAddress;
 let hasFailedTiles = false;
-// Whether the scan shows what the address asks for. Until then its moves are none of the reader's.
-let isSettled = false;
-let notesChanges = 0;
 
 const turnsName = () => `inkgrep turns ${page.key} ${page.page_version}`;
 const view = scan("The scan", (turns) => localStorage.setItem(turnsName(), turns));
+const places = viewpoints(view);
 const [markPointed, markHits] = [view.layer(), view.layer()];
 const choose = (box) => change({ box: box?.join() }, { replace: true });
 const text = transcript({ onPoint: point, onChoose: choose, reload: reloadText });
@@ -83,6 +79,8 @@ view.on("mousemove", (place) => {
   if (text.element.checkVisibility()) (point({ line, word }), text.point(line));
 });
 view.map.on("mouseout", () => (point({}), text.point()));
+// A reader who moves the scan in the middle of a line goes on typing.
+view.element.addEventListener("pointerup", () => text.refocus());
 view.on("click", (place) => {
   if (!page) return;
   const hit = found.find((each) => partsOf(each).some((box) => contains(box, place)));
@@ -92,34 +90,19 @@ view.on("click", (place) => {
   choose(box);
 });
 
-// Each entry of the history keeps its own zoom, for Back and for a reload.
-function remember() {
-  if (!element.isConnected || !isSettled) return;
-  history.replaceState({ ...history.state, viewpoint: { ...view.viewpoint(), address: location.search } }, "");
-}
-view.map.on("moveend", remember);
-
 function tile(region, size, done) {
   const own = page;
   async function onerror(event) {
     image.remove();
     done(event);
     if (hasFailedTiles || page.key !== own.key) return;
-    [hasFailedTiles, pageRequest] = [true, {}];
+    hasFailedTiles = true;
+    forgetPage();
     const cause = await whyNoPicture(own, image.src);
     if (page.key === own.key) fill(fault, cause);
   }
   const image = h("img", { alt: "", src: picture(page, region.join(), size.join()), onload: () => done(), onerror });
   return image;
-}
-
-function currentPage(key) {
-  const wanted = `${key} ${collection.revision} ${notesChanges}`;
-  if (pageRequest.wanted !== wanted) {
-    const request = (pageRequest = { wanted, answer: fetchPage(key) });
-    request.answer.catch(() => (request.wanted = undefined));
-  }
-  return pageRequest.answer;
 }
 
 // If this fails, so does `show`, which says why.
@@ -178,13 +161,9 @@ async function fetchHits(now, signal) {
 }
 
 async function show(now) {
-  if (!now.page) return;
   asking?.abort();
   const { signal } = (asking = new AbortController());
-  // A mere refresh leaves the scan to the reader, who may be moving it meanwhile.
-  const isRefresh = isSettled && shownAddress === location.search;
-  const viewpoint = !isRefresh && history.state?.viewpoint;
-  [isSettled, shownAddress] = [isRefresh, location.search];
+  places.unsettle();
   const wasTextShown = text.element.checkVisibility();
   back.href = link(now.q ? {} : { view: "pages" }, searchState());
   fill(back, now.q ? "← Hits" : "← Pages");
@@ -210,10 +189,8 @@ async function show(now) {
 
     const hasMoved = visited !== now.box;
     const boxes = showMarks(isSamePage && wasTextShown ? hasMoved && "nearest" : "center");
-    if (viewpoint && viewpoint.address === location.search) view.lookFrom(viewpoint);
-    else if (hasMoved && boxes.length) view.visit(boxes);
-    [visited, isSettled] = [now.box, true];
-    remember();
+    places.settle(() => hasMoved && boxes.length && view.visit(boxes));
+    visited = now.box;
 
     if (!now.like) return;
     const [examples, alike] = [await assistant.show(now, page), await fetchHits(now, signal)];
@@ -225,7 +202,16 @@ async function show(now) {
   }
 }
 
-addEventListener("noteschange", () => (notesChanges++, element.isConnected && show(state())));
+function onLeaving() {
+  if (state().page || !page) return;
+  asking.abort();
+  visited = undefined;
+  places.unsettle();
+  text.suspend();
+}
+
+for (const type of ["statechange", "popstate"]) addEventListener(type, onLeaving);
+addEventListener("noteschange", () => element.isConnected && show(state()));
 notebook.addEventListener("load", () => element.isConnected && page?.key === state().page && showMarks());
 
 function backOut() {
