@@ -27,6 +27,8 @@ SHORT_CELL = 16
 INITIAL = 2
 # And this median confidence. Less is the edge of the facing page, or ink from the back.
 READABLE = 0.7
+# A column of numbers has them on this share of its lines. The rest may be its heading, ditto marks or misread.
+NUMBERS = 0.35
 
 
 @dataclass(frozen=True)
@@ -116,6 +118,6 @@ def _kind(fragments: Fragments, own: Flags) -> Literal["numbers", "names", "word
         return "entries" if has_capitals else "prose"
     if np.median(fragments.confidence[own]) < READABLE:
         return "noise"
-    if fragments.is_number[own].mean() >= 0.5:
+    if fragments.is_number[own].mean() >= NUMBERS:
         return "numbers"
     return "noise" if letters <= INITIAL else "names" if has_capitals else "words"
