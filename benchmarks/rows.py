@@ -94,8 +94,10 @@ def entries_of(lines, name):
     x = np.median(lines.x0[long] * 0.85 + lines.x1[long] * 0.15)
     main = np.flatnonzero((lines.x0 < x) & (x < lines.x1))
     tops = [y[main[abs(y[main] - y[serial]).argmin()]] - height / 4 for serial in serials]
-    entries = {k: entry for k in long if (entry := np.searchsorted(tops, y[k], "right") - 1) >= 0}
-    entries |= {k: entry for entry, k in enumerate(serials)}
+    # Entry 0 goes on from the page before. It stands below the printed headings, which are in capitals.
+    heading = max((y[k] for k in long if lines[k].text.isupper()), default=min(tops, default=0))
+    entries = {k: int(np.searchsorted(tops, y[k], "right")) for k in long if y[k] > heading}
+    entries |= {k: entry for entry, k in enumerate(serials, 1)}
     return lambda box: entries.get(lines.under(box))
 
 

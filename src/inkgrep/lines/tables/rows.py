@@ -19,8 +19,10 @@ SOME_CAPITALS = 0.25
 MOSTLY_CAPITALS = 0.7
 # In letters: ditto marks and "do" are no longer, and start a cell whatever their case.
 DITTO = 2
-# A row costs this share of what a typical one earns.
-COST = 0.5
+# A fragment with less than this share of the median confidence may be a rule, and joins the nearest row.
+WRITING = 0.7
+# A row costs this share of what a typical one earns. More joins sparse rows, and less splits entries.
+COST = 0.47
 # The first column earns this share more at the top of a row. That fades towards the last column, and over so many
 # pitches downwards. An entry's number stands beside its first line, but its amount often beside its last.
 AT_TOP, TOP_REACH = 0.8, 1.5
@@ -32,11 +34,15 @@ ROW_SPACES, HIGHEST_ROW = (0.5, 2.0), 40
 
 def rows_of(fragments: Fragments) -> Integers:
     """The row of each fragment."""
-    column, rewards, order = fragments.column, _rewards(fragments), np.argsort(fragments.y)
+    column, rewards = fragments.column, _rewards(fragments)
     counts = np.bincount(column)
     # Most columns have about one fragment a row, and a number seldom takes two lines.
     expected = max(np.median(counts[counts > 0]), np.bincount(column, fragments.is_number).max())
     cost = COST * (np.bincount(column, rewards) / np.maximum(counts, expected)).sum()
+    # A rule between two entries is often read as doubtful letters. It must not fill the space between them.
+    is_writing = fragments.confidence >= WRITING * np.median(fragments.confidence)
+    is_writing |= fragments.is_number & fragments.is_legible
+    order = np.flatnonzero(is_writing)[np.argsort(fragments.y[is_writing])]
     y, spaces = fragments.y[order], np.diff(fragments.y[order])
 
     def cuts(usual_space: float) -> Integers:
@@ -46,7 +52,7 @@ def rows_of(fragments: Fragments) -> Integers:
     # The first pass shows how far apart rows are. The upper quartile leaves out any cuts that it made within entries.
     if len(found := cuts(1.0)):
         found = cuts(np.sort(spaces[found - 1])[len(found) * 3 // 4].clip(*ROW_SPACES))
-    return found.searchsorted(np.argsort(order), "right")
+    return ((y[found - 1] + y[found]) / 2).searchsorted(fragments.y, "right")
 
 
 def _rewards(fragments: Fragments) -> Floats:
