@@ -92,3 +92,8 @@ def test_hits_show_as_pictures_in_jupyter(index):
     hits = index.search("harbour")
     assert hits[0]._repr_png_().startswith(b"\x89PNG")
     assert hits._repr_html_().count("data:image/jpeg") == len(hits)
+
+
+def test_text_goes_row_by_row_in_a_table(index, tmp_path):
+    (file,) = index.export(tmp_path, "text", within="register*").written
+    assert file.read_text("utf-8").endswith("\nSmith\tcarpenter\tLondon\t1872\n")

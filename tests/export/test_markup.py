@@ -201,3 +201,9 @@ def test_only_the_chosen_scans_are_exported(index, run, tmp_path):
         index.export(tmp_path, "text", within="absent*")
     with pytest.raises(InkgrepError, match="no format 'hocr'"):
         index.export(tmp_path, "hocr")
+
+
+def test_teis_header_has_the_catalogues_title_and_shelfmark(broken):
+    root = etree.fromstring(tei_xml("a.tif", [(broken, "a.tif")], {"title": "Burials", "shelfmark": "P/1"}))
+    assert root.findtext(".//{*}titleStmt/{*}title") == "Burials"
+    assert root.findtext(".//{*}bibl/{*}idno[@type='shelfmark']") == "P/1"

@@ -111,6 +111,8 @@ class ReadingJob:
     """Of the scan's pages, read or not."""
     pages: Sequence[ReadPage]
     right_to_left: bool
+    metadata: dict[str, str]
+    """The catalogue data of its first page."""
 
     def groups(self) -> Iterator[Group]:
         if self.format == "text":
@@ -142,7 +144,7 @@ class ReadingJob:
                 yield from image.files
                 pages.append((lines, image.reference))
         # STEM.xml would be taken for the scan's PAGE or ALTO file.
-        yield self.name.with_suffix(".tei.xml"), tei_xml(self.scan.name, pages)
+        yield self.name.with_suffix(".tei.xml"), tei_xml(self.scan.name, pages, self.metadata)
 
     def _text(self) -> str:
         texts = {page.number: f"{page.text}\n" for page in self.pages if page.text}

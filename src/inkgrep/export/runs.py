@@ -89,6 +89,7 @@ def export_readings(
             counts[file.hash],
             [_read_page(page, format) for page in own],
             snapshot.shard.alphabet.right_to_left,
+            own[0].metadata if format == "tei" else {},
         )
 
     return _run(map(job, parts), len(parts), out, on_progress)

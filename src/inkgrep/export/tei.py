@@ -1,7 +1,8 @@
 """A scan as TEI P5: a facsimile of surfaces and zones, and a text whose page and line beginnings point into it."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from urllib.parse import quote
 
@@ -18,13 +19,15 @@ _ID, _LANGUAGE = (f"{{http://www.w3.org/XML/1998/namespace}}{name}" for name in 
 _T = ElementMaker(namespace=NAMESPACE, nsmap={None: NAMESPACE})
 
 
-def tei_xml(title: str, pages: Sequence[tuple[PageLines, str]]) -> bytes:
-    """Each page comes with the path of its image from the XML's folder."""
+def tei_xml(name: str, pages: Sequence[tuple[PageLines, str]], metadata: Mapping[str, str] | None = None) -> bytes:
+    """Each page comes with the path of its image from the XML's folder. `metadata` is the scan's catalogue data."""
+    metadata = metadata or {}
+    title = metadata.get("title", name)
     header = _T.teiHeader(
         _T.fileDesc(
             _T.titleStmt(_T.title(legal(title)), _T.respStmt(_T.resp("Automatic transcription"), _T.name("inkgrep"))),
             _T.publicationStmt(_T.p("Unpublished.")),
-            _T.sourceDesc(_T.p(f"The scan {legal(title)}.")),
+            _T.sourceDesc(_source(name, metadata)),
         )
     )
     facsimile, text = _T.facsimile(), _T.div()
@@ -34,6 +37,13 @@ def tei_xml(title: str, pages: Sequence[tuple[PageLines, str]]) -> bytes:
         text.append(_T.pb(n=str(page.number), facs=f"#{id}"))
         text.extend([_block(region, page.language, f"{id}r{r}") for r, region in enumerate(page.regions, 1)])
     return serialised(_T.TEI(header, facsimile, _T.text(_T.body(text))))
+
+
+def _source(name: str, metadata: Mapping[str, str]) -> etree._Element:
+    tags = {"title": _T.title, "date": _T.date, "shelfmark": partial(_T.idno, type="shelfmark")}
+    known = [tag(legal(metadata[field])) for field, tag in tags.items() if field in metadata]
+    scan = f"The scan {legal(name)}."
+    return _T.bibl(*known, _T.note(scan)) if known else _T.p(scan)
 
 
 def _surface(page: PageLines, image: str, id: str) -> etree._Element:
