@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import accuracy, candidates, inputs, learning, lines, queries, room, scale, speed, text
+from benchmarks import accuracy, candidates, feedback, inputs, learning, lines, queries, room, rows, scale, speed, text
 from benchmarks.bench import Bench
 
 PARTS = {
@@ -14,6 +14,8 @@ PARTS = {
     "queries": queries.queries,
     "size": speed.size,
     "names": accuracy.names,
+    "rows": rows.rows,
+    "feedback": feedback.feedback,
     "recall": accuracy.recall,
     "text": text.text,
     "inputs": inputs.inputs,

@@ -7,6 +7,8 @@ from .index import Index as Index
 from .library import Library as Library
 from .model import Model as Model
 from .page import Page as Page
+from .recognition.row import Cell as Cell
+from .recognition.row import Row as Row
 from .research import LogEntry as LogEntry
 from .research import research_log as research_log
 from .search.query.terms import Example as Example

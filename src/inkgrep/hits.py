@@ -98,11 +98,11 @@ class Hits(Sequence[Hit]):
 
 
 def _repeated(parts: Sequence[Results]) -> Iterator[tuple[int, int]]:
-    """Where several indexes hold one scan, the part and the rank of each hit that another has found with more score."""
-    holders: dict[object, list[tuple[int, int]]] = {}
+    """Where several indexes hold one page, the part and the rank of each hit that another has found with more score."""
+    holders: dict[str, list[tuple[int, int]]] = {}
     for number, part in enumerate(parts if len(parts) > 1 else ()):
         for place, page in enumerate(part.pages):
-            holders.setdefault((page.path, page.version), []).append((number, place))
+            holders.setdefault(page.key, []).append((number, place))
     for own in (own for own in holders.values() if len(own) > 1):
         ranks = [(n, int(rank)) for n, place in own for rank in np.flatnonzero(parts[n].page_of == place)]
         ranks.sort(key=lambda each: -parts[each[0]].scores[each[1]])

@@ -17,7 +17,8 @@ def search(run, index):
 
 def test_jsonl_has_the_fixed_fields(search):
     hit = json.loads(search("Newspapers", "--format", "jsonl").stdout)
-    assert " ".join(hit) == "query page page_number page_size box match_box continued text context score row form"
+    fields = "query page page_number page_size box match_box continued text context score row form metadata"
+    assert list(hit) == fields.split()
     assert (hit["query"], hit["page"], hit["page_number"], hit["page_size"]) == (
         "Newspapers",
         str(LETTER),

@@ -100,6 +100,7 @@ def search(
     from inkgrep import research
     from inkgrep.export import table
     from inkgrep.library import MIN_SCORE
+    from inkgrep.numeric.warm_start import postpone_compiler
     from inkgrep.search.query.files import read_queries
 
     query = _joined(words) if words else None
@@ -108,6 +109,7 @@ def search(
     asked = read_queries(queries) if queries else {0: query or ""}
     if not asked:
         raise QueryError(f"{queries} holds no query")
+    postpone_compiler()
     index, wanted = library_of(folders), fields_wanted(where)
     said: set[str] = set()
     min_score = MIN_SCORE if min_score is None else min_score

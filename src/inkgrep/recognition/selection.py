@@ -1,5 +1,6 @@
 """From a box on a page to the frames under it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,6 +13,8 @@ from inkgrep.recognition.transcript import Box, Transcript
 TIGHT = 1
 # A loose selection may take in this many frames of a neighbouring word without meaning it.
 LOOSE = 4
+# A selection of no more than this share of a short word's ink means one of its letters.
+LEAST_SHARE = 0.5
 
 
 @dataclass(frozen=True)
@@ -36,19 +39,25 @@ class Selection:
         ]
 
 
-def select(page: PageArrays, box: Box, alphabet: Alphabet) -> Selection | None:
-    """What `box` means on a page, snapped to whole words where it nearly is some. None if it meets no line."""
+def select(
+    page: PageArrays, box: Box, alphabet: Alphabet, transcribe: Callable[[int], Transcript] | None = None
+) -> Selection | None:
+    """What `box` means on a page, snapped to whole words where it nearly is some. None if it meets no line.
+
+    `transcribe` gives a line's decoded text. Without it, lines are read greedily.
+    """
     if (under := frames_under(page, box, alphabet)) is None:
         return None
     line, first, last = under
-    transcript = Transcript(page, line, alphabet)
+    transcript = transcribe(line) if transcribe else Transcript(page, line, alphabet)
     words = [word for word in transcript.words() if word[0] <= last + TIGHT and word[1] >= first - TIGHT]
     held = [word for word in words if word[0] >= first - TIGHT and word[1] <= last + TIGHT]
     cut = [min(word[1], last) - max(word[0], first) for word in words if word not in held]
     # What only grazes the box is a neighbour, unless it is as much of the selection as the rest is.
     if held and all(part < min(LOOSE, (held[-1][1] - held[0][0]) / 2) for part in cut):
         start, end = transcript.ink(held[0][0], held[-1][1])
-        return Selection(page, line, transcript, max(round(start), 0), min(round(end), len(transcript)) - 1, True)
+        if last + 1 - first > LEAST_SHARE * (end - start):
+            return Selection(page, line, transcript, max(round(start), 0), min(round(end), len(transcript)) - 1, True)
     return Selection(page, line, transcript, first, last, False)
 
 

@@ -90,6 +90,8 @@ class Transcript:
             np.maximum.at(letters, list(edit.frames), list(edit.letters))
         for correction in corrections:
             self.neg_log_probs[correction.first : correction.last + 1] = 0
+        self.frame_letters = letters
+        """What each frame is to a search."""
         self.gaps: list[int] = np.flatnonzero(letters == GAP).tolist()
         self.marks: list[int] = np.flatnonzero(letters > GAP).tolist()
         """The frames at which the letters and digits are emitted."""

@@ -34,5 +34,6 @@ class Request:
                 self._selections[key] = select_among(self.open_example(example), snapshot, others)
             return self._selections[key]
 
-        searcher = Searcher(snapshot.shard_of(scope), snapshot.annotations, select, self.method, self.on_progress)
+        shard, folder = snapshot.shard_of(scope), snapshot.catalogue.folder
+        searcher = Searcher(shard, snapshot.annotations, select, self.method, self.on_progress, folder)
         return Results(self.text, searcher.run(self.query, self.min_score, self.limit), self.limit, snapshot, scope)

@@ -21,12 +21,18 @@ class Evidence:
     """Their scores multiply the regression's, and are 1 unless something else speaks against them."""
     features: Features
     """Each has a value for every match, or one for all."""
+    is_certain: Any = False
+    """Which matches need no regression."""
 
     def __getitem__(self, which: NDArray[Any]) -> "Evidence":
         """Of some of the matches, by a mask or by their positions."""
         columns = {name: np.broadcast_to(values, len(self.matches))[which] for name, values in self.features.items()}
-        return Evidence(self.kind, self.matches[which], columns)
+        return Evidence(
+            self.kind, self.matches[which], columns, np.broadcast_to(self.is_certain, len(self.matches))[which]
+        )
 
     def weighed(self, model: Model) -> Matches:
         weights = model.config["calibration"][self.kind]
-        return scaled(self.matches, probability(weights, self.features) if len(self.matches) else 1)
+        return scaled(
+            self.matches, np.maximum(probability(weights, self.features), self.is_certain) if len(self.matches) else 1
+        )

@@ -114,7 +114,6 @@ class Searcher:
         wanted = [by_letters._term(term, min(min_score, FAINTEST)) for term in query.wanted]
         unwanted = [by_letters._term(term, FAINTEST) for term in query.unwanted]
         method = self.method or self.shard.model.config["example_method"]
-        method = method or ("letters" if len(query.like) == 1 and templates[0].is_legible_letter else None)
         most = max(SHORTLIST, 2 * (limit or 0))
         while True:
             evidence = (picture_evidence(self.shard, t, negatives, method, most, self.on_progress) for t in templates)

@@ -16,7 +16,7 @@ from inkgrep.recognition.transcript import Box
 from inkgrep.search.query.terms import Example
 from inkgrep.sources.fingerprints import recent_hash
 from inkgrep.store.pages import PageRecord, Version
-from inkgrep.store.shard import Shard
+from inkgrep.store.shard import Shard, Slot
 from inkgrep.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -46,9 +46,13 @@ def select_example(example: Example, snapshot: Snapshot) -> Selection:
     if known := snapshot.page_by_key(str(example.image)):
         example = Example(known.path, example.box, known.number)
     if example.box is not None:
-        page = _arrays(known, snapshot) or _stored(example, snapshot) or _read_page(example, shard.model)
-        box = _on_page(example.box, *page.size(0))
-        if selection := select(page, box, shard.alphabet):
+        stored = known or _stored(example, snapshot)
+        if slot := stored and shard.find(stored.reading):
+            selection = select_stored(snapshot, slot, example.box)
+        else:
+            page = _read_page(example, shard.model)
+            selection = select(page, _on_page(example.box, *page.size(0)), shard.alphabet)
+        if selection:
             return selection
     # The picture is all there is, or shows a sign that the line detector did not take for writing.
     if known:
@@ -60,6 +64,13 @@ def select_example(example: Example, snapshot: Snapshot) -> Selection:
     return _select_crop(grey, shard)
 
 
+def select_stored(snapshot: Snapshot, slot: Slot, box: Box) -> Selection | None:
+    """With the page's decoded and corrected text, whose letters are right more often than the greedy ones."""
+    page, lines, annotations = snapshot.shard.page(slot), snapshot.shard.lines(slot), snapshot.annotations
+    box = _on_page(box, *page.size(0))
+    return select(page, box, snapshot.shard.alphabet, lambda line: annotations.transcript(slot.segment, lines[line]))
+
+
 def _on_page(box: Box, width: int, height: int) -> Box:
     left, top = max(box[0], 0), max(box[1], 0)
     right, bottom = min(box[0] + box[2], width), min(box[1] + box[3], height)
@@ -68,7 +79,7 @@ def _on_page(box: Box, width: int, height: int) -> Box:
     return left, top, right - left, bottom - top
 
 
-def _stored(example: Example, snapshot: Snapshot) -> PageArrays | None:
+def _stored(example: Example, snapshot: Snapshot) -> PageRecord | None:
     """The page as the index holds it, be it under this path or as an equal file elsewhere."""
     if not isinstance(example.image, str | Path):
         return None
@@ -76,12 +87,7 @@ def _stored(example: Example, snapshot: Snapshot) -> PageArrays | None:
     page = snapshot.page_by_path(path, example.page_number)
     if path.is_file() and not (page and page.file.state() == "present"):
         page = next(iter(snapshot.pages_by_version(Version(recent_hash(path), example.page_number))), None)
-    return _arrays(page, snapshot)
-
-
-def _arrays(page: PageRecord | None, snapshot: Snapshot) -> PageArrays | None:
-    slot = page and snapshot.shard.find(page.reading)
-    return snapshot.shard.page(slot) if slot else None
+    return page
 
 
 def _grey(image: "Path | str | Image", number: int) -> Grey:

@@ -15,6 +15,8 @@ from inkgrep.store.shard import Shard
 
 # Frames by which either end of a place may still move.
 MARGIN = 5
+# Frames by which a match may miss the middle that it is held to.
+OFF_CENTRE = 1
 # A word's end may lie this many blank frames from its gap, and never costs more nats than this.
 GAP_REACH, MAX_END_COST = 10, 6.0
 # A frame with no ink at all is as good as a gap of this cost: the recogniser misses some in scripts that it lacks.
@@ -80,13 +82,16 @@ class Shortlist:
         frame_ids, embeddings, start_costs, end_costs = map(np.concatenate, zip(*parts, strict=True))
         return cls(frame_ids, embeddings, start_costs, end_costs, np.concatenate([[0], *sizes]).cumsum())
 
-    def align(self, template: Floats, is_whole: bool) -> Alignment:
-        """The best match of `template`, (frame, dimension), in each window."""
+    def align(self, template: Floats, is_whole: bool, middles: Floats | None = None) -> Alignment:
+        """The best match of `template`, (frame, dimension), in each window; if given, centred on a frame id there."""
         weight = np.float32(END_WEIGHT * is_whole)
         sums, starts = warp(np.ascontiguousarray(self.embeddings.T), template, weight * self.start_costs)
         window = np.repeat(np.arange(len(self.windows) - 1), np.diff(self.windows))
         # A path that starts in the window before is no match, and is taken only if there is no other.
         score = sums - weight * self.end_costs - 2 * len(template) * (starts < self.windows[window])
+        if middles is not None:
+            centres = self.frame_ids - (np.arange(len(starts)) - starts) / 2
+            score -= len(template) * (abs(centres - middles[window]) - OFF_CENTRE).clip(0)
         is_best = score == np.maximum.reduceat(score, self.windows[:-1])[window]
         last = np.flatnonzero(is_best)[np.unique(window[is_best], return_index=True)[1]]
         first = np.maximum(starts[last].astype(np.int64), self.windows[:-1])

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from inkgrep.lines.line import FRAMES_A_LETTER
 from inkgrep.numeric.arrays import Floats, Integers
 from inkgrep.recognition.alphabet import BLANK, GAP, Alphabet
 from inkgrep.recognition.embeddings import unit, unpack_embeddings
@@ -20,11 +19,11 @@ from inkgrep.search.query.automaton import MOST_STATES, Automaton, Builder
 SAME_THING = 0.55
 # In averaging, a frame may move this far from a linear alignment, at this much cosine times the square of the move.
 MOST_SHIFT, SHIFT_COST = 2, 0.03
-# An example is one legible letter if it is at most this many frames wide, and its letter is this probable.
-WIDEST_LETTER, LEGIBLE_LETTER = 1.5 * FRAMES_A_LETTER, 0.5
 # In nats, for the automaton of an example's letters: to leave out a gap; to take a letter of a neighbouring frame;
 # and to leave out a letter, beyond what a blank costs in its frames, which counts up to MAX_BLANK_COST.
 NO_GAP_COST, NEIGHBOUR_COST, DELETION_COST, MAX_BLANK_COST = 1.0, 3.0, 0.5, 8.0
+# And to take the letters that the recogniser preferred, where the language model or a reader has chosen another.
+OVERRULED_COST = 2.5
 
 
 @dataclass(frozen=True)
@@ -62,18 +61,11 @@ class Template:
         """The mean probability of the letters read in the example. It is low in a script that the model lacks."""
         return float(np.exp(-self.selection.transcript.neg_log_probs[self.selection.marks]).mean())
 
-    @property
-    def is_legible_letter(self) -> bool:
-        """Whether it is one legible letter in a word. Its few embeddings then say less than its posteriors."""
-        marks = self.selection.marks
-        is_narrow = len(self.embeddings) <= WIDEST_LETTER and marks[-1] - marks[0] <= 1
-        return is_narrow and not self.selection.is_whole and self.confidence >= LEGIBLE_LETTER
-
     def automaton(self, alphabet: Alphabet) -> Automaton:
         """The example's posteriors as a confusion network: a state for each letter read, with its alternatives."""
         selection = self.selection
         builder, costs = Builder(alphabet), letter_costs(selection.transcript.posteriors, alphabet)
-        best, fragments = costs.argmin(axis=1), []
+        best, fragments = selection.transcript.frame_letters, []
         marks = selection.marks[: MOST_STATES // 2 - 2]  # Each may bring a gap, and so may both ends.
         for mark, before in zip(marks, [-2, *marks], strict=False):
             if mark > before + 1 or best[mark] != best[before]:
@@ -81,6 +73,9 @@ class Template:
                     fragments.append(builder.optional(builder.gap(), NO_GAP_COST))
                 near = costs[max(mark - 1, 0) : mark + 2]
                 row = np.minimum(costs[mark], near.min(axis=0) + NEIGHBOUR_COST)
+                if costs[mark, best[mark]] > 0:
+                    row += OVERRULED_COST
+                    row[best[mark]] = 0
                 choices = {letter: float(row[letter]) for letter in range(GAP + 1, len(row)) if row[letter] < np.inf}
                 letter = builder.letter(choices, int(best[mark]) if best[mark] > GAP else BLANK)
                 blank_cost = float(min(near[:, : GAP + 1].min(axis=1).max(), MAX_BLANK_COST))

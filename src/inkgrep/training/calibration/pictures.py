@@ -10,15 +10,17 @@ from scipy.optimize import minimize
 
 from inkgrep.numeric.arrays import Integers
 from inkgrep.recognition.phoc import BY_STRING, LEAST_RATE, PhocHead, phoc_of_letters, regions
-from inkgrep.recognition.selection import Selection, select
+from inkgrep.recognition.selection import Selection
 from inkgrep.recognition.transcript import Transcript
 from inkgrep.search.image.evidence import picture_evidence
+from inkgrep.search.image.examples import select_stored
 from inkgrep.search.image.templates import Template
 from inkgrep.search.phoc_windows import line_sums, pool
 from inkgrep.search.query.terms import Words
 from inkgrep.search.searcher import Method
 from inkgrep.search.text.phoc import string_evidence
-from inkgrep.store.shard import Shard
+from inkgrep.store.shard import Shard, Slot
+from inkgrep.store.snapshot import Snapshot
 from inkgrep.training.calibration.aligned_truth import AlignedTruth
 from inkgrep.training.calibration.regression import Trial
 from inkgrep.training.calibration.text import part_of, query_of
@@ -44,15 +46,15 @@ def phoc_trials(truth: AlignedTruth, shard: Shard, count: int) -> Iterator[Trial
         yield Trial.of(truth, string_evidence(searched, Words(query_of(pattern))), targets, MANY)
 
 
-def picture_trials(truth: AlignedTruth, shard: Shard, count: int) -> Iterator[Trial]:
+def picture_trials(truth: AlignedTruth, snapshot: Snapshot, count: int) -> Iterator[Trial]:
     """Two words to each n-gram, picked as a reader might point at them: the common ones more often."""
-    rng = np.random.default_rng(0)
+    rng, shard = np.random.default_rng(0), snapshot.shard
     for number, word in enumerate(rng.choice(truth.text.split(), count)):
         is_word = number % 3 > 0
         if len(places := truth.places(f" {word} " if is_word else part_of(rng, word, LONGEST_GRAM))) < 2:
             continue
         own = int(rng.integers(len(places)))
-        if not (selection := _selection(shard, places[own])) or selection.is_whole != is_word:
+        if not (selection := _selection(snapshot, places[own])) or selection.is_whole != is_word:
             continue
         searched, targets = _scope(truth, shard, rng, places, own)
         targets = targets[targets[:, 0] != places[own, 0]]
@@ -69,12 +71,13 @@ def _scope(truth: AlignedTruth, shard: Shard, rng: Generator, places: Integers, 
     return shard.only(np.array([reading for reading, _ in shard.slots()])[pages]), targets
 
 
-def _selection(shard: Shard, place: Integers) -> Selection | None:
+def _selection(snapshot: Snapshot, place: Integers) -> Selection | None:
     """What a reader gets who draws a box around `place`."""
-    where = shard.locate(place[:1])
-    arrays, frame = shard.arrays[int(where.segment[0])], int(where.frame[0])
-    page, line = arrays.page(int(where.page[0])), Transcript(arrays, int(where.line[0]), shard.alphabet)
-    return select(page, line.box(frame, frame + int(place[1] - place[0]), page.size(0)), shard.alphabet)
+    shard, where = snapshot.shard, snapshot.shard.locate(place[:1])
+    slot, frame = Slot(int(where.segment[0]), int(where.page[0])), int(where.frame[0])
+    arrays = shard.arrays[slot.segment]
+    line = Transcript(arrays, int(where.line[0]), shard.alphabet)
+    return select_stored(snapshot, slot, line.box(frame, frame + int(place[1] - place[0]), arrays.size(slot.page)))
 
 
 def fit_phoc_head(truth: AlignedTruth) -> PhocHead:

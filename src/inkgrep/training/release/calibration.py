@@ -19,7 +19,7 @@ from inkgrep.training.calibration.regression import by_kind, fit
 from inkgrep.training.calibration.text import FEATURES, recall_trials, text_trials
 
 # Of each kind. More change no score by a point.
-TEXT_QUERIES, PICTURE_QUERIES = 1200, 900
+TEXT_QUERIES, PICTURE_QUERIES = 1200, 2400
 
 
 def calibrate(
@@ -27,10 +27,12 @@ def calibrate(
 ) -> dict[str, Any]:
     """For model.json: the PHOC head, and the weights of each regression."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        truth, shard = read_held_out(Index(folder), model, pages)
+        truth, shard = read_held_out(index := Index(folder), model, pages)
         head = shard.model.config["phoc"] = asdict(fit_phoc_head(truth))
         fitted = fit_text(truth, learnt_texts)
-        trials = chain(phoc_trials(truth, shard, PICTURE_QUERIES), picture_trials(truth, shard, PICTURE_QUERIES))
+        trials = chain(
+            phoc_trials(truth, shard, PICTURE_QUERIES), picture_trials(truth, index.snapshot(), PICTURE_QUERIES)
+        )
         fitted |= {kind: fit(own, own[0].features) for kind, own in by_kind(trials).items()}
     say(f"Fitted {len(fitted)} regressions on {len(truth.text.split()):,} words.")
     return {"phoc": head, "calibration": fitted}
