@@ -28,6 +28,7 @@ PARTS = {
     "adapt": learning.adapt,
     "reliability": accuracy.reliability,
     "room": room.room,
+    "previews": room.previews,
     "candidates": candidates.candidates,
     "scale": scale.scale,
 }

@@ -99,3 +99,15 @@ def test_ready_cut_words(tmp_path, index_of):
 def test_bad_examples_say_what_is_wrong(example, message, index):
     with pytest.raises(InkgrepError, match=message):
         index.search(example)
+
+
+def test_the_example_itself_is_the_first_hit_and_a_certain_one(index):
+    for hit in [*index.search("the", limit=4), *index.search("*ou*", limit=4)]:
+        first, second = index.search(hit, limit=2, min_score=0)
+        assert (first.page, first.score, second.score < 1) == (hit.page, 1, True)
+        assert overlap(first.match_box, hit.match_box) > 0.5
+
+
+def test_half_of_a_short_word_is_a_letter(index):
+    x, y, width, height = true_boxes("of")[0]
+    assert index.snap(Example(LETTER, (x + 2 * width // 3, y, width // 3, height)))[2] < 0.7 * width
