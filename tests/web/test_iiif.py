@@ -122,3 +122,14 @@ def test_a_search_is_given_whole_or_refused(reader, index, monkeypatch):
     assert sum(len(answer["hits"]) for answer in answers) == len(index.search("the")) > 7
     monkeypatch.setattr(iiif, "MOST_HITS", 7)
     assert reader.get("/iiif/search/-?q=the").status_code == 400
+
+
+def test_a_manifest_keeps_its_address_when_a_collection_is_added(client, own_index, tmp_path, threads):
+    (before,) = client.get("/iiif/collection").json()["manifests"]
+    assert client.get("/iiif/manifest/-").json()["@id"] == before["@id"]
+    (tmp_path / "more").mkdir()
+    Image.new("L", (60, 60), 255).save(tmp_path / "more/blank.png")
+    own_index.add(tmp_path / "more", workers=threads)
+    assert before in client.get("/iiif/collection").json()["manifests"]
+    assert len(client.get(before["@id"]).json()["sequences"][0]["canvases"]) == 3
+    assert client.get("/iiif/manifest/-/nowhere").status_code == 404

@@ -1,11 +1,12 @@
 """IIIF Presentation 2.1 and Content Search 1.0, which Mirador and Universal Viewer read."""
 
-import functools
 from collections.abc import Mapping, Sequence
 from html import escape
 from typing import Any
 from urllib.parse import quote
+from weakref import WeakKeyDictionary
 
+from cachetools import cached
 from fastapi import APIRouter, HTTPException, Request, Response
 
 from inkgrep.page import Page
@@ -22,28 +23,32 @@ HITS_A_PAGE = 100
 MOST_HITS = 100_000
 
 
-@functools.lru_cache(maxsize=1)
+@cached(WeakKeyDictionary(), key=lambda pages: pages)
 def _volumes(pages: PageList) -> dict[str, list[Page]]:
-    """Each multi-page file, and each folder with its single pages. The top folder is "-"."""
+    """Each multi-page file, and each folder with its single pages, by its full name."""
     books = {page.path for page in pages.pages if page.number > 1}
     volumes: dict[str, list[Page]] = {}
     for page in pages.pages:
-        name = pages.name(page.path) if page.path in books else pages.folder(page)
-        volumes.setdefault(f"-/{name}".rstrip("/"), []).append(page)
+        name = pages.full_name(page.path)
+        volumes.setdefault(name if page.path in books else name.rpartition("/")[0], []).append(page)
     return volumes
 
 
-def _volume(pages: PageList, name: str) -> list[Page]:
-    if (volume := _volumes(pages).get(name)) is None:
+def _volume_name(pages: PageList, path: str) -> str:
+    """From the end of an address, where "-" stands for the top folder."""
+    top, _, below = path.partition("/")
+    if top != "-" or (name := pages.resolve(below)) not in _volumes(pages):
         raise HTTPException(404, "there is no such folder or multi-page file in the index")
-    return volume
+    return name
 
 
 def _heading(request: Request, pages: PageList, name: str) -> dict[str, str]:
     """A volume goes by its title, if its first and last pages have the same."""
-    first, last = (_volume(pages, name)[end].metadata.get("title") for end in (0, -1))
-    label = first if first and first == last else name[2:] or pages.title
-    return {"@id": f"{request.base_url}iiif/manifest/{quote(name)}", "@type": "sc:Manifest", "label": _plain(label)}
+    first, last = (_volumes(pages)[name][end].metadata.get("title") for end in (0, -1))
+    label = (
+        first if first and first == last else pages.title if name == pages.root else name.removeprefix(f"{pages.root}/")
+    )
+    return {"@id": f"{request.base_url}iiif/manifest/-/{quote(name)}", "@type": "sc:Manifest", "label": _plain(label)}
 
 
 def _plain(text: str) -> str:
@@ -92,7 +97,7 @@ def collection(state: State, request: Request) -> Response:
         "@context": PRESENTATION,
         "@id": str(request.url),
         "@type": "sc:Collection",
-        "label": _plain(pages.title),
+        "label": _plain(pages.title or ", ".join(pages.collections)),
         "manifests": [_heading(request, pages, name) for name in _volumes(pages)],
     }
     return linked_data(request, document)
@@ -102,7 +107,7 @@ def collection(state: State, request: Request) -> Response:
 def manifest(state: State, request: Request, name: str) -> Response:
     """The catalogue data that all its pages share is the manifest's, and the rest is their canvases'."""
     pages = state.pages
-    volume = _volume(pages, name)
+    volume = _volumes(pages)[name := _volume_name(pages, name)]
     shared = {
         field: value
         for field, value in volume[0].metadata.items()
@@ -111,8 +116,8 @@ def manifest(state: State, request: Request, name: str) -> Response:
 
     def canvas(page: Page) -> dict[str, Any]:
         own = {field: value for field, value in page.metadata.items() if field not in shared}
-        scan = pages.name(page.path)
-        label = own.pop("label", None) or (str(page.number) if name[2:] == scan else scan.rpartition("/")[2])
+        scan = pages.full_name(page.path)
+        label = own.pop("label", None) or (str(page.number) if name == scan else scan.rpartition("/")[2])
         return _canvas(request, page, label, own)
 
     document = {
@@ -121,7 +126,7 @@ def manifest(state: State, request: Request, name: str) -> Response:
         **_described(shared),
         "service": {
             "@context": SEARCH,
-            "@id": f"{request.base_url}iiif/search/{quote(name)}",
+            "@id": f"{request.base_url}iiif/search/-/{quote(name)}",
             "profile": "http://iiif.io/api/search/1/search",
         },
         "sequences": [{"@type": "sc:Sequence", "canvases": list(map(canvas, volume))}],
@@ -129,10 +134,14 @@ def manifest(state: State, request: Request, name: str) -> Response:
     return linked_data(request, document)
 
 
+def _searched(pages: PageList, path: str) -> list[Page]:
+    return _volumes(pages)[_volume_name(pages, path)]
+
+
 @router.get("/search/{name:path}")
 def search(state: State, request: Request, name: str, q: str = "", page: int = 0) -> Response:
     """Viewers list hits by page and show no scores, so only those above the default threshold are given."""
-    volume, page = {each.key: each for each in _volume(state.pages, name)}, max(page, 0)
+    volume, page = {each.key: each for each in _searched(state.pages, name)}, max(page, 0)
     found: Sequence[int] = []
     if q.strip():
         hits = state.index.search(q, limit=MOST_HITS, within=volume.values(), open_example=state.open_example)
