@@ -111,8 +111,12 @@ def test_the_prefilter_is_a_lower_bound_and_a_close_one(automaton):
     runs = np.arange(0, 450, 3)[:, None] + [0, 3]
     paths, least = best_paths(page, runs, automaton, ALPHABET, 5), np.full(450, np.inf)
     np.minimum.at(least, page.first_frames.searchsorted(paths["last"], "right") - 1, paths["cost"])
-    bounds = Prefilter.of(automaton, ALPHABET).bounds(page, runs)
-    assert (bounds <= least).all()
+    found, costs = Prefilter.of(automaton).bounds(page, runs, 5)
+    bounds, starts = np.full(450, np.inf), np.arange(450)
+    bounds[found[:, 2]], starts[found[:, 2]] = costs, found[:, 1]
+    assert (bounds <= least).all() and (found[:, 0] == found[:, 1] // 3).all()
+    first_lines, last_lines = (page.first_frames.searchsorted(paths[end], "right") - 1 for end in ("first", "last"))
+    assert (starts[last_lines] <= first_lines).all()
     assert np.median(np.minimum(least, 5).reshape(-1, 3).min(1) - np.minimum(bounds, 5).reshape(-1, 3).min(1)) < 0.6
 
 

@@ -67,7 +67,7 @@ class Searcher:
             return self._by_page(term, min(floor, FAINTEST))
         if isinstance(term, Near):
             found, _ = self._in_turn(term.terms, min(floor, FAINTEST))
-            return near_each_other(self.annotations.texts, found, floor)
+            return near_each_other(self.annotations.texts, found, floor, limit)
         return self._leaf(term, floor, limit)
 
     def _leaf(self, term: Leaf, floor: float, limit: int | None) -> Matches:

@@ -11,12 +11,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from inkgrep.numeric.arrays import Flags, Floats, Integers, offsets, spans
+from inkgrep.numeric.arrays import Floats, Integers, spans
 from inkgrep.numeric.kernels import kernel
 from inkgrep.recognition.alphabet import GAP
 from inkgrep.recognition.posteriors import Posteriors
 from inkgrep.search.batches import Batch, Runs, batches_of, joined, line_count, merged, page_runs
 from inkgrep.search.query.automaton import Automaton
+from inkgrep.search.text.lanes import LANES
 from inkgrep.search.text.lookup import (
     ABSENT,
     BREAKS_A_GAP,
@@ -28,7 +29,7 @@ from inkgrep.search.text.lookup import (
     look_up,
     unindexed_pages,
 )
-from inkgrep.search.text.prefilter import LANES, Prefilter
+from inkgrep.search.text.prefilter import Prefilter
 from inkgrep.search.text.trigrams import TrigramLattice
 from inkgrep.store.inverted_index import ABSENT_COST
 from inkgrep.store.shard import Shard
@@ -136,28 +137,31 @@ class Candidates:
 
     @functools.cached_property
     def _prefilter(self) -> Prefilter:
-        return Prefilter.of(self._automaton, self._shard.alphabet)
+        return Prefilter.of(self._automaton)
 
     def _prefilter_batch(self, batch: Batch) -> tuple[Integers, Floats]:
         """The same for one batch, with the lines counted within it."""
         arrays, runs, gaps = batch.arrays, batch.runs, self._automaton.gaps
-        if (count := line_count(runs)) < FEWEST_LINES or gaps is None:
+        if (count := line_count(runs)) < FEWEST_LINES:
             return runs, np.zeros(len(runs))
+        firsts = runs[:, 0]
+        if len(runs) < LANES and gaps is not None:
+            # Each piece is read from where a match that ends in its first line can start.
+            pieces, earliest = _pieces(runs, max(count // LANES, SHORTEST_PIECE))
+            firsts = pieces[:, 0].copy()
+            starts = _starts(arrays.posteriors, arrays.first_entries, firsts, earliest, gaps, float(self.budget))
+            runs = np.column_stack([starts, pieces[:, 1]])
+        found, bounds = self._prefilter.bounds(arrays, runs, self.budget)
+        is_own = found[:, 2] >= firsts[found[:, 0]]
+        return found[is_own, 1:] + [0, 1], bounds[is_own]
 
-        def starts(which: Flags) -> Integers:
-            chosen = lines[which], earliest[which]
-            return _starts(arrays.posteriors, arrays.first_entries, *chosen, gaps, float(self.budget))
 
-        lengths = runs[:, 1] - runs[:, 0]
-        lines, earliest = spans(runs[:, 0], lengths), runs[:, 0].repeat(lengths)
-        # Each piece is read from where a match that ends in its first line can start.
-        is_first = (lines - earliest) % max(count // LANES, SHORTEST_PIECE) == 0
-        firsts, ends = lines[is_first], lines[np.roll(is_first, -1)] + 1
-        pieces = np.column_stack([starts(is_first), ends])
-        bounds = self._prefilter.bounds(arrays, pieces)
-        bounds = bounds[spans(offsets(ends - pieces[:, 0])[:-1] + firsts - pieces[:, 0], ends - firsts)]
-        kept = bounds <= self.budget
-        return np.column_stack([starts(kept), lines[kept] + 1]), bounds[kept]
+def _pieces(runs: Runs, length: int) -> tuple[Runs, Integers]:
+    """`runs` cut into pieces of at most `length` lines, and the first line of each piece's run."""
+    counts = -((runs[:, 0] - runs[:, 1]) // length)
+    whole = runs.repeat(counts, axis=0)
+    firsts = whole[:, 0] + length * spans(np.zeros_like(counts), counts)
+    return np.column_stack([firsts, np.minimum(firsts + length, whole[:, 1])]), whole[:, 0].copy()
 
 
 def _in_rounds(pages: Runs, is_top_k: bool) -> Iterator[tuple[Runs, float]]:

@@ -15,7 +15,6 @@ from inkgrep.numeric.kernels import kernel
 from inkgrep.recognition.inlined import cost_of, is_first
 from inkgrep.recognition.posteriors import UNLISTED, Posteriors
 from inkgrep.search.batches import Runs, joined, page_runs
-from inkgrep.search.text.prefilter import CEILING
 from inkgrep.search.text.trigrams import TrigramLattice
 from inkgrep.store.inverted_index import ABSENT_COST, FAINT_COST, InvertedIndex
 from inkgrep.store.shard import Shard
@@ -23,6 +22,8 @@ from inkgrep.system.threads import parallel_map
 
 # Deficits are whole numbers of this many nats, in which a third of either cost of the index is exact.
 UNIT = 1 / 6
+# Deficits saturate here, so that the sum of two fits a byte.
+CEILING = 127
 # A cost that a float misses by less than this is reached.
 ROUNDING = 1e-6
 ABSENT, FAINT = round(ABSENT_COST / 3 / UNIT), round(FAINT_COST / 3 / UNIT)

@@ -19,6 +19,7 @@ from inkgrep.language.names import common_frequency
 from inkgrep.language.respelling import respell
 from inkgrep.language.text import compose, words_of
 from inkgrep.numeric.arrays import Floats
+from inkgrep.numeric.logistic import Features, probability
 from inkgrep.recognition.alphabet import GAP
 from inkgrep.recognition.page_arrays import PageArrays
 from inkgrep.recognition.posteriors import is_first, symbol_of
@@ -105,11 +106,14 @@ class VariantMatcher(Matcher):
         costs, paths["cost"] = paths["cost"].copy(), measures["cost"]
         matches = make_matches(paths["first"], paths["last"], 1, self.exact.open_start, self.exact.open_end)
         matches["form"] = spellings["form"]
-        # What a wildcard matched says nothing, so no form counts for more than the query does.
-        length = np.minimum(spellings["length"], self.exact.length)
-        features = features_of(measures, length, np.minimum(spellings["surprisal"], surprisal(self.exact)))
+        features = self._features(measures, spellings["length"], spellings["surprisal"])
         matches = self._weighed(Evidence(kind_of(self.exact), matches, features), paths)
-        return scaled(matches, VARIANT_SHARE * np.exp(-((costs / PRIOR_WIDTH) ** 2)) * spellings["prior"]), costs
+        return scaled(matches, _share(costs) * spellings["prior"]), costs
+
+    def _features(self, measures: NDArray[Any], lengths: Any, surprisals: Any) -> Features:
+        """What a wildcard matched says nothing, so no form counts for more than the query does."""
+        limits = self.exact.length, surprisal(self.exact)
+        return features_of(measures, *map(np.minimum, (lengths, surprisals), limits))
 
     def _scan(self, batch: Batch, budget: float) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
         paths, traces = traced_paths(batch.arrays, batch.runs, self.automaton, budget)
@@ -117,12 +121,20 @@ class VariantMatcher(Matcher):
         order = np.lexsort((paths["cost"], paths["last"], paths["first"]))
         kept = order[np.diff(paths["first"][order], prepend=-1) | np.diff(paths["last"][order], prepend=-1) != 0]
         kept = kept[traces.own_costs[kept] > 0]
-        paths = paths[kept]
+        misread = paths[kept]
+        misread["cost"] = (misread["cost"] - traces.own_costs[kept]).round(3).clip(0)
+        measures = viterbi_measures(batch.arrays, misread)
+
+        # Describing a match is slow, and most cannot reach the score that the budget stands for, whatever they spell.
+        least = _share(budget) if budget < VARIANT_BUDGET else 0
+        hopes = self._features(measures, np.diff(traces.starts)[kept], np.inf)
+        best = probability(self.context.shard.model.config["calibration"][kind_of(self.exact)], hopes)
+        is_hopeful = (best * _share(paths["cost"][kept]) >= least) | (misread["cost"] == 0)
+        kept = kept[is_hopeful]
+
         spelt = (tuple(traces.letters[traces.starts[k] : traces.starts[k + 1]].tolist()) for k in kept.tolist())
-        spellings = np.array(list(map(self._spelling, spelt, _greedy_symbols(batch.arrays, paths))), _SPELLING)
-        misread = paths.copy()
-        misread["cost"] = (paths["cost"] - traces.own_costs[kept]).round(3).clip(0)
-        return batch.placed(paths), viterbi_measures(batch.arrays, misread), spellings
+        spellings = list(map(self._spelling, spelt, _greedy_symbols(batch.arrays, paths[kept])))
+        return batch.placed(paths[kept]), measures[is_hopeful], np.array(spellings, _SPELLING)
 
     @functools.cached_property
     def _spelling(self) -> Any:
@@ -151,6 +163,11 @@ class VariantMatcher(Matcher):
             odds += ODDS_A_LETTER ** (EVEN_LENGTH - len(spelt))
         pairs = (pair for rival in rivals for pair in zip(self.words.split(), rival.split(), strict=False))
         return odds + OTHER_NAME_ODDS * any(self.names.are_different(*pair) for pair in pairs)
+
+
+def _share(cost: Any) -> Any:
+    """The prior of a match with this whole cost."""
+    return VARIANT_SHARE * np.exp(-((cost / PRIOR_WIDTH) ** 2))
 
 
 def _greedy_symbols(arrays: PageArrays, paths: NDArray[Any]) -> list[tuple[int, ...]]:
