@@ -1,12 +1,15 @@
 """A research log: what each query of a list found, and what its nil results are worth."""
 
 import io
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
-from inkgrep.errors import QueryError, ScanError
+from inkgrep.errors import InkgrepError, QueryError, ScanError
 from inkgrep.export.table import write_row
 
 if TYPE_CHECKING:
@@ -17,6 +20,10 @@ COLUMNS = ("query", "hits", "best_score", "pages", "searchable", "found_on", "no
 MARK = ",".join(COLUMNS) + "\r\n"
 # A spreadsheet's cell holds 32,767 characters, and a reader wants far fewer.
 MOST_PAGES_NAMED = 50
+# About a quarter of a search holds Python's global lock, so more would only wait for one another.
+QUERIES_AT_ONCE = 3
+
+Answer: TypeAlias = "Hits | InkgrepError"
 
 
 class Searchable(Protocol):
@@ -42,8 +49,10 @@ class LogEntry:
     error: str = ""
 
     @classmethod
-    def of(cls, query: str, hits: "Hits") -> "LogEntry":
+    def of(cls, query: str, hits: Answer) -> "LogEntry":
         """`hits` must come from a search without a limit."""
+        if isinstance(hits, InkgrepError):
+            return cls(query, error=str(hits))
         pages = tuple({(page.path, page.number): page for page in hits.pages}.values())
         return cls(
             query,
@@ -78,11 +87,26 @@ class LogEntry:
 
 def research_log(index: Searchable, queries: Iterable[str], **options: Any) -> Iterator[LogEntry]:
     """An entry for each query, as soon as it has been run. `options` are those of `Index.search`, but for `limit`."""
-    for query in queries:
+    for query, answer in answers(index, queries, limit=None, **options):
+        yield LogEntry.of(query, answer)
+
+
+def answers(index: Searchable, queries: Iterable[str], **options: Any) -> Iterator[tuple[str, Answer]]:
+    """Each query with its hits or its error, in order. The next few are run meanwhile, to keep every core busy."""
+
+    def answer(query: str) -> tuple[str, Answer]:
         try:
-            yield LogEntry.of(query, index.search(query, limit=None, **options))
+            return query, index.search(query, **options)
         except (QueryError, ScanError) as error:
-            yield LogEntry(query, error=str(error))
+            return query, error
+
+    with ThreadPoolExecutor(QUERIES_AT_ONCE) as threads:
+        started = (threads.submit(answer, query) for query in queries)
+        running = deque(islice(started, QUERIES_AT_ONCE))
+        while running:
+            done = running.popleft().result()
+            running.extend(islice(started, 1))
+            yield done
 
 
 def log_spreadsheet(entries: Iterable[LogEntry], name: Callable[[Path], str] = str) -> bytes:

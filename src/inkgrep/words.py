@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, takewhile
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from rapidfuzz import process
 from rapidfuzz.distance import Levenshtein
@@ -17,6 +18,7 @@ from inkgrep.store.vocabulary import Entry, Vocabulary
 LEAST_COUNT = 0.5
 # Suggestions are sought among so many of the commonest words, and may differ in this share of their letters.
 SUGGESTIONS, SUGGESTED_AMONG, MOST_DIFFERENT = 5, 50_000, 0.34
+_SUGGESTIBLE: WeakKeyDictionary[Vocabulary, tuple[list[Entry | None], dict[str, Entry]]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -44,18 +46,26 @@ def similar_words(vocabularies: Sequence[Vocabulary], query: Query) -> list[Word
     """For a query of one plain word, the nearest others that the collection has. Of equals, the commonest."""
     match query:
         case Query((Words(text),), (), (), ()) if not set(text) & set(WILDCARDS) and len(words := words_of(text)) == 1:
-            entries = [
-                each for each in islice(_likely(_commonest(vocabularies)), SUGGESTED_AMONG) if each.word != words[0]
-            ]
+            entries = _suggestible(vocabularies)
             nearest = process.extract(
                 words[0],
-                [each.word for each in entries],
+                entries.keys(),
                 scorer=Levenshtein.normalized_distance,
-                limit=SUGGESTIONS,
+                limit=SUGGESTIONS + 1,
                 score_cutoff=MOST_DIFFERENT,
             )
-            return [_counted(entries[place]) for *_, place in nearest]
+            return [_counted(entries[word]) for word, *_ in nearest if word != words[0]][:SUGGESTIONS]
     return []
+
+
+def _suggestible(vocabularies: Sequence[Vocabulary]) -> dict[str, Entry]:
+    """The commonest words. They are read again only when more pages have been counted, as the first of each shows."""
+    state = [next(vocabulary.commonest(), None) for vocabulary in vocabularies]
+    known = _SUGGESTIBLE.get(vocabularies[0])
+    if known is None or known[0] != state:
+        entries = islice(_likely(_commonest(vocabularies)), SUGGESTED_AMONG)
+        known = _SUGGESTIBLE[vocabularies[0]] = state, {entry.word: entry for entry in entries}
+    return known[1]
 
 
 def _commonest(vocabularies: Sequence[Vocabulary], prefix: str = "", capitalised_only: bool = False) -> Iterator[Entry]:

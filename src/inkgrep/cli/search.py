@@ -8,10 +8,11 @@ import sys
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack
+from dataclasses import dataclass, field
 from enum import StrEnum
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -31,10 +32,11 @@ from inkgrep.cli.terminal import (
     say,
     write_own,
 )
-from inkgrep.errors import QueryError, ScanError
+from inkgrep.errors import InkgrepError, QueryError
 
 if TYPE_CHECKING:
     from inkgrep import Hit, Hits, LogEntry
+    from inkgrep.research import Answer
     from inkgrep.system.threads import Progress
 
 TABLE_ROWS, SHEET_HITS = 20, 1000
@@ -97,10 +99,9 @@ def search(
     '(a OR b) NEAR c'    brackets group
     like:PATH@x,y,w,h    what looks like that part of a picture
     """
-    from inkgrep import research
-    from inkgrep.export import table
     from inkgrep.library import MIN_SCORE
     from inkgrep.numeric.warm_start import postpone_compiler
+    from inkgrep.research import answers
     from inkgrep.search.query.files import read_queries
 
     query = _joined(words) if words else None
@@ -110,64 +111,96 @@ def search(
     if not asked:
         raise QueryError(f"{queries} holds no query")
     postpone_compiler()
-    index, wanted = library_of(folders), fields_wanted(where)
-    said: set[str] = set()
-    min_score = MIN_SCORE if min_score is None else min_score
-    rows = limit or (TABLE_ROWS if output is Format.table else None)
-    # The log counts every hit, however few are shown.
-    needed = None if summary else limit or (None if csv else rows and (SHEET_HITS if sheet else rows))
-    pictured: list[Hit] = []
-    listed: list[Hit] = []
-    log: list[research.LogEntry] = []
-    found = failed = False
-    coverage = ""
-    for line, text in asked.items():
-        try:
-            with ExitStack() as stack:
-                hits = index.search(
-                    text,
-                    limit=needed,
-                    min_score=min_score,
-                    within=within or None,
-                    where=wanted,
-                    method=method.value if method else None,
-                    on_progress=_late_progress(stack),
-                )
-        except (QueryError, ScanError) as error:
-            complain(f"{queries}, line {line}: {error}" if queries else str(error))
-            failed = True
-            log.append(research.LogEntry(text, error=str(error)))
-            continue
-        if summary or not hits:
-            log.append(research.LogEntry.of(text, hits))
+    index, min_score = library_of(folders), MIN_SCORE if min_score is None else min_score
+    report = _Report(output, limit, min_score, sheet, csv, summary, is_list=queries is not None)
+    options: dict[str, Any] = {
+        "within": within or None,
+        "where": fields_wanted(where),
+        "method": method.value if method else None,
+    }
+    options |= {"limit": report.hits_needed, "min_score": min_score}
+    if queries:
+        for line, (text, answer) in zip(asked, answers(index, asked.values(), **options), strict=True):
+            if isinstance(answer, InkgrepError):
+                complain(f"{queries}, line {line}: {answer}")
+            report.add(text, answer)
+    else:
+        with ExitStack() as stack:
+            hits = index.search(asked[0], **options, on_progress=_late_progress(stack))
+        report.add(asked[0], hits)
+        if output is Format.table and not hits and (similar := index.similar_words(asked[0])):
+            say(f"The collection has {', '.join(each.word for each in similar)}.")
+    report.finish(queries.name if queries else asked[0])
+    raise typer.Exit(report.exit_code)
+
+
+@dataclass
+class _Report:
+    """Prints each query's hits as they come, and gathers what the files need."""
+
+    output: Format
+    limit: int | None
+    min_score: float
+    sheet: Path | None
+    csv: Path | None
+    summary: Path | None
+    is_list: bool
+    exit_code: int = INCOMPLETE
+    _pictured: "list[Hit]" = field(default_factory=list)
+    _listed: "list[Hit]" = field(default_factory=list)
+    _log: "list[LogEntry]" = field(default_factory=list)
+    _notices: set[str] = field(default_factory=set)
+    _coverage: str = ""
+
+    @property
+    def hits_needed(self) -> int | None:
+        if self.summary:  # The log counts every hit, however few are shown.
+            return None
+        if self.limit or self.csv or self.output is not Format.table:
+            return self.limit
+        return SHEET_HITS if self.sheet else TABLE_ROWS
+
+    def add(self, query: str, hits: "Answer") -> None:
+        from inkgrep.research import LogEntry
+
+        if self.summary or self.sheet:
+            self._log.append(LogEntry.of(query, hits))
+        if isinstance(hits, InkgrepError):
+            self.exit_code = ERROR
+            return
+        if hits and self.exit_code == INCOMPLETE:
+            self.exit_code = 0
         for notice in hits.notices:
-            if notice not in said:
-                said.add(notice)
+            if notice not in self._notices:
+                self._notices.add(notice)
                 say(notice)
-        found |= bool(hits)
-        coverage = coverage or (str(hits.coverage) if hits.are_few else "")
-        if output is Format.table:
-            _show_table(text, hits, rows or TABLE_ROWS, min_score, titled=queries is not None)
-            if not hits and (similar := index.similar_words(text)):
-                say(f"The collection has {', '.join(each.word for each in similar)}.")
-        elif output is Format.jsonl:
-            sys.stdout.writelines(json.dumps(hit.as_record(), ensure_ascii=False) + "\n" for hit in islice(hits, limit))
-        listed += hits[:limit] if csv or output is Format.csv else []
-        if sheet:
-            pictured += hits[: limit or SHEET_HITS]
-            if not limit and (hits.more or len(hits) > SHEET_HITS):
-                say(f"The sheet holds the best {SHEET_HITS:,} hits for {text}. --limit N gives more.")
-    if output is Format.csv:
-        sys.stdout.writelines(table.csv_lines(listed))
-    if coverage:
-        say(f"{coverage} `inkgrep info` says more.")
-    if sheet and (queries or not failed):
-        write_sheet(sheet, queries.name if queries else query or "", pictured, coverage, log if queries else [])
-    if csv and (found or not failed):
-        write_own(csv, table.spreadsheet(listed), table.MARK, "a list of hits")
-    if summary:
-        write_own(summary, research.log_spreadsheet(log), research.MARK, "a research log")
-    raise typer.Exit(ERROR if failed else 0 if found else INCOMPLETE)
+        self._coverage = self._coverage or (str(hits.coverage) if hits.are_few else "")
+        if self.output is Format.table:
+            _show_table(query, hits, self.limit or TABLE_ROWS, self.min_score, titled=self.is_list)
+        elif self.output is Format.jsonl:
+            records = (hit.as_record() for hit in islice(hits, self.limit))
+            sys.stdout.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+        if self.csv or self.output is Format.csv:
+            self._listed += hits[: self.limit]
+        if self.sheet:
+            self._pictured += hits[: self.limit or SHEET_HITS]
+            if not self.limit and (hits.more or len(hits) > SHEET_HITS):
+                say(f"The sheet holds the best {SHEET_HITS:,} hits for {query}. --limit N gives more.")
+
+    def finish(self, title: str) -> None:
+        from inkgrep import research
+        from inkgrep.export import table
+
+        if self.output is Format.csv:
+            sys.stdout.writelines(table.csv_lines(self._listed))
+        if self._coverage:
+            say(f"{self._coverage} `inkgrep info` says more.")
+        if self.summary:
+            write_own(self.summary, research.log_spreadsheet(self._log), research.MARK, "a research log")
+        if self.sheet:
+            write_sheet(self.sheet, title, self._pictured, self._coverage, self._log if self.is_list else [])
+        if self.csv and (self._listed or self.exit_code != ERROR):
+            write_own(self.csv, table.spreadsheet(self._listed), table.MARK, "a list of hits")
 
 
 def _joined(words: list[str]) -> str:

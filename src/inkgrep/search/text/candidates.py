@@ -153,7 +153,7 @@ class Candidates:
             runs = np.column_stack([starts, pieces[:, 1]])
         found, bounds = self._prefilter.bounds(arrays, runs, self.budget)
         is_own = found[:, 2] >= firsts[found[:, 0]]
-        return found[is_own, 1:] + [0, 1], bounds[is_own]
+        return np.column_stack([found[is_own, 1], found[is_own, 2] + 1]), bounds[is_own]
 
 
 def _pieces(runs: Runs, length: int) -> tuple[Runs, Integers]:

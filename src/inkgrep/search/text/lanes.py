@@ -6,7 +6,7 @@ keeps nothing in registers from one to the next. Arrays are C-contiguous, (row, 
 
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import ir  # type: ignore[import-untyped]
 from numba import types
 from numba.extending import intrinsic, models, register_model
 

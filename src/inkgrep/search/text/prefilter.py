@@ -162,7 +162,7 @@ def _report(
     """Note the lines in which a lane's matches end in some `steps`. Returns the place of its `latest` in `found`."""
     offset = first_frames[first_line] - 1
     for step in range(*steps):
-        cost = np.int64(ends[step - steps[0]])
+        cost: Any = np.int64(ends[step - steps[0]])
         if cost > budget:
             continue
         if latest >= 0 and offset + step < first_frames[found[latest][2] + 1]:
