@@ -1,6 +1,9 @@
 """Every kind of query through Python, the web API and the command line, on one page and on 1,538."""
 
+import os
+import shutil
 import time
+from itertools import islice
 
 import httpx
 import numpy as np
@@ -9,6 +12,8 @@ import inkgrep
 from benchmarks.bench import command, seconds, serving, spread
 
 WORDS = "testament maison lettre orders garden plants novembre ceste dominus paris december toujours herr jean with"
+FORENAMES = "jean joseph william johann marie anna pierre margaret thomas hendrik"
+VERDICTS, VERDICTS_A_WORD = 3000, 10
 LONG = "je soussigné donne et lègue à ma femme tous les biens meubles et immeubles que je possède"
 QUERIES = {
     "word": WORDS.split(),
@@ -58,6 +63,46 @@ def queries(bench):
         taken = command("search", "*ment", "--index", large.catalogue.folder, *options)
         yield f"the {len(large.search('*ment')):,} hits of `*ment` as {name}", f"{taken:.1f} s"
     yield "`inkgrep --help`", spread([command("--help") for _ in range(9)])
+
+
+def names(bench):
+    """Other spellings, a list of names, and a search among many verdicts."""
+    index, surnames = bench.index("train"), (bench.shared / "data/surnames.txt")
+    size, some = f"{len(index.pages()):,} pages", surnames.read_text("utf-8").split()[::50]
+    for kind, asked in (("surname~", some), ("forename~", FORENAMES.split())):
+        index.search(f"{asked[0]}~")
+        wall, cpu = zip(*(_timed(index, f"{name}~") for name in asked), strict=True)
+        yield f"`{kind}`, top 20, {size}", f"{spread(wall)}; CPU time {spread(cpu)}"
+    for name, options in (("a summary", ["--summary", bench.work / "log.csv"]), ("JSONL", ["--format", "jsonl"])):
+        before = os.times()
+        taken = command("search", "--queries", surnames, "--index", index.folder, *options)
+        cpu = sum(os.times()[2:4]) - sum(before[2:4])
+        yield f"2,000 surnames from `--queries` as {name}, {size}", f"{taken:.1f} s; CPU time {cpu:.1f} s"
+    yield from verdicts(bench)
+
+
+def verdicts(bench):
+    plain, copy = bench.index("train"), bench.work / "verdicts.inkgrep"
+    if not copy.exists():  # Beside the original, since an index finds its scans by relative paths.
+        notes = inkgrep.Index(shutil.copytree(plain.folder, copy)).notes
+        common = (each.word for each in plain.words(limit=5000) if len(each.word) > 4 and each.word.isascii())
+        hits = (hit for word in common for hit in plain.search(f'"{word}"', limit=VERDICTS_A_WORD))
+        for number, hit in enumerate(islice(hits, VERDICTS)):
+            (notes.reject if number % 3 == 2 else notes.confirm)(hit)
+    judged = inkgrep.Index(copy)
+    own = list(dict.fromkeys(note.query for note in judged.notes))
+    others = [word for word in WORDS.split() if f'"{word}"' not in {query.lower() for query in own}]
+    others += (bench.shared / "data/surnames.txt").read_text("utf-8").split()[::100]
+    for kind, asked in (("other words", others), ("words with verdicts of their own", own[::10])):
+        times = [[min(_timed(index, query)[1] for _ in range(2)) for index in (plain, judged)] for query in asked]
+        without, among = np.median(times, axis=0)
+        yield f"CPU time among {VERDICTS:,} verdicts against none, {kind}", f"{among / without:.2f}×"
+
+
+def _timed(index, query):
+    """The seconds on the clock and of CPU time that it takes to find the top 20."""
+    start = time.process_time()
+    return seconds(index.search, query, limit=20), time.process_time() - start
 
 
 def _in_python(index, query, **options):

@@ -51,4 +51,6 @@ def test_the_summary_counts_the_hits_that_a_limit_hides(run, index, tmp_path):
     done = run("search", "--queries", "q.txt", *options)
     assert (done.returncode, len(done.stdout.splitlines())) == (2, 1)
     assert [row["hits"] for row in rows((tmp_path / "log.csv").read_bytes())] == ["3", "", "0"]
+    done = run("search", "--queries", "q.txt", "--summary", "log.csv", "--index", index.catalogue.folder)
+    assert [line[6:] for line in done.stdout.splitlines()] == ["harbour: 3 hits on 2 pages", "xylophone: no hits"]
     assert "<li>xylophone" in (tmp_path / "hits.html").read_text("utf-8")

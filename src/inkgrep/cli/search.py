@@ -175,7 +175,9 @@ class _Report:
                 self._notices.add(notice)
                 say(notice)
         self._coverage = self._coverage or (str(hits.coverage) if hits.are_few else "")
-        if self.output is Format.table:
+        if self.output is Format.table and self.is_list and self.summary and not self.limit:
+            _show_entry(self._log[-1])
+        elif self.output is Format.table:
             _show_table(query, hits, self.limit or TABLE_ROWS, self.min_score, titled=self.is_list)
         elif self.output is Format.jsonl:
             records = (hit.as_record() for hit in islice(hits, self.limit))
@@ -223,6 +225,12 @@ def _late_progress(stack: ExitStack) -> "Progress":
     start = time.monotonic()
     bar = functools.cache(lambda: stack.enter_context(progress_bar("Searching")))
     return lambda done, total: bar()(done, total, "") if time.monotonic() - start > 1 else None
+
+
+def _show_entry(entry: "LogEntry") -> None:
+    found = f"{counted(entry.hits, 'hit')} on {counted(len(entry.pages), 'page')}" if entry.hits else "no hits"
+    best = "" if entry.best_score is None else f"{entry.best_score:.0%}"
+    typer.echo(f"{best:>4}  {printable(entry.query)}: {found}")
 
 
 def _show_table(query: str, hits: "Hits", rows: int, min_score: float, titled: bool) -> None:
