@@ -31,6 +31,7 @@ PARTS = {
     "previews": room.previews,
     "candidates": candidates.candidates,
     "scale": scale.scale,
+    "library": scale.library,
 }
 
 parser = argparse.ArgumentParser(description=__doc__)

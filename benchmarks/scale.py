@@ -15,15 +15,26 @@ from benchmarks.candidates import full_scan
 from inkgrep.model import Model
 from inkgrep.recognition.alphabet import GAP
 from inkgrep.recognition.posteriors import frames_of, symbol_of
+from inkgrep.sources.spreadsheets import read_spreadsheet
 from inkgrep.store.documents import Document
+from inkgrep.store.filters import Filter
 from inkgrep.store.models import keep_model
 from inkgrep.store.pages import Link, Version, link_pages
+from inkgrep.store.spreadsheets import apply_spreadsheet
 from inkgrep.store.writer import Reading, writing
 
 SIZES = [int(size) for size in os.environ.get("INKGREP_SIZES", "1000 10000 100000").split()]
 SOURCES = ("train", "iam-lines", "iam-words", "lyon-names", "saint-gall", "greek")
 # In this share of a copy's frames the letters are swapped for others.
 NOISE, COMMIT = 0.1, 2000
+PARTS = 10
+FILTERS = {
+    "--in 17": Filter(("17",)),
+    "--in 'copy-12*'": Filter(("copy-12*",)),
+    "--in '*.jpg'": Filter(("*.jpg",)),
+    "--where 'shelfmark=ms 17'": Filter(where=(("shelfmark", ("ms 17",)),)),
+    "--where date=1750..1770": Filter(where=(("date", ("1750..1770",)),)),
+}
 SEARCHER = """
 import sys, time, inkgrep.index
 start = time.perf_counter()
@@ -51,16 +62,17 @@ def _noisy(rng, page, alphabet):
     )
 
 
-def _grow(bench, index, size):
-    rng, small = np.random.default_rng(size), bench.index("washington")
+def _grow(bench, index, size, part=0):
+    """Of several parts, only the first holds Washington."""
+    rng, small = np.random.default_rng([size, part]), bench.index("washington")
     sources = [page.arrays for name in SOURCES for page in bench.index(name).pages()]
     alphabet = small.snapshot().shard.alphabet
     with writing(index.catalogue, create=True) as writer:
         model, locator = keep_model(index.catalogue, Model()).path.name, index.catalogue.locator()
         while (count := len(index.snapshot().shard)) < size:
-            pages = {} if count else {page.path: page.arrays for page in small.pages()}
+            pages = {} if count or part else {page.path: page.arrays for page in small.pages()}
             for number in range(count + len(pages), min(count + COMMIT, size)):
-                path = bench.work / f"copies/{number // 500}/copy-{number}.jpg"
+                path = bench.work / f"copies/{part}/{number // 500}/copy-{number}.jpg"
                 pages[path] = _noisy(rng, sources[rng.integers(len(sources))], alphabet)
             documents = [Document(locator.location(path), path, rng.bytes(32).hex()) for path in pages]
             readings = [Reading(Version(own.hash, 1), 1, "learned", pages[own.path]) for own in documents]
@@ -122,3 +134,27 @@ def scale(bench):
             f"{size:,} pages: mAP lost, {len(few[0])} examples, top 400",
             _loss(whole, _map(bench, truth, few, index, limit=400, min_score=0)),
         )
+
+
+def library(bench):
+    """Filters on the largest index, and ten indexes of a tenth of its size against it."""
+    whole = inkgrep.Index(bench.work / "large.inkgrep")
+    parts = [inkgrep.Index(bench.work / f"part-{part}.inkgrep") for part in range(PARTS)]
+    _grow(bench, whole, SIZES[-1])
+    for part, index in enumerate(parts):
+        _grow(bench, index, SIZES[-1] // PARTS, part)
+    rows = (f"copies/0/{box},MS {box},{1700 + box}\n" for box in range(SIZES[-1] // 500))
+    (sheet := bench.work / "boxes.csv").write_text("path,shelfmark,date\n" + "".join(rows))
+    apply_spreadsheet(whole.catalogue, read_spreadsheet(sheet))
+    for name, chosen in FILTERS.items():
+        snapshots = [inkgrep.Index(whole.folder).snapshot()]
+        first, again = (seconds(chosen.scopes, snapshots) for _ in range(2))
+        pages = len(chosen.scopes(snapshots)[0][0].pages)
+        yield f"{name}, {pages:,} pages: first / again", f"{1000 * first:.0f} / {1000 * again:.0f} ms"
+    words, medians = list(bench.scorer.Truth(bench.data("washington")).words()[0])[::8], []
+    for name, each in (("one index", whole), (f"{PARTS} indexes", inkgrep.Library(parts))):
+        each.search("orders", limit=100)[0]
+        times = [seconds(lambda word, each=each: list(each.search(word, limit=100)), word) for word in words]
+        medians.append(np.median(times))
+        yield f"word query, top 100, {name}", spread(times)
+    yield "their ratio", f"{medians[1] / medians[0]:.2f}×"
