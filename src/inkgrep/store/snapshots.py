@@ -1,5 +1,6 @@
 """Reading an index consistently while it changes, by optimistic concurrency control."""
 
+import gc
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
@@ -22,6 +23,7 @@ class Snapshots:
     def release(self) -> None:
         """Unmap the segments, unless hits or pages still use them: Windows cannot delete a mapped file."""
         self._last = None
+        gc.collect()  # A snapshot's caches refer back to it.
 
     def read(self, reader: Callable[[Snapshot], Answer]) -> Answer:
         return read_together([self], lambda snapshots: reader(snapshots[0]))
