@@ -22,7 +22,7 @@ def extents_of(strip: Ink) -> Bytes:
     widened = cv2.dilate(is_ink.view(np.uint8), np.ones((1, 3), np.uint8))
     is_ink &= widened.sum(axis=0, dtype=np.uint8) < RULING * len(strip)
     # Rows beyond the line's own that are half as dense are a neighbour's, and no stroke is followed into them.
-    density = is_ink.sum(axis=1)
+    density = cv2.reduce(is_ink.view(np.uint8), 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S)[:, 0]
     is_other = density > density[middle - CORE : middle + CORE].mean() / 2
     for outward in (slice(middle - NEAREST_LINE, None, -1), slice(middle + NEAREST_LINE, None)):
         is_ink[outward][is_other[outward].cumsum() > 0] = False

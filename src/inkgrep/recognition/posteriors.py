@@ -28,32 +28,46 @@ DEAREST = 6.25
 UNLISTED = 9.0
 """The cost of a letter, or a blank, in a frame that does not list it."""
 
+# A symbol this many nats below its frame's best could not move its letter's cost by a level.
+NEGLIGIBLE = 11.0
 # The chance that a word goes on in the next line with no such sign.
 UNMARKED_BREAK = 0.01
 
 
 def pack_posteriors(logits: Floats, line_frames: Integers, alphabet: Alphabet) -> tuple[Posteriors, Integers]:
     """The entries of a page's frames, (frame, symbol), and how many of them each line has."""
-    symbols = np.exp((logits - logits.max(axis=1, keepdims=True)).clip(-30))
-    symbols /= symbols.sum(axis=1, keepdims=True)
-    ends = line_frames.cumsum()
-    symbols[ends - 1] = np.array(alphabet.symbols) == " "
-    letters = symbols @ np.eye(len(alphabet.letters), dtype=np.float32)[alphabet.letter_of]
+    ends, count = line_frames.cumsum(), len(alphabet.letters)
+    frames, symbols, chances = _sparse_softmax(logits, ends - 1, alphabet.symbols.index(" "))
+    letter = alphabet.letter_of[symbols]
+    letters = np.bincount(frames * count + letter, chances, len(logits) * count).reshape(-1, count)
     best = letters.argmax(axis=1)
-    likeliest = letters.max(axis=1)
-    hyphens = symbols[:, np.isin(alphabet.symbols, HYPHENS)].sum(axis=1)
+    likeliest = letters[np.arange(len(best)), best]
+    hyphens = np.bincount(frames, chances * np.isin(alphabet.symbols, HYPHENS)[symbols], len(logits))
     for start, end in zip(ends - line_frames, ends, strict=True):
         _bridge(letters[start:end], hyphens[start:end], best[start:end])
+    # Of each frame's best letter, the likeliest symbol.
+    own = np.flatnonzero(letter == best[frames])
+    own = own[np.lexsort((-chances[own], frames[own]))]
+    spelling = symbols[own[np.diff(frames[own], prepend=-1) > 0]]
 
-    # The best letter takes a column of its own before the others, so that it comes first in its frame.
     letters[np.arange(len(best)), best] = 0
-    ratios = np.column_stack([likeliest, letters]) / likeliest[:, None]
-    frames, columns = np.nonzero(ratios > np.exp(-DEAREST))
-    levels = _levels(ratios[frames, columns], COST_UNIT)
-    posteriors = alphabet.symbol_of[columns - 1] | levels
-    spelling = np.where(alphabet.letter_of == best[:, None], symbols, -1).argmax(axis=1)
-    posteriors[columns == 0] = _FIRST | _levels(likeliest, NEG_LOG_PROB_UNIT) | spelling
-    return posteriors.astype(np.uint16), np.diff(np.searchsorted(frames, ends), prepend=0)
+    frames, others = np.divmod(np.flatnonzero(letters > np.exp(-DEAREST) * likeliest[:, None]), count)
+    posteriors = np.insert(
+        alphabet.symbol_of[others] | _levels(letters[frames, others] / likeliest[frames], COST_UNIT),
+        frames.searchsorted(np.arange(len(best))),
+        _FIRST | _levels(likeliest, NEG_LOG_PROB_UNIT) | spelling,
+    )
+    return posteriors.astype(np.uint16), np.diff(frames.searchsorted(ends), prepend=0) + line_frames
+
+
+def _sparse_softmax(logits: Floats, closing: Integers, space: int) -> tuple[Integers, Integers, Floats]:
+    """The frame, symbol and probability of all that is not negligible. The `closing` frames are certain spaces."""
+    peaks = logits[np.arange(len(logits)), logits.argmax(axis=1)]
+    is_kept = logits > (peaks - NEGLIGIBLE)[:, None]
+    is_kept[closing] = np.arange(logits.shape[1]) == space
+    frames, symbols = np.divmod(np.flatnonzero(is_kept), logits.shape[1])
+    weights = np.exp((logits[frames, symbols] - peaks[frames]).clip(-NEGLIGIBLE))
+    return frames, symbols, weights / np.bincount(frames, weights)[frames]
 
 
 def _levels(probabilities: Floats, unit: float) -> Integers:

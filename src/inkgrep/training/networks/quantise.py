@@ -6,8 +6,10 @@ import warnings
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import onnx
 import torch
+from onnx import helper, numpy_helper
 from onnxruntime import quantization
 from torch import nn
 
@@ -61,4 +63,24 @@ def quantised_onnx(network: nn.Module, samples: Sequence[Ink], outputs: Sequence
             weight_type=quantization.QuantType.QInt8,
             extra_options={"CalibMovingAverage": True, "CalibMovingAverageConstant": 0.1},
         )
-        return path.read_bytes()
+        return with_stem_folded(path.read_bytes())
+
+
+def with_stem_folded(quantised: bytes) -> bytes:
+    """The same arithmetic, with the first convolution's stride of 2 turned into four channels by space-to-depth.
+
+    ONNX Runtime's quick int8 kernels need channels in fours. With one channel, this layer is the slowest.
+    """
+    model = onnx.load_from_string(quantised)
+    graph = model.graph
+    stem = next(node for node in graph.node if node.op_type == "Conv")
+    name = next(node.input[0] for node in graph.node if stem.input[1] in node.output)
+    tensor = next(each for each in graph.initializer if each.name == name)
+    weights = numpy_helper.to_array(tensor).reshape(-1, 2, 2, 2, 2).transpose(0, 2, 4, 1, 3).reshape(-1, 4, 2, 2)
+    tensor.CopyFrom(numpy_helper.from_array(weights, name))
+    del stem.attribute[:], graph.value_info[:]
+    next(node for node in graph.node if "ink" in node.input).input[0] = "folded"
+    graph.initializer.append(numpy_helper.from_array(np.array([0, 0, 1, 1] * 2, np.int64), "pads"))
+    graph.node.insert(0, helper.make_node("Pad", ["ink", "pads"], ["padded"]))
+    graph.node.insert(1, helper.make_node("SpaceToDepth", ["padded"], ["folded"], blocksize=2))
+    return bytes(model.SerializeToString())
