@@ -19,7 +19,9 @@ SERIAL = {"repertoires": r"\d{1,4}\W*", "mariages": r"\d{5}\W*"}
 def rows(bench):
     figures = bench.score("rows", "lyon-names")["rows"]
     yield "`rows` on lyon-names: mAP / pooled AP", f"{figures['mAP']} / {figures['pooled_AP']}"
-    yield "hits on a name in lyon-names whose `row` holds that row's date and no other", own_dates(bench)
+    by_place, as_read = own_dates(bench)
+    yield "hits on a name in lyon-names whose `row` holds that row's date and no other", by_place
+    yield "and in which the year is also read right", as_read
     for name in PROSE:
         yield f"pages of {name} taken for tables", _tables(bench.index(name).pages())
     train = bench.index("train")
@@ -46,12 +48,12 @@ def _middle(box):
 
 
 def own_dates(bench):
-    """By place, so that a misread digit does not count: of all the true dates, the row's words lie on its own alone."""
+    """How often the row's numbers lie on its own true date and on no other; and how often its text has that year."""
     truth, index = bench.scorer.Truth(bench.data("lyon-names")), bench.index("lyon-names")
     words = {page.path.stem: [line.words for line in page.lines] for page in index.pages()}
     dates = {page: _dates_of_names(lines) for page, lines in truth.lines.items()}
     surnames = {bench.scorer.tokens(truth.lines[page][k].text)[0] for page in dates for k in dates[page]}
-    right = []
+    right, read = [], []
     for hit in (hit for surname in sorted(surnames) for hit in index.search(surname)):
         lines, own = truth.lines[hit.page.stem], dates[hit.page.stem]
         if (name := lines.under(hit.box)) in own:
@@ -59,7 +61,8 @@ def own_dates(bench):
             in_row = (words[hit.page.stem][line][k] for cell in cells for line, k in cell.words)
             under = {lines.under(word.box) for word in in_row if re.search(r"\d", word.text)}
             right.append(under & set(own.values()) == {own[name]})
-    return _share(right)
+            read.append(right[-1] and re.findall(r"\d{4}", hit.row) == re.findall(r"\d{4}", lines[own[name]].text))
+    return _share(right), _share(read)
 
 
 def _dates_of_names(lines):

@@ -40,7 +40,7 @@ def chains(
     step = np.minimum(offset, _along_and_across(inner_starts[right] - inner_ends[left], axes[left], sizes[left])[1])
     size_change = abs(np.log(sizes[right] / sizes[left]))
     could = (gap > -MOST_OVERLAP) & (_dot(axes[left], axes[right]) > LEAST_COSINE) & (size_change < HOLE_SIZE_CHANGE)
-    # Each link must lead onward, so that no chain can close on itself.
+    # Each link must lead to the right, so that the chains have no cycles.
     onward = starts[right] - starts[left]
     could &= (_dot(onward, axes[left]) > 0) & (_dot(onward, axes[right]) > 0)
     # No link crosses from one column of text to the next, however narrow a book's gutter makes the gap.

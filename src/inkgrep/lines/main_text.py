@@ -32,7 +32,7 @@ def main_lines(lines: Sequence[OutlinedLine]) -> list[OutlinedLine]:
     weight = ink / (letters * size)
 
     def usual(values: np.ndarray, among: np.ndarray) -> float:
-        """A weighted median. Heavy lines count most, so that many small glosses cannot outvote the text."""
+        """A weighted median. Lines with much ink count most, so that many small glosses do not shift it."""
         return float(np.quantile(values[among], 0.5, weights=(ink * weight**2)[among], method="inverted_cdf"))
 
     is_main = (end - start)[:, 0] >= LEAST_COSINE * np.hypot(*(end - start).T)

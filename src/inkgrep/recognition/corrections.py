@@ -1,4 +1,4 @@
-"""Laying a text that a reader has settled on the frames of the words that it replaces."""
+"""Aligning a reader's correction to the frames of the words that it replaces."""
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence

@@ -160,7 +160,7 @@ class PageText:
         """With up to `count` alternatives, each with at least the probability `least`."""
         features, rivals = self.evidence(word, count, least)
         confidence = float(probability(confidence_weights()["known" if self.language else "unknown"], features))
-        # What is left is shared out as the decoder would, less the part that it keeps for the word itself.
+        # The remaining probability goes to the other hypotheses, in proportion to their posteriors in the beam.
         rest = (1 - confidence) / max(1 - features["share"], 1 - confidence, 1e-9)
         others = ((rival, rival.share * rest) for rival in rivals if rival.codes)
         return Judgement(confidence, [(rival, chance) for rival, chance in others if chance >= least])
@@ -168,7 +168,7 @@ class PageText:
     def evidence(
         self, word: DecodedWord, count: int = ALTERNATIVES, least: float = LEAST_ALTERNATIVE
     ) -> tuple[Features, list[Hypothesis]]:
-        """The features of a word's being right, and its best rivals."""
+        """The features from which a word's confidence is estimated, and the best other hypotheses."""
         mixture = MIXTURE if self.language else INK_ALONE
         mixture = mixture._replace(beam=max(mixture.beam, count + 1), pruning=min(mixture.pruning, least))
         found = beam_search(self.frames, word.span, self.lexicon, self._own.trie, mixture, word.previous, count + 1)

@@ -20,7 +20,7 @@ from inkgrep.recognition.posteriors import Posteriors, best_symbols
 Box: TypeAlias = tuple[int, int, int, int]
 """x, y, width and height, in pixels of the page as an image viewer shows it."""
 
-# The encoder marks a letter in about one frame. Its ink lies within this many more of the mark.
+# A letter's mark is its CTC spike, which lasts about one frame. Its ink lies within this many frames of it.
 INK_REACH = 5
 # Of a letter with no neighbour, the half that is taken to lie on either side of its mark, in frames.
 HALF_LETTER = 2.0
