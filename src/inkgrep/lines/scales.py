@@ -51,7 +51,7 @@ def small_blocks(finest: Maps, main_step: float) -> list[Block]:
 
 
 def with_small(lines: Sequence[Line], closer: Sequence[Line], block: Block, main_step: float) -> list[Line]:
-    """`lines`, with the small ones that a closer pass found in `block` in place of those that the main pass found there."""
+    """`lines`, with the small ones that a closer pass found in `block` in place of those already found there."""
     largest = SMALL * main_step / STRIDE
     x, y, width, height = block.box
 

@@ -53,7 +53,7 @@ def select(
     words = [word for word in transcript.words() if word[0] <= last + TIGHT and word[1] >= first - TIGHT]
     held = [word for word in words if word[0] >= first - TIGHT and word[1] <= last + TIGHT]
     cut = [min(word[1], last) - max(word[0], first) for word in words if word not in held]
-    # A word that barely overlaps the box is left out, unless the other words overlap it no more.
+    # A word that the box cuts is left out if the box has little of it, compared with the words that it holds whole.
     if held and all(part < min(LOOSE, (held[-1][1] - held[0][0]) / 2) for part in cut):
         start, end = transcript.ink(held[0][0], held[-1][1])
         if last + 1 - first > LEAST_SHARE * (end - start):
