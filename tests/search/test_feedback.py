@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from inkgrep.recognition.embeddings import unit
-from inkgrep.search.feedback import FARTHEST, NEAREST, WARP_COST, Feedback, distances
+from inkgrep.search.feedback import FARTHEST, HIGHEST_RISE, NEAREST, WARP_COST, Feedback, distances
 
 
 def slow_distance(example, window):
@@ -36,4 +36,5 @@ def test_being_unlike_an_example_counts_only_by_contrast():
     assert Feedback(example, [], False).shifts(far, far) == Feedback([], example, False).shifts(far, far) == 0
     assert Feedback([], example, False).floor(0.2) == pytest.approx(0.2)
     both, pattern = Feedback(example, example, True), Feedback(example, example, False)
-    assert both.shifts(near, far) > pattern.shifts(near, far) > 0 > pattern.shifts(far, near) > both.shifts(far, near)
+    assert both.shifts(near, far) == pattern.shifts(near, far) == HIGHEST_RISE
+    assert 0 > pattern.shifts(far, near) > both.shifts(far, near)

@@ -20,6 +20,8 @@ from inkgrep.store.shard import Shard
 CONFIRMED_WEIGHT, REJECTED_WEIGHT, NEUTRAL_DISTANCE = 1.4, 1.2, 0.2
 # Distances count as if within these, which bounds what feedback can do to a score.
 NEAREST, FARTHEST = 0.05, 0.45
+# A logit rises by at most this. More ranks no better, and every fainter match that might rise must be searched for.
+HIGHEST_RISE = 1.0
 # The latest so many confirmations, and as many rejections, are examples. They rescore the best so many hits.
 MOST_EXAMPLES, WINDOW = 8, 500
 # Frames by which an example is widened at each end, and by which a match is, so that the example fits inside.
@@ -75,7 +77,7 @@ class Feedback:
         """What is added to the logits of matches at these distances from the nearest examples."""
         farthest = FARTHEST if self.is_contrastive else NEUTRAL_DISTANCE
         right, wrong = (np.log(each.clip(NEAREST, farthest) / NEUTRAL_DISTANCE) for each in (to_confirmed, to_rejected))
-        return REJECTED_WEIGHT * wrong - CONFIRMED_WEIGHT * right * bool(self.confirmed)
+        return np.minimum(REJECTED_WEIGHT * wrong - CONFIRMED_WEIGHT * right * bool(self.confirmed), HIGHEST_RISE)
 
 
 def distances(example: Floats, embeddings: Floats, starts: Integers) -> Floats:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from inkgrep.language.respelling import respell
 from inkgrep.numeric.arrays import Flags, Integers
 from inkgrep.search.feedback import WINDOW, Feedback
-from inkgrep.search.matches import Matches, make_matches, overlapping, union
+from inkgrep.search.matches import Matches, make_matches, overlapping, score_to_beat, union
 from inkgrep.search.query.parser import parse_stored
 from inkgrep.search.query.terms import WILDCARDS, And, Near, Query, Words, walk
 from inkgrep.store.annotations import Annotations, Verdict
@@ -49,8 +49,18 @@ def judged(
     standing = [verdict for verdict in rejected if not verdict.is_overruled]
     examples = (confirmed, standing) if _is_about_ink(query) else ([], [])
     feedback = Feedback.of(shard, *examples, is_literal=bool(_literal_text(query)))
-    matches = search(feedback.floor(min_score), limit and limit + len(rejected) + WINDOW * bool(feedback))
-    return feedback.rescored(shard, _with_confirmed(shard, _without_rejected(matches, rejected), confirmed))
+
+    def rescored(matches: Matches) -> Matches:
+        return feedback.rescored(shard, _with_confirmed(shard, _without_rejected(matches, rejected), confirmed))
+
+    if limit is None:
+        return rescored(search(feedback.floor(min_score), None))
+    found = search(feedback.floor(min_score), fetched := 2 * limit + len(rejected))
+    matches = rescored(found)
+    # Some match that the limit left out may rise above those that it let in.
+    if (floor := feedback.floor(max(min_score, score_to_beat(matches, limit)))) < score_to_beat(found, fetched):
+        return rescored(search(floor, fetched + WINDOW))
+    return matches
 
 
 def _is_about_ink(query: Query) -> bool:
