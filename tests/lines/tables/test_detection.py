@@ -155,6 +155,10 @@ def test_each_member_of_a_household_has_a_row():
     assert table[1] == ["", "", "Mary do", "Wife", "41", "", "York"]
 
 
+def test_a_text_on_the_facing_page_is_no_column():
+    assert tables(beside(BIRTHS, PROSE)) == tables(beside(PROSE, BIRTHS)) == [cells(BIRTHS)]
+
+
 def test_paragraphs_and_titles_stay_outside():
     assert tables(f"{PROSE}\n\n{BIRTHS}\n\n{PROSE}") == [cells(BIRTHS)]
     assert tables(f"   Births that were registered in the town\n\n{BIRTHS}") == [cells(BIRTHS)]

@@ -21,6 +21,10 @@ FEWEST_PLAIN_ROWS, PLAIN_HEIGHT = 5, 1.4
 PARAGRAPH, FULL_WIDTH = 3, 0.8
 # And if less than this share of its words are names and numbers. German prose has about 0.4.
 PROSE_NAMES = 0.6
+# Words with less cohesion than this have a break between them.
+BREAK = 0.5
+# Of the lines of running text, more than this share are wrapped and start with a small letter.
+FLOWING = 0.45
 # A column of cells has at most this many letters a line, unless it holds names.
 SHORT_CELL = 16
 # And more than this many, unless it holds numbers: verse often has its initials set apart.
@@ -55,13 +59,14 @@ def _blocks(tokens: Tokens) -> Iterator[Integers]:
     left, right = tokens["left"][starts], tokens["right"][starts + counts - 1]
     outliers = len(starts) // 10
     is_running = right - left > FULL_WIDTH * (np.sort(right)[-1 - outliers] - np.sort(left)[outliers])
-    is_running &= np.add.reduceat(cohesion(tokens) < 0.5, starts, dtype=np.int64) == 1  # Its end is its only break.
+    is_running &= np.add.reduceat(cohesion(tokens) < BREAK, starts, dtype=np.int64) == 1  # Its end is its only break.
     is_running &= np.add.reduceat(is_name_or_number(tokens), starts, dtype=np.int64) < PROSE_NAMES * counts
     y = np.add.reduceat(tokens["y"], starts) / counts
     order, window = np.argsort(y), np.ones(PARAGRAPH)
     steps = np.diff(y[order], prepend=-np.inf, append=np.inf)
     is_running = is_running[order] & (np.minimum(steps[:-1], steps[1:]) > LEVEL)  # No amount stands beside it.
-    in_paragraph = np.convolve(np.convolve(is_running, window, "valid") == PARAGRAPH, window) > 0  # An opening.
+    # A morphological opening.
+    in_paragraph = np.convolve(np.convolve(is_running, window, "valid") == PARAGRAPH, window) > 0
     blocks = np.empty(len(starts), np.int64)
     blocks[order] = np.where(in_paragraph, 0, 1 + in_paragraph.cumsum())
     for block in np.flatnonzero(np.bincount(blocks)[1:] >= FEWEST_ROWS) + 1:
@@ -82,6 +87,10 @@ def _tables_in(page: Tokens, own: Integers, may_be_several: bool = True) -> Iter
         return
     fragments = Fragments.of(tokens, between)
     rows = rows_of(fragments)
+    for edge in (0, len(between)):
+        if _flows_past(fragments, rows, edge):
+            yield from _tables_in(page, own[fragments.column[fragments.of_token] != edge], may_be_several)
+            return
     # Titles and footers have no two cells, so the table reaches from the first row that has to the last.
     cells, starts_cell = np.zeros((rows.max() + 1, len(between) + 1), bool), fragments.is_apart & fragments.is_legible
     cells[rows[starts_cell], fragments.column[starts_cell]] = True
@@ -91,6 +100,14 @@ def _tables_in(page: Tokens, own: Integers, may_be_several: bool = True) -> Iter
     if _is_table(fragments, inside, cells[proper]):
         kept = fragments.of_token[inside[fragments.of_token]]
         yield Table(own[inside[fragments.of_token]], rows[kept] - proper[0], fragments.column[kept])
+
+
+def _flows_past(fragments: Fragments, rows: Integers, column: int) -> bool:
+    """Whether a column is a text of its own, as on a facing page: where rows start, it is in mid-sentence."""
+    own = np.flatnonzero(fragments.column == column)
+    firsts = own[run_starts(rows[own])]
+    goes_on = fragments.is_wrapped[firsts] & ~fragments.is_capital[firsts] & ~fragments.is_number[firsts]
+    return len(firsts) >= FEWEST_PLAIN_ROWS and bool(goes_on.mean() > FLOWING)
 
 
 def _is_table(fragments: Fragments, inside: Flags, cells: Flags) -> bool:

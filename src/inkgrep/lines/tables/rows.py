@@ -52,7 +52,7 @@ def rows_of(fragments: Fragments) -> Integers:
     # The first pass shows how far apart rows are. The upper quartile leaves out any cuts that it made within entries.
     if len(found := cuts(1.0)):
         found = cuts(np.sort(spaces[found - 1])[len(found) * 3 // 4].clip(*ROW_SPACES))
-    return ((y[found - 1] + y[found]) / 2).searchsorted(fragments.y, "right")
+    return np.unique(((y[found - 1] + y[found]) / 2).searchsorted(fragments.y), return_inverse=True)[1]
 
 
 def _rewards(fragments: Fragments) -> Floats:
