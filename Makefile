@@ -9,9 +9,11 @@ OPENSEARCH ?= .venv-opensearch
 .PHONY: demo test lint benchmark opensearch
 
 demo: .venv/.plain
+	$(BIN)/python -m compileall -q src
 	$(BIN)/inkgrep demo $(if $(SCANS),"$(SCANS)")
 
 test: .venv/.full
+	$(BIN)/python -m compileall -q src
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/.full

@@ -37,7 +37,7 @@ def test_exit_codes_are_grep_s(search):
 def test_the_table_shows_twenty_and_says_so(search):
     done = search("*e*")
     assert len(done.stdout.splitlines()) == 20
-    assert "there are more" in done.stderr
+    assert "There are more" in done.stderr
     assert len(search("*e*", "--format", "jsonl").stdout.splitlines()) > 100
 
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import inkgrep
+from inkgrep.cli.extras import needing
 from inkgrep.cli.layouts import LineMethod, layout_for
 from inkgrep.cli.notes import describe
 from inkgrep.cli.terminal import (
@@ -18,7 +19,6 @@ from inkgrep.cli.terminal import (
     PathsArgument,
     counted,
     model_named,
-    needing,
     page_name,
     printable,
     progress_bar,

@@ -6,7 +6,8 @@ from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from inkgrep.cli.terminal import needing, progress_bar
+from inkgrep.cli.extras import needing
+from inkgrep.cli.terminal import progress_bar
 
 if TYPE_CHECKING:
     from inkgrep.lines.layouts import Layout

@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 import inkgrep
-from inkgrep.cli.terminal import DEFAULT_INDEX, IndexOption, counted, model_named, needing, say
+from inkgrep.cli.extras import needing
+from inkgrep.cli.terminal import DEFAULT_INDEX, IndexOption, counted, model_named, say
 
 
 def train(

@@ -6,7 +6,8 @@ from typing import Annotated, TypeAlias
 
 import typer
 
-from inkgrep.cli.terminal import needing, say
+from inkgrep.cli.extras import needing
+from inkgrep.cli.terminal import say
 
 app = typer.Typer(help="Make the model that ships with inkgrep. Needs the train extra.", no_args_is_help=True)
 

@@ -253,7 +253,7 @@ def _show_table(query: str, hits: "Hits", rows: int, min_score: float, titled: b
             + (f" at {min_score:.0%} or more. --min-score 0.02 shows fainter ones." if min_score > 0.02 else ".")
         )
     elif hits.more or len(hits) > rows:
-        say(f"These are the best {counted(rows, 'hit')}, and there are more. --limit N shows them.")
+        say(f"There are more hits than {f'these {rows:,}' if rows > 1 else 'this one'}. --limit N shows them.")
 
 
 def write_sheet(path: Path, title: str, hits: "list[Hit]", footer: str = "", log: "Sequence[LogEntry]" = ()) -> None:

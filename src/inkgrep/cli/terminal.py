@@ -10,7 +10,6 @@ from typing import Annotated, TypeAlias
 import typer
 
 import inkgrep
-from inkgrep.errors import InkgrepError
 from inkgrep.system.saving import OwnFiles
 
 INCOMPLETE, ERROR = 1, 2
@@ -105,14 +104,3 @@ def progress_bar(title: str) -> Iterator[Callable[..., None]]:
     with progress.Progress(*columns, console=console.Console(stderr=True), transient=True) as bar:
         task = bar.add_task(title, total=None, remark="")
         yield lambda done, total, remark="": bar.update(task, completed=done, total=total, remark=remark)
-
-
-@contextmanager
-def needing(extra: str) -> Iterator[None]:
-    """Around the imports of a command that a plain install cannot run."""
-    try:
-        yield
-    except ModuleNotFoundError as error:
-        raise InkgrepError(
-            f"this needs {error.name}, from the {extra} extra: in inkgrep's folder, run pip install '.[{extra}]'"
-        ) from error
