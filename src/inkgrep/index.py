@@ -8,8 +8,9 @@ from inkgrep.errors import StoreError
 from inkgrep.library import MIN_SCORE as MIN_SCORE
 from inkgrep.library import Library, PathLike
 from inkgrep.model import Model
+from inkgrep.sources.access import Source, as_source, is_there
 from inkgrep.sources.spreadsheets import read_spreadsheet
-from inkgrep.store.collections import Collection, select_collections
+from inkgrep.store.collections import Collection
 from inkgrep.store.models import keep_model
 from inkgrep.store.snapshot import Snapshot
 from inkgrep.store.spreadsheets import apply_spreadsheet, describe_new_pages
@@ -56,19 +57,18 @@ class Index(Library):
         on_progress: "Callable[[Summary], None] | None" = None,
         stop: "Event | None" = None,
     ) -> "Summary":
-        """Read the new and changed scans among files and folders. The summary names those that were skipped.
+        """Read the new and changed scans in files, folders, ZIPs, METS files, and IIIF manifests and collections.
 
         An index keeps the model that it was made with. Given one that reads otherwise, it reads all its pages again.
         `metadata` is a CSV file of catalogue data.
         Once `stop` is set, from any thread, the run ends after the few pages under way, and keeps what it has read.
         """
         from inkgrep.indexing.update import Update
-        from inkgrep.sources.folders import find_scans
+        from inkgrep.sources.listing import list_sources
         from inkgrep.system.workers import Workers
 
         spreadsheet = read_spreadsheet(Path(metadata).expanduser()) if metadata else None
-        given = [path for each in paths for path in _paths(each)]
-        listing = find_scans(given)
+        contents = list_sources([source for each in paths for source in _sources(each)], stop)
         if model is not None:
             from inkgrep.recognition.recogniser import check_model
 
@@ -79,9 +79,7 @@ class Index(Library):
                 self.catalogue.model(current) if current and not model else keep_model(self.catalogue, model or Model())
             )
             update = Update(writer, own, workers or Workers(), on_progress, stop)
-            update.summary.skipped |= listing.unreadable
-            update.summary.passed_over, update.summary.exports = listing.passed_over, listing.exports
-            update.add([path for path in given if path.is_dir()], listing.scans, layout)
+            update.add(contents, layout)
             if current not in (None, own.path.name):
                 update.take_over()
             describe_new_pages(self.catalogue)
@@ -91,10 +89,7 @@ class Index(Library):
 
     def collections(self) -> list[Collection]:
         """What has been given to `add`. There are none before the index is made."""
-        if not self.catalogue.exists():
-            return []
-        with self.catalogue.transaction() as database:
-            return select_collections(database, self.catalogue.locator())
+        return self.catalogue.collections() if self.catalogue.exists() else []
 
     def check(self, repair: bool = False) -> "Damage":
         """Verify the segments, the model and the count of pages. With `repair`, read what is lacking again."""
@@ -114,19 +109,19 @@ class Index(Library):
                 raise StoreError(f"{self.catalogue.folder} has no adaptation to undo")
             Update(writer, self.catalogue.model(previous), Workers()).take_over()
 
-    def remove(self, *paths: PathLike | Collection) -> list[Path]:
+    def remove(self, *paths: PathLike | Collection) -> list[Source]:
         """Take files, collections, and all below folders, out of the index. The scans stay. Returns the files."""
         from inkgrep.indexing.removal import remove
 
         self._snapshots.release()
-        return remove(self.catalogue, [p if isinstance(p, Collection) else Path(p).expanduser() for p in paths])
+        return remove(self.catalogue, [p if isinstance(p, Collection) else as_source(p) for p in paths])
 
     def snapshot(self) -> Snapshot:
         """The readings as they are committed now."""
         return self._snapshots.latest()
 
 
-def _paths(given: PathLike | Collection) -> list[Path]:
+def _sources(given: PathLike | Collection) -> list[Source]:
     if not isinstance(given, Collection):
-        return [Path(given).expanduser()]
-    return [file for file in given.files if file.exists()] if given.kind == "files" else [given.source]
+        return [as_source(given)]
+    return [file for file in given.files if is_there(file)] if given.kind == "files" else [given.source]

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from inkgrep.coverage import Coverage
 from inkgrep.page import Page
+from inkgrep.sources.access import Source
 from inkgrep.store.documents import all_documents, incomplete_documents
 from inkgrep.store.merging import stored_bytes
 from inkgrep.store.notes import Note, detached_notes
@@ -26,19 +26,21 @@ class Overview:
     """The pages that were hard to read, each with its searchable share, worst first."""
     blank: list[Page]
     """The pages on which no writing was found."""
-    skipped: dict[Path, str]
+    skipped: dict[Source, str]
     """The files that could not be read, with the cause."""
-    unfinished: list[Path]
+    unfinished: list[Source]
     """The files of which an interrupted run read only some pages."""
-    missing: list[Path]
+    missing: list[Source]
     """The files that are no longer where they were indexed."""
-    changed: list[Path]
+    changed: list[Source]
     """The files whose content is no longer what was indexed."""
     detached: list[Note]
     """The notes whose writing is no longer in the index."""
+    interrupted: list[str]
+    """The names of the collections that were not gone through to the end."""
     is_adapted: bool
     """Whether there is an adaptation to undo."""
-    names: dict[Path, str]
+    names: dict[Source, str]
     """The shown name of each file, which starts with its collection's."""
 
     @classmethod
@@ -63,6 +65,7 @@ class Overview:
             missing=[document.path for document, state in states.items() if state == "missing"],
             changed=[document.path for document, state in states.items() if state == "changed" and document.hash],
             detached=[note for each in catalogues for note in detached_notes(each)],
+            interrupted=[own.name for each in catalogues for own in each.collections() if not own.is_complete],
             is_adapted=any(each.setting("previous") for each in catalogues),
             names={document.path: document.name for document in states},
         )

@@ -86,5 +86,8 @@ def test_a_stopped_run_keeps_what_it_read_and_the_next_goes_on(tmp_path, threads
     index, stop = inkgrep.Index(tmp_path / "index.inkgrep"), Event()
     first = index.add(tmp_path, workers=threads, stop=stop, on_progress=lambda now: now.pages and stop.set())
     assert first.stopped and 0 < first.pages == len(index.pages()) < 12
+    assert not index.add(tmp_path / "11.png", workers=threads).stopped
+    assert index.info().interrupted == [tmp_path.name]
     second = index.add(tmp_path, workers=threads)
-    assert (second.stopped, second.pages) == (False, 12 - first.pages)
+    assert (second.stopped, second.pages) == (False, 11 - first.pages)
+    assert index.collections()[0].is_complete

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -16,7 +16,6 @@ from inkgrep.cli.terminal import (
     DEFAULT_INDEX,
     INCOMPLETE,
     IndexOption,
-    PathsArgument,
     counted,
     model_named,
     page_name,
@@ -26,6 +25,7 @@ from inkgrep.cli.terminal import (
     say,
 )
 from inkgrep.errors import ScanError
+from inkgrep.sources.access import as_source
 
 if TYPE_CHECKING:
     from inkgrep.indexing.repair import Damage
@@ -34,8 +34,15 @@ if TYPE_CHECKING:
 LISTED = 20
 
 
+def _sources(help: str) -> Any:
+    """As `Path`, an address would lose slashes."""
+    return typer.Argument(metavar="SOURCE...", parser=as_source, help=help)
+
+
 def index(
-    paths: PathsArgument,
+    paths: Annotated[
+        list[Any], _sources("Scans, PDFs, folders, ZIPs, METS files, and IIIF manifests or collections, or their URLs.")
+    ],
     folder: IndexOption = DEFAULT_INDEX,
     lines: Annotated[LineMethod | None, typer.Option(help="How to find lines. [default: learned]")] = None,
     use_lines: Annotated[bool, typer.Option("--use-lines", help="Take lines from PAGE or ALTO files.")] = False,
@@ -81,6 +88,13 @@ def index(
         say(f"Passed over {counted(summary.passed_over.total(), 'file')} of other kinds: {kinds}.")
     if summary.exports:
         say(f"Passed over {counted(len(summary.exports), 'file')} that inkgrep wrote, such as {summary.exports[0]}.")
+    if lists := summary.unfetched:
+        say(
+            f"Passed over the pages on the web of {counted(len(lists), 'file')}, such as {page_name(lists[0])}."
+            " To download those, name the file itself."
+        )
+    if gone := summary.withdrawn:
+        say(f"Removed {counted(len(gone), 'page')} that the archive no longer lists, such as {gone[0]}.")
     if not summary.files and not summary.skipped:
         raise ScanError(NONE_FOUND)
     if use_lines and (unmarked := summary.layouts["learned"]):
@@ -127,14 +141,15 @@ def info(
     )
     section("No writing found", [page_name(page.path, page.number) for page in about.blank])
     section("Could not be read", [f"{page_name(path)}: {printable(why)}" for path, why in about.skipped.items()])
-    section("Not read to the end, so run `inkgrep index` again", list(map(page_name, about.unfinished)))
+    unfinished = [*map(printable, about.interrupted), *map(page_name, about.unfinished)]
+    section("Not read to the end, so run `inkgrep index` again", unfinished)
     section("No longer there, so index their new folder or remove them", list(map(page_name, about.missing)))
     section("Changed since they were indexed, so run `inkgrep index` again", list(map(page_name, about.changed)))
     section("Detached notes, whose writing is no longer in the index", list(map(describe, about.detached)))
 
 
 def remove(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Indexed files, or folders of them.")],
+    paths: Annotated[list[Any], _sources("Indexed files, folders of them, or anything else that `index` was given.")],
     folder: IndexOption = DEFAULT_INDEX,
 ) -> None:
     """Take scans out of the index. The scans themselves are not touched."""

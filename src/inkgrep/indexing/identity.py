@@ -4,7 +4,6 @@ A page is vacant once its file is missing, changed or removed. A new one takes i
 content, or if its reading registers on the old one. The page that last had the same name is tried first.
 """
 
-import os
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -12,6 +11,7 @@ from pathlib import Path
 
 from inkgrep.indexing.anchoring import LandmarkSource, carry_notes, preserve_landmarks
 from inkgrep.recognition.landmarks import register
+from inkgrep.sources.access import Source, is_there
 from inkgrep.store.documents import Document, document_at, documents_with
 from inkgrep.store.pages import (
     Link,
@@ -41,11 +41,11 @@ class Linker:
         self._known: set[int] = set()
         self._equal = _EqualPages(self._taken)
         self._noted = _SimilarPages(self._landmarks, self._taken)
-        self._by_name: dict[Path, list[PageRecord]] = defaultdict(list)
-        self._similar_by_name: dict[Path, _SimilarPages] = {}
-        self._holders: dict[str, dict[Path, Document]] = {}
-        self._abandoned: dict[Path, Document] = {}
-        self._pages_left: Counter[Path] = Counter()
+        self._by_name: dict[Source, list[PageRecord]] = defaultdict(list)
+        self._similar_by_name: dict[Source, _SimilarPages] = {}
+        self._holders: dict[str, dict[Source, Document]] = {}
+        self._abandoned: dict[Source, Document] = {}
+        self._pages_left: Counter[Source] = Counter()
         self._deferred: dict[bytes, Document] = {}
         self._has_changed_versions = False
 
@@ -101,9 +101,9 @@ class Linker:
             holders = [(each, each.file.state()) for each in documents_with(self._catalogue, document.hash)]
             leaving = [(each, state) for each, state in holders if state != "present"]
             present = (each for each, state in holders if state == "present" and each.location != document.location)
-            self._holders[document.hash] = {each.path.resolve(): each for each in present}
+            self._holders[document.hash] = {_real(each.path): each for each in present}
         others = self._holders[document.hash]
-        if others and (alias := others.pop(document.path.resolve(), None)) and alias.location != document.location:
+        if others and (alias := others.pop(_real(document.path), None)) and alias.location != document.location:
             leaving.append((alias, "missing"))
         for holder, state in leaving:
             for page in pages_at(self._catalogue, holder.location):
@@ -120,7 +120,7 @@ class Linker:
             # A changed file has the first claim on its own pages, and may not have been read yet.
             if page:
                 is_contested = page.path != document.path and page.path not in self._abandoned
-                if may_defer and is_contested and os.path.lexists(page.path):
+                if may_defer and is_contested and isinstance(page.path, Path) and is_there(page.path):
                     self._deferred[document.location] = document
                     continue
                 self._taken.add(page.id)
@@ -128,7 +128,7 @@ class Linker:
                 self._has_changed_versions |= page.version != version
             yield Link(document.location, version, page.id if page else None)
 
-    def _recognise(self, path: Path, version: Version) -> PageRecord | None:
+    def _recognise(self, path: Source, version: Version) -> PageRecord | None:
         equal = self._equal.find(version, path)
         if equal and equal.path == path:
             return equal
@@ -149,7 +149,7 @@ class _EqualPages:
         for suffix in _suffixes(page.path):
             self._pages[page.version, suffix].append(page)
 
-    def find(self, version: Version, path: Path) -> PageRecord | None:
+    def find(self, version: Version, path: Source) -> PageRecord | None:
         """Of several, the one whose path ended most like `path`."""
         for suffix in _suffixes(path):
             pages = self._pages.get((version, suffix), deque())
@@ -160,9 +160,14 @@ class _EqualPages:
         return None
 
 
-def _suffixes(path: Path) -> Iterator[tuple[str, ...]]:
+def _suffixes(path: Source) -> Iterator[tuple[str, ...]]:
     """From the whole path down to nothing."""
-    return (path.parts[start:] for start in range(len(path.parts) + 1))
+    parts = path.parts if isinstance(path, Path) else (path.name, str(path))
+    return (parts[start:] for start in range(len(parts) + 1))
+
+
+def _real(path: Source) -> Source:
+    return path.resolve() if isinstance(path, Path) else path
 
 
 class _SimilarPages:

@@ -1,13 +1,18 @@
 """The unit of work: a few pages of one file, read in any process on any machine."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
-from pathlib import Path
+from typing import NoReturn
+
+import numpy as np
 
 from inkgrep.errors import ScanError
 from inkgrep.lines.layouts import Layout
 from inkgrep.model import Model
 from inkgrep.recognition.page_arrays import PageArrays
+from inkgrep.sources.access import Source
+from inkgrep.sources.downloads import Download
+from inkgrep.sources.remote import Remote
 
 # Few enough that all workers share a book and a crash costs little, and enough to outweigh sending the job.
 PAGES_A_JOB = 4
@@ -17,7 +22,7 @@ HELD_PIXELS = 36_000_000
 
 @dataclass(frozen=True)
 class Job:
-    path: Path
+    path: Source
     hash: str
     numbers: tuple[int, ...]
     """Those beyond the file's last page are passed over: at first nobody knows how many it has."""
@@ -25,6 +30,8 @@ class Job:
     layout: Layout
     with_previews: bool = False
     """Whether to cache each page's preview, which costs little while the page is decoded anyway."""
+    download: Download | None = None
+    """Of a page on a server."""
 
 
 @dataclass
@@ -33,32 +40,59 @@ class Outcome:
     """Of all the pages in the file; 0 if it did not open."""
     arrays: dict[int, PageArrays] = field(default_factory=dict)
     errors: list[str] = field(default_factory=list)
+    needs_sharper: bool = False
+    """Whether the writing has turned out to be too small for the job's download."""
+
+
+class _TooCoarseError(Exception):
+    pass
 
 
 def read_pages(job: Job) -> Outcome:
-    # Only workers pay for loading the decoders and the networks.
-    from inkgrep.lines.pyramid import Pyramid
-    from inkgrep.recognition.recogniser import recogniser_of
-    from inkgrep.scans import previews
-    from inkgrep.scans.pages import open_scan, read_grey, read_picture
-
-    recogniser, outcome = recogniser_of(job.model), Outcome()
+    outcome = Outcome()
     for number in job.numbers:
         if number > outcome.count > 0:
             break
         try:
-            with open_scan(job.path) as scan:
-                outcome.count = len(scan)
-                draft, picture = scan.draft(number, HELD_PIXELS if job.with_previews else 0)
-            page = Pyramid.of_scan(draft, partial(read_grey, job.path, number))
-            arrays = recogniser.read(page, job.layout.lines(page, job.path, number, recogniser.detector))
-            outcome.arrays[number] = arrays
-            if job.with_previews:
-                preview = previews.Preview.of(job.hash, number, page.size, arrays.letter_width(0))
-                preview.prepare(picture, partial(read_picture, job.path, number))
+            _read_page(job, number, outcome)
+        except _TooCoarseError:
+            outcome.needs_sharper = True
         except Exception as error:  # No failure on one page may stop the others.
             cause = str(error) if isinstance(error, ScanError) else repr(error)
             outcome.errors.append(f"page {number}: {cause}" if outcome.count > 1 else cause)
             if not outcome.count:
                 break
     return outcome
+
+
+def _read_page(job: Job, number: int, outcome: Outcome) -> None:
+    # Only workers pay for loading the decoders and the networks.
+    from inkgrep.lines.pyramid import Pyramid
+    from inkgrep.recognition.recogniser import recogniser_of
+    from inkgrep.scans.pages import open_scan, read_grey
+    from inkgrep.scans.previews import Preview
+
+    with open_scan(job.path, job.download) as scan:
+        outcome.count = len(scan)
+        draft, picture = scan.draft(number, HELD_PIXELS if job.with_previews else 0)
+    page = Pyramid.of_scan(draft, _refuse_as_coarse if job.download else partial(read_grey, job.path, number))
+    recogniser = recogniser_of(job.model)
+    arrays = recogniser.read(page, job.layout.lines(page, job.path, number, recogniser.detector))
+    if isinstance(job.path, Remote) and (canvas := job.path.details.size):
+        arrays = _on_canvas(arrays, canvas)
+    outcome.arrays[number] = arrays
+    if job.with_previews:
+        preview = Preview.of(job.hash, number, arrays.size(0), arrays.letter_width(0))
+        preview.prepare(picture, partial(scan.picture, number))
+
+
+def _refuse_as_coarse() -> NoReturn:
+    raise _TooCoarseError
+
+
+def _on_canvas(arrays: PageArrays, canvas: tuple[int, int]) -> PageArrays:
+    """One page's reading, from its image's pixels to the coordinates of its canvas."""
+    scale, pages, lines = np.divide(canvas, arrays.size(0)), arrays.pages.copy(), arrays.lines.copy()
+    pages["width"], pages["height"] = canvas
+    lines["size"] *= np.sqrt(scale.prod())
+    return replace(arrays, pages=pages, lines=lines, points=(arrays.points * scale).astype(arrays.points.dtype))

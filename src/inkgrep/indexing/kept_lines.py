@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from inkgrep.lines.layouts import Layout, Marked, Unsupervised, layout_of
 from inkgrep.lines.line import Line
+from inkgrep.sources.access import Source
 from inkgrep.store.pages import Version
 from inkgrep.store.readings import StoredReadings
 
@@ -23,10 +24,10 @@ class KeptLines:
     """The fingerprint of the layout that gave them."""
     pages: Mapping[int, Sequence[Line]] = field(repr=False)
 
-    def fingerprint(self, scan: Path) -> str:
+    def fingerprint(self, scan: Source) -> str:
         return self.original
 
-    def lines(self, page: "Pyramid", scan: Path, number: int, detector: "LineDetector") -> list[Line]:
+    def lines(self, page: "Pyramid", scan: Source, number: int, detector: "LineDetector") -> list[Line]:
         if number not in self.pages:
             return layout_of(self.original).lines(page, scan, number, detector)
         return [line.with_room_for_text() for line in detector.resized(page, list(self.pages[number]))]

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from inkgrep.indexing.update import Update
+from inkgrep.sources.access import Source
 from inkgrep.store.catalogue import Catalogue
 from inkgrep.store.documents import documents_in, incomplete_documents
 from inkgrep.store.integrity import damaged_segments, verify_catalogue
@@ -16,13 +17,13 @@ from inkgrep.system.workers import Workers
 class Damage:
     """It is false if the index is sound."""
 
-    segments: dict[Path, list[Path]]
+    segments: dict[Path, list[Source]]
     """Each damaged segment, with the scans of which it held pages."""
-    incomplete: list[Path]
+    incomplete: list[Source]
     """The scans of which the index lacks pages, as after an interrupted run or repair."""
     model_files: list[Path]
     """The damaged files of the index's models."""
-    skipped: dict[Path, str] = field(default_factory=dict)
+    skipped: dict[Source, str] = field(default_factory=dict)
     """The scans that a repair could not read again, with the cause."""
     remaining: "Damage | None" = None
     """What a repair has left."""

@@ -1,8 +1,9 @@
 """One run of indexing: decide what each file needs, and commit the readings as they come."""
 
+import posixpath
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
@@ -13,13 +14,28 @@ from inkgrep.errors import ScanError
 from inkgrep.indexing.identity import Linker
 from inkgrep.indexing.jobs import PAGES_A_JOB, Job, Outcome, read_pages
 from inkgrep.indexing.kept_lines import layout_as_before
-from inkgrep.lines.layouts import Layout, Learned
+from inkgrep.indexing.prefetching import Prefetcher
+from inkgrep.lines.layouts import Layout, Learned, layout_of
 from inkgrep.model import Model
 from inkgrep.scans import previews
+from inkgrep.sources import downloads
+from inkgrep.sources.access import Source
+from inkgrep.sources.entries import Entry
 from inkgrep.sources.fingerprints import Fingerprint, content_hash
+from inkgrep.sources.listing import Contents
+from inkgrep.sources.remote import Remote
 from inkgrep.sources.spreadsheets import Row
-from inkgrep.store.collections import Place, Places
-from inkgrep.store.documents import Document, document_at, incomplete_documents, last_layout, progress
+from inkgrep.store.collections import Place, Places, set_complete
+from inkgrep.store.documents import (
+    Document,
+    Listed,
+    document_at,
+    incomplete_documents,
+    last_layout,
+    progress,
+    remote_documents,
+)
+from inkgrep.store.metadata import describe
 from inkgrep.store.models import switch_model
 from inkgrep.store.notes import Note, detached_notes
 from inkgrep.store.pages import Version
@@ -51,7 +67,7 @@ class Summary:
     """Pages whose words are being counted."""
     layouts: Counter[str] = field(default_factory=Counter)
     """How many files were offered to each kind of layout."""
-    skipped: dict[Path, str] = field(default_factory=dict)
+    skipped: dict[Source, str] = field(default_factory=dict)
     """Each file that could not be read, in whole or in part, with the cause."""
     passed_over: Counter[str] = field(default_factory=Counter)
     """The number of files that are no scans, by extension."""
@@ -59,6 +75,10 @@ class Summary:
     """The PDFs and drawings that were passed over because inkgrep wrote them."""
     detached: list[Note] = field(default_factory=list)
     """The notes whose writing this run found to be gone."""
+    unfetched: list[Path] = field(default_factory=list)
+    """The manifests and METS files that were found and not named, so that their pages on the web were left alone."""
+    withdrawn: list[Source] = field(default_factory=list)
+    """The pages that left the index because their manifests no longer list them."""
     stopped: bool = False
     """Whether the run was told to stop before it was done. What it had read is kept."""
     pages_left: int = 0
@@ -82,7 +102,7 @@ class Summary:
 class _Content:
     """What one file or several equal ones hold, while its jobs are under way."""
 
-    documents: dict[Path, Document]
+    documents: dict[Source, Document]
     """By the paths that the user gave."""
     layout: Layout | None
     """None to keep the lines as they were."""
@@ -103,7 +123,9 @@ class Update:
     ) -> None:
         self._writer, self._catalogue, self._model, self._workers = writer, writer.catalogue, model, workers
         self._on_progress = on_progress or (lambda summary: None)
-        self._stop, self._places = stop or Event(), dict[Path, Place]()
+        self._stop, self._places = stop or Event(), dict[Source, Place]()
+        self._entries: dict[Source, Entry] = {}
+        self._fields: dict[bytes, dict[str, str]] = {}
         self._locator, self._stored = self._catalogue.locator(), StoredReadings(self._catalogue)
         self._open: dict[str, _Content] = {}
         self._documents: dict[bytes, Document] = {}
@@ -113,27 +135,55 @@ class Update:
         self._makes_previews = workers.executor is None and previews.CACHE.limit > 0
         self.summary = Summary()
 
-    def add(self, folders: Sequence[Path], scans: Sequence[Path], layout: Layout | None = None) -> None:
-        """Record the collections that `folders` and `scans` make, and read the scans."""
+    def add(self, contents: Contents, layout: Layout | None = None) -> None:
+        """Record the collections and the catalogue data of what was listed, and read it."""
+        self.summary.skipped |= contents.unreadable
+        self.summary.passed_over, self.summary.exports = contents.passed_over, contents.exports
+        self.summary.unfetched, self._entries = contents.unfetched, contents.entries
+        self._may_go_on()  # It may have been stopped before all was listed.
+        self._fields = {self._locator.location(each): entry.fields for each, entry in contents.entries.items()}
         with self._catalogue.transaction(write=True) as database:
             places = Places(database, self._locator)
-            places.add_folders(folders)
-            self._places = places.of_files(scans)
+            places.add_folders(contents.roots)
+            self._places = places.of(contents.documents, contents.names)
+            whole = places.begin(self._places.values())
+        self._withdraw()
         try:
-            self.run(scans, layout)
+            if not self.run(contents.documents, layout).stopped:
+                with self._catalogue.transaction(write=True) as database:
+                    set_complete(database, whole, True)
         finally:
+            self._describe(self._fields)
             self._writer.settle_collections(places.added)
 
-    def run(self, scans: Sequence[Path], layout: Layout | None = None) -> Summary:
+    def _withdraw(self) -> None:
+        """Remove the pages on servers that their manifests no longer list. Renamed ones then find their old notes."""
+        if sources := {entry.source for entry in self._entries.values()}:
+            known = remote_documents(self._catalogue, set(map(self._locator.location, sources)))
+            gone = [document for document in known if document.location not in self._fields]
+            self._writer.remove(gone)
+            self.summary.withdrawn = [document.path for document in gone]
+
+    def _describe(self, locations: Iterable[bytes]) -> None:
+        if fields := {location: self._fields[location] for location in locations if location in self._fields}:
+            describe(self._catalogue, fields)
+
+    def run(self, scans: Sequence[Source], layout: Layout | None = None) -> Summary:
         """Read what is new among `scans`. With no `layout`, pages keep the lines that they have."""
         self.summary.files += len(scans)
         self._on_progress(self.summary)
         self._linker, before = Linker(self._writer), {note.id for note in detached_notes(self._catalogue)}
+        planned = (job for scan in takewhile(self._may_go_on, scans) for job in self._plan(scan, layout))
         try:
-            with closing(WorkerPool(self._workers, read_pages)) as pool:
-                jobs = (job for scan in takewhile(self._may_go_on, scans) for job in self._plan(scan, layout))
-                for job, outcome in pool.run(takewhile(self._may_go_on, jobs)):
-                    pool.urgent += self._take(job, outcome or Outcome(errors=[CRASH]))
+            with (
+                closing(WorkerPool(self._workers, read_pages)) as pool,
+                closing(Prefetcher(takewhile(self._may_go_on, planned), self._fail, self._stop)) as jobs,
+            ):
+                for job, outcome in pool.run(jobs):
+                    if outcome and outcome.needs_sharper:
+                        jobs.add(job, sharpest=True)
+                    else:
+                        pool.urgent += self._take(job, outcome or Outcome(errors=[CRASH]))
                     if pool.urgent and not self._may_go_on():
                         pool.urgent.clear()
         except KeyboardInterrupt:
@@ -182,11 +232,10 @@ class Update:
         self._counted_at = self.summary.pages
         Snapshot.take(self._catalogue).vocabulary.update(least=ON_DEMAND + 1, on_progress=report)
 
-    def _plan(self, scan: Path, layout: Layout | None) -> Iterator[Job]:
+    def _plan(self, scan: Source, layout: Layout | None) -> Iterator[Job]:
         location = self._locator.location(scan)
         known = document_at(self._catalogue, location)
-        place = known.place if known and known.place else self._places.get(scan)
-        document = Document(location, self._locator.path(location), None, place=place)
+        document = self._placed(scan, location, known)
         try:
             document = _identified(document, known)
             fingerprint = layout.fingerprint(scan) if layout else None
@@ -201,7 +250,7 @@ class Update:
         count, missing = self._unread(document.hash, fingerprint)
         if not missing:
             self.summary.unchanged += 1
-            self._finish(scan, document, [], is_recorded=document == known and document.pages == count)
+            self._finish(scan, document, [], is_recorded=document == known and known.pages == count)
             return
         # A scan that was saved again keeps its kind of lines, too.
         fingerprint = (
@@ -214,7 +263,20 @@ class Update:
         self._open[document.hash] = _Content(
             {scan: document}, layout, fingerprint or Learned().fingerprint(scan), count
         )
-        yield from self._jobs(scan.absolute(), document.hash, missing)
+        yield from self._jobs(scan.absolute() if isinstance(scan, Path) else scan, document.hash, missing)
+
+    def _placed(self, scan: Source, location: bytes, known: Document | None) -> Document:
+        """A known document keeps its place. Only its own manifest can rename a page, or take it along as it moves."""
+        place, listed = self._places.get(scan), known.listed if known else None
+        if entry := self._entries.get(scan):
+            details = scan.json if isinstance(scan, Remote) else None
+            listed = Listed(self._locator.location(entry.source), entry.position, details)
+        if known and known.place and isinstance(scan, Path):
+            place = known.place
+        elif known and known.place and known.listed and listed and known.listed.source == listed.source:
+            place = known.place._replace(name=posixpath.join(posixpath.dirname(known.place.name), scan.name))
+        path = scan if isinstance(scan, Remote) else self._locator.path(location)
+        return Document(location, path, None, place=place, listed=listed)
 
     def _unread(self, digest: str, fingerprint: str | None) -> tuple[int, list[int]]:
         """Some content's number of pages, 0 if unknown, and the pages to read first."""
@@ -224,21 +286,28 @@ class Update:
         done = {number for number, layout in known.layouts.items() if fingerprint in (None, layout)}
         return known.count, [number for number in range(1, (known.count or PAGES_A_JOB) + 1) if number not in done]
 
-    def _jobs(self, path: Path, digest: str, numbers: Sequence[int]) -> Iterator[Job]:
+    def _jobs(self, path: Source, digest: str, numbers: Sequence[int]) -> Iterator[Job]:
         content, starts = self._open[digest], range(0, len(numbers), PAGES_A_JOB)
         content.jobs += len(starts)
         parts = (tuple(numbers[start : start + PAGES_A_JOB]) for start in starts)
+        # Stored lines are in a canvas's coordinates, and pages are read in their images' own.
+        layout = content.layout or (layout_of(content.fingerprint) if isinstance(path, Remote) else None)
         return (
             Job(
                 path,
                 digest,
                 own,
                 self._model,
-                content.layout or layout_as_before(content.fingerprint, self._stored, digest, own),
+                layout or layout_as_before(content.fingerprint, self._stored, digest, own),
                 self._makes_previews and self.summary.pages < PREVIEWED_PAGES,
             )
             for own in parts
         )
+
+    def _fail(self, job: Job, error: ScanError) -> None:
+        """A download that was merely stopped leaves its page unfinished, for the next run."""
+        if self._may_go_on():
+            self._take(job, Outcome(errors=[str(error)]))
 
     def _take(self, job: Job, outcome: Outcome) -> list[Job]:
         """Keep a job's readings. Returns the further jobs that it has shown to be needed."""
@@ -248,6 +317,8 @@ class Update:
         )
         content.count = content.count or outcome.count
         content.errors += outcome.errors
+        if outcome.errors and job.download:
+            downloads.CACHE.discard([job.hash])  # The server may send a sound one next time.
         content.jobs -= 1
         books = (each for each in self._open.values() if each.count > PAGES_A_JOB)
         self.summary.pages_left = PAGES_A_JOB * sum(book.jobs for book in books)
@@ -262,7 +333,7 @@ class Update:
         self._report()
         return further
 
-    def _finish(self, scan: Path, document: Document, errors: Sequence[str], is_recorded: bool = False) -> None:
+    def _finish(self, scan: Source, document: Document, errors: Sequence[str], is_recorded: bool = False) -> None:
         if errors:
             cause = errors[0] + (f" (and {len(errors) - 1} more)" if len(errors) > 1 else "")
             self.summary.skipped[scan] = cause
@@ -287,6 +358,7 @@ class Update:
         unlinked, self._documents, self._unlinked, self._readings = self._unlinked, {}, {}, []
         if unlinked:
             self._linker.link(unlinked.values())
+            self._describe(unlinked)
         self._committed = time.monotonic()
 
 
@@ -294,5 +366,5 @@ def _identified(document: Document, known: Document | None) -> Document:
     """With the file's present fingerprint and content hash."""
     fingerprint = Fingerprint.of(document.path)
     if known and known.error is None and known.fingerprint and known.fingerprint.fits(fingerprint):
-        return replace(known, fingerprint=fingerprint, place=document.place)
+        return replace(document, hash=known.hash, fingerprint=fingerprint)
     return replace(document, hash=content_hash(document.path), fingerprint=fingerprint)

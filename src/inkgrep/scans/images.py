@@ -19,6 +19,7 @@ from PIL.TiffImagePlugin import TiffImageFile
 
 from inkgrep.errors import ScanError
 from inkgrep.scans.scan import ChangedError, Draft, Scan, Size, flatten, halved, halvings_to, refuse_if_huge
+from inkgrep.sources.access import open_source, read_source
 from inkgrep.sources.fingerprints import Fingerprint
 from inkgrep.sources.folders import IMAGE_FORMATS
 
@@ -42,7 +43,7 @@ class ImageScan(Scan):
     def __init__(self, path: Path) -> None:
         self._path, self._headers, self._count = path, [b""], 1
         # Further frames of other formats are previews or animation.
-        with path.open("rb") as file, open_image(file) as image:
+        with open_source(path) as file, open_image(file) as image:
             if image.format == "TIFF":
                 self._headers = _tiff_headers(path, Fingerprint.of(path))
                 self._count = len(self._headers)
@@ -75,7 +76,7 @@ class ImageScan(Scan):
     @contextmanager
     def _open(self, number: int) -> Iterator[Image.Image]:
         header = self._headers[number - 1] if len(self._headers) > 1 else b""
-        with _WithHeader(self._path, header) as file, open_image(file) as image:
+        with _WithHeader(self._path, header) if header else open_source(self._path) as file, open_image(file) as image:
             if not header and number > 1:
                 image.seek(number - 1)
                 refuse_if_huge(image.size)
@@ -87,10 +88,10 @@ class ImageScan(Scan):
             try:
                 return _load_jpeg(image, mode, halvings)
             except OSError:
-                return _load_jpeg(_with_end_marker(self._path.read_bytes()), mode, halvings)
+                return _load_jpeg(_with_end_marker(read_source(self._path)), mode, halvings)
         # A file may hold fewer resolutions, and Pillow rounds some of their sizes otherwise than its decoder.
         for reduce in range(halvings if isinstance(image, Jpeg2KImageFile) else 0, 0, -1):
-            with suppress(OSError), Jpeg2KImageFile(self._path) as reduced:
+            with suppress(OSError), open_source(self._path) as file, Jpeg2KImageFile(file) as reduced:
                 reduced.reduce = reduce
                 reduced.load()
                 return flatten(reduced, mode).copy(), reduce  # On `reduced`, the attribute hides the method.
@@ -198,7 +199,7 @@ def _with_end_marker(data: bytes) -> Image.Image:
 @functools.lru_cache(maxsize=8)
 def _tiff_headers(path: Path, fingerprint: Fingerprint) -> list[bytes]:
     """For each page, a file header that points straight at it: a TIFF's frames are a linked list."""
-    with path.open("rb") as file:
+    with open_source(path) as file:
         start = file.read(8)
         order, is_big = "<" if start.startswith(b"II") else ">", b"+" in start[2:4]
         file.seek(0)
@@ -219,10 +220,10 @@ class _WithHeader(io.BufferedReader):
     """A file that is read as if it began with `header`."""
 
     def __init__(self, path: Path, header: bytes) -> None:
-        super().__init__(io.FileIO(path))
+        super().__init__(open_source(path))  # type: ignore[arg-type, type-var]
         self._header = header
 
     def read(self, size: int | None = -1, /) -> bytes:
-        patch = self._header[self.tell() :] if self._header else b""
+        patch = self._header[self.tell() :]
         data = super().read(size)
         return patch[: len(data)] + data[len(patch) :] if patch else data

@@ -11,29 +11,22 @@ from PIL import Image
 from inkgrep.errors import ScanError
 from inkgrep.numeric.arrays import Grey
 from inkgrep.scans.images import NO_IMAGE, ImageScan, open_image, upright
+from inkgrep.scans.remote import RemoteScan
 from inkgrep.scans.scan import Scan, Size
+from inkgrep.sources.access import Source, open_source
+from inkgrep.sources.downloads import Download
 from inkgrep.sources.folders import FOREIGN_SUFFIXES
+from inkgrep.sources.remote import Remote
 
 # Viewers accept a PDF whose signature comes within this many bytes of its start.
 PDF_SIGNATURE, SIGNATURE_REACH = b"%PDF-", 1024
 
 
 @contextmanager
-def open_scan(path: Path) -> Iterator[Scan]:
-    """Open `path` by its content. Whatever its decoder raises, then or later, becomes a `ScanError`."""
+def open_scan(path: Source, fetched: Download | None = None) -> Iterator[Scan]:
+    """Whatever its decoder raises, then or later, becomes a `ScanError`. A remote page may be `fetched` already."""
     try:
-        with path.open("rb") as file:
-            start = file.read(SIGNATURE_REACH)
-        if not start:
-            raise ScanError("the file is empty")
-        if path.suffix.lower() in FOREIGN_SUFFIXES:
-            raise ScanError(f"inkgrep cannot read {path.suffix[1:].upper()} pictures: convert it to JPEG, PNG or TIFF")
-        if start.startswith(PDF_SIGNATURE) or (path.suffix.lower() == ".pdf" and PDF_SIGNATURE in start):
-            from inkgrep.scans.pdf import PdfScan
-
-            yield PdfScan(path)
-        else:
-            yield ImageScan(path)
+        yield RemoteScan(path, fetched) if isinstance(path, Remote) else _by_content(path)
     except ScanError:
         raise
     except Exception as error:  # Decoders raise errors of every class on damaged files.
@@ -41,6 +34,20 @@ def open_scan(path: Path) -> Iterator[Scan]:
         raise ScanError(
             "the PDF is encrypted: save a copy without its password" if "password" in cause else cause
         ) from error
+
+
+def _by_content(path: Path) -> Scan:
+    with open_source(path) as file:
+        start = file.read(SIGNATURE_REACH)
+    if not start:
+        raise ScanError("the file is empty")
+    if path.suffix.lower() in FOREIGN_SUFFIXES:
+        raise ScanError(f"inkgrep cannot read {path.suffix[1:].upper()} pictures: convert it to JPEG, PNG or TIFF")
+    if start.startswith(PDF_SIGNATURE) or (path.suffix.lower() == ".pdf" and PDF_SIGNATURE in start):
+        from inkgrep.scans.pdf import PdfScan
+
+        return PdfScan(path)
+    return ImageScan(path)
 
 
 def decode_picture(data: bytes, most_pixels: int) -> Image.Image:
@@ -55,7 +62,7 @@ def decode_picture(data: bytes, most_pixels: int) -> Image.Image:
 
 
 def read_picture(
-    path: Path, number: int = 1, mode: str = "RGB", size: Size | None = None, halvings: int = 0
+    path: Source, number: int = 1, mode: str = "RGB", size: Size | None = None, halvings: int = 0
 ) -> Image.Image:
     """One page of a file, as `Scan.picture` gives it, with the file's name in any error."""
     try:
@@ -67,5 +74,5 @@ def read_picture(
         raise type(error)(f"{path}: {error}") from error
 
 
-def read_grey(path: Path, number: int = 1, size: Size | None = None) -> Grey:
+def read_grey(path: Source, number: int = 1, size: Size | None = None) -> Grey:
     return np.asarray(read_picture(path, number, "L", size))

@@ -18,6 +18,7 @@ from PIL import Image
 from pypdfium2 import raw
 
 from inkgrep.scans.scan import ChangedError, Draft, Scan, Size, flatten, halved, halvings_to, refuse_if_huge
+from inkgrep.sources.access import open_source
 from inkgrep.sources.fingerprints import Fingerprint
 
 POINTS_AN_INCH = 72
@@ -109,7 +110,7 @@ def _mask_pixels(path: Path, fingerprint: Fingerprint) -> dict[Size, int]:
     """
     masks: dict[Size, int] = {}
     # It is for PDFium to judge whether a file is too damaged to read, whatever this second parser raises.
-    with suppress(Exception), path.open("rb") as file, pikepdf.open(file, inherit_page_attributes=False) as pdf:
+    with suppress(Exception), open_source(path) as file, pikepdf.open(file, inherit_page_attributes=False) as pdf:
         for image in (each for each in pdf.objects if isinstance(each, pikepdf.Stream)):
             for mask in (image.get("/Mask"), image.get("/SMask")):
                 with suppress(AttributeError, TypeError):  # There is none, or it is a list of colours.
@@ -118,10 +119,10 @@ def _mask_pixels(path: Path, fingerprint: Fingerprint) -> dict[Size, int]:
     return masks
 
 
-class _Source(io.RawIOBase):
+class _Reader(io.RawIOBase):
     """What a document reads from. Its file is open only during a call, since Windows cannot move an open file."""
 
-    file: io.BufferedReader
+    file: Any
     bytes_read = 0
 
     def seek(self, offset: int, whence: int = io.SEEK_SET, /) -> int:
@@ -134,7 +135,7 @@ class _Source(io.RawIOBase):
 
 # PDFium may be used by one thread at a time only.
 _PDFIUM = Lock()
-_documents: LRUCache[tuple[Path, Fingerprint], tuple[_Source, pypdfium2.PdfDocument]] = LRUCache(2)
+_documents: LRUCache[tuple[Path, Fingerprint], tuple[_Reader, pypdfium2.PdfDocument]] = LRUCache(2)
 
 
 @atexit.register
@@ -148,9 +149,9 @@ def _close_documents() -> None:
 @contextmanager
 def _document(path: Path) -> Iterator[pypdfium2.PdfDocument]:
     """Kept between pages, since opening a document and finding a page take time in proportion to its length."""
-    with _PDFIUM, path.open("rb") as file:
+    with _PDFIUM, open_source(path) as file:
         key = path, Fingerprint.of(path)
-        source, document = _documents.pop(key, None) or (_Source(), None)
+        source, document = _documents.pop(key, None) or (_Reader(), None)
         source.file = file
         if document is None:
             document = pypdfium2.PdfDocument(source)

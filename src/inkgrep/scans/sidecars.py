@@ -8,6 +8,7 @@ from pathlib import Path
 
 from cachetools.func import ttl_cache
 
+from inkgrep.sources.access import Source, is_there, read_source, stored
 from inkgrep.sources.fingerprints import Fingerprint
 from inkgrep.system.saving import OwnFiles
 
@@ -20,19 +21,19 @@ _PAGE_ENDING = re.compile(r"(.*)(-p(\d{4,})\.xml)", re.IGNORECASE | re.DOTALL)
 _SEAL = b"<!-- Not ground truth until it is corrected. SHA-256 of the above, as inkgrep wrote it: %s -->\n"
 
 
-def page_stem(scan: Path, number: int, is_only_page: bool) -> str:
+def page_stem(scan: Source, number: int, is_only_page: bool) -> str:
     """The name, without its ending, of a file that describes one page of `scan`."""
     return scan.stem if is_only_page else f"{scan.stem}-p{number:04}"
 
 
-def truth_files(scan: Path, number: int) -> list[Path]:
+def truth_files(scan: Source, number: int) -> list[Path]:
     """The XML files that may describe a page, beside the scan or in page/ or alto/; inkgrep's own come last."""
     stems = [page_stem(scan, number, False), *([scan.stem, scan.name] if number == 1 else [])]
     files = [path for stem in stems for folder in _folders(scan) for path in _named(folder, stem, XML)]
-    return sorted(files, key=lambda path: _is_sealed(path.read_bytes())) if len(files) > 1 else files
+    return sorted(files, key=lambda path: _is_sealed(read_source(path))) if len(files) > 1 else files
 
 
-def described_pages(scan: Path) -> dict[int, list[Path]]:
+def described_pages(scan: Source) -> dict[int, list[Path]]:
     """The `truth_files` of each page that has any, in order, found without opening the scan."""
     endings = (ending for folder in _folders(scan) for ending in _endings(folder).get(_key(scan.stem), ()))
     numbers = {1, *(int(parts[3]) for ending in endings if (parts := _PAGE_ENDING.fullmatch(ending)))}
@@ -52,7 +53,7 @@ def sealed(xml: bytes) -> bytes:
 
 def is_uncorrected_export(path: Path, own: OwnFiles) -> bool:
     try:
-        return own.is_untouched(path) or _is_sealed(path.read_bytes())
+        return own.is_untouched(path) or _is_sealed(read_source(path))
     except OSError:
         return False  # Whoever reads it names the cause.
 
@@ -62,14 +63,14 @@ def _is_sealed(xml: bytes) -> bool:
     return xml == sealed(xml[: xml.rfind(b"<!--")])
 
 
-def _folders(scan: Path) -> list[Path]:
-    return [scan.parent, *(scan.parent / name for name in SUBFOLDERS)]
+def _folders(scan: Source) -> list[Path]:
+    return [scan.parent, *(scan.parent / name for name in SUBFOLDERS)] if isinstance(scan, Path) else []
 
 
 def _named(folder: Path, stem: str, ending: str) -> list[Path]:
     """The ending may be in any case. Whether the stem may is the file system's business."""
     paths = (folder / f"{stem}{own}" for own in _endings(folder).get(_key(stem), ()) if own.lower() == ending)
-    return [path for path in paths if path.is_file()]
+    return [path for path in paths if is_there(path) and not path.is_dir()]
 
 
 def _key(stem: str) -> str:
@@ -87,7 +88,7 @@ def _endings(folder: Path) -> dict[str, list[str]]:
 @ttl_cache(maxsize=16, ttl=LISTING_SECONDS)
 def _listed_endings(folder: Path, fingerprint: Fingerprint) -> dict[str, list[str]]:
     endings = defaultdict(list)
-    for name in sorted((path.name for path in folder.iterdir()), reverse=True):  # Small letters first.
+    for name in sorted(stored(folder, as_folder=True).names(), reverse=True):  # Small letters first.
         for ending in (XML, LINE_TEXT):
             if name.lower().endswith(ending):
                 endings[_key(name[: -len(ending)])].append(name[-len(ending) :])

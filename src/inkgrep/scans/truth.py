@@ -12,6 +12,7 @@ from lxml import etree
 
 from inkgrep.errors import ScanError
 from inkgrep.numeric.arrays import Points
+from inkgrep.sources.access import read_source
 
 # A stated page size may differ from the image's shape by this share, as when either was rounded.
 SHAPE_TOLERANCE = 0.02
@@ -37,7 +38,7 @@ def read_truth(
     """
     try:
         parser = etree.XMLParser(resolve_entities=False, load_dtd=False, no_network=True)
-        root = etree.fromstring(path.read_bytes(), parser)
+        root = etree.fromstring(read_source(path), parser)
         pages = root.findall(".//{*}Page")
         if etree.QName(root).localname not in ("alto", "PcGts") or not pages:
             raise ValueError("it is neither PAGE nor ALTO")

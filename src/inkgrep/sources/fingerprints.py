@@ -1,12 +1,16 @@
 """Telling whether a file has changed."""
 
+import errno
 import functools
 import hashlib
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeAlias
 
 from inkgrep.errors import ScanError
+from inkgrep.sources.access import Source, is_there, open_source, stored
+from inkgrep.sources.remote import Remote
 
 
 class Fingerprint(NamedTuple):
@@ -19,9 +23,13 @@ class Fingerprint(NamedTuple):
     """The inode's change time, which tools that keep a file's date cannot set. On Windows, its creation time."""
 
     @classmethod
-    def of(cls, path: Path) -> "Fingerprint":
-        status = path.stat()
-        return cls(status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+    def of(cls, path: Source) -> "Fingerprint":
+        """For a member of a ZIP or a page on a server, a checksum stands in for the times."""
+        if isinstance(path, Path):
+            return cls(*stored(path).status())
+        if not is_there(path):
+            raise FileNotFoundError(errno.ENOENT, "it is not a page of the index")
+        return cls(0, zlib.crc32(path.digest.encode()), 0)
 
     def fits(self, now: "Fingerprint") -> bool:
         """Format 1 recorded no change time."""
@@ -35,13 +43,13 @@ State: TypeAlias = Literal["present", "changed", "missing"]
 class IndexedFile:
     """A file as it was when it was indexed."""
 
-    path: Path
+    path: Source
     hash: str
     fingerprint: Fingerprint | None = None
 
     def exists(self) -> bool:
         """Quicker than `state`, since it never reads the file."""
-        return self.path.exists()
+        return is_there(self.path)
 
     def state(self) -> State:
         try:
@@ -59,12 +67,14 @@ class IndexedFile:
                 raise ScanError(f"the scan {self.path.name} has changed since it was indexed: index it again")
 
 
-def content_hash(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def content_hash(path: Source) -> str:
+    if isinstance(path, Remote):
+        return path.digest
+    with open_source(path) as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
 
 
-def recent_hash(path: Path) -> str:
+def recent_hash(path: Source) -> str:
     """The same, cached for a file that has not changed."""
     try:
         return _cached_hash(path, Fingerprint.of(path))
@@ -73,5 +83,5 @@ def recent_hash(path: Path) -> str:
 
 
 @functools.lru_cache(maxsize=1024)
-def _cached_hash(path: Path, fingerprint: Fingerprint) -> str:
+def _cached_hash(path: Source, fingerprint: Fingerprint) -> str:
     return content_hash(path)

@@ -67,6 +67,8 @@ class Listing:
     """The number of other files by extension, such as ".docx" or "", without sidecars and inkgrep's own files."""
     exports: list[Path] = field(default_factory=list)
     """Pictures and PDFs that inkgrep wrote and nobody has changed. They are scans only if named one by one."""
+    others: list[Path] = field(default_factory=list)
+    """The files that are no scans."""
 
 
 class _Entry(NamedTuple):
@@ -90,13 +92,13 @@ def find_scans(paths: Iterable[Path]) -> Listing:
         if file.real in named:
             scans.append(path)
         elif own.is_untouched(path):
-            exports += [path] if _is_scan(file.path) else []
+            exports += [path] if is_scan(file.path) else []
         else:
-            (scans if _is_scan(file.path) else others).append(path)
-    return Listing(scans, unreadable, _count_by_suffix(others, scans), exports)
+            (scans if is_scan(file.path) else others).append(path)
+    return Listing(scans, unreadable, count_by_suffix(others, scans), exports, others)
 
 
-def _is_scan(name: str) -> bool:
+def is_scan(name: str) -> bool:
     suffix = name[name.rfind(".") :].lower()
     return suffix in SUFFIXES or suffix in FOREIGN_SUFFIXES
 
@@ -115,7 +117,7 @@ def _walk(roots: list[_Entry]) -> tuple[list[_Entry], dict[Path, str]]:
     while queue:
         entry = heapq.heappop(queue)
         # A link with another extension, such as "latest", must not hide the scan that it leads to.
-        key = (entry.real, entry.is_folder or _is_scan(entry.path))
+        key = (entry.real, entry.is_folder or is_scan(entry.path))
         if key in visited:
             continue
         visited.add(key)
@@ -146,15 +148,17 @@ def _children(folder: _Entry) -> Iterable[_Entry]:
             yield _Entry(folder.links + (real != direct), child.path, real, is_folder)
 
 
-def _count_by_suffix(others: Iterable[Path], scans: Iterable[Path]) -> Counter[str]:
-    def stem(path: Path) -> str:
-        return re.sub(r"-p\d{4,}$", "", path.name.partition(".")[0].lower())
+def shared_stem(path: Path) -> str:
+    """What a scan's name and those of its sidecars have in common."""
+    return re.sub(r"-p\d{4,}$", "", path.name.partition(".")[0].lower())
 
-    stems = set(map(stem, scans))
+
+def count_by_suffix(others: Iterable[Path], scans: Iterable[Path]) -> Counter[str]:
+    stems = set(map(shared_stem, scans))
     return Counter(
         path.suffix.lower()
         for path in others
-        if not (path.suffix.lower() in SIDECAR_SUFFIXES and stem(path) in stems)
+        if not (path.suffix.lower() in SIDECAR_SUFFIXES and shared_stem(path) in stems)
         and path.name.lower() not in SYSTEM_FILES
         and not any(part.endswith(INDEX_SUFFIX) for part in path.parts)
     )

@@ -4,6 +4,7 @@ import fnmatch
 import os
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -43,6 +44,11 @@ class NameList:
                 listed.append(ids[start : start + count])
             start += count
         return cls(np.concatenate(listed), "".join(texts))
+
+    def with_names(self, names: Sequence[tuple[int, str]]) -> "NameList":
+        """With further names for some ids. Slashes are merged, as they are in a glob."""
+        text = re.sub("//+", "/", folded("".join(f"/{name}/\0" for _, name in names)))
+        return NameList(np.concatenate([self.ids, np.array([id for id, _ in names], np.int64)]), self.text + text)
 
     def matching(self, glob: str) -> Integers:
         """Those of whose path `glob` fits the end, or the end of a folder above, whatever the case."""

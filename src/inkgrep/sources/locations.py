@@ -5,6 +5,26 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from inkgrep.sources.access import Source
+from inkgrep.sources.remote import Remote
+
+REMOTE = "remote://"
+"""The location of a page on a server is this, its id, a space and its scope. That of a manifest is its address."""
+
+
+def is_remote(location: bytes) -> bool:
+    """A path's location is normalised, so it never has this."""
+    return b"://" in location
+
+
+def remote_locations(address: str) -> tuple[bytes, bytes]:
+    """The bounds between which lie the locations of the pages with this id."""
+    return _encoded(f"{REMOTE}{address} "), _encoded(f"{REMOTE}{address}!")
+
+
+def _encoded(text: str) -> bytes:
+    return text.encode(errors="replace")
+
 
 class Locator:
     """A location is relative to the index where it can be, so that the two can move together.
@@ -18,7 +38,9 @@ class Locator:
         self._cached_name = functools.cache(self._name_folder)
         self._real_folder = functools.cache(Path.resolve)
 
-    def location(self, path: Path) -> bytes:
+    def location(self, path: Source) -> bytes:
+        if isinstance(path, Remote):
+            return _encoded(f"{REMOTE}{path} {path.scope}" if path.scope else path)
         return self._relative(self.named(path))
 
     def folder_location(self, folder: Path) -> bytes:
@@ -28,6 +50,15 @@ class Locator:
         with suppress(ValueError):  # On another Windows drive.
             named = Path(os.path.relpath(named, self.base))
         return os.fsencode(named.as_posix())
+
+    def source(self, location: bytes, details: str | None = None) -> Source:
+        if not is_remote(location):
+            return self.path(location)
+        text = location.decode(errors="replace")
+        if not text.startswith(REMOTE):
+            return Remote(text)
+        address, _, scope = text.removeprefix(REMOTE).rpartition(" ")
+        return Remote(address, scope, details)
 
     def path(self, location: bytes) -> Path:
         return Path(os.path.normpath(self.base / os.fsdecode(location)))

@@ -5,17 +5,21 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from inkgrep.sources.access import Source
 
-def common_folder(paths: Iterable[Path]) -> Path:
-    """The deepest one that holds them all, or "." if there is none, as across Windows drives."""
+
+def common_folder(paths: Iterable[Source]) -> Path:
+    """The deepest one that holds all the files, or "." if there is none, as across Windows drives."""
     try:
-        return Path(os.path.commonpath({path.parent for path in paths}))
+        return Path(os.path.commonpath({path.parent for path in paths if isinstance(path, Path)}))
     except ValueError:
         return Path()
 
 
-def shown_name(path: Path, root: Path) -> str:
+def shown_name(path: Source, root: Path) -> str:
     """Without the way to `root`, which is nobody else's business."""
+    if not isinstance(path, Path):
+        return str(path)
     if path.is_relative_to(root) and root.anchor:
         return as_text(path.relative_to(root).as_posix())
     return as_text(path.name if root.anchor else path.as_posix().removeprefix(path.drive).lstrip("/"))

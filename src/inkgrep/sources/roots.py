@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeAlias
 
+from inkgrep.sources.access import Source
 from inkgrep.sources.names import as_text, common_folder
 
 Kind: TypeAlias = Literal["folder", "files", "zip", "mets", "iiif"]
@@ -17,14 +18,15 @@ TOP_LEVEL_PARTS = 2
 
 @dataclass(frozen=True)
 class Root:
-    path: Path
+    path: Source
     kind: Kind
+    title: str = ""
 
     def names(self) -> Iterator[str]:
         """Ever less readable names for its collection, without end."""
-        name = as_text(self.path.name) or "scans"
+        name = self.title or as_text(self.path.name) or "scans"
         yield name
-        if self.path.parent.name:
+        if isinstance(self.path, Path) and self.path.parent.name:
             yield f"{name} ({as_text(self.path.parent.name)})"
         yield from (f"{name} ({number})" for number in range(2, 2**63))
 
@@ -41,7 +43,8 @@ def grouped(files: Iterable[Path], index: Path) -> dict[Path, list[Path]]:
     folder = common_folder(files)
     if not is_general(folder, index):
         return {folder: files}
-    groups, branches = defaultdict(list), defaultdict(list)
+    groups: dict[Path, list[Path]] = defaultdict(list)
+    branches: dict[str, list[Path]] = defaultdict(list)
     for file in files:
         (groups[folder] if file.parent == folder else branches[file.parts[len(folder.parts)]]).append(file)
     return groups | {key: group for branch in branches.values() for key, group in grouped(branch, index).items()}

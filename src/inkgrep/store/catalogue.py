@@ -15,6 +15,7 @@ from inkgrep.model import Model
 from inkgrep.numeric.arrays import Integers
 from inkgrep.sources.fingerprints import Fingerprint
 from inkgrep.sources.locations import Locator
+from inkgrep.store.collections import Collection, select_collections
 from inkgrep.store.schema import FORMAT, create_tables, format_of, migrate
 
 CATALOGUE, LOCK = "catalogue.sqlite", "writer.lock"
@@ -126,6 +127,10 @@ class Catalogue:
 
     def model(self, name: str) -> Model:
         return Model(self.folder / "models" / name)
+
+    def collections(self) -> list[Collection]:
+        with self.transaction() as database:
+            return select_collections(database, self.locator())
 
     def locator(self) -> Locator:
         return Locator(self.folder)

@@ -3,12 +3,14 @@
 A document joins a collection when it is first recorded, and stays in it. So its shown name never changes.
 """
 
+import functools
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from inkgrep.sources.access import Source, is_there
 from inkgrep.sources.locations import Locator
 from inkgrep.sources.names import as_text, counting_order
 from inkgrep.sources.roots import Kind, Root, grouped, is_general
@@ -23,15 +25,17 @@ class Collection:
 
     name: str
     """Unique in its index. The shown names of its pages start with it."""
-    source: Path
+    source: Source
     kind: Kind
     pages: int
+    is_complete: bool = True
+    """False while it is being read, and after a run that was cut short: it may have scans that the index lacks."""
     files: tuple[Path, ...] = field(default=(), repr=False)
     """For the kind "files", those below the folder `source` that were given."""
 
     def exists(self) -> bool:
-        """Whether its source is still there. This looks at the disk."""
-        return self.source.exists()
+        """Whether its source is still there. This looks at the disk, and takes an address for granted."""
+        return not isinstance(self.source, Path) or is_there(self.source)
 
 
 class Place(NamedTuple):
@@ -47,29 +51,52 @@ class Places:
 
     def __init__(self, database: sqlite3.Connection, locator: Locator) -> None:
         self._database, self._locator = database, locator
-        rows = database.execute("SELECT location, id, kind FROM collections")
+        rows = database.execute("SELECT location, id, kind FROM collections WHERE kind NOT IN ('mets', 'iiif')")
         self._known: dict[Path, tuple[int, Kind]] = {locator.path(location): (id, kind) for location, id, kind in rows}
         self.added: dict[int, Root] = {}
+        self.named: set[int] = set()
+        """The collections whose own roots were given."""
 
-    def add_folders(self, folders: Iterable[Path]) -> None:
-        """A folder needs no collection if it lies in one, or if some of its files are shown under one above it."""
-        for folder in sorted(map(self._locator.named_folder, folders)):
+    def add_folders(self, roots: Iterable[Root]) -> None:
+        """A folder or a ZIP needs no collection if it lies in one, or if some of its files are shown under one."""
+        for folder, own_kind in sorted((self._locator.named_folder(Path(root.path)), root.kind) for root in roots):
             above = [self._known[parent] for parent in folder.parents if parent in self._known]
             if folder in self._known or not any(kind != "files" or self._holds(id, folder) for id, kind in above):
-                self._add(Root(folder, "folder"))
+                self._add_folder(folder, own_kind)
 
-    def of_files(self, files: Iterable[Path]) -> dict[Path, Place]:
+    def of(self, documents: Iterable[Source], names: Mapping[Source, tuple[Root, str]]) -> dict[Source, Place]:
+        """`names` places those that a manifest or a METS file lists, unless they are files of a folder's collection."""
+        files, places, add = [], dict[Source, Place](), functools.cache(self._add)
+        for each in documents:
+            if isinstance(each, Path) and (each not in names or self._nearest(self._locator.named(each).parent)):
+                files.append(each)
+            else:
+                root, name = names[each]
+                places[each] = Place(add(root, self._locator.location(root.path)), name)
+        places.update(self._of_files(files).items())
+        return places
+
+    def _of_files(self, files: Iterable[Path]) -> dict[Path, Place]:
         """Each file belongs to the nearest collection above it."""
         named = {file: self._locator.named(file) for file in files}
         loose = [path for path in named.values() if self._nearest(path.parent) is None]
         for folder in grouped(loose, self._locator.base):
-            self._add(Root(folder, "files"))
+            self._add_folder(folder, "files")
         folders = {folder: self._nearest(folder) for folder in {path.parent for path in named.values()}}
         return {
             file: Place(self._known[root][0], as_text("/".join(path.parts[len(root.parts) :])))
             for file, path in named.items()
             if (root := folders[path.parent])
         }
+
+    def begin(self, places: Iterable[Place]) -> set[int]:
+        """Mark their collections as incomplete. Returns those that will be complete once these documents are read."""
+        touched = {place.collection for place in places}
+        rows = self._database.execute("SELECT id, kind, is_complete FROM collections").fetchall()
+        roots = [root for root, (id, kind) in self._known.items() if id in self.named and kind != "files"]
+        whole = self.named | {id for path, (id, _) in self._known.items() if any(map(path.is_relative_to, roots))}
+        set_complete(self._database, touched, False)
+        return whole | {id for id, kind, is_complete in rows if id in touched and (is_complete or kind == "files")}
 
     def _nearest(self, folder: Path) -> Path | None:
         for root in filter(self._known.__contains__, (folder, *folder.parents)):
@@ -81,15 +108,26 @@ class Places:
         rows = self._database.execute("SELECT location FROM documents WHERE collection = ?", (collection,))
         return any(self._locator.path(location).is_relative_to(folder) for (location,) in rows)
 
-    def _add(self, root: Root) -> None:
+    def _add_folder(self, folder: Path, kind: Kind) -> None:
+        self._known[folder] = self._add(Root(folder, kind), self._locator.folder_location(folder)), kind
+
+    def _add(self, root: Root, location: bytes) -> int:
+        is_new = not self._database.execute("SELECT * FROM collections WHERE location = ?", (location,)).fetchall()
         [(id,)] = self._database.execute(
             "INSERT INTO collections (name, location, kind) VALUES (?1, ?2, ?3)"
             " ON CONFLICT (location) DO UPDATE SET kind = ?3 RETURNING id",
-            (_free_name(self._database, root), self._locator.folder_location(root.path), root.kind),
+            (_free_name(self._database, root), location, root.kind),
         ).fetchall()
-        if root.path not in self._known:
+        self.named.add(id)
+        if is_new:
             self.added[id] = root
-        self._known[root.path] = id, root.kind
+        return int(id)
+
+
+def set_complete(database: sqlite3.Connection, collections: Iterable[int], is_complete: bool) -> None:
+    database.executemany(
+        "UPDATE collections SET is_complete = ? WHERE id = ?", [(is_complete, id) for id in collections]
+    )
 
 
 def _free_name(database: sqlite3.Connection, root: Root, own: int | None = None) -> str:
@@ -120,8 +158,9 @@ def infer_collections(database: sqlite3.Connection, locator: Locator) -> None:
     ids = {locator.path(location): id for id, location in database.execute("SELECT id, location FROM documents")}
     places = Places(database, locator)
     groups = grouped(ids, locator.base).items()
-    places.add_folders(folder for folder, files in groups if len(files) > 1 and not is_general(folder, locator.base))
-    rows = [(*place, ids[path]) for path, place in places.of_files(ids).items()]
+    whole = (folder for folder, files in groups if len(files) > 1 and not is_general(folder, locator.base))
+    places.add_folders(Root(folder, "folder") for folder in whole)
+    rows = [(*place, ids[Path(path)]) for path, place in places.of(ids, {}).items()]
     database.executemany("UPDATE documents SET collection = ?, name = ? WHERE id = ?", rows)
 
 
@@ -129,8 +168,8 @@ def select_collections(database: sqlite3.Connection, locator: Locator) -> list[C
     """In natural order of their names."""
     count = "SELECT collection, count(*) FROM documents JOIN pages ON document = documents.id GROUP BY collection"
     pages, found = dict(database.execute(count)), []
-    for id, name, location, kind in database.execute("SELECT id, name, location, kind FROM collections").fetchall():
+    for id, name, location, kind, is_complete in database.execute("SELECT * FROM collections").fetchall():
         own = "SELECT location FROM documents WHERE collection = ? ORDER BY location"
         files = tuple(locator.path(each) for (each,) in database.execute(own, (id,))) if kind == "files" else ()
-        found.append(Collection(name, locator.path(location), kind, pages.get(id, 0), files))
+        found.append(Collection(name, locator.source(location), kind, pages.get(id, 0), bool(is_complete), files))
     return sorted(found, key=lambda collection: counting_order(collection.name))

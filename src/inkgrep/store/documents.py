@@ -1,17 +1,30 @@
 """The catalogue's documents: the files that were offered to an index, and how far each has been read."""
 
+import json
+from collections.abc import Collection
 from dataclasses import dataclass, field
-from pathlib import Path
+from typing import NamedTuple
 
+from inkgrep.sources.access import Source
 from inkgrep.sources.fingerprints import Fingerprint, IndexedFile
 from inkgrep.store.catalogue import Catalogue
 from inkgrep.store.collections import SHOWN_NAME, Place
 
 
+class Listed(NamedTuple):
+    """What a manifest or a METS file says of a document."""
+
+    source: bytes
+    """That file's location."""
+    position: int
+    details: str | None
+    """Of a page on a server."""
+
+
 @dataclass(frozen=True)
 class Document:
     location: bytes
-    path: Path
+    path: Source
     hash: str | None
     """None if the file has never opened."""
     fingerprint: Fingerprint | None = None
@@ -22,6 +35,7 @@ class Document:
     place: Place | None = None
     name: str = field(default="", compare=False)
     """As readers see it. Only a document that was taken from the catalogue has one."""
+    listed: Listed | None = None
 
     @property
     def file(self) -> IndexedFile:
@@ -44,16 +58,23 @@ _READ = "SELECT * FROM readings WHERE (hash, number, model) = (pages.hash, pages
 
 def _select(catalogue: Catalogue, condition: str, *values: object) -> list[Document]:
     locator = catalogue.locator()
+    columns = (
+        f"hash, size, modified, changed, error, {_PAGES}, collection, name, {SHOWN_NAME}, source, position, details"
+    )
+    rows = catalogue.rows(f"SELECT location, {columns} FROM documents WHERE {condition} ORDER BY location", *values)
     return [
         Document(
-            *(location, locator.path(location), digest, None if size is None else Fingerprint(size, *times)),
-            *(error, pages, collection and Place(collection, name), shown or ""),
+            location=location,
+            path=locator.source(location, details),
+            hash=digest,
+            fingerprint=None if size is None else Fingerprint(size, *times),
+            error=error,
+            pages=pages,
+            place=collection and Place(collection, name),
+            name=shown or "",
+            listed=source and Listed(source, position, details),
         )
-        for location, digest, size, *times, error, pages, collection, name, shown in catalogue.rows(
-            f"SELECT location, hash, size, modified, changed, error, {_PAGES}, collection, name, {SHOWN_NAME}"
-            f" FROM documents WHERE {condition} ORDER BY location",
-            *values,
-        )
+        for location, digest, size, *times, error, pages, collection, name, shown, source, position, details in rows
     ]
 
 
@@ -71,6 +92,12 @@ def documents_with(catalogue: Catalogue, digest: str) -> list[Document]:
 
 def documents_of(catalogue: Catalogue, collection: str) -> list[Document]:
     return _select(catalogue, "collection = (SELECT id FROM collections WHERE name = ?)", collection)
+
+
+def remote_documents(catalogue: Catalogue, sources: Collection[bytes]) -> list[Document]:
+    """The pages on servers that some manifests or METS files have listed."""
+    listed = json.dumps([source.hex().upper() for source in sources])
+    return _select(catalogue, "details NOT NULL AND hex(source) IN (SELECT value FROM json_each(?))", listed)
 
 
 def failed_documents(catalogue: Catalogue) -> list[Document]:

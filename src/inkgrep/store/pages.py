@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from inkgrep.sources.access import Source
 from inkgrep.sources.fingerprints import Fingerprint, IndexedFile
 from inkgrep.sources.locations import Locator
 from inkgrep.sources.names import as_text, counting_order
@@ -46,7 +47,7 @@ class PageRecord:
         return self.shown or as_text(self.path.name)
 
     @property
-    def path(self) -> Path:
+    def path(self) -> Source:
         return self.file.path
 
     @property
@@ -56,7 +57,7 @@ class PageRecord:
 
 _SELECT = f"""
 SELECT pages.id, key, pages.location, pages.hash, pages.number, document, readings.id,
-    {SHOWN_NAME}, size, modified, changed
+    {SHOWN_NAME}, size, modified, changed, details, source, position
 FROM pages LEFT JOIN documents ON documents.id = document
 LEFT JOIN readings ON (readings.hash, readings.number) = (pages.hash, pages.number) AND segment NOT NULL
     AND model = (SELECT value FROM settings WHERE name = 'model')
@@ -69,17 +70,24 @@ SELECT id FROM readings WHERE NOT EXISTS
 
 
 def select_pages(database: Database, locator: Locator, condition: str = "1", *values: object) -> list[PageRecord]:
-    """In natural order: 2 before 10."""
+    """In natural order, 2 before 10; but those of a manifest or a METS file in its own."""
     rows = database.execute(f"{_SELECT} WHERE {condition}", values).fetchall()
-    rows.sort(key=lambda row: (counting_order(os.fsdecode(row[2])), row[2], row[4]))
+    rows.sort(key=_order)
     return [_record(locator, *row) for row in rows]
+
+
+def _order(row: Sequence[Any]) -> tuple[object, ...]:
+    """Pages on servers come last, by the folders in which they are shown."""
+    location, number, shown, (details, source, position) = row[2], row[4], row[7], row[-3:]
+    group = (shown or "").rpartition("/")[0] if details else os.fsdecode(source or location)
+    return bool(details), counting_order(group), source or location, position or 0, location, number
 
 
 def _record(
     locator: Locator, id: int, key: str, location: bytes, digest: str, number: int, document: int | None, *rest: Any
 ) -> PageRecord:
-    reading, shown, size, *times = rest
-    path = locator.path(location) if location else Path()
+    reading, shown, size, *times, details, _, _ = rest
+    path = locator.source(location, details) if location else Path()
     file = IndexedFile(path, digest, None if size is None else Fingerprint(size, *times))
     return PageRecord(id, key, file, number, document is not None, reading if document else None, shown)
 

@@ -7,11 +7,13 @@ INSERT INTO settings VALUES ('page_changes', 0), ('note_changes', 0), ('has_garb
 -- What a page is.
 
 -- What was given to `inkgrep index`, under a name that never changes.
+-- It is not complete while a run is going through it, nor after one that was cut short.
 CREATE TABLE collections (
     id INTEGER PRIMARY KEY,
     name TEXT NOT NULL UNIQUE,
     location BLOB NOT NULL UNIQUE,
-    kind TEXT NOT NULL
+    kind TEXT NOT NULL,
+    is_complete INTEGER NOT NULL DEFAULT 1
 );
 
 -- A location is bytes, because not every file name is text. `hash` is NULL if the file never opened.

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial, reduce
 from itertools import compress
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,9 +14,12 @@ from inkgrep.errors import StoreError
 from inkgrep.numeric.arrays import Flags, Integers
 from inkgrep.recognition.alphabet import Alphabet
 from inkgrep.recognition.page_arrays import PageArrays
+from inkgrep.sources.access import Source, as_source
 from inkgrep.sources.globs import NameList
+from inkgrep.sources.locations import is_remote, remote_locations
 from inkgrep.store.annotations import Annotations
 from inkgrep.store.catalogue import Catalogue, Database
+from inkgrep.store.collections import SHOWN_NAME
 from inkgrep.store.documents import failed_documents, incomplete_documents
 from inkgrep.store.notes import select_notes
 from inkgrep.store.pages import PAGELESS, PageRecord, Version, select_pages
@@ -146,7 +148,7 @@ class Snapshot:
 
     def page_named(self, name: str | os.PathLike[str], number: int) -> PageRecord | None:
         """By its key, or by its scan and its number in that."""
-        return self.page_by_key(str(name)) or self.page_by_path(Path(name).expanduser(), number)
+        return self.page_by_key(str(name)) or self.page_by_path(as_source(name), number)
 
     def page_by_key(self, key: str) -> PageRecord | None:
         return next(iter(self.pages_by_key([key])), None)
@@ -154,9 +156,12 @@ class Snapshot:
     def pages_by_key(self, keys: Iterable[str]) -> list[PageRecord]:
         return self._select("key IN (SELECT value FROM json_each(?))", json.dumps(list(keys)))
 
-    def page_by_path(self, path: Path, number: int) -> PageRecord | None:
-        at = "document = (SELECT id FROM documents WHERE location = ?) AND pages.number = ?"
-        return next(iter(self._select(at, self.catalogue.locator().location(path), number)), None)
+    def page_by_path(self, path: Source, number: int) -> PageRecord | None:
+        """Or else by a canvas's id, which need not be a web address."""
+        at = "document IN (SELECT id FROM documents WHERE location BETWEEN ? AND ?) AND pages.number = ?"
+        location = self.catalogue.locator().location(path)
+        pages = self._select(at, location, location, number) or self._select(at, *remote_locations(str(path)), number)
+        return next(iter(pages), None)
 
     def pages_by_version(self, version: Version) -> list[PageRecord]:
         return self._select("(pages.hash, pages.number) = (?, ?)", *version)
@@ -175,9 +180,18 @@ class Snapshot:
 def _list_names(catalogue: Catalogue) -> NameList:
     ((ids, locations),) = catalogue.rows(
         "SELECT json_group_array(id), CAST(group_concat(location, x'00') AS BLOB)"
-        " FROM (SELECT id, location FROM documents ORDER BY location)"
+        " FROM (SELECT id, location FROM documents WHERE instr(location, CAST('://' AS BLOB)) = 0 ORDER BY location)"
     )
-    return NameList.of(np.array(json.loads(ids), np.int64), locations or b"", catalogue.locator())
+    locator = catalogue.locator()
+    # Most collections are named as their folders are, so their shown names are the ends of their paths.
+    renamed = "SELECT id FROM collections WHERE substr(CAST(location AS TEXT), -length(name) - 1) != '/' || name"
+    select = f"SELECT id, {SHOWN_NAME}, iif(details IS NULL, NULL, location), source FROM documents"
+    others = [
+        (id, name)
+        for id, shown, *own in catalogue.rows(f"{select} WHERE collection IN ({renamed})")
+        for name in (shown, *(str(locator.source(each)) for each in own if each and is_remote(each)))
+    ]
+    return NameList.of(np.array(json.loads(ids), np.int64), locations or b"", locator).with_names(others)
 
 
 def _open_segments(

@@ -7,13 +7,18 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 from inkgrep.errors import ScanError
+from inkgrep.sources.access import as_source
 from inkgrep.sources.globs import folded
-from inkgrep.sources.locations import Locator
+from inkgrep.sources.locations import Locator, is_remote
+from inkgrep.sources.remote import web_address
 from inkgrep.sources.spreadsheets import Row, Spreadsheet
 from inkgrep.store.catalogue import Catalogue, Database
 from inkgrep.store.metadata import Fields, Origin, set_fields
 
-_PAGES = "SELECT pages.id, documents.location, source FROM pages JOIN documents ON documents.id = document"
+_PAGES = """
+SELECT pages.id, documents.location, source, (SELECT location FROM collections WHERE id = collection)
+FROM pages JOIN documents ON documents.id = document
+"""
 
 
 def apply_spreadsheet(catalogue: Catalogue, spreadsheet: Spreadsheet) -> list[Row]:
@@ -33,9 +38,9 @@ def apply_spreadsheet(catalogue: Catalogue, spreadsheet: Spreadsheet) -> list[Ro
                 raise ScanError(f"{spreadsheet.path}, line {row.line}, gives {row.path} a second, different {clash}")
             described[place] |= row.fields
         old = database.execute("DELETE FROM sheet_rows WHERE sheet = ? RETURNING location", (sheet,)).fetchall()
-        rows = [(sheet, locator.location(Path(place)), json.dumps(own)) for place, own in described.items()]
+        rows = [(sheet, locator.location(as_source(place)), json.dumps(own)) for place, own in described.items()]
         database.executemany("INSERT INTO sheet_rows VALUES (NULL, ?, ?, ?)", rows)
-        touched = {*described, *(locator.path(location).as_posix() for (location,) in old)}
+        touched = {*described, *(_name(locator, location) for (location,) in old)}
         _inherit(database, locator, {page: own for page, own in pages.items() if not touched.isdisjoint(own)})
     return unmatched
 
@@ -53,7 +58,7 @@ def _inherit(database: Database, locator: Locator, pages: Mapping[int, list[str]
     """A nearer holder's fields override a farther one's, and a later spreadsheet's an earlier one's."""
     said: dict[str, dict[str, str]] = defaultdict(dict)
     for location, fields in database.execute("SELECT location, fields FROM sheet_rows ORDER BY id"):
-        said[locator.path(location).as_posix()] |= json.loads(fields)
+        said[_name(locator, location)] |= json.loads(fields)
     merged: dict[int, Fields] = {
         page: {name: value for holder in holders for name, value in said.get(holder, {}).items()}
         for page, holders in pages.items()
@@ -64,10 +69,18 @@ def _inherit(database: Database, locator: Locator, pages: Mapping[int, list[str]
 def _holders_of_pages(database: Database, locator: Locator, select: str) -> dict[int, list[str]]:
     """For each page the paths that a row can describe it by, outermost first: folders, manifest and document."""
     holders = {}
-    for page, location, source in database.execute(select):
-        *folders, document = _beginnings(locator.path(location).as_posix())
-        holders[page] = [*folders, *([locator.path(source).as_posix()] if source else []), document]
+    for page, location, source, root in database.execute(select):
+        # A page on a server lies in its IIIF collection, or in the folders of its manifest's file.
+        outer = _name(locator, (root or source) if is_remote(location) else location)
+        folders = [] if web_address(outer) else list(_beginnings(outer))[:-1]
+        lists = [outer] * is_remote(location) + ([_name(locator, source)] if source else [])
+        holders[page] = [*folders, *lists, _name(locator, location)]
     return holders
+
+
+def _name(locator: Locator, location: bytes) -> str:
+    source = locator.source(location)
+    return source.as_posix() if isinstance(source, Path) else str(source)
 
 
 def _beginnings(path: str) -> Iterator[str]:
@@ -89,6 +102,8 @@ class _Places:
     def find(self, row: Row) -> str | None:
         if not row.path:
             return None
+        if address := web_address(row.path):
+            return address if address in self._paths else None
         typed = os.path.expanduser(row.path.replace("\\", "/"))  # noqa: PTH111  Path's raises for an unknown user.
         whole = [Path(os.path.normpath(base / typed)).as_posix() for base in self._bases]
         if exact := next((path for path in whole if path in self._paths), None):

@@ -130,9 +130,10 @@ _DETACH = "UPDATE pages SET document = NULL WHERE document = (SELECT id FROM doc
 def _record(database: Database, document: Document) -> None:
     error = document.error and document.error.encode(errors="backslashreplace").decode()
     database.execute(
-        "INSERT INTO documents (location, error, collection, name) VALUES (?1, ?2, ?3, ?4)"
-        " ON CONFLICT DO UPDATE SET error = ?2, collection = ?3, name = ?4",
-        (document.location, error, *(document.place or (None, None))),
+        "INSERT INTO documents (location, error, collection, name, source, position, details)"
+        " VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)"
+        " ON CONFLICT DO UPDATE SET error = ?2, collection = ?3, name = ?4, source = ?5, position = ?6, details = ?7",
+        (document.location, error, *(document.place or (None,) * 2), *(document.listed or (None,) * 3)),
     )
     # Without a hash the file could not even be opened: a drive may be unplugged. What it held stays.
     if document.hash is not None:

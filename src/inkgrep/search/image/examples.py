@@ -14,7 +14,9 @@ from inkgrep.recognition.page_arrays import PageArrays
 from inkgrep.recognition.selection import Selection, select
 from inkgrep.recognition.transcript import Box
 from inkgrep.search.query.terms import Example
+from inkgrep.sources.access import as_source, is_there
 from inkgrep.sources.fingerprints import recent_hash
+from inkgrep.sources.remote import Remote
 from inkgrep.store.pages import PageRecord, Version
 from inkgrep.store.shard import Shard, Slot
 from inkgrep.store.snapshot import Snapshot
@@ -35,7 +37,7 @@ def select_among(example: Example, snapshot: Snapshot, others: Sequence[Snapshot
     holder = holder_of(example, [snapshot, *others]) or snapshot
     if holder.model_name == snapshot.model_name:
         return select_example(example, holder)
-    if page := holder.page_by_key(str(example.image)):
+    if page := holder.page_by_key(str(example.image)) or _remote_page(example, holder):
         page.file.verify()
         example = Example(page.path, example.box, page.number)
     return select_example(example, snapshot)
@@ -43,7 +45,7 @@ def select_among(example: Example, snapshot: Snapshot, others: Sequence[Snapshot
 
 def select_example(example: Example, snapshot: Snapshot) -> Selection:
     shard = snapshot.shard
-    if known := snapshot.page_by_key(str(example.image)):
+    if known := snapshot.page_by_key(str(example.image)) or _remote_page(example, snapshot):
         example = Example(known.path, example.box, known.number)
     if example.box is not None:
         stored = known or _stored(example, snapshot)
@@ -71,6 +73,12 @@ def select_stored(snapshot: Snapshot, slot: Slot, box: Box) -> Selection | None:
     return select(page, box, snapshot.shard.alphabet, lambda line: annotations.transcript(slot.segment, lines[line]))
 
 
+def _remote_page(example: Example, snapshot: Snapshot) -> PageRecord | None:
+    """Only the index knows where the picture of a canvas is."""
+    page = snapshot.page_named(example.image, example.page_number) if isinstance(example.image, str | Path) else None
+    return page if page and isinstance(page.path, Remote) else None
+
+
 def _on_page(box: Box, width: int, height: int) -> Box:
     left, top = max(box[0], 0), max(box[1], 0)
     right, bottom = min(box[0] + box[2], width), min(box[1] + box[3], height)
@@ -83,9 +91,9 @@ def _stored(example: Example, snapshot: Snapshot) -> PageRecord | None:
     """The page as the index holds it, be it under this path or as an equal file elsewhere."""
     if not isinstance(example.image, str | Path):
         return None
-    path = Path(example.image)
+    path = as_source(example.image)
     page = snapshot.page_by_path(path, example.page_number)
-    if path.is_file() and not (page and page.file.state() == "present"):
+    if is_there(path) and not (page and page.file.state() == "present"):
         page = next(iter(snapshot.pages_by_version(Version(recent_hash(path), example.page_number))), None)
     return page
 
@@ -97,7 +105,7 @@ def _grey(image: "Path | str | Image", number: int) -> Grey:
     from inkgrep.scans.scan import flatten
 
     if isinstance(image, str | Path):
-        return read_grey(Path(image), number)
+        return read_grey(as_source(image), number)
     return np.asarray(flatten(exif_transpose(image), "L"))
 
 
