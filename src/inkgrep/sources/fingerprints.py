@@ -71,7 +71,7 @@ def content_hash(path: Source) -> str:
     if isinstance(path, Remote):
         return path.digest
     with open_source(path) as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(file, "sha256").hexdigest()  # type: ignore[call-overload]
 
 
 def recent_hash(path: Source) -> str:
