@@ -37,9 +37,14 @@ def remove(catalogue: Catalogue, sources: Sequence[Source | Collection]) -> list
         preserve_landmarks(catalogue, LandmarkSource(catalogue))
         writer.collect_garbage()
         writer.settle_collections({})
-    discard_previews(document.hash for document in documents if document.hash)
-    downloads.CACHE.discard(document.path.digest for document in documents if isinstance(document.path, Remote))
+    discard_pictures(documents)
     return list(dict.fromkeys(document.path for document in documents))
+
+
+def discard_pictures(documents: Sequence[Document]) -> None:
+    """From the caches, so that nothing is left of what was removed."""
+    discard_previews(document.hash for document in documents if document.hash)
+    downloads.CACHE.discard(document.hash for document in documents if document.hash)
 
 
 def _names(source: Source, locator: Locator) -> set[Source]:

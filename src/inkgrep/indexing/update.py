@@ -15,6 +15,7 @@ from inkgrep.indexing.identity import Linker
 from inkgrep.indexing.jobs import PAGES_A_JOB, Job, Outcome, read_pages
 from inkgrep.indexing.kept_lines import layout_as_before
 from inkgrep.indexing.prefetching import Prefetcher
+from inkgrep.indexing.removal import discard_pictures
 from inkgrep.lines.layouts import Layout, Learned, layout_of
 from inkgrep.model import Model
 from inkgrep.scans import previews
@@ -162,6 +163,9 @@ class Update:
             known = remote_documents(self._catalogue, set(map(self._locator.location, sources)))
             gone = [document for document in known if document.location not in self._fields]
             self._writer.remove(gone)
+            if gone:
+                listed = {each.digest for each in self._entries if isinstance(each, Remote)}
+                discard_pictures([document for document in gone if document.hash not in listed])
             self.summary.withdrawn = [document.path for document in gone]
 
     def _describe(self, locations: Iterable[bytes]) -> None:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from inkgrep.sources.access import Source
 from inkgrep.sources.fingerprints import Fingerprint, IndexedFile
-from inkgrep.sources.locations import Locator
+from inkgrep.sources.locations import Locator, is_remote
 from inkgrep.sources.names import as_text, counting_order
 from inkgrep.store.catalogue import Catalogue, Database
 from inkgrep.store.collections import SHOWN_NAME
@@ -77,10 +77,11 @@ def select_pages(database: Database, locator: Locator, condition: str = "1", *va
 
 
 def _order(row: Sequence[Any]) -> tuple[object, ...]:
-    """Pages on servers come last, by the folders in which they are shown."""
-    location, number, shown, (details, source, position) = row[2], row[4], row[7], row[-3:]
-    group = (shown or "").rpartition("/")[0] if details else os.fsdecode(source or location)
-    return bool(details), counting_order(group), source or location, position or 0, location, number
+    """Manifests from the web come last, by the folders in which they are shown."""
+    location, number, shown, (source, position) = row[2], row[4], row[7], row[-2:]
+    is_from_web = is_remote(source or location)
+    group = (shown or "").rpartition("/")[0] if is_from_web else os.fsdecode(source or location)
+    return is_from_web, counting_order(group), source or location, position or 0, location, number
 
 
 def _record(
