@@ -8,7 +8,7 @@ from tests.sources.archive import serving
 
 @pytest.fixture(autouse=True)
 def names(monkeypatch, tmp_path):
-    """The host names that resolve, with their addresses. No test asks a real resolver or leaves the loopback address."""
+    """The host names that resolve. No test asks a real resolver, or connects to any but the loopback address."""
     known, resolve, connect = {}, socket.getaddrinfo, socket.socket.connect
 
     def getaddrinfo(host, port, *arguments, **options):

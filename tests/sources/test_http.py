@@ -13,6 +13,11 @@ from inkgrep.sources import http
 from inkgrep.sources.http import Client
 from inkgrep.sources.remote import Reach
 
+PRIVATE = """
+127.0.0.1 127.1 2130706433 0x7f.1 0.0.0.0 10.1.2.3 172.16.0.1 192.168.1.1 100.64.0.1 169.254.7.7 224.0.0.1
+[::1] [::] [fc00::1] [fe80::1] [::ffff:10.0.0.1] [64:ff9b::a00:1] [2002:a00:1::] inner.test mixed.test
+"""
+
 
 def get(url, reach=Reach.ANY, client=None):
     return (client or Client()).get(url, reach, 10**6)
@@ -33,11 +38,7 @@ def sent(monkeypatch):
     return sent
 
 
-@pytest.mark.parametrize(
-    "host",
-    "127.0.0.1 127.1 2130706433 0x7f.1 0.0.0.0 10.1.2.3 172.16.0.1 192.168.1.1 100.64.0.1 169.254.7.7 224.0.0.1"
-    " [::1] [::] [fc00::1] [fe80::1] [::ffff:10.0.0.1] [64:ff9b::a00:1] [2002:a00:1::] inner.test mixed.test".split(),
-)
+@pytest.mark.parametrize("host", PRIVATE.split())
 def test_a_public_manifest_reaches_no_private_address_directly_or_by_a_redirect(host, names, sent):
     names |= {"public.test": ["8.8.8.8"], "inner.test": ["10.0.0.5"], "mixed.test": ["8.8.8.8", "127.0.0.1"]}
     with pytest.raises(ScanError, match=r"private address|cannot be found"):

@@ -19,6 +19,7 @@ from tests.samples import overlap
 BLANK = Image.new("L", (200, 120), 255)
 SIZES = [{"width": 100, "height": 75}, {"width": 400, "height": 300}]
 TILES = [{"width": 256, "scaleFactors": [1, 2, 4]}]
+TILED = ["0,0,512,512/256,256", "512,0,288,512/144,256", "0,512,512,88/256,44", "512,512,288,88/144,44"]
 
 
 def listed(*names):
@@ -37,11 +38,11 @@ def blank_canvases(archive, *names):
         (3, 1, {"maxWidth": 300}, ["full/300,"]),
         (3, 0, {"sizes": SIZES}, ["full/400,300"]),
         (2, 0, {"sizes": SIZES}, ["full/400,"]),
-        (3, 0, {"tiles": TILES}, ["0,0,512,512/256,256", "512,0,288,512/144,256", "0,512,512,88/256,44", "512,512,288,88/144,44"]),
+        (3, 0, {"tiles": TILES}, TILED),
         (3, 0, {}, ["full/max"]),
         (2, 0, {}, ["full/full"]),
     ],
-)  # fmt: skip
+)
 def test_every_kind_of_service_is_asked_for_no_more_than_is_needed(archive, version, level, extra, requests):
     picture = Image.radial_gradient("L").resize((800, 600))
     url = archive.manifest(
@@ -85,8 +86,14 @@ def test_version_2_gives_its_order_and_catalogue_data(archive):
     first = contents.documents[0]
     assert (first.details.size, first.details.images[0].service) == (None, f"{archive.base}/iiif/z")
     assert contents.entries[first].fields == {
-        **{"title": "Wills / 2", "shelfmark": "MS 7", "date": "1755", "label": "f. 1r", "link": "https://a.test/7"},
-        **{"call number": "MS 7", "place": "A; B", "date of origin (english)": "1755"},
+        "title": "Wills / 2",
+        "shelfmark": "MS 7",
+        "date": "1755",
+        "label": "f. 1r",
+        "link": "https://a.test/7",
+        "call number": "MS 7",
+        "place": "A; B",
+        "date of origin (english)": "1755",
     }
 
 
