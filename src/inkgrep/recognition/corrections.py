@@ -1,5 +1,6 @@
 """Aligning a reader's correction to the frames of the words that it replaces."""
 
+import functools
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -35,7 +36,7 @@ def corrections_for(spans: Sequence[Span], text: str, alphabet: Alphabet) -> Ite
 def _correction(span: Span, symbols: str, alphabet: Alphabet, continues: bool, runs_on: bool) -> Correction:
     """The punctuation around the old letters stays, unless `symbols` bring their own."""
     frames, old = span.line.starts, span.line.spelling
-    is_written = [is_mark(symbol) or is_letter(fold(symbol)) for symbol in old]
+    is_written = list(map(_is_written, old))
     own = [k for k, frame in enumerate(frames) if span.first <= frame <= span.last and is_written[k]]
     start, end = (own[0], own[-1] + 1) if own else (bisect_left(frames, span.first),) * 2
     while end < len(old) and is_mark(old[end]):
@@ -73,5 +74,11 @@ def _correction(span: Span, symbols: str, alphabet: Alphabet, continues: bool, r
     )
 
 
+@functools.cache
+def _is_written(symbol: str) -> bool:
+    """Whether it is a letter, a digit or an accent."""
+    return is_mark(symbol) or is_letter(fold(symbol))
+
+
 def _is_stop(symbol: str) -> bool:
-    return bool(symbol.strip()) and not is_mark(symbol) and not is_letter(fold(symbol))
+    return bool(symbol.strip()) and not _is_written(symbol)
