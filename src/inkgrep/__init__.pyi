@@ -12,6 +12,7 @@ from .recognition.row import Row as Row
 from .research import LogEntry as LogEntry
 from .research import research_log as research_log
 from .search.query.terms import Example as Example
+from .store.collections import Collection as Collection
 from .system.workers import Workers as Workers
 from .training.finetuning.adapt import adapt as adapt
 from .training.finetuning.train import train as train

@@ -192,6 +192,7 @@ def _search(request: "Request", snapshots: Sequence[Snapshot], chosen: Filter) -
     from inkgrep.hits import Hits
 
     scopes, notices = chosen.scopes(snapshots)
+    notices += [f"{name} has not been read to its end." for now in snapshots for name in now.incomplete_collections()]
     parts: list[Results] = []
     refusals = []
     for snapshot, scope in zip(snapshots, scopes, strict=True):

@@ -55,7 +55,9 @@ def evaluate(
     index, chosen = inkgrep.Index(folder), model_named(model)
     if chosen is None and (not paths or folder != DEFAULT_INDEX or index.catalogue.exists()):
         chosen = index.snapshot().shard.model
-    scans = paths or [path for path in dict.fromkeys(page.path for page in index.pages()) if path.exists()]
+    scans = paths or [
+        path for path in dict.fromkeys(page.path for page in index.pages()) if isinstance(path, Path) and path.exists()
+    ]
     with progress_bar("Searching") as show:
         result = inkgrep.evaluate(*scans, model=chosen, layout=Marked() if use_lines else None, on_progress=show)
     for problem in result.problems:

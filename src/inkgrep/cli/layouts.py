@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from enum import StrEnum
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from inkgrep.cli.extras import needing
 from inkgrep.cli.terminal import progress_bar
+from inkgrep.sources.access import Source
 
 if TYPE_CHECKING:
     from inkgrep.lines.layouts import Layout
@@ -18,13 +18,13 @@ class LineMethod(StrEnum):
     unsupervised = "unsupervised"
 
 
-def layout_for(method: LineMethod, paths: Sequence[Path], for_reading: bool) -> "Layout":
+def layout_for(method: LineMethod, paths: Sequence[Source], for_reading: bool) -> "Layout":
     from inkgrep.lines.layouts import Learned
-    from inkgrep.sources.folders import find_scans
+    from inkgrep.sources.listing import list_sources
 
     if method is LineMethod.learned:
         return Learned()
     with needing("train"):
         from inkgrep.training.utls import learn_layout
     with progress_bar("Learning these pages' lines") as show:
-        return replace(learn_layout(find_scans(paths).scans, show), for_reading=for_reading)
+        return replace(learn_layout(list_sources(paths).documents, show), for_reading=for_reading)

@@ -10,6 +10,7 @@ from typing import Annotated, TypeAlias
 import typer
 
 import inkgrep
+from inkgrep.sources.access import Source
 from inkgrep.system.saving import OwnFiles
 
 INCOMPLETE, ERROR = 1, 2
@@ -72,9 +73,9 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def page_name(path: Path, number: int = 1) -> str:
+def page_name(path: Source, number: int = 1) -> str:
     """As like: takes it, and relative to the working folder if it lies below."""
-    short = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
+    short = path.relative_to(Path.cwd()) if isinstance(path, Path) and path.is_relative_to(Path.cwd()) else path
     return printable(str(short)) + (f"#{number}" if number > 1 else "")
 
 
@@ -82,7 +83,7 @@ def model_named(name: str | None) -> "inkgrep.Model | None":
     return None if name is None else inkgrep.Model() if name == "shipped" else inkgrep.Model(name)
 
 
-def report_skipped(skipped: dict[Path, str]) -> None:
+def report_skipped(skipped: dict[Source, str]) -> None:
     for path, cause in skipped.items():
         complain(f"skipped {page_name(path)}: {cause}")
 

@@ -17,13 +17,14 @@ from inkgrep.library import PathLike
 from inkgrep.lines.layouts import Layout, OneWord
 from inkgrep.model import Model
 from inkgrep.scans.transcribed import NONE_FOUND, Transcribed, find_transcribed
+from inkgrep.sources.access import Source
 
 # The number of queries, another sample of which moves mAP by about a point, and their fewest letters.
 QUERIES, SHORTEST = 400, 3
 # A query's hits are judged down to twice the number of relevant lines, and this many more.
 FURTHER_HITS = 100
 
-_Pages = Mapping[tuple[Path, int], GroundTruth]
+_Pages = Mapping[tuple[Source, int], GroundTruth]
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,8 @@ def _read(
     index: Index, found: Sequence[Transcribed], model: Model | None, layout: Layout | None, problems: list[str]
 ) -> _Pages:
     """Index those of `found` that have any text, and give their ground truth."""
-    pages, scans = {}, {False: set[Path](), True: set[Path]()}
+    pages: dict[tuple[Source, int], GroundTruth] = {}
+    scans = {False: set[Path](), True: set[Path]()}
     for each in found:
         if (read := each.read(problems.append)) and any(line.text for line in read[1]):
             as_indexed = index.catalogue.locator().named(each.scan)
@@ -102,7 +104,7 @@ def _read(
 
 def _judge(index: Index, pages: _Pages, word: str, targets: int) -> Judged:
     """A line counts once, for its best hit. A word that the model cannot spell is not found."""
-    lines: dict[tuple[Path, int, int], tuple[float, bool]] = {}
+    lines: dict[tuple[Source, int, int], tuple[float, bool]] = {}
     try:
         hits = index.search(word, min_score=0, limit=2 * targets + FURTHER_HITS)[:]
     except QueryError:

@@ -146,6 +146,10 @@ class Snapshot:
         """Those that could not be read, or not whole, or not yet."""
         return len({*failed_documents(self.catalogue), *incomplete_documents(self.catalogue, self.model_name)})
 
+    def incomplete_collections(self) -> list[str]:
+        """The names of those that are being read, or whose reading was cut short."""
+        return [name for (name,) in self.catalogue.rows("SELECT name FROM collections WHERE NOT is_complete")]
+
     def page_named(self, name: str | os.PathLike[str], number: int) -> PageRecord | None:
         """By its key, or by its scan and its number in that."""
         return self.page_by_key(str(name)) or self.page_by_path(as_source(name), number)

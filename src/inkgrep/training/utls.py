@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from pathlib import Path
 
 import numpy as np
 import torch
@@ -17,6 +16,7 @@ from inkgrep.lines.pyramid import Pyramid
 from inkgrep.lines.unsupervised import PATCH, scaled_ink
 from inkgrep.numeric.arrays import Ink
 from inkgrep.scans.pages import open_scan
+from inkgrep.sources.access import Source
 from inkgrep.training.loop import DEVICE, run
 from inkgrep.training.networks.quantise import exact_onnx
 
@@ -43,7 +43,9 @@ class Branch(nn.Sequential):
         super().__init__(*layers)
 
 
-def learn_layout(scans: Sequence[Path], on_step: Callable[[int, int], None] = lambda done, total: None) -> Unsupervised:
+def learn_layout(
+    scans: Sequence[Source], on_step: Callable[[int, int], None] = lambda done, total: None
+) -> Unsupervised:
     """A layout for `Index.add` or `find_lines`, learnt from a sample of the pages of `scans`."""
     rng = np.random.default_rng(0)
     patches = np.concatenate([np.zeros((1, PATCH, PATCH), np.float32), *(_patches(rng, ink) for ink in _sample(scans))])
@@ -81,7 +83,7 @@ def choose_pairs(rng: Generator, amounts: Ink, count: int) -> tuple[np.ndarray, 
     return rng.permuted(np.column_stack([one, rng.integers(low, high)]), axis=1), kind < 2
 
 
-def _sample(scans: Sequence[Path]) -> list[Ink]:
+def _sample(scans: Sequence[Source]) -> list[Ink]:
     pages = []
     chosen = scans[:: -(-len(scans) // MOST_PAGES) or 1]
     for path in chosen:

@@ -3,6 +3,7 @@
 import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import numpy as np
 
@@ -33,7 +34,7 @@ def calibrate_decoder(index: Index) -> dict[str, Weights]:
     """Each of the index's scans has a PAGE file of the same stem. Each folder of them is a collection."""
     trials = []
     for page in index.pages():
-        truth = GroundTruth.of(read_truth(page.path.with_suffix(".xml"), page.size), page.size[1])
+        truth = GroundTruth.of(read_truth(Path(page.path).with_suffix(".xml"), page.size), page.size[1])
         trials += [*_word_trials(index, page, truth), *_assistant_trials(index, page, truth)]
     return {
         kind: fit(own, [name for name in own[0].features if name != "share"]) for kind, own in by_kind(trials).items()
@@ -79,7 +80,7 @@ def _box(text: PageText, first: int, last: int) -> Box:
 def _assistant_trials(index: Index, page: Page, truth: GroundTruth) -> Iterator[Trial]:
     snapshot, found = index.snapshot(), list(spots(truth, page.arrays, index.snapshot().shard.alphabet))
     random.Random(0).shuffle(found)
-    collection = Scope.of([each for each in snapshot.pages() if each.path.parent == page.path.parent])
+    collection = Scope.of([each for each in snapshot.pages() if Path(each.path).parent == Path(page.path).parent])
     misread, others = ([spot for spot in found if spot[2] == is_misread] for is_misread in (True, False))
     for box, letters, _ in misread[:MISREAD_SPOTS] + others[:OTHER_SPOTS]:
         request = Request("", Query(like=(Example(page.key, box),)), FAINTEST_VOTER, limit=VOTERS)

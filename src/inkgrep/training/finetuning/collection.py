@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
@@ -81,7 +82,9 @@ def transcribed_pages(index: Index) -> list[Transcribed]:
         if reading in judged or _has_texts(arrays):
             texts = [_whole_text(snapshot, slot.segment, line) for line in snapshot.shard.lines(slot)]
             lines = [_true_line(arrays.line(n), text, n + 1) for n, text in enumerate(texts) if text]
-            found += [_IndexedPage(page.path, page.number, page.path, page.file, arrays.size(0), lines)] * bool(lines)
+            found += [
+                _IndexedPage(Path(page.path), page.number, Path(page.path), page.file, arrays.size(0), lines)
+            ] * bool(lines)
     return found
 
 
@@ -99,7 +102,7 @@ class _IndexedPage(Transcribed):
     def read(self, complain: Complain) -> tuple[Grey, list[TrueLine]] | None:
         try:
             self.file.verify()
-            return read_grey(self.scan, self.number, self.size), self.lines
+            return read_grey(self.file.path, self.number, self.size), self.lines
         except ScanError as error:
             complain(f"{self.scan}: {error}")
             return None

@@ -40,7 +40,7 @@ def calibrate(
 
 def read_held_out(index: Index, model: Model, pages: Sequence[Path]) -> tuple[AlignedTruth, Shard]:
     index.add(*pages, model=model)
-    shard, scans = index.snapshot().shard, {page.reading: page.path for page in index.snapshot().pages()}
+    shard, scans = index.snapshot().shard, {page.reading: Path(page.path) for page in index.snapshot().pages()}
     in_order = [scans[reading] for reading, _ in shard.slots()]
     return AlignedTruth.of_scans(PageArrays.join(shard.arrays), shard.alphabet, in_order), shard
 
