@@ -25,7 +25,9 @@ def places(page, word):
 def test_words_have_their_likely_readings_and_their_boxes(index, tmp_path):
     (page,) = documents(index, tmp_path, within="letter.jpg")
     assert (page["page"], page["page_size"]) == ("samples/letter.jpg", [1400, 1300])
-    assert set(page) == set(json.loads((tmp_path / "mapping.json").read_bytes())["mappings"]["properties"])
+    assert {*page, "canvas", "manifest"} == set(
+        json.loads((tmp_path / "mapping.json").read_bytes())["mappings"]["properties"]
+    )
     probability, word = max(places(page, "orders"), key=lambda place: place[0])
     assert 0.8 < probability < 1 and overlap(word["box"], true_boxes("orders")[0]) > 0.5
     assert "orders" in page["lines"][word["line"]]

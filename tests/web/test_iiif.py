@@ -1,11 +1,15 @@
 import io
+import json
+from urllib.parse import quote
 
 import numpy as np
 import pytest
 from PIL import Image
 
+import inkgrep
 from inkgrep.web import iiif, images
-from tests.samples import DIARY, picture
+from tests.samples import DIARY, overlap, picture, true_boxes
+from tests.sources.archive import serving
 from tests.web.flows import client_of, first_hit
 
 JSON_LD = {"Accept": "application/ld+json"}
@@ -133,3 +137,29 @@ def test_a_manifest_keeps_its_address_when_a_collection_is_added(client, own_ind
     assert before in client.get("/iiif/collection").json()["manifests"]
     assert len(client.get(before["@id"]).json()["sequences"][0]["canvases"]) == 3
     assert client.get("/iiif/manifest/-/nowhere").status_code == 404
+
+
+def test_an_archive_s_manifest_is_searched_on_its_own_canvases_while_its_server_is_down(tmp_path, threads):
+    x, y, width, height = true_boxes("orders")[0]
+    strip = picture().crop((0, y - 100, 1400, y + 150))
+    with serving() as archive:
+        # The canvases have twice the pixels of their images.
+        canvases = [archive.canvas(name, (2800, 500), archive.plain(name, strip)) for name in "ab"]
+        own, other = archive.manifest("one?v=1", canvases[:1]), archive.manifest("two", canvases[1:])
+        (index := inkgrep.Index(tmp_path / "own.inkgrep")).add(own, other, workers=threads)
+    client = client_of(index)
+    ours = client.get(client.get("/iiif/collection").json()["manifests"][0]["@id"]).json()
+    assert [canvas["@id"] for canvas in ours["sequences"][0]["canvases"]] == [canvases[0]["id"]]
+    names = [quote(own, safe=""), own.removeprefix("http://").replace("?", "%3F"), quote(own).replace("//", "/")]
+    for service in (ours["service"]["@id"], *(f"/iiif/search/{name}" for name in names)):
+        answer = client.get(service, params={"q": "orders"}).json()
+        (found,) = client.get(answer["within"]["first"]).json()["resources"]
+        canvas, _, box = found["on"].partition("#xywh=")
+        assert canvas == canvases[0]["id"]
+        assert overlap(json.loads(f"[{box}]"), (2 * x, 200, 2 * width, 2 * height)) > 0.5
+    assert client.get(f"/iiif/search/{archive.base}/three.json?q=orders").status_code == 404
+    image = f"/iiif/image/{index.pages()[0].key}/{box}"
+    quick, sharp = (opened(client.get(f"{image}/{size}/0/gray.png")) for size in ("!100,100", "100,"))
+    assert np.abs(np.asarray(quick, int) - sharp).mean() < 8
+    page = json.loads(index.export(tmp_path, "opensearch").written[1].read_bytes().splitlines()[1])
+    assert (page["canvas"], page["manifest"]) == (canvases[0]["id"], own)

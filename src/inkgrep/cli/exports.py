@@ -61,7 +61,7 @@ def lines(
     layout = layout_for(method, paths, for_reading=False)
     with progress_bar("Finding lines") as show:
         exported = export_lines(scans, out, output.value, layout, main_text, draw, show)
-    exported.skipped |= closed
+    exported.skipped.update(closed.items())
     _finish(exported, out)
 
 

@@ -13,6 +13,7 @@ from inkgrep.export.likely_words import LikelyWord, LikelyWords
 from inkgrep.language.text import fold, is_letter, is_mark
 from inkgrep.language.years import years_of
 from inkgrep.page import Page
+from inkgrep.sources.remote import Remote
 from inkgrep.store.pages import PageRecord
 from inkgrep.store.snapshot import Snapshot
 from inkgrep.system.saving import OwnFiles
@@ -89,6 +90,8 @@ def mapping() -> dict[str, Any]:
                 "page_number": {"type": "integer"},
                 "page_key": keyword,
                 "page_size": numbers,
+                "canvas": keyword,
+                "manifest": keyword,
                 "citation": text,
                 "metadata": {"type": "object"},
                 "years": {"type": "integer_range"},
@@ -123,6 +126,7 @@ def _actions(snapshot: Snapshot, chosen: Sequence[PageRecord], on_progress: Prog
             "page_number": page.number,
             "page_key": page.key,
             "page_size": page.size,
+            **_canvas(page),
             "citation": page.citation,
             # To OpenSearch, a full stop in a name parts an object from its field.
             "metadata": {name.replace(".", "_"): value for name, value in page.metadata.items()},
@@ -136,6 +140,12 @@ def _actions(snapshot: Snapshot, chosen: Sequence[PageRecord], on_progress: Prog
         ).encode()
         if on_progress:
             on_progress(done, len(chosen))
+
+
+def _canvas(page: Page) -> dict[str, str]:
+    if isinstance(canvas := page.path, Remote) and canvas.manifest:
+        return {"canvas": str(canvas), "manifest": canvas.manifest}
+    return {}
 
 
 def _word(word: LikelyWord) -> dict[str, Any]:

@@ -1,15 +1,17 @@
 """IIIF Presentation 2.1 and Content Search 1.0, which Mirador and Universal Viewer read."""
 
+import re
 from collections.abc import Mapping, Sequence
 from html import escape
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote, urlencode
 from weakref import WeakKeyDictionary
 
 from cachetools import cached
 from fastapi import APIRouter, HTTPException, Request, Response
 
 from inkgrep.page import Page
+from inkgrep.sources.remote import Remote
 from inkgrep.web import images
 from inkgrep.web.images import linked_data
 from inkgrep.web.page_list import PageList
@@ -32,6 +34,21 @@ def _volumes(pages: PageList) -> dict[str, list[Page]]:
         name = pages.full_name(page.path)
         volumes.setdefault(name if page.path in books else name.rpartition("/")[0], []).append(page)
     return volumes
+
+
+@cached(WeakKeyDictionary(), key=lambda pages: pages)
+def _archived(pages: PageList) -> dict[str, dict[str, Page]]:
+    """The pages that came from IIIF, by their manifest's id and their canvas's, so each canvas has one."""
+    manifests: dict[str, dict[str, Page]] = {}
+    for page in pages.pages:
+        if isinstance(canvas := page.path, Remote) and canvas.manifest:
+            manifests.setdefault(_without_scheme(canvas.manifest), {}).setdefault(str(canvas), page)
+    return manifests
+
+
+def _without_scheme(id: str) -> str:
+    """An id is the same with either scheme or none, and escaped or not, since proxies rewrite a path that holds one."""
+    return re.sub("/+", "/", unquote(id)).removeprefix("http:/").removeprefix("https:/")
 
 
 def _volume_name(pages: PageList, path: str) -> str:
@@ -64,7 +81,9 @@ def _described(fields: Mapping[str, str]) -> dict[str, Any]:
 
 
 def _canvas_id(request: Request, page: Page) -> str:
-    return f"{request.base_url}iiif/canvas/{page.key}"
+    """A page that came from IIIF keeps the archive's id, so that annotations on it hold in both manifests."""
+    is_canvas = isinstance(page.path, Remote) and page.path.manifest
+    return str(page.path) if is_canvas else f"{request.base_url}iiif/canvas/{page.key}"
 
 
 def _canvas(request: Request, page: Page, label: str, fields: Mapping[str, str]) -> dict[str, Any]:
@@ -135,7 +154,12 @@ def manifest(state: State, request: Request, name: str) -> Response:
 
 
 def _searched(pages: PageList, path: str) -> list[Page]:
-    return _volumes(pages)[_volume_name(pages, path)]
+    """The pages of one of our volumes, or of an archive's manifest, which is named by its own id."""
+    if path.partition("/")[0] == "-":
+        return _volumes(pages)[_volume_name(pages, path)]
+    if (canvases := _archived(pages).get(_without_scheme(path))) is None:
+        raise HTTPException(404, "no manifest with that id has been indexed")
+    return list(canvases.values())
 
 
 @router.get("/search/{name:path}")
@@ -165,8 +189,11 @@ def search(state: State, request: Request, name: str, q: str = "", page: int = 0
         before, match, after = (escape(part, quote=False) for part in hit.context_parts())
         groups.append({"@type": "search:Hit", "annotations": ids, "match": match, "before": before, "after": after})
 
+    # The request's own URL has its path unescaped, which a name with a space or a question mark would not survive.
+    service = f"{request.base_url}iiif/search/{quote(name)}"
+
     def address(number: int) -> str:
-        return str(request.url.include_query_params(page=number))
+        return f"{service}?{urlencode({**request.query_params, 'page': number})}"
 
     last = max(len(found) - 1, 0) // HITS_A_PAGE
     layer = {"@type": "sc:Layer", "total": len(found), "first": address(0), "last": address(last)}
@@ -174,7 +201,7 @@ def search(state: State, request: Request, name: str, q: str = "", page: int = 0
         layer["ignored"] = ignored
     document = {
         "@context": [PRESENTATION, SEARCH],
-        "@id": str(request.url),
+        "@id": f"{service}?{request.query_params}",
         "@type": "sc:AnnotationList",
         "within": layer,
         "startIndex": page * HITS_A_PAGE,
