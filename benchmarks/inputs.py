@@ -3,13 +3,16 @@
 import os
 import shutil
 import tempfile
+import zipfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from unittest import mock
 
 from PIL import Image
 
 from benchmarks.bench import command, seconds
 from inkgrep.scans.pages import open_scan
+from tests.sources.archive import serving
 
 
 def _pages(bench, name, count):
@@ -44,6 +47,29 @@ def _decoding(folder):
             jobs += [(path, range(first, min(first + 10, len(scan) + 1))) for first in range(1, len(scan) + 1, 10)]
     with ProcessPoolExecutor() as pool:
         return sum(len(numbers) for _, numbers in jobs), seconds(list, pool.map(_decode, *zip(*jobs, strict=True)))
+
+
+def _mean_ap(bench, index):
+    return bench.tool("score.py", "words", bench.data("washington"), "--index", index)["mAP"]
+
+
+def sources(bench):
+    """The same pages as files, in a ZIP, and from a IIIF server on this machine."""
+    scans = sorted(path for path in bench.data("washington").iterdir() if path.suffix != ".xml")
+    with tempfile.TemporaryDirectory() as scratch, serving() as archive:
+        with zipfile.ZipFile(packed := Path(scratch, "washington.zip"), "w", zipfile.ZIP_DEFLATED) as members:
+            for scan in scans:
+                members.write(scan, scan.name)
+        pictures = {scan.stem: Image.open(scan).convert("L") for scan in scans}
+        canvases = [archive.canvas(name, each.size, archive.service(name, each)) for name, each in pictures.items()]
+        manifest = archive.manifest("washington", canvases)
+        for name, source in (("files", bench.data("washington")), ("a ZIP", packed), ("IIIF", manifest)):
+            with mock.patch.dict(os.environ, INKGREP_CACHE=str(Path(scratch, f"cache of {name}"))):
+                command("index", source, "--index", index := Path(scratch, name))
+            yield f"washington through {name}, `words` mAP", f"{_mean_ap(bench, index):.2f}"
+        asked = archive.pixels
+        whole = sum(picture.width * picture.height for picture in pictures.values())
+        yield "the same: requests, and share of the pixels asked for", f"{len(archive.requests)}, {asked / whole:.0%}"
 
 
 def inputs(bench):

@@ -18,7 +18,7 @@ class Archive:
         self.files, self.services = {}, {}
         self.mishaps = {}
         """For a part of a path, the (status, headers, body) of the next answers to it."""
-        self.delay = self.busy = self.busiest = 0
+        self.delay = self.busy = self.busiest = self.pixels = 0
 
     def put(self, path, content):
         self.files[path] = content if isinstance(content, bytes) else json.dumps(content).encode()
@@ -60,7 +60,10 @@ class Archive:
             return 200, {}, self.files[path]
         parts = re.fullmatch(r"/(.+)/([^/]+)/([^/]+)/0/default\.jpg", path)
         picture = parts and parts[1] in self.services and self._picture(*parts.groups())
-        return (200, {}, jpeg(picture)) if picture else (404, {}, b"")
+        if not picture:
+            return 404, {}, b""
+        self.pixels += picture.width * picture.height
+        return 200, {}, jpeg(picture)
 
     def _picture(self, name, region, size):
         picture, version, level, extra = self.services[name]
