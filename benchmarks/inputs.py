@@ -55,7 +55,7 @@ def _mean_ap(bench, index):
 
 def sources(bench):
     """The same pages as files, in a ZIP, and from a IIIF server on this machine."""
-    scans = sorted(path for path in bench.data("washington").iterdir() if path.suffix != ".xml")
+    scans = sorted(bench.data("washington").glob("*.jpg"))
     with tempfile.TemporaryDirectory() as scratch, serving() as archive:
         with zipfile.ZipFile(packed := Path(scratch, "washington.zip"), "w", zipfile.ZIP_DEFLATED) as members:
             for scan in scans:

@@ -122,6 +122,19 @@ def test_a_silent_server_times_out_and_is_then_left_alone(archive, monkeypatch):
             get(archive.put("/a", b""), client=client)
 
 
+def test_a_throttled_request_waits_its_turn_while_others_are_served(archive):
+    client, url, answer = Client(), archive.put("/a", b"a"), archive.answer
+
+    def favour_others(path):
+        if path == "/a" and archive.requests.count("/a") < 9:
+            get(archive.put("/b", b"b"), client=client)
+            return 429, {}, b""
+        return answer(path)
+
+    archive.answer = favour_others
+    assert get(url, client=client).content == b"a"
+
+
 def test_few_requests_are_made_at_once(archive):
     archive.delay, client, url = 0.03, Client(), archive.put("/a", b"a")
     with ThreadPoolExecutor(9) as threads:

@@ -54,12 +54,14 @@ def test_every_kind_of_service_is_asked_for_no_more_than_is_needed(archive, vers
     assert np.abs(np.asarray(shown, int) - picture).mean() < 2
 
 
-def test_the_images_of_a_canvas_are_put_where_it_says(archive):
+def test_the_images_of_a_canvas_are_put_where_it_says_unless_one_covers_it(archive):
     black = archive.plain("a", Image.new("L", (50, 50))) | {"at": "#xywh=100,0,100,100"}
     choice = {"type": "Choice", "items": [archive.plain("b", Image.new("L", (400, 400), 128)), {"id": "never"}]}
-    (page,) = listed(archive.manifest("m", [archive.canvas("a", (200, 200), choice, black)])).documents
-    picture = read_picture(page, mode="L")
-    assert [picture.size, picture.getpixel((150, 50)), picture.getpixel((50, 50))] == [(200, 200), 0, 128]
+    pieced, overlaid = [choice | {"at": "#xywh=0,0,100,200"}, black], [choice, black]
+    canvases = [archive.canvas("a", (200, 200), *images) for images in (pieced, overlaid)]
+    pictures = [read_picture(page, mode="L") for page in listed(archive.manifest("m", canvases)).documents]
+    shades = [[picture.getpixel(point) for point in ((50, 50), (150, 50), (150, 150))] for picture in pictures]
+    assert shades == [[128, 0, 255], [128, 128, 128]]
 
 
 def test_version_2_gives_its_order_and_catalogue_data(archive):
@@ -75,7 +77,7 @@ def test_version_2_gives_its_order_and_catalogue_data(archive):
     manifest = {"@type": "sc:Manifest", "label": "Wills / 2", "metadata": metadata, "related": "https://a.test/7"}
     sequences = [
         {"canvases": [canvas("z", "f. 1r"), {"@id": "empty"}, canvas("a", None)]},
-        {"canvases": [canvas("a", 1)]},
+        {"canvases": [canvas("b", 1)]},
     ]
     contents = listed(archive.put("/iiif/m", manifest | {"sequences": sequences}))
     assert contents.documents == [f"{archive.base}/iiif/z", f"{archive.base}/iiif/a"]

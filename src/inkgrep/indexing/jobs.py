@@ -58,11 +58,15 @@ def read_pages(job: Job) -> Outcome:
         except _TooCoarseError:
             outcome.needs_sharper = True
         except Exception as error:  # No failure on one page may stop the others.
-            cause = str(error) if isinstance(error, ScanError) else repr(error)
+            cause = cause_of(error)
             outcome.errors.append(f"page {number}: {cause}" if outcome.count > 1 else cause)
             if not outcome.count:
                 break
     return outcome
+
+
+def cause_of(error: Exception) -> str:
+    return str(error) if isinstance(error, ScanError) else repr(error)
 
 
 def _read_page(job: Job, number: int, outcome: Outcome) -> None:

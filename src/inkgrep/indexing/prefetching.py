@@ -25,7 +25,7 @@ POLL_SECONDS = 0.2
 class Prefetcher(Iterator[Job]):
     """The same jobs, each with its download if it needs one. It has more to give after `add`, even if it had ended."""
 
-    def __init__(self, jobs: Iterator[Job], on_failure: Callable[[Job, ScanError], None], stop: Event) -> None:
+    def __init__(self, jobs: Iterator[Job], on_failure: Callable[[Job, Exception], None], stop: Event) -> None:
         self._jobs, self._on_failure, self._stop = jobs, on_failure, stop
         self._ending, self._threads = Event(), ThreadPoolExecutor(AHEAD, "inkgrep-download")
         self._under_way: deque[tuple[Job, Future[Download]]] = deque()
@@ -54,13 +54,13 @@ class Prefetcher(Iterator[Job]):
             job, future = self._under_way.popleft()
             try:
                 return replace(job, download=self._result(future))
-            except ScanError as error:
+            except Exception as error:  # No failure on one page may stop the others.
                 self._on_failure(job, error)
 
     def _result(self, future: Future[Download]) -> Download:
         while not wait([future], POLL_SECONDS).done:
             if self._stop.is_set():
-                self._ending.set()
+                raise ScanError("the run was stopped")
         return future.result()
 
     def close(self) -> None:

@@ -12,7 +12,7 @@ from threading import Event
 
 from inkgrep.errors import ScanError
 from inkgrep.indexing.identity import Linker
-from inkgrep.indexing.jobs import PAGES_A_JOB, Job, Outcome, read_pages
+from inkgrep.indexing.jobs import PAGES_A_JOB, Job, Outcome, cause_of, read_pages
 from inkgrep.indexing.kept_lines import layout_as_before
 from inkgrep.indexing.prefetching import Prefetcher
 from inkgrep.indexing.removal import discard_pictures
@@ -308,10 +308,10 @@ class Update:
             for own in parts
         )
 
-    def _fail(self, job: Job, error: ScanError) -> None:
+    def _fail(self, job: Job, error: Exception) -> None:
         """A download that was merely stopped leaves its page unfinished, for the next run."""
         if self._may_go_on():
-            self._take(job, Outcome(errors=[str(error)]))
+            self._take(job, Outcome(errors=[cause_of(error)]))
 
     def _take(self, job: Job, outcome: Outcome) -> list[Job]:
         """Keep a job's readings. Returns the further jobs that it has shown to be needed."""

@@ -76,7 +76,7 @@ def _shared_client() -> "Client":
 
 def _fetch(image: RemoteImage, least_pixels: int | None, client: "Client", reach: Reach, room: int) -> Download:
     """By the first way that the server grants. If it grants none, its first refusal says why."""
-    from inkgrep.sources.http import RefusedError
+    from inkgrep.sources.http import LoginError, RefusedError
 
     offers: list[tuple[Requests, bool]] = []
     size, refusals = None, []
@@ -101,7 +101,7 @@ def _fetch(image: RemoteImage, least_pixels: int | None, client: "Client", reach
             return Download(pieces, size, is_best)
         except RefusedError as error:
             refusals.append(error)
-    raise next((error for error in refusals if "log in" in str(error)), refusals[0])
+    raise next((error for error in refusals if isinstance(error, LoginError)), refusals[0])
 
 
 def _within(inner: Share, outer: Share) -> Share:

@@ -29,9 +29,11 @@ CONNECT_SECONDS, SILENT_SECONDS, ANSWER_SECONDS = 10, 60, 600
 # Exponential back-off: the seconds before each further try, unless Retry-After asks for more, up to LONGEST_WAIT.
 PAUSES, LONGEST_WAIT = (0.5, 1, 2, 4), 300
 # A circuit breaker: once so many requests in a row have used up their tries, a server is left alone for LONGEST_WAIT.
-MOST_FAILURES = 12
-PASSING_STATUSES, LOGIN_STATUSES = (408, 429, 500, 502, 503, 504), (401, 403, 407)
-LOGIN = "inkgrep cannot log in, so download the scans in your browser and index their folder"
+MOST_FAILURES = 6
+TOO_MANY_REQUESTS, INTERNAL_ERROR = 429, 500
+THROTTLING_STATUSES, LOGIN_STATUSES = (TOO_MANY_REQUESTS, 503), (401, 403, 407)
+PASSING_STATUSES = (*THROTTLING_STATUSES, 408, INTERNAL_ERROR, 502, 504)
+STOPPED = "the run was stopped before it was fetched"
 CHUNK = 65_536
 # An IPv6 address in one of these stands for the IPv4 address in its last 32 bits.
 CARRYING_IPV4 = tuple(map(ipaddress.IPv6Network, ("::ffff:0:0/96", "64:ff9b::/96")))
@@ -45,16 +47,36 @@ class Answer(NamedTuple):
     """Of the addresses that the content names."""
 
 
+class _Request(NamedTuple):
+    url: urllib3.util.Url
+    reach: Reach
+    most_bytes: int
+    accept: str
+
+
+class _Reply(NamedTuple):
+    content: bytes
+    redirect: str | None
+    reach: Reach
+
+
 class RefusedError(ScanError):
     """The server is there, and will not give this. It may give something else."""
+
+
+class LoginError(RefusedError):
+    def __init__(self, cause: str) -> None:
+        super().__init__(
+            f"{cause}: inkgrep cannot log in, so download the scans in your browser and index their folder"
+        )
 
 
 class _PassingError(Exception):
     """A failure that another try may not meet."""
 
-    def __init__(self, cause: str, retry_after: float = 0) -> None:
+    def __init__(self, cause: str, status: int | None = None, retry_after: float = 0) -> None:
         super().__init__(cause)
-        self.retry_after = retry_after
+        self.status, self.retry_after = status, retry_after
 
 
 @dataclass
@@ -63,7 +85,9 @@ class _Server:
     not_before: float = 0
     """By the monotonic clock. It holds for all threads."""
     closed_until: float = 0
+    served: int = 0
     failures: int = 0
+    """The requests that have used up their tries since the last that was served."""
 
 
 class Client:
@@ -78,7 +102,7 @@ class Client:
     def get(self, url: str, reach: Reach, most_bytes: int, accept: str = "*/*") -> Answer:
         """Each redirect can only narrow the reach, so a public server cannot lead to a private one."""
         for _ in range(MOST_REDIRECTS + 1):
-            content, redirect, reach = self._retrying(_parsed(url), reach, most_bytes, accept)
+            content, redirect, reach = self._retrying(_Request(_parsed(url), reach, most_bytes, accept))
             if redirect is None:
                 return Answer(content, url, reach)
             try:
@@ -87,26 +111,32 @@ class Client:
                 url = redirect
         raise ScanError(f"it is redirected more than {MOST_REDIRECTS} times")
 
-    def _retrying(
-        self, url: urllib3.util.Url, reach: Reach, most_bytes: int, accept: str
-    ) -> tuple[bytes, str | None, Reach]:
-        server = self._servers[url.netloc or ""]
-        for pause in (*PAUSES, None):
+    def _retrying(self, request: _Request) -> _Reply:
+        server, pauses = self._servers[request.url.netloc or ""], list(PAUSES)
+        served = server.served
+        while True:
             with server.turns:
-                self._wait(server, url)
+                self._wait(server, request.url)
                 try:
-                    answer = self._once(url, reach, most_bytes, accept)
+                    reply = self._once(request)
                 except _PassingError as error:
-                    cause = str(error)
-                    server.not_before = max(server.not_before, time.monotonic() + error.retry_after)
+                    failure, pause = error, pauses[0] if pauses else 0
+                    if failure.status in THROTTLING_STATUSES:
+                        server.not_before = max(server.not_before, time.monotonic() + max(failure.retry_after, pause))
                 else:
-                    server.failures = 0
-                    return answer
-            self._stop.wait(pause or 0)
-        server.failures += 1
+                    server.served, server.failures = server.served + 1, 0
+                    return reply
+            if failure.status == TOO_MANY_REQUESTS and served != server.served:
+                served = server.served  # Others got their turn, so this one will, and the try does not count.
+            elif pauses:
+                self._stop.wait(pauses.pop(0))
+            else:
+                break
+        # An internal error is often one damaged picture's, and says nothing of the others.
+        server.failures += failure.status != INTERNAL_ERROR
         if server.failures >= MOST_FAILURES:
             server.closed_until = time.monotonic() + LONGEST_WAIT
-        raise ScanError(f"{cause}, in {len(PAUSES) + 1} tries: run this again later")
+        raise ScanError(f"{failure}, in {len(PAUSES) + 1} tries: run this again later")
 
     def _wait(self, server: _Server, url: urllib3.util.Url) -> None:
         if server.closed_until > time.monotonic():
@@ -116,12 +146,10 @@ class Client:
                 raise ScanError(f"{url.host} asks for a pause of {seconds / 60:,.0f} minutes: run this again then")
             self._stop.wait(seconds)
         if self._stop.is_set():
-            raise StoppedError
+            raise ScanError(STOPPED)
 
-    def _once(
-        self, url: urllib3.util.Url, reach: Reach, most_bytes: int, accept: str
-    ) -> tuple[bytes, str | None, Reach]:
-        """The content or else a redirect's target, and the reach of either."""
+    def _once(self, request: _Request) -> _Reply:
+        url, reach, most_bytes, accept = request
         proxy = (
             None if urllib.request.proxy_bypass(url.host or "") else urllib.request.getproxies().get(url.scheme or "")
         )
@@ -135,9 +163,9 @@ class Client:
         try:
             with self._request(url, addresses, proxy if max(needs) != Reach.LOOPBACK else None, accept) as response:
                 if redirect := response.get_redirect_location():
-                    return b"", redirect, reach
+                    return _Reply(b"", redirect, reach)
                 _check_status(response)
-                return _content(response, most_bytes), None, reach
+                return _Reply(_content(response, most_bytes, self._stop), None, reach)
         except SSLError as error:
             raise ScanError(f"there is no secure connection to {url.host}: {error}") from error
         except (HTTPError, OSError) as error:
@@ -179,11 +207,6 @@ class Client:
         )
 
 
-class StoppedError(ScanError):
-    def __init__(self) -> None:
-        super().__init__("the run was stopped before it was fetched")
-
-
 def _pools(proxy: str | None, server_hostname: str | None) -> urllib3.PoolManager:
     if proxy:
         return urllib3.ProxyManager(proxy if "://" in proxy else f"http://{proxy}", ssl_context=_tls_context())
@@ -202,7 +225,7 @@ def _parsed(url: str) -> urllib3.util.Url:
     with suppress(LocationValueError):
         if (address := web_address(url)) and (parsed := urllib3.util.parse_url(address)).host:
             if parsed.auth:
-                raise ScanError(f"its address holds a user's name or password: {LOGIN}")
+                raise LoginError("its address holds a user's name or password")
             return parsed
     raise RefusedError(f"{url} is no HTTP address, and inkgrep follows no others")
 
@@ -236,23 +259,25 @@ def _check_status(response: urllib3.BaseHTTPResponse) -> None:
         seconds = 0.0
         with suppress(InvalidHeader):
             seconds = urllib3.Retry().get_retry_after(response) or 0
-        raise _PassingError(f"the server is busy or failing ({status})", seconds)
+        raise _PassingError(f"the server is busy or failing ({status})", response.status, seconds)
     if response.status in LOGIN_STATUSES:
-        raise RefusedError(f"the server wants a login, or forbids it ({status}): {LOGIN}")
+        raise LoginError(f"the server wants a login, or forbids it ({status})")
     if response.status != 200:
         raise RefusedError(f"the server does not have it ({status})")
 
 
-def _content(response: urllib3.BaseHTTPResponse, most_bytes: int) -> bytes:
+def _content(response: urllib3.BaseHTTPResponse, most_bytes: int, stop: Event) -> bytes:
     """The limit holds after decompression."""
     content, deadline = bytearray(), time.monotonic() + ANSWER_SECONDS
     stated = response.length_remaining or 0
     while max(stated, len(content)) <= most_bytes and (chunk := response.read1(CHUNK, decode_content=True)):
         content += chunk
+        if stop.is_set():
+            raise ScanError(STOPPED)
         if time.monotonic() > deadline:
             raise ScanError(f"the server took more than {ANSWER_SECONDS // 60} minutes to send it")
     if max(stated, len(content)) > most_bytes:
         raise RefusedError(f"it is over the limit of {most_bytes // 10**6} MB")
     if content[:100].lstrip(b"\xef\xbb\xbf \t\r\n").lower().startswith((b"<!doctype html", b"<html", b"<head")):
-        raise RefusedError(f"the server sent a web page in its place. If that is a login page: {LOGIN}")
+        raise LoginError("the server sent a web page in its place, perhaps a login page")
     return bytes(content)

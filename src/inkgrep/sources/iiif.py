@@ -1,5 +1,6 @@
 """IIIF manifests and collections, in Presentation API 2 or 3. This module only parses."""
 
+import html
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -18,7 +19,7 @@ Node: TypeAlias = dict[str, Any]
 SMALLEST_CANVAS = 100
 # Of a canvas that is pieced together from fragments.
 MOST_IMAGES = 64
-# What libraries call the two fields, in the languages of the shipped word lists.
+# What libraries call the standard fields, in the languages of the shipped word lists.
 SHELFMARK = re.compile(
     r"shelf ?(mark|locator|number)s?|class ?mark|call ?(number|no\.?)|reference (code|number)|cote|signatu+r"
     r"|signatura|segnatura|collocazione|cota"
@@ -28,6 +29,7 @@ DATE = re.compile(
     r"( (statement|created|issued|of (origin|creation)))?"
     r"|(creation|publication|origin) date|created( published)?|entstehungszeit|erscheinungsjahr"
 )
+LINK = re.compile(r"(?i)link|homepage|permalink|purl|(item|persistent) (url|link)|available online")
 
 
 def kind_of(node: Node) -> str:
@@ -58,16 +60,18 @@ def further_pages(collection: Node, base: str) -> list[str]:
 
 def canvases_of(manifest: Node, source: Source, base: str, reach: Reach) -> list[Entry]:
     """Those with an image, from a manifest that came from the address `base`, or from a file if that is empty."""
-    # Further sequences hold the same canvases in other orders, and sometimes a few more.
-    sequences = [dicts(sequence, "canvases") for sequence in dicts(manifest, "sequences")] or [dicts(manifest, "items")]
-    first = set(map(_id, sequences[0]))
-    others = {_id(canvas): canvas for sequence in sequences[1:] for canvas in sequence if _id(canvas) not in first}
+    # Further sequences show the same leaves again, in another order or cut otherwise.
+    canvases = next(
+        (dicts(sequence, "canvases") for sequence in dicts(manifest, "sequences")), dicts(manifest, "items")
+    )
     own_id = address_of(manifest, base) or base or f"urn:manifest:{source.name}"
     common, entries, seen = _fields(manifest, base, own_id), [], Counter[str]()
-    for position, canvas in enumerate([*sequences[0], *others.values()], 1):
+    for position, canvas in enumerate(canvases, 1):
         width, height = positive(canvas.get("width")), positive(canvas.get("height"))
         size = (width, height) if min(width, height) >= SMALLEST_CANVAS else None
-        if images := tuple(_images(canvas, base, width, height))[:MOST_IMAGES]:
+        images = tuple(_images(canvas, base, width, height))[:MOST_IMAGES]
+        # What is laid over a picture of the whole page, such as an ultraviolet detail, would hide its writing.
+        if images := next(((image,) for image in images if image.share == WHOLE), images):
             id, label = _canvas_id(canvas, base) or f"{own_id}#canvas-{position}", title_of(canvas)
             seen[id] += 1
             details = Details(page_file_name(position, label), images, size, own_id, reach)
@@ -157,7 +161,10 @@ def _described(node: Node) -> dict[str, str]:
 
 
 def _link(node: Node, base: str) -> dict[str, str]:
-    pages = [*as_list(node.get("homepage")), *as_list(node.get("related"))]
+    """Version 2 has no homepage, so many libraries give it as a labelled value."""
+    values = (str(each.get("value")) for each in dicts(node, "metadata") if LINK.fullmatch(_text(each.get("label"))))
+    stated = [link[0] for value in values if (link := re.search(r"""https?://[^\s"'<>\\]+""", html.unescape(value)))]
+    pages = [*as_list(node.get("homepage")), *stated, *as_list(node.get("related"))]
     return fields_from(("link", link) for link in list(filter(None, (address_of(page, base) for page in pages)))[:1])
 
 

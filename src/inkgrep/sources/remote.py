@@ -58,7 +58,7 @@ class Details:
 class Remote(str):
     """A canvas's id or another address. It is text, and has a `name` as a path has.
 
-    Two manifests may use one id for different pages, so `scope` tells those apart.
+    Two manifests may use one id for different pages, so `scope` tells those apart. Without one, it equals both.
     """
 
     scope: str
@@ -71,7 +71,8 @@ class Remote(str):
         return remote
 
     def __eq__(self, other: object) -> bool:
-        return str.__eq__(self, other) is True and self.scope == getattr(other, "scope", self.scope)
+        scopes = {self.scope, getattr(other, "scope", "")} - {""}
+        return str.__eq__(self, other) is True and len(scopes) < 2
 
     def __ne__(self, other: object) -> bool:
         return not self == other
@@ -102,7 +103,8 @@ class Remote(str):
     @cached_property
     def digest(self) -> str:
         """It stands in for a content hash, since a server may encode the same picture differently each time."""
-        return hashlib.sha256(json.dumps([self.details.images, self.details.size]).encode()).hexdigest()
+        images = [(image.service or image.url, image.share) for image in self.details.images]
+        return hashlib.sha256(json.dumps([images, self.details.size]).encode()).hexdigest()
 
 
 def web_address(text: str) -> str | None:

@@ -74,7 +74,8 @@ def _holders_of_pages(database: Database, locator: Locator, select: str) -> dict
         outer = _name(locator, (root or source) if is_remote(location) else location)
         folders = [] if web_address(outer) else list(_beginnings(outer))[:-1]
         lists = [outer] * is_remote(location) + ([_name(locator, source)] if source else [])
-        holders[page] = [*folders, *lists, _name(locator, location)]
+        own = _name(locator, location)
+        holders[page] = [*folders, *lists, *([own] if web_address(own) or not is_remote(location) else [])]
     return holders
 
 
