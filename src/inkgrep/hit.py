@@ -2,11 +2,11 @@
 
 import io
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from inkgrep.recognition.row import Row
 from inkgrep.recognition.transcript import Box
+from inkgrep.sources.access import Source
 from inkgrep.store.metadata import citation
 from inkgrep.store.pages import PageRecord
 
@@ -21,8 +21,8 @@ class Hit:
     """Boxes are (x, y, width, height), in pixels of the page as an image viewer shows it."""
 
     query: str
-    page: Path
-    """The scan."""
+    page: Source
+    """The scan's path, or for IIIF the canvas's id."""
     page_number: int
     """Within the scan, from 1."""
     page_size: tuple[int, int]

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from inkgrep.lines.line import Line
@@ -10,6 +9,7 @@ from inkgrep.lines.order import quarter_turns
 from inkgrep.recognition.page_arrays import PageArrays
 from inkgrep.recognition.row import Row
 from inkgrep.recognition.transcript import Box, Word
+from inkgrep.sources.access import Source
 from inkgrep.sources.fingerprints import State
 from inkgrep.store.metadata import citation, fields_of
 from inkgrep.store.pages import PageRecord
@@ -43,8 +43,8 @@ class Page:
         self.record, self._snapshot = record, snapshot
 
     @property
-    def path(self) -> Path:
-        """The scan."""
+    def path(self) -> Source:
+        """The scan's path, or for IIIF the canvas's id."""
         return self.record.path
 
     @property

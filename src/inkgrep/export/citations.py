@@ -4,19 +4,19 @@ import io
 import zipfile
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from pathlib import Path
 
 from inkgrep.errors import ScanError
 from inkgrep.export.sheet import contact_sheet
 from inkgrep.export.table import Record, lines_of
 from inkgrep.hit import Hit
 from inkgrep.search.query.quoting import with_paths_shown
+from inkgrep.sources.access import Source
 from inkgrep.store.notes import Note
 
 HEADER = "crop page page_number text context note query x y width height score continued detached citation"
 
 
-def saved_as_zip(saved: Sequence[tuple[Note, Hit | None]], name: Callable[[Path], str]) -> bytes:
+def saved_as_zip(saved: Sequence[tuple[Note, Hit | None]], name: Callable[[Source], str]) -> bytes:
     """`name` says how a scan is cited. A detached note has no hit, and is only in the spreadsheet."""
     records = []
     with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import shapely
@@ -12,6 +11,7 @@ from inkgrep.lines.outlines import OutlinedLine
 from inkgrep.lines.polygons import corners, grown, merged, overlap
 from inkgrep.numeric.arrays import Points
 from inkgrep.recognition.transcript import Word
+from inkgrep.sources.access import Source
 
 # In letter widths: a line that starts further below the last one than this starts a new region.
 REGION_GAP = 9.0
@@ -57,7 +57,7 @@ class Region:
 class PageLines:
     """All in reading order."""
 
-    scan: Path
+    scan: Source
     number: int
     size: tuple[int, int]
     regions: tuple[Region, ...]

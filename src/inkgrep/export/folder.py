@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from inkgrep.sources.access import Source
 from inkgrep.system.saving import OwnFiles
 
 _KIND = "inkgrep's export of this scan"
@@ -35,7 +36,7 @@ class ExportFolder:
         folder.mkdir(parents=True, exist_ok=True)
         self._folder, self._own = folder, OwnFiles()
 
-    def write(self, files: Mapping[Path, Path], scan: Path) -> list[Path]:
+    def write(self, files: Mapping[Path, Path], scan: Source) -> list[Path]:
         """Copy each file to its name in the folder. They refer to one another, so if one is refused, all are."""
         copies = {self._folder / name: file for name, file in files.items()}
         for path in copies:

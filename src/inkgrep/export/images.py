@@ -12,6 +12,7 @@ from inkgrep.export.markup import legal
 from inkgrep.scans.images import ImageScan, open_image
 from inkgrep.scans.scan import Scan
 from inkgrep.scans.sidecars import page_stem
+from inkgrep.sources.access import is_local_file, open_source
 
 # Pillow's names for what transcription tools open. MPO is a camera's JPEG with a preview in it.
 COMMON_FORMATS = frozenset({"JPEG", "MPO", "PNG", "TIFF", "JPEG2000", "WEBP", "BMP", "GIF"})
@@ -30,9 +31,10 @@ class PageImage:
 
 def page_image(scan: Scan, page: PageLines, out: Path, name: Path) -> PageImage:
     """`name` is the scan's own among the exports in the folder `out`."""
-    reference = _path_from((out / name).parent, page.scan)
-    if legal(reference) == reference and _is_plain_image(scan, page):
-        return PageImage(reference)
+    if is_local_file(page.scan) and _is_plain_image(scan, page):
+        reference = _path_from((out / name).parent, Path(page.scan))
+        if legal(reference) == reference:
+            return PageImage(reference)
     picture = scan.picture(page.number, size=page.size)
     is_bilevel = picture.getcolors(2) is not None
     suffix, format = ("png", "PNG") if is_bilevel or max(page.size) > LONGEST_JPEG_SIDE else ("jpg", "JPEG")
@@ -46,7 +48,7 @@ def _is_plain_image(scan: Scan, page: PageLines) -> bool:
     """Whether the file is one image whose stored pixels are the page's. Many tools ignore EXIF orientation."""
     if not isinstance(scan, ImageScan) or len(scan) > 1:
         return False
-    with page.scan.open("rb") as file, open_image(file) as image:
+    with open_source(page.scan) as file, open_image(file) as image:
         is_upright = image.getexif().get(Tag.Orientation, 1) <= 1
         return image.format in COMMON_FORMATS and image.size == page.size and is_upright
 

@@ -25,6 +25,7 @@ from inkgrep.recognition.transcript import Word
 from inkgrep.scans.pages import open_scan, read_grey
 from inkgrep.scans.scan import ChangedError, Scan, Size
 from inkgrep.scans.sidecars import page_stem
+from inkgrep.sources.access import Source
 from inkgrep.sources.fingerprints import recent_hash
 
 XmlFormat: TypeAlias = Literal["page", "alto"]
@@ -45,7 +46,7 @@ def find_lines(
     return _lines_of(Pyramid.of_scan(grey), Path(scan), page_number, layout or Learned(), main_text)
 
 
-def _lines_of(page: Pyramid, scan: Path, number: int, layout: Layout, main_text: bool) -> PageLines:
+def _lines_of(page: Pyramid, scan: Source, number: int, layout: Layout, main_text: bool) -> PageLines:
     recogniser = recogniser_of(Model())
     lines = layout.lines(page, scan, number, recogniser.detector)
     if isinstance(layout, Learned):
@@ -67,7 +68,7 @@ class Files:
 
 @dataclass(frozen=True)
 class LinesJob:
-    scan: Path
+    scan: Source
     out: Path
     name: Path
     format: XmlFormat
@@ -102,7 +103,7 @@ class ReadPage:
 
 @dataclass(frozen=True)
 class ReadingJob:
-    scan: Path
+    scan: Source
     out: Path
     name: Path
     format: ScanFormat

@@ -3,7 +3,6 @@
 import io
 from collections.abc import Iterable, Mapping
 from contextlib import closing
-from pathlib import Path
 
 import pikepdf
 import pypdfium2
@@ -14,6 +13,7 @@ from inkgrep.errors import ScanError
 from inkgrep.export.existing_text import missing_words
 from inkgrep.export.text_layer import Lines, TextLayer
 from inkgrep.scans.scan import Size
+from inkgrep.sources.access import Source, open_source
 
 # Scans' own resolution tags are often wrong, so each page's longer side is that of A4.
 LONGER_SIDE = 842
@@ -23,9 +23,14 @@ QUALITY = 88
 SHORTEST_SIDE = 3
 
 
-def overlaid_pdf(path: Path, sizes: Mapping[int, Size], words: Mapping[int, Lines], right_to_left: bool) -> bytes:
+def overlaid_pdf(path: Source, sizes: Mapping[int, Size], words: Mapping[int, Lines], right_to_left: bool) -> bytes:
     """The PDF with text added and nothing taken away. `sizes` has the pixels at which each page was read."""
-    with path.open("rb") as file, pikepdf.open(file) as pdf, closing(pypdfium2.PdfDocument(path)) as rendered:
+    with (
+        open_source(path) as file,
+        open_source(path) as again,
+        pikepdf.open(file) as pdf,
+        closing(pypdfium2.PdfDocument(again)) as rendered,
+    ):
         if len(pdf.pages) != len(rendered):
             raise ScanError("the PDF's list of pages is damaged: save a copy from a viewer, and index that")
         layer = TextLayer(pdf, words.values(), right_to_left)

@@ -15,6 +15,7 @@ from inkgrep.export.folder import ExportFolder, distinct_names
 from inkgrep.export.pages import Files, Format, LinesJob, ReadingJob, ReadPage, XmlFormat, make_files
 from inkgrep.lines.layouts import Layout, Learned
 from inkgrep.page import Page
+from inkgrep.sources.access import Source
 from inkgrep.sources.folders import BOOK_SUFFIXES
 from inkgrep.store.documents import page_counts
 from inkgrep.store.pages import PageRecord
@@ -31,7 +32,7 @@ MOST_SHARES = 8
 @dataclass
 class Exported:
     written: list[Path] = field(default_factory=list)
-    skipped: dict[Path, str] = field(default_factory=dict)
+    skipped: dict[Source, str] = field(default_factory=dict)
     """Each scan that was not exported, or not whole, with the cause."""
     notices: list[str] = field(default_factory=list)
     """Sentences that say which pages a filter could not judge."""
@@ -74,7 +75,10 @@ def export_readings(
     pages = [Page(record, snapshot) for record in chosen]
     files = {path: list(own) for path, own in groupby(pages, lambda page: page.path)}
     # Among all the index's scans, so that an export's name does not depend on which others are chosen.
-    names = distinct_names(list(dict.fromkeys(record.path for record in snapshot.pages())))
+    shown = {record.path: record.name for record in snapshot.pages()}
+    # Every manifest numbers its pages from 1, so each has a folder.
+    names: dict[Source, Path] = {scan: Path(name) for scan, name in shown.items()}
+    names.update(distinct_names([scan for scan in shown if isinstance(scan, Path)]).items())
     counts = page_counts(snapshot.catalogue)
     parts = [part for own in files.values() for share in _shares(format in ("page", "alto")) if (part := own[share])]
 

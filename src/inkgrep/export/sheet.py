@@ -7,11 +7,11 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from html import escape
-from pathlib import Path
 
 from inkgrep.errors import ScanError
 from inkgrep.hit import Hit
 from inkgrep.search.query.quoting import with_paths_shown
+from inkgrep.sources.access import Source
 from inkgrep.sources.names import as_text, common_folder, shown_name
 
 MARK = '<meta name="generator" content="inkgrep">'
@@ -34,7 +34,7 @@ def contact_sheet(
     title: str,
     hits: Sequence[Hit],
     remarks: Sequence[str] = (),
-    name: Callable[[Path], str] | None = None,
+    name: Callable[[Source], str] | None = None,
     footer: str = "",
     nil: Sequence[str] = (),
     failed: Sequence[str] = (),
@@ -64,11 +64,11 @@ def _without_paths(query: str) -> str:
     return with_paths_shown(query, lambda path: path.name)
 
 
-def figures(hits: Sequence[Hit], remarks: Sequence[str] = (), name: Callable[[Path], str] | None = None) -> str:
+def figures(hits: Sequence[Hit], remarks: Sequence[str] = (), name: Callable[[Source], str] | None = None) -> str:
     """The hits in their own order, each with its remark if there are any."""
     name = name or partial(shown_name, root=common_folder(hit.page for hit in hits))
     # Cut page by page, so that a scan with no preview yet is decoded once.
-    ordered = sorted(hits, key=lambda hit: (hit.page, hit.page_number))
+    ordered = sorted(hits, key=lambda hit: (str(hit.page), hit.page_number))
     with ThreadPoolExecutor(os.cpu_count()) as threads:
         pictures = dict(zip(ordered, threads.map(_picture, ordered), strict=True))
     notes = remarks or [""] * len(hits)

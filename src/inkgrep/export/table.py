@@ -3,10 +3,10 @@
 import csv
 import io
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import NamedTuple, TextIO
 
 from inkgrep.hit import Hit
+from inkgrep.sources.access import Source
 
 HEADER = "query page page_number score text context x y width height match_x match_y match_width match_height"
 MARK = HEADER.replace(" ", ",") + "\r\n"
@@ -32,7 +32,7 @@ def write_row(file: TextIO, cells: Iterable[object]) -> None:
 
 
 def csv_lines(
-    hits: Iterable[Hit], name: Callable[[Path], str] = str, extra: Mapping[str, Callable[[Hit], object]] | None = None
+    hits: Iterable[Hit], name: Callable[[Source], str] = str, extra: Mapping[str, Callable[[Hit], object]] | None = None
 ) -> Iterator[str]:
     """The header, and a line for each hit. `extra` gives further columns."""
 
@@ -66,7 +66,7 @@ def _line(cells: Iterable[object]) -> str:
 
 
 def spreadsheet(
-    hits: Iterable[Hit], name: Callable[[Path], str] = str, extra: Mapping[str, Callable[[Hit], object]] | None = None
+    hits: Iterable[Hit], name: Callable[[Source], str] = str, extra: Mapping[str, Callable[[Hit], object]] | None = None
 ) -> bytes:
     """A whole file. Without its byte order mark, Excel would garble accents."""
     return "".join(csv_lines(hits, name, extra)).encode("utf-8-sig", "backslashreplace")

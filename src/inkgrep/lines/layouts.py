@@ -2,10 +2,10 @@
 
 import hashlib
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from inkgrep.scans.sidecars import described_pages, truth_files
+from inkgrep.sources.access import Source
 from inkgrep.sources.fingerprints import content_hash
 
 if TYPE_CHECKING:
@@ -15,10 +15,10 @@ if TYPE_CHECKING:
 
 
 class Layout(Protocol):
-    def fingerprint(self, scan: Path) -> str:
+    def fingerprint(self, scan: Source) -> str:
         """A page that was read under another fingerprint is read again."""
 
-    def lines(self, page: "Pyramid", scan: Path, number: int, detector: "LineDetector") -> list["Line"]:
+    def lines(self, page: "Pyramid", scan: Source, number: int, detector: "LineDetector") -> list["Line"]:
         """The lines of page `number` of `scan`, in reading order."""
 
 
@@ -26,10 +26,10 @@ class Layout(Protocol):
 class Learned:
     """The model's own line detector."""
 
-    def fingerprint(self, scan: Path) -> str:
+    def fingerprint(self, scan: Source) -> str:
         return "learned"
 
-    def lines(self, page: "Pyramid", scan: Path, number: int, detector: "LineDetector") -> list["Line"]:
+    def lines(self, page: "Pyramid", scan: Source, number: int, detector: "LineDetector") -> list["Line"]:
         return detector.find(page)
 
 
@@ -37,10 +37,10 @@ class Learned:
 class OneWord:
     """Each picture is a word that someone has already cut out."""
 
-    def fingerprint(self, scan: Path) -> str:
+    def fingerprint(self, scan: Source) -> str:
         return "word"
 
-    def lines(self, page: "Pyramid", scan: Path, number: int, detector: "LineDetector") -> list["Line"]:
+    def lines(self, page: "Pyramid", scan: Source, number: int, detector: "LineDetector") -> list["Line"]:
         return [detector.find_one(page)]
 
 
@@ -57,7 +57,7 @@ class Marked:
     with_text: bool = False
     """Whether their transcriptions are searched and shown, too."""
 
-    def fingerprint(self, scan: Path) -> str:
+    def fingerprint(self, scan: Source) -> str:
         # A page's number is stated only where pages before it have no file.
         hashes = [
             f"{number}:" * (number != place) + content_hash(files[0])
@@ -68,7 +68,7 @@ class Marked:
             f"{kind} {hashlib.sha256(''.join(hashes).encode()).hexdigest()}" if hashes else Learned().fingerprint(scan)
         )
 
-    def lines(self, page: "Pyramid", scan: Path, number: int, detector: "LineDetector") -> list["Line"]:
+    def lines(self, page: "Pyramid", scan: Source, number: int, detector: "LineDetector") -> list["Line"]:
         from inkgrep.lines.tracing import trace_lines
         from inkgrep.scans.truth import read_truth
 
@@ -89,10 +89,10 @@ class Unsupervised:
     for_reading: bool = True
     """Whether the detector then measures the writing's size, as the encoder needs. It moves no line."""
 
-    def fingerprint(self, scan: Path) -> str:
+    def fingerprint(self, scan: Source) -> str:
         return "unsupervised"
 
-    def lines(self, page: "Pyramid", scan: Path, number: int, detector: "LineDetector") -> list["Line"]:
+    def lines(self, page: "Pyramid", scan: Source, number: int, detector: "LineDetector") -> list["Line"]:
         from inkgrep.lines.order import in_reading_order
         from inkgrep.lines.unsupervised import segment
 
