@@ -69,3 +69,11 @@ def test_only_an_upload_is_handed_back(index):
     name = client.post("/api/uploads", content=file.getvalue()).json()["query"].removeprefix("like:")
     assert Image.open(io.BytesIO(client.get(f"/api/uploads/{name}").content)).size == (90, 40)
     assert client.get("/api/uploads/letter.jpg").status_code == 404
+
+
+def test_the_assistant_gives_a_corrected_word_whole(client):
+    hit = first_hit(client, "harbour")
+    client.post("/api/notes", json={**hit, "kind": "corrected", "text": "harbourers"})
+    example = f"like:{hit['page_key']}@{','.join(map(str, hit['box']))}"
+    assert client.get("/api/assistant", params={"q": example}).json()["readings"][0]["text"] == "harbourers"
+    assert first_hit(client, example)["text"] == "harbourers"

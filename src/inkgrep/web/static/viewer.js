@@ -145,7 +145,7 @@ function showMarks(reveal) {
   ]);
   text.mark(chosen, found.filter((hit) => hitClass(hit) !== "rejected").flatMap(partsOf), { reveal });
   hitBar.show(chosen, page);
-  return chosen.isWholeLine ? boxesAround(page, chosen.line) : boxes;
+  return chosen.isWholeLine ? boxesAround(page, chosen.line) : [...boxes, ...(chosen.hit?.partners ?? [])];
 }
 
 // The page's hits for the assistant while it is open, and otherwise for the search. If that fails, the page still shows.
