@@ -90,7 +90,9 @@ def test_parts_are_marked_turned_and_stacked(quick, tmp_path, reads):
     assert marked == [[y, x] for y in range(5) for x in ((0, 1) if y < 3 else (4, 5))]
 
 
-@pytest.mark.parametrize("damage", [lambda data: b"", lambda data: data[:300], lambda data: bytes(len(data))])
+@pytest.mark.parametrize(
+    "damage", [lambda data: b"", lambda data: data[:300], lambda data: bytes(len(data)), lambda data: data[::-1]]
+)
 def test_a_damaged_preview_is_made_again(damage, page, reads):
     page.preview.store(ramps())
     (file,) = CACHE.folder.iterdir()

@@ -33,6 +33,8 @@ QUALITY = 80
 # Part of each key, so that other versions of inkgrep that share the cache never misread a file.
 FORMAT = 1
 _TABLE_ROW = struct.Struct("<II")
+# In bytes: its pixels uncompressed. A table that states more is damaged.
+_LONGEST_TILE = 3 * TILE_WIDTH * TILE_HEIGHT
 
 
 def discard_previews(hashes: Iterable[str]) -> None:
@@ -95,12 +97,13 @@ class Preview:
             return None
         left, top, right, bottom = bounds
         piece, count = None, math.ceil(self.size[0] / TILE_WIDTH) * math.ceil(self.size[1] / TILE_HEIGHT)
-        with suppress(OSError, struct.error, SyntaxError), path.open("rb") as file:
+        with suppress(OSError, struct.error), path.open("rb") as file:
             table = struct.unpack(f"<{2 * count}I", file.read(count * _TABLE_ROW.size))
             ends, checksums = (0, *table[::2]), table[1::2]
             for number, (x, y, _, _) in self._tiles(bounds):
                 file.seek(count * _TABLE_ROW.size + ends[number])
-                if zlib.crc32(data := file.read(max(ends[number + 1] - ends[number], 0))) != checksums[number]:
+                length = ends[number + 1] - ends[number]
+                if not 0 < length < _LONGEST_TILE or zlib.crc32(data := file.read(length)) != checksums[number]:
                     return None
                 tile = JpegImageFile(io.BytesIO(data))
                 piece = piece or Image.new(tile.mode, (right - left, bottom - top))
