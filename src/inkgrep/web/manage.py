@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Body, HTTPException
 from fastapi.responses import FileResponse
 
-from inkgrep.errors import ScanError
+from inkgrep.errors import ScanError, StoreError
 from inkgrep.export.pages import Format
 from inkgrep.index import Index
 from inkgrep.overview import Overview
@@ -31,7 +31,7 @@ Number = Annotated[int, Body(embed=True, ge=0)]
 
 def _collection(state: AppState, name: str) -> Served:
     if not (found := state.pages.collections.get(name)):
-        raise HTTPException(404, "that collection is no longer in the index")
+        raise StoreError(f"{name} is no longer in the index")
     return found
 
 
@@ -47,7 +47,8 @@ def _index(state: AppState, number: int) -> Index:
 
 def _task_json(task: Task) -> dict[str, Any]:
     download = task.file and f"api/exports/{task.id}"
-    message = as_text(task.message[:1].upper() + task.message[1:])
+    message = "stopping…" if task.stopping.is_set() and not task.is_over else as_text(task.message)
+    message = message[:1].upper() + message[1:]
     return task_json(task) | {"id": task.id, "phase": task.phase, "message": message, "download": download}
 
 
@@ -173,7 +174,7 @@ def remove(state: State, collection: Text, missing: Annotated[int | None, Body(g
 @router.post(f"{MANAGEMENT}/export", status_code=202)
 def export(state: State, collection: Text, format: Annotated[Format, Body()]) -> dict[str, Any]:
     own = _collection(state, collection)
-    return _task_json(work.export(state.tasks, own.index, own.name, own.pages, format))
+    return _task_json(work.export(state.tasks, own.index, own.name, lambda: _collection(state, own.name).pages, format))
 
 
 @router.post(f"{MANAGEMENT}/adapt", status_code=202)

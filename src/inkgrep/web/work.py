@@ -5,7 +5,7 @@ import subprocess
 import sys
 import time
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from threading import Thread
 
@@ -75,11 +75,13 @@ def remove(tasks: Tasks, index: Index, title: str, paths: Sequence[Path | Collec
     return tasks.start("remove", title, lambda task: f"Removed {_counted(len(index.remove(*paths)), 'file')}.")
 
 
-def export(tasks: Tasks, index: Index, name: str, pages: Sequence[Page], format: Format) -> Task:
+def export(tasks: Tasks, index: Index, name: str, pages: Callable[[], Sequence[Page]], format: Format) -> Task:
+    """`pages` is asked when the task's turn comes, since an earlier task may still be adding some."""
+
     def work(task: Task) -> str:
         folder = tasks.folder()
         try:
-            exported = index.export(out := folder / "files", format, task.checkpoint, pages)
+            exported = index.export(out := folder / "files", format, task.checkpoint, pages())
             causes = [f"{path.name}: {cause}" for path, cause in exported.skipped.items()]
             if not exported.written:
                 raise ScanError(f"nothing could be exported. {' '.join(causes[:1])}")

@@ -1,11 +1,12 @@
 // What a list of hits is worth, and what to try next.
 
+import { collection } from "./api.js";
 import { counted, h, percent } from "./dom.js";
 import { describeFilters } from "./filters.js";
 import { help } from "./help.js";
 import { filterState, link } from "./state.js";
 
-export function caveat({ searchable, is_empty, hard_pages, unread_files }) {
+function caveat({ searchable, is_empty, hard_pages, unread_files }) {
   if (is_empty) return h("p", {}, "No page passes the filters, so nothing was searched.");
   const hard = `${counted(hard_pages, "page")} ${hard_pages === 1 ? "was" : "were"} hard to read`;
   return h(
@@ -33,6 +34,7 @@ export function advice({ total, histogram, more, outside, similar, wider, is_by_
     wider.map(({ query, finds }) => offer({ q: query }, h("code", {}, query), finds)),
     !total && is_by_picture && h("p", {}, "A picture works best when it shows one word, upright and closely cut. Typing the letters that you can read, with * for the rest, may find more."),
     caveat(coverage),
+    collection.task?.kind === "index" && h("p", {}, "More pages are still being read. Their hits will appear here."),
     !total && help(),
   );
 }

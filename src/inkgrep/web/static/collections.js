@@ -125,7 +125,7 @@ function entry(own, managed) {
 
 const adapting = (indexes) => [
   h("h2", {}, "Adapt"),
-  h("p.quiet", {}, "The model can get used to the hands in these pages. It needs no transcription, and learns from your corrections too."),
+  h("p.quiet", {}, "The model can get used to the hands in these pages, with no transcription. Your corrections help."),
   indexes.map((index) =>
     h(
       "p.row",

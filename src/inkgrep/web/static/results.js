@@ -95,7 +95,7 @@ function describe(q, { query, total, missing, more, notices }) {
 
 async function show(now) {
   const search = JSON.stringify(searchState(now));
-  const question = `${collection.revision} ${search}`;
+  const question = `${collection.revision} ${collection.task?.kind} ${search}`;
   if (question === asked && !isStale) return;
   if (isStale) rankAgain();
   [asked, isStale] = [question, false];
