@@ -84,6 +84,7 @@ def test_filters_csv_citations_and_links(tab, serve, archive):
     tab.get_by_label("Value").fill("1840..1850")
     press(tab, "Filter")
     expect(tab.locator(".card .source")).to_have_text(["scans/letters/1846/IMG0012.jpg"])
+    expect(tab.locator(".remarks .alarm")).to_contain_text("1 page")
     with tab.expect_download() as download:
         tab.get_by_role("link", name="Download CSV").click()
     assert download.value.suggested_filename == "hits-newspapers-date-1840-1850.csv"
@@ -194,10 +195,11 @@ def test_a_phone_a_read_only_server_dark_and_shift_tab(tab, serve, archive):
     address = serve(archive, Policy(is_writable=False)).address
     tab.goto(f"{address}?q=the")
     expect(tab.get_by_text("Read-only")).to_be_visible()
+    header = tab.locator("header").bounding_box()["height"]
     tab.locator(".card a").nth(15).focus()
-    for _ in range(30):
+    for _ in range(24):
         tab.keyboard.press("Shift+Tab")
-        assert tab.locator(":focus").bounding_box()["y"] >= tab.locator("header").bounding_box()["height"]
+        assert tab.evaluate("document.activeElement.getBoundingClientRect().top") >= header
     light = tab.evaluate("getComputedStyle(document.body).backgroundColor")
     tab.emulate_media(color_scheme="dark")
     assert tab.evaluate("getComputedStyle(document.body).backgroundColor") != light

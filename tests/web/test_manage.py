@@ -8,6 +8,7 @@ import zipfile
 import pytest
 
 import inkgrep
+from inkgrep.web import work
 from inkgrep.web.guard import Policy
 from tests.samples import LETTER
 from tests.web.flows import TOKEN, client_of
@@ -84,3 +85,20 @@ def test_the_folder_browser(index, tmp_path):
     assert client.get("/api/manage/disk", params={"path": folder["folders"][2]["path"]}).json()["scans"] == 1
     for path in (tmp_path / "a.jpg", tmp_path / "none", "\0"):
         assert client.get("/api/manage/disk", params={"path": str(path)}).status_code == 400
+
+
+def test_adapting_passes_on_what_its_process_says_and_can_be_stopped(index, monkeypatch):
+    client = client_of(index, token=TOKEN)
+    for script, outcome in (
+        ("print('Better.')", ("done", "Better.")),
+        ("exit('inkgrep: this needs torch')", ("failed", "This needs torch")),
+    ):
+        monkeypatch.setattr(work, "ADAPT", (sys.executable, "-c", script))
+        task = finish(client, "adapt", minutes=1)
+        assert (task["phase"], task["message"]) == outcome
+    monkeypatch.setattr(work, "ADAPT", (sys.executable, "-c", "import time; time.sleep(600)"))
+    id, tasks = client.post("/api/manage/adapt", json={}).json()["id"], client.app.state.shared.tasks
+    tasks.current.begun.wait()
+    client.post("/api/manage/stop", json={"task": id})
+    assert finish(client, "unadapt")["message"].endswith("has no adaptation to undo")
+    assert tasks.recent()[1].phase == "stopped"

@@ -42,6 +42,8 @@ def serve(
     def announce(address: str) -> None:
         say(f"The reading room is at {address}  (Ctrl-C closes it)")
         say(f"To add and manage scans, open {address}?token={quote(state.owner.token)}  (keep this to yourself)")
+        if not indexes[0].exists():
+            say(f"There is no index at {indexes[0].folder} yet. It is made when scans are added.")
         if browser and sys.stderr.isatty():
             webbrowser.open(f"{address}?token={state.owner.ticket}")
 

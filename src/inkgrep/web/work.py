@@ -19,7 +19,9 @@ from inkgrep.store.collections import Collection
 from inkgrep.web.tasks import StoppedError, Task, Tasks
 
 # Seconds between looks at a child process.
-POLL = 0.5
+POLL = 0.2
+# With -P, nothing is imported from the working folder.
+ADAPT = (sys.executable, "-P", "-m", "inkgrep", "adapt")
 
 
 def _counted(count: int, noun: str) -> str:
@@ -104,8 +106,7 @@ def adapt(tasks: Tasks, index: Index, minutes: float) -> Task:
     """In a child process, which can be ended at any moment, and gives back torch's memory when it ends."""
 
     def work(task: Task) -> str:
-        options = ["--index", str(index.folder), "--minutes", str(minutes)]
-        command, pipe = [sys.executable, "-P", "-m", "inkgrep", "adapt", *options], subprocess.PIPE
+        command, pipe = [*ADAPT, "--index", str(index.folder), "--minutes", str(minutes)], subprocess.PIPE
         with subprocess.Popen(command, stdout=pipe, stderr=pipe, encoding="utf-8") as child:
 
             def listen() -> None:
@@ -122,7 +123,9 @@ def adapt(tasks: Tasks, index: Index, minutes: float) -> Task:
                 child.terminate()
                 listener.join()
             if child.returncode:
-                raise InkgrepError(task.message)
+                raise InkgrepError(
+                    task.message if child.returncode > 0 else "it was killed, perhaps for lack of memory"
+                )
             return child.stdout.read().strip() if child.stdout else ""
 
     return tasks.start("adapt", "Adapting to the hands", work)

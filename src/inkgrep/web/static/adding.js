@@ -8,23 +8,61 @@ let lastFolder;
 
 // Calls `onChoice` with the path of a folder or a file. The dialog stays open if that fails.
 export function chooseFolder(title, verb, onChoice) {
-  const [places, trail, entries, failure, count] = [h("div.places"), h("nav.trail", { "aria-label": "The way here" }), h("ul.entries"), h("div"), h("span.quiet")];
-  const choose = (path) => onChoice(path).then(() => dialog.close(), (error) => fill(failure, problem(error)));
-  const confirm = button(verb, once(() => choose(lastFolder)), { className: "primary", disabled: true });
+  const [places, trail, entries, failure, count] = [
+    h("div.places"),
+    h("nav.trail", { "aria-label": "The way here" }),
+    h("ul.entries"),
+    h("div"),
+    h("span.quiet"),
+  ];
+  const choose = (path) =>
+    onChoice(path).then(
+      () => dialog.close(),
+      (error) => fill(failure, problem(error)),
+    );
+  const confirm = button(
+    verb,
+    once(() => choose(lastFolder)),
+    { className: "primary", disabled: true },
+  );
   const cancel = button("Cancel", () => dialog.close());
   const dialog = modal("dialog.disk", title, places, trail, entries, failure, h("div.row", {}, count, cancel, confirm));
-  const way = ({ name, path }, className = "") => button(name, once(() => open(path)), { className, title: path });
+  const way = ({ name, path }, className = "") =>
+    button(
+      name,
+      once(() => open(path)),
+      { className, title: path },
+    );
 
   async function open(path) {
     try {
       const folder = await get("manage/disk", { path });
-      const file = ({ name, path }) => button(name, once(() => choose(path)), { className: "file", title: "Take only this file" });
+      const file = ({ name, path }) =>
+        button(
+          name,
+          once(() => choose(path)),
+          { className: "file", title: "Take only this file" },
+        );
       const all = [...folder.folders.map((each) => way(each, "folder")), ...folder.files.map(file)];
       lastFolder = folder.path;
-      fill(places, folder.places.map((each) => way(each)));
-      fill(trail, folder.above.map((each) => way(each)));
-      fill(entries, all.map((each) => h("li", {}, each)), folder.more && h("li.quiet", {}, "There are more. Type the path of one that is not listed."));
-      fill(count, `${folder.scans ? counted(folder.scans, "scan") : "No scans"} here`, folder.folders.length > 0 && `, and ${counted(folder.folders.length, "folder")}`);
+      fill(
+        places,
+        folder.places.map((each) => way(each)),
+      );
+      fill(
+        trail,
+        folder.above.map((each) => way(each)),
+      );
+      fill(
+        entries,
+        all.map((each) => h("li", {}, each)),
+        folder.more && h("li.quiet", {}, "There are more. Type the path of one that is not listed."),
+      );
+      fill(
+        count,
+        `${folder.scans ? counted(folder.scans, "scan") : "No scans"} here`,
+        folder.folders.length > 0 && `, and ${counted(folder.folders.length, "folder")}`,
+      );
       fill(failure);
       confirm.disabled = !folder.scans && !folder.folders.length && !folder.files.length;
       entries.scrollTop = 0;
@@ -58,13 +96,26 @@ function oneField(label, input, verb, action, ...before) {
 // For anybody but the owner, it is the way to become the owner.
 export function addingForm() {
   const input = (properties) => h("input", { required: true, autocomplete: "off", spellcheck: false, ...properties });
-  const browse = button("Choose a folder or a ZIP…", once(() => chooseFolder("Where are the scans?", "Add this folder", add)), { className: "primary" });
-  const forOwner = oneField("Or paste a IIIF address, or the path of a folder or a file", input({ placeholder: "https://archive.example/iiif/manifest.json" }), "Add", add, browse);
+  const browse = button(
+    "Choose a folder or a ZIP…",
+    once(() => chooseFolder("Where are the scans?", "Add this folder", add)),
+    { className: "primary" },
+  );
+  const forOwner = oneField(
+    "Or paste a IIIF address, or the path of a folder or a file",
+    input({ placeholder: "https://archive.example/iiif/manifest.json" }),
+    "Add",
+    add,
+    browse,
+  );
   const forOthers = oneField(
     "Only the person who started inkgrep can add or manage scans. Paste the address with the token that it printed",
     input({ type: "password" }),
     "Sign in",
     (typed) => signIn(typed.trim().replace(/.*token=/, "")).then(watch),
   );
-  return { element: h("div", {}, forOwner, forOthers), show: () => ([forOwner.hidden, forOthers.hidden] = [!collection.manages, collection.manages]) };
+  return {
+    element: h("div", {}, forOwner, forOthers),
+    show: () => ([forOwner.hidden, forOthers.hidden] = [!collection.manages, collection.manages]),
+  };
 }

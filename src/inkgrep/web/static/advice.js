@@ -32,7 +32,13 @@ export function advice({ total, histogram, more, outside, similar, wider, is_by_
     faint > 0 && !more && offer({ min: 0 }, `Show ${counted(faint, "fainter hit")}`),
     similar.map((word) => offer({ q: word }, h("code", {}, word), "is in these pages")),
     wider.map(({ query, finds }) => offer({ q: query }, h("code", {}, query), finds)),
-    !total && is_by_picture && h("p", {}, "A picture works best when it shows one word, upright and closely cut. Typing the letters that you can read, with * for the rest, may find more."),
+    !total &&
+      is_by_picture &&
+      h(
+        "p",
+        {},
+        "A picture works best when it shows one word, upright and closely cut. Typing the letters that you can read, with * for the rest, may find more.",
+      ),
     caveat(coverage),
     collection.task?.kind === "index" && h("p", {}, "More pages are still being read. Their hits will appear here."),
     !total && help(),

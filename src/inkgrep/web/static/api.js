@@ -10,7 +10,9 @@ export async function respond(address, { headers, ...options } = {}) {
   const token = localStorage.getItem(TOKEN);
   const credentials = token && { Authorization: `token ${token}` };
   const response = await fetch(address, { ...options, headers: { ...credentials, ...headers } }).catch((error) => {
-    throw error.name === "AbortError" ? error : Object.assign(new Error("inkgrep is not answering. Is it still running?"), { isOffline: true });
+    throw error.name === "AbortError"
+      ? error
+      : Object.assign(new Error("inkgrep is not answering. Is it still running?"), { isOffline: true });
   });
   if (response.ok) return response;
   const body = await response.json().catch(() => ({}));
@@ -27,7 +29,12 @@ export const address = (path, values = {}) => `api/${path}?${parameters(values)}
 export const get = (path, values, signal) => request(address(path, values), { signal });
 export const upload = (file) => request("api/uploads", { method: "POST", body: file });
 
-const withBody = (method, values, signal) => ({ method, signal, headers: { "Content-Type": "application/json" }, body: JSON.stringify(values) });
+const withBody = (method, values, signal) => ({
+  method,
+  signal,
+  headers: { "Content-Type": "application/json" },
+  body: JSON.stringify(values),
+});
 export const send = (method, path, values) => request(`api/${path}`, withBody(method, values));
 export const post = (path, values, signal) => request(`api/${path}`, withBody("POST", values, signal));
 

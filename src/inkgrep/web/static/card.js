@@ -81,8 +81,22 @@ export const strength = ({ score }) =>
   h("span.strength", { title: "The chance that this hit is right", style: { "--score": score } }, percent(score));
 
 function described({ metadata }) {
-  const text = ["title", "date", "shelfmark", "label"].map((name) => metadata[name]).filter(Boolean).join(" · ");
-  return text && h("bdi.described", { title: Object.entries(metadata).map((field) => field.join(": ")).join("\n") }, text);
+  const text = ["title", "date", "shelfmark", "label"]
+    .map((name) => metadata[name])
+    .filter(Boolean)
+    .join(" · ");
+  return (
+    text &&
+    h(
+      "bdi.described",
+      {
+        title: Object.entries(metadata)
+          .map((field) => field.join(": "))
+          .join("\n"),
+      },
+      text,
+    )
+  );
 }
 
 export function card(hit, badge, ...actions) {
@@ -90,7 +104,11 @@ export function card(hit, badge, ...actions) {
   return h(
     `li.card${hit.row_boxes.length && !hit.is_missing ? ".wide" : ""}${hit.is_missing ? ".is-missing" : ""}`,
     {},
-    h("a", { href, title: "Open the page" }, hit.is_missing ? h("span.missing", {}, "The scan is missing. This is what was read:") : handwriting(hit)),
+    h(
+      "a",
+      { href, title: "Open the page" },
+      hit.is_missing ? h("span.missing", {}, "The scan is missing. This is what was read:") : handwriting(hit),
+    ),
     h("p.reading", { dir: "auto" }, reading(hit)),
     h("div.row.origin", {}, source(hit), described(hit), doubtBadge(hit)),
     h(

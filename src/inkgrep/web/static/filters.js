@@ -5,13 +5,15 @@ import { button, fill, h } from "./dom.js";
 import { change, state } from "./state.js";
 
 // By their full names, with their numbers of pages. The server lists only those that hold scans themselves.
-const scanFolders = () => Object.entries(collection.folders).map(([path, pages]) => [[collection.root, path].filter(Boolean).join("/"), pages]);
+const scanFolders = () =>
+  Object.entries(collection.folders).map(([path, pages]) => [[collection.root, path].filter(Boolean).join("/"), pages]);
 
 // A folder's full name, also for the short one that an older link has. It is "" if there is no such folder.
 export function resolveFolder(name) {
   const paths = scanFolders().map(([path]) => `${path}/`);
   const collections = [...new Set(paths.map((path) => path.split("/")[0]))];
-  const known = (prefixes) => prefixes.map((prefix) => (prefix ? `${prefix}/${name}` : name)).filter((full) => paths.some((path) => path.startsWith(`${full}/`)));
+  const known = (prefixes) =>
+    prefixes.map((prefix) => (prefix ? `${prefix}/${name}` : name)).filter((full) => paths.some((path) => path.startsWith(`${full}/`)));
   return [[""], [collection.root], collections].map(known).find((found) => found.length === 1)?.[0] ?? "";
 }
 
@@ -21,12 +23,16 @@ function folderTree() {
   for (const [path, pages] of scanFolders()) {
     let node = top;
     for (const name of path.split("/")) {
-      if (!node.children.has(name)) node.children.set(name, { path: node.path ? `${node.path}/${name}` : name, name, pages: 0, children: new Map() });
+      if (!node.children.has(name))
+        node.children.set(name, { path: node.path ? `${node.path}/${name}` : name, name, pages: 0, children: new Map() });
       node = node.children.get(name);
       node.pages += pages;
     }
   }
-  const root = collection.root.split("/").filter(Boolean).reduce((node, name) => node.children.get(name), top);
+  const root = collection.root
+    .split("/")
+    .filter(Boolean)
+    .reduce((node, name) => node.children.get(name), top);
   return { ...root, path: "", name: "All" };
 }
 
@@ -43,7 +49,12 @@ function folders() {
     const isOpen = opened.has(path);
     const toggle = () => (opened.delete(path) || opened.add(path), draw(chosen));
     const twist = { className: "twist", name: `twist ${path}`, "aria-expanded": isOpen, "aria-label": `Folders in ${name}` };
-    const choice = { className: "choice", name: `choice ${path}`, title: path, "aria-current": path === chosen || (!path && `${collection.root}/`.startsWith(`${chosen}/`)) };
+    const choice = {
+      className: "choice",
+      name: `choice ${path}`,
+      title: path,
+      "aria-current": path === chosen || (!path && `${collection.root}/`.startsWith(`${chosen}/`)),
+    };
     return h(
       "li",
       {},
@@ -54,7 +65,12 @@ function folders() {
         button(name, () => (opened.add(path), change({ folder: path })), choice),
         h("span.count", {}, pages.toLocaleString("en")),
       ),
-      isOpen && h("ul", {}, [...children.values()].map((child) => branch(child, chosen))),
+      isOpen &&
+        h(
+          "ul",
+          {},
+          [...children.values()].map((child) => branch(child, chosen)),
+        ),
     );
   }
 
@@ -91,7 +107,10 @@ function conditions() {
   async function suggest() {
     hint();
     const known = await get("fields", { name: name.value }).catch(() => []);
-    fill(values, known.map((value) => h("option", { value })));
+    fill(
+      values,
+      known.map((value) => h("option", { value })),
+    );
   }
 
   function add(event) {
@@ -112,7 +131,10 @@ function conditions() {
       form.hidden = !collection.fields.length;
       fill(chips, where.map(chip));
       if ([...name.options].map(({ value }) => value).join() !== collection.fields.join()) {
-        fill(name, collection.fields.map((field) => h("option", { value: field, selected: field === (name.value || "date") }, field)));
+        fill(
+          name,
+          collection.fields.map((field) => h("option", { value: field, selected: field === (name.value || "date") }, field)),
+        );
       }
       hint();
     },

@@ -17,6 +17,10 @@ const EXAMPLES = [
 ];
 
 export const examples = () =>
-  h("ul.examples", {}, EXAMPLES.map(([q, what]) => h("li", {}, h("a", { href: link({ q }, {}) }, h("code", {}, q), h("span", {}, what)))));
+  h(
+    "ul.examples",
+    {},
+    EXAMPLES.map(([q, what]) => h("li", {}, h("a", { href: link({ q }, {}) }, h("code", {}, q), h("span", {}, what)))),
+  );
 
 export const help = () => h("details.help", {}, h("summary", {}, "How to ask"), examples());

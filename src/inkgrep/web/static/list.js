@@ -11,21 +11,41 @@ const STORED = "list";
 // Names in one request, so that the log fills as they are searched.
 const BATCH = 5;
 
-const text = h("textarea", { rows: 7, required: true, spellcheck: false, placeholder: "Gaillard\nmeyer~\njean NEAR dupont", value: localStorage.getItem(STORED) ?? "" });
+const text = h("textarea", {
+  rows: 7,
+  required: true,
+  spellcheck: false,
+  placeholder: "Gaillard\nmeyer~\njean NEAR dupont",
+  value: localStorage.getItem(STORED) ?? "",
+});
 text.oninput = () => localStorage.setItem(STORED, text.value);
 const narrowing = filters();
 const [summary, remarks, rows] = [h("h1", { "aria-live": "polite" }), h("div.remarks"), h("tbody")];
 const headings = ["Query", "Hits", "Best", "Searchable", "Found on"].map((name) => h("th", { scope: "col" }, name));
-const download = (label, path) => button(label, once(() => saveAs(path, searched).catch((error) => fill(remarks, problem(error)))));
+const download = (label, path) =>
+  button(
+    label,
+    once(() => saveAs(path, searched).catch((error) => fill(remarks, problem(error)))),
+  );
 const downloads = h("div.row", {}, download("Download the log", "list/log.csv"), download("Download all hits", "list/hits.csv"));
-const log = h("div.log", { hidden: true }, h("div.row.heading", {}, summary, downloads), h("div.table", {}, h("table", {}, h("thead", {}, h("tr", {}, headings)), rows)));
+const log = h(
+  "div.log",
+  { hidden: true },
+  h("div.row.heading", {}, summary, downloads),
+  h("div.table", {}, h("table", {}, h("thead", {}, h("tr", {}, headings)), rows)),
+);
 const form = h(
   "form.list",
   { onsubmit: (event) => (event.preventDefault(), run()) },
   h("label", {}, "One name or query on each line. You can paste a column from a spreadsheet.", text),
   h("button.primary", {}, "Search them all"),
 );
-const element = h("section.browse", {}, tabs("list"), h("div.results", {}, sidebar("Filters", narrowing.elements), h("section", {}, form, remarks, log)));
+const element = h(
+  "section.browse",
+  {},
+  tabs("list"),
+  h("div.results", {}, sidebar("Filters", narrowing.elements), h("section", {}, form, remarks, log)),
+);
 let asking;
 let searched;
 
@@ -33,8 +53,18 @@ function row({ query, hits, best_score, searchable, found_on, missing_pages, not
   const name = h("th", { scope: "row" }, h("a", { href: link({ q: query }, filterState()) }, query));
   if (error) return h("tr", {}, name, h("td.alarm", { colSpan: 4 }, `Not searched: ${error}`));
   const missing = missing_pages > 0 && h("span.alarm", {}, `${counted(missing_pages, "page")} missing. `);
-  const cells = [hits ? hits.toLocaleString("en") : "none", hits > 0 && percent(best_score), percent(searchable), [h("div", { title: found_on }, missing, found_on), notices && h("span.alarm", {}, notices)]];
-  return h(hits ? "tr" : "tr.nil", {}, name, cells.map((cell) => h("td", {}, cell)));
+  const cells = [
+    hits ? hits.toLocaleString("en") : "none",
+    hits > 0 && percent(best_score),
+    percent(searchable),
+    [h("div", { title: found_on }, missing, found_on), notices && h("span.alarm", {}, notices)],
+  ];
+  return h(
+    hits ? "tr" : "tr.nil",
+    {},
+    name,
+    cells.map((cell) => h("td", {}, cell)),
+  );
 }
 
 async function run() {
@@ -47,7 +77,7 @@ async function run() {
   fill(summary, "Searching…");
   [log.hidden, downloads.hidden, log.ariaBusy] = [false, true, "true"];
   try {
-    for (let total = 1; entries.length < total; ) {
+    for (let total = 1; entries.length < total;) {
       const answer = await post("list", { ...searched, offset: entries.length, limit: BATCH }, signal);
       total = answer.total;
       entries.push(...answer.entries);
@@ -56,7 +86,12 @@ async function run() {
     }
     const failed = entries.filter(({ error }) => error).length;
     const scope = describeFilters();
-    fill(summary, `${entries.filter(({ hits }) => hits).length} of ${entries.length} found`, failed > 0 && `, ${failed} not searched`, scope && h("span.quiet", {}, ` ${scope}`));
+    fill(
+      summary,
+      `${entries.filter(({ hits }) => hits).length} of ${entries.length} found`,
+      failed > 0 && `, ${failed} not searched`,
+      scope && h("span.quiet", {}, ` ${scope}`),
+    );
     downloads.hidden = false;
   } catch (error) {
     if (signal.aborted) return;

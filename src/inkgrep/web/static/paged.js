@@ -68,11 +68,13 @@ export function pagedList(list, { step, key, isSame = () => true, make, update }
       if (signal.aborted) return;
       const old = isRefresh ? entries : [];
       const known = finder(old);
-      const fresh = answers.flatMap(({ rows }) => rows).map((row) => {
-        const entry = known(row);
-        if (entry) update(entry.element, (entry.row = row));
-        return entry ?? { row, element: make(row) };
-      });
+      const fresh = answers
+        .flatMap(({ rows }) => rows)
+        .map((row) => {
+          const entry = known(row);
+          if (entry) update(entry.element, (entry.row = row));
+          return entry ?? { row, element: make(row) };
+        });
       arrange([...new Set([...old.slice(0, pinned), ...fresh])]);
       source = { fetchRows, signal, offset: fresh.length, total: answers[0].total };
       fill(end);

@@ -11,11 +11,22 @@ export function thumbnail(page) {
   const image = scanImage({ alt: "", loading: "lazy", src: picture(page, "full", "!320,320", page.turns) }, (reason) =>
     image.replaceWith(h("span.missing", { title: reason }, "No picture")),
   );
-  return h("a.thumbnail", { href: link({ page: page.key }, searchState()) }, image, source(page), page.is_missing ? h("span.badge", {}, "scan missing") : doubtBadge(page));
+  return h(
+    "a.thumbnail",
+    { href: link({ page: page.key }, searchState()) },
+    image,
+    source(page),
+    page.is_missing ? h("span.badge", {}, "scan missing") : doubtBadge(page),
+  );
 }
 
 const narrowing = filters();
-const find = h("input", { autocomplete: "off", spellcheck: false, placeholder: "Name or number", oninput: () => change({ find: find.value }, { replace: true }) });
+const find = h("input", {
+  autocomplete: "off",
+  spellcheck: false,
+  placeholder: "Name or number",
+  oninput: () => change({ find: find.value }, { replace: true }),
+});
 const onlyHard = h("input", { type: "checkbox", onchange: () => change({ hard: onlyHard.checked ? 1 : "" }) });
 const [title, remarks, grid] = [h("h1", { "aria-live": "polite" }), h("div.remarks"), h("div.thumbnails")];
 const list = pagedList(grid, { step: 36, key: (page) => JSON.stringify(page), make: thumbnail, update: () => {} });
@@ -51,11 +62,18 @@ async function load(values, isRefresh) {
     if (!answer) return;
     listed = JSON.stringify(values);
     const scope = describeFilters();
-    fill(title, answer.total ? counted(answer.total, "page") : "No pages", values.hard && ", hard to read", scope && h("span.quiet", {}, ` ${scope}`));
+    fill(
+      title,
+      answer.total ? counted(answer.total, "page") : "No pages",
+      values.hard && ", hard to read",
+      scope && h("span.quiet", {}, ` ${scope}`),
+    );
     fill(
       remarks,
       values.find && !answer.total && h("p", {}, `None has “${values.find}” in its name, or that number.`),
-      values.hard && answer.total > 0 && h("p", {}, "Searches miss many words on these, so look through them yourself. The worst come first."),
+      values.hard &&
+        answer.total > 0 &&
+        h("p", {}, "Searches miss many words on these, so look through them yourself. The worst come first."),
     );
     if (!isRefresh && element.isConnected) scrollTo(0, 0);
   } catch (error) {

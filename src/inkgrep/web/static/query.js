@@ -34,7 +34,13 @@ function offer(words) {
   const option = ({ word, count }, place) =>
     h(
       "li",
-      { id: `completion-${place}`, role: "option", "data-word": word, onpointerdown: (event) => event.preventDefault(), onclick: () => accept(word) },
+      {
+        id: `completion-${place}`,
+        role: "option",
+        "data-word": word,
+        onpointerdown: (event) => event.preventDefault(),
+        onclick: () => accept(word),
+      },
       word,
       h("span.quiet", {}, Math.round(count).toLocaleString("en")),
     );
@@ -102,5 +108,5 @@ addEventListener("keydown", (event) => {
 });
 
 export function showQuery({ q = "" } = state()) {
-  if (!typing && typed() !== q) (field.value = q), close();
+  if (!typing && typed() !== q) ((field.value = q), close());
 }

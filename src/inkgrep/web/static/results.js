@@ -26,7 +26,10 @@ const order = h(
 const narrowing = filters();
 const csv = h("a.button", { download: "" }, "Download CSV");
 const summary = h("h1", { "aria-live": "polite" });
-const sort = button("Rank again", () => ((pinned = 0), searchAgain()), { hidden: true, title: "Hits that you have passed kept their places" });
+const sort = button("Rank again", () => ((pinned = 0), searchAgain()), {
+  hidden: true,
+  title: "Hits that you have passed kept their places",
+});
 const [example, remarks, ending] = [h("div"), h("div.remarks"), h("div")];
 const cards = h("ol.cards");
 const list = pagedList(cards, {
@@ -51,7 +54,11 @@ let isStale = false;
 let pinned = 0;
 let grace;
 
-cards.addEventListener("click", ({ target }) => (pinned = Math.max(pinned, [...cards.children].findIndex((each) => each.contains(target)) + 1)), true);
+cards.addEventListener(
+  "click",
+  ({ target }) => (pinned = Math.max(pinned, [...cards.children].findIndex((each) => each.contains(target)) + 1)),
+  true,
+);
 
 function searchAgain() {
   isStale = true;
@@ -86,7 +93,8 @@ function describe(q, { query, total, missing, more, notices }) {
       h(
         "p",
         {},
-        present > 0 && `${counted(missing, "more hit")}, listed last, ${missing === 1 ? "is on a scan that is" : "are on scans that are"} missing. `,
+        present > 0 &&
+          `${counted(missing, "more hit")}, listed last, ${missing === 1 ? "is on a scan that is" : "are on scans that are"} missing. `,
         "A drive may be unplugged, or the scans moved or deleted. ",
         collection.manages && h("a", { href: "?view=collections" }, "Relocate or remove them"),
       ),

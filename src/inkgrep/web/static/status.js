@@ -21,7 +21,11 @@ function tell({ failure, skipped }) {
   if (news === told) return;
   told = news;
   const hide = button("Dismiss", () => (sessionStorage.setItem("dismissed", news), fill(trouble)));
-  const causes = h("ul", {}, files.map((pair) => h("li", {}, pair.join(": "))));
+  const causes = h(
+    "ul",
+    {},
+    files.map((pair) => h("li", {}, pair.join(": "))),
+  );
   const parts = [
     failure && h("span.alarm", {}, `The scans could not be added: ${failure}`),
     files.length > 0 && h("details", {}, h("summary", {}, `${counted(files.length, "file")} could not be read`), causes),
@@ -36,7 +40,10 @@ function show(status) {
   const isNews = hasChanged || status.manages !== collection.manages || task?.title !== collection.task?.title;
   Object.assign(collection, status);
   isOffline = false;
-  fill(working, task && [progress(task), task.kind === "index" && status.pages > 0 && h("span.quiet", {}, "You can search what is ready.")]);
+  fill(
+    working,
+    task && [progress(task), task.kind === "index" && status.pages > 0 && h("span.quiet", {}, "You can search what is ready.")],
+  );
   tell(status);
   document.querySelector("#read-only").hidden = status.writable;
   if (hasChanged) collection.revision++;

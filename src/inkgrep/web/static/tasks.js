@@ -32,7 +32,8 @@ export function taskList(start) {
     const row = rows.get(id) ?? h("li", {}, h("div"), button("Stop", once(stop)), h("a.button", { download: "" }, "Download"));
     const [text, stopper, file] = row.children;
     const outcome = h(phase === "failed" ? "span.alarm" : "span.quiet", {}, PHASES[phase] ?? message);
-    if (row.dataset.phase !== phase || phase === "running") fill(text, phase === "running" ? progress(task) : h("span", {}, title), outcome);
+    if (row.dataset.phase !== phase || phase === "running")
+      fill(text, phase === "running" ? progress(task) : h("span", {}, title), outcome);
     row.dataset.phase = phase;
     stopper.hidden = phase !== "running" && phase !== "waiting";
     Object.assign(file, { hidden: !download, href: download });

@@ -7,14 +7,35 @@ import { examples } from "./help.js";
 
 const adding = addingForm();
 const title = h("h1");
-const invitation = h("div", {}, h("p", {}, "Show inkgrep where the scans are. It reads them on this computer, and never changes them."), adding.element);
-const reading = h("p", {}, "The first pages will be ready in a moment. ", h("a", { href: "?view=collections" }, "Collections"), " shows how far it has come.");
+const invitation = h(
+  "div",
+  {},
+  h("p", {}, "Show inkgrep where the scans are. It reads them on this computer, and never changes them."),
+  adding.element,
+);
+const reading = h(
+  "p",
+  {},
+  "The first pages will be ready in a moment. ",
+  h("a", { href: "?view=collections" }, "Collections"),
+  " shows how far it has come.",
+);
 const guide = h(
   "div",
   {},
   h("p", {}, "Nobody has to transcribe them. Each hit shows the chance that it is right."),
   examples(),
-  h("p", {}, "Not sure what to look for? See the ", h("a", { href: "?view=names" }, "names"), " and ", h("a", { href: "?view=years" }, "years"), " in these pages, or search ", h("a", { href: "?view=list" }, "a whole list"), " at once."),
+  h(
+    "p",
+    {},
+    "Not sure what to look for? See the ",
+    h("a", { href: "?view=names" }, "names"),
+    " and ",
+    h("a", { href: "?view=years" }, "years"),
+    " in these pages, or search ",
+    h("a", { href: "?view=list" }, "a whole list"),
+    " at once.",
+  ),
   h(
     "p",
     {},

@@ -36,7 +36,11 @@ function entries(words, most) {
       {},
       h(
         "a",
-        { href: link({ q: word }, {}), title: `About ${counted(Math.round(count), "time")}, on ${counted(pages, "page")}`, style: { "--share": Math.sqrt(count / most) } },
+        {
+          href: link({ q: word }, {}),
+          title: `About ${counted(Math.round(count), "time")}, on ${counted(pages, "page")}`,
+          style: { "--share": Math.sqrt(count / most) },
+        },
         h("bdi", {}, word),
         h("span.quiet", {}, Math.round(count).toLocaleString("en")),
       ),
@@ -48,7 +52,10 @@ function arranged(view, sort, words) {
   const most = Math.max(...words.map(({ count }) => count));
   if (view === "years" || sort) words.sort((a, b) => a.word.localeCompare(b.word));
   if (view !== "years") return entries(words, most);
-  return [...Map.groupBy(words, ({ word }) => `${word.slice(0, 2)}00s`)].map(([century, years]) => [h("h2", {}, century), entries(years, most)]);
+  return [...Map.groupBy(words, ({ word }) => `${word.slice(0, 2)}00s`)].map(([century, years]) => [
+    h("h2", {}, century),
+    entries(years, most),
+  ]);
 }
 
 async function show({ view, prefix = "", sort = "" }) {
@@ -69,7 +76,11 @@ async function show({ view, prefix = "", sort = "" }) {
     const words = await get("words", { prefix, names: view === "names", years: view === "years", limit: MOST }, signal);
     const some = words.length === MOST ? `These are the ${MOST} commonest. ` : "";
     const caveat = `${some}The counts are estimates from the best reading. A search also finds misread words, so what is not listed may still be there.`;
-    fill(body, h("p.quiet", {}, words.length ? caveat : "None was read surely enough to list. A search may still find some."), arranged(view, sort, words));
+    fill(
+      body,
+      h("p.quiet", {}, words.length ? caveat : "None was read surely enough to list. A search may still find some."),
+      arranged(view, sort, words),
+    );
   } catch (error) {
     if (signal.aborted) return;
     asked = undefined;
