@@ -63,7 +63,7 @@ def test_half_typed_and_bad_queries_completion_and_a_slow_answer(room):
     search(room, "timber OR harb")
     expect(room.get_by_role("option", name="harbour")).to_be_visible()
     held = []
-    room.route("**/api/search?*", held.append)
+    room.route("**/api/search/best?*", held.append)
     room.keyboard.press("ArrowDown")
     room.keyboard.press("Enter")
     expect(room.get_by_role("searchbox")).to_have_value("timber OR harbour")
@@ -117,7 +117,7 @@ def test_years_and_a_pasted_list(room):
 def test_a_restart_under_an_open_tab(tab, serve, index):
     server = serve(index)
     tab.goto(f"{server.address}?q=*e*")
-    expect(tab.locator(".card")).to_have_count(20)
+    expect(tab.locator(".results[aria-busy=false] .card")).to_have_count(20)
     server.stop()
     tab.locator(".card").last.scroll_into_view_if_needed()
     expect(tab.locator("#banner")).to_contain_text("not answering")
@@ -135,7 +135,7 @@ def test_a_restart_under_an_open_tab(tab, serve, index):
 
 def test_verdicts_move_no_card_and_keep_the_focus(tab, serve, own_index):
     tab.goto(f"{serve(own_index).address}?q=the")
-    cards = tab.locator(".card")
+    cards = tab.locator(".results[aria-busy=false] .card")
     expect(cards).to_have_count(20)
     before = cards.locator(".reading").all_inner_texts()[:4]
     cards.nth(1).get_by_role("button", name="Reject").dblclick()

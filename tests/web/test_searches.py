@@ -27,6 +27,7 @@ def test_hits_on_missing_scans_come_last_and_are_marked_until_the_drive_is_back(
     answer = client.get("/api/search?q=the&order=page&limit=500").json()
     flags = [hit["is_missing"] for hit in answer["hits"]]
     assert flags == sorted(flags) == [hit["page"] == "diary.jpg" for hit in answer["hits"]]
+    assert "diary.jpg" not in client.get("/api/search/best?q=the").text
     assert 0 < answer["missing"] == sum(flags) < answer["total"]
     assert [row["scan"] == "missing" for row in rows(client.get("/api/search.csv?q=the&order=page"))] == flags
     assert client.post("/api/list", json={"list": "orchard"}).json()["entries"][0]["missing_pages"] == 1

@@ -128,6 +128,14 @@ def search(state: State, asked: Asked, page: str = "", offset: Offset = 0, limit
     }
 
 
+@router.get("/search/best")
+def best(state: State, asked: Asked, limit: Rows = 20) -> dict[str, Any]:
+    """The first screen of hits. A top-k search with a small k prunes far more than the one that counts them all."""
+    options, pages = state.options(asked.folder, asked.where), state.pages
+    hits = state.index.search(asked.q, limit=limit, min_score=max(asked.min_score, FAINTEST), **options)
+    return {"hits": [hit_json(hit, pages) for hit in hits if hit.record.file.exists()]}
+
+
 @router.get("/search.csv")
 def search_csv(state: State, asked: Asked) -> Response:
     """All the hits above the threshold, in the list's order, for a spreadsheet."""

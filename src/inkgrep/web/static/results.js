@@ -15,6 +15,8 @@ import { threshold } from "./threshold.js";
 
 // Milliseconds for which the last query's hits may stay, so that quick answers do not flicker.
 const GRACE = 400;
+// Milliseconds for which the count waits for the first crops, at most.
+const HEAD_START = 300;
 
 const slider = threshold((min) => change({ min }, { replace: true }));
 const order = h(
@@ -53,6 +55,9 @@ let isStale = false;
 // The cards down to the last one that the reader has touched keep their places when the others are ranked again.
 let pinned = 0;
 let grace;
+// The last ranking that was answered, and the number of the latest request.
+let ranked;
+let turns = 0;
 
 cards.addEventListener(
   "click",
@@ -101,21 +106,37 @@ function describe(q, { query, total, missing, more, notices }) {
   );
 }
 
+// The best hits come sooner than the count. Their crops get a head start on that too, since both need the same cores.
+async function preview(search, values) {
+  const answer = await list.load(async (offset, limit, signal) => {
+    const { hits } = await get("search/best", { ...values, limit }, signal);
+    return { rows: hits, total: hits.length };
+  });
+  if (!answer) return;
+  clearTimeout(grace);
+  fill(summary, h("span.quiet", {}, answer.total ? "Counting the hits…" : "Searching…"));
+  fill(remarks);
+  fill(ending);
+  if (element.isConnected) scrollTo(0, 0);
+  listed = search;
+  const crops = Promise.allSettled([...cards.querySelectorAll("img")].map((image) => image.decode()));
+  await Promise.race([crops, new Promise((resolve) => setTimeout(resolve, HEAD_START))]);
+}
+
 async function show(now) {
   const search = JSON.stringify(searchState(now));
   const question = `${collection.revision} ${collection.task?.kind} ${search}`;
   if (question === asked && !isStale) return;
   if (isStale) rankAgain();
   [asked, isStale] = [question, false];
-  const values = searchValues(now);
-  const isRefresh = search === listed;
+  const [values, turn, isRefresh] = [searchValues(now), ++turns, search === listed];
   order.value = now.order ?? "";
   narrowing.show(now);
   csv.href = address("search.csv", { ...values, ranking: "" });
   element.ariaBusy = "true";
   clearTimeout(grace);
   if (!isRefresh) {
-    pinned = 0;
+    [listed, pinned, sort.hidden] = [undefined, 0, true];
     fill(example, pictureOf(now.q));
     grace = setTimeout(() => clear("Searching…"), GRACE);
   }
@@ -124,19 +145,24 @@ async function show(now) {
     return { ...answer, rows: answer.hits };
   };
   try {
-    const answer = await list.load(fetchRows, { isRefresh, pinned });
+    // The server still has the hits of a ranking, and a search by picture costs the same whatever its limit.
+    const hasPreview = !isRefresh && values.ranking !== ranked && !now.order && !/like:/i.test(now.q);
+    if (hasPreview) await preview(search, values);
+    const answer = turn === turns && (await list.load(fetchRows, { isRefresh: isRefresh || hasPreview, pinned }));
     if (!answer) return;
-    listed = search;
+    [listed, ranked] = [search, values.ranking];
     sort.hidden = answer.isInOrder;
     csv.hidden = !answer.total;
     slider.show(values.min_score, answer.histogram);
     describe(now.q, answer);
     fill(ending, advice(answer));
-    if (!isRefresh && element.isConnected) scrollTo(0, 0);
+    if (!isRefresh && !hasPreview && element.isConnected) scrollTo(0, 0);
   } catch (error) {
     isStale = true;
-    // The banner tells of an unreachable server, and hits that are listed are still good.
-    if (!isRefresh || !error.isOffline) clear("", problem(error), error.isOffline ? button("Try again", searchAgain) : help());
+    const failure = [problem(error), error.isOffline ? button("Try again", searchAgain) : help()];
+    // Hits that are listed already are still good when the server cannot be reached.
+    if (error.isOffline && listed === search) fill(ending, failure);
+    else clear("", failure);
   }
   clearTimeout(grace);
   element.ariaBusy = "false";
