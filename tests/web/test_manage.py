@@ -10,7 +10,8 @@ import pytest
 import inkgrep
 from inkgrep.web import work
 from inkgrep.web.guard import Policy
-from tests.samples import LETTER
+from tests.samples import LETTER, picture
+from tests.sources.archive import jpeg, serving
 from tests.web.flows import TOKEN, client_of
 
 pytestmark = pytest.mark.usefixtures("quick_tasks")
@@ -102,3 +103,24 @@ def test_adapting_passes_on_what_its_process_says_and_can_be_stopped(index, monk
     client.post("/api/manage/stop", json={"task": id})
     assert finish(client, "unadapt")["message"].endswith("has no adaptation to undo")
     assert tasks.recent()[1].phase == "stopped"
+
+
+def test_a_zip_and_a_iiif_address_are_added_shown_and_not_taken_for_missing(tmp_path):
+    client, strip = client_of(inkgrep.Index(tmp_path / "new"), token=TOKEN), picture().crop((0, 240, 1400, 560))
+    with zipfile.ZipFile(tmp_path / "box.zip", "w") as box:
+        box.writestr("letters/a.jpg", jpeg(strip.convert("L")))
+    finish(client, "add", source=str(tmp_path / "box.zip"))
+    with serving() as site:
+        address = site.manifest("Letters", [site.canvas("a", strip.size, site.plain("a", strip), label="12r")])
+        assert finish(client, "add", source=f" {address} ")["message"] == "Read 1 page."
+    assert [(each["kind"], each["pages"]) for each in client.get("/api/collections").json()] == [
+        ("zip", 1),
+        ("iiif", 1),
+    ]
+    faults = client.get("/api/manage/faults").json()["collections"].values()
+    assert [each["faults"]["missing"]["count"] for each in faults] == [0, 0]
+    hits = client.get("/api/search/best?q=harbour").json()["hits"]
+    crops = [client.get(f"/iiif/image/{hit['page_key']}/full/!99,99/0/default.jpg") for hit in hits]
+    assert [crop.status_code for crop in crops] == [200, 200]
+    assert [page["metadata"]["label"] for page in client.get("/api/pages?find=fol. 12r").json()["pages"]] == ["12r"]
+    assert len(client.get("/api/search.csv?q=harbour").text.splitlines()) == 3

@@ -1,5 +1,6 @@
 """The serve command."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -31,6 +32,7 @@ def serve(
     import webbrowser
     from urllib.parse import quote
 
+    from inkgrep.sources.access import as_source
     from inkgrep.web.guard import Policy
     from inkgrep.web.server import run_server
     from inkgrep.web.state import AppState
@@ -47,4 +49,6 @@ def serve(
         if browser and sys.stderr.isatty():
             webbrowser.open(f"{address}?token={state.owner.ticket}")
 
-    run_server(state, sources or [], host, port, announce)
+    # Paths are made absolute, so that the files which are skipped can be named by their collections.
+    given = [each.absolute() if isinstance(each, Path) else each for each in map(as_source, sources or ())]
+    run_server(state, given, host, port, announce)

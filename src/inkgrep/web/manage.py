@@ -1,7 +1,6 @@
 """The JSON API of the Collections page. The guard lets only the owner's token reach what is below MANAGEMENT."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, HTTPException
@@ -12,7 +11,9 @@ from inkgrep.export.pages import Format
 from inkgrep.index import Index
 from inkgrep.overview import Overview
 from inkgrep.page import Page
+from inkgrep.sources.access import Source
 from inkgrep.sources.names import as_text
+from inkgrep.sources.remote import Remote, web_address
 from inkgrep.web import disk, work
 from inkgrep.web.api import task_json
 from inkgrep.web.guard import MANAGEMENT
@@ -35,7 +36,7 @@ def _collection(state: AppState, name: str) -> Served:
     return found
 
 
-def _own(served: Served, about: Overview, paths: Iterable[Path]) -> list[Path]:
+def _own(served: Served, about: Overview, paths: Iterable[Source]) -> list[Source]:
     return [path for path in paths if about.names[path].partition("/")[0] == served.collection.name]
 
 
@@ -66,7 +67,8 @@ def collections(state: State) -> list[dict[str, Any]]:
         return sum(page.searchable * page.line_count for page in pages) / (sum(page.line_count for page in pages) or 1)
 
     return [
-        {"name": name, "kind": served.collection.kind, "pages": len(served.pages)}
+        {"name": name, "kind": served.collection.kind, "is_complete": served.collection.is_complete}
+        | {"pages": len(served.pages)}
         | {"searchable": searchable(served.pages), "hard_pages": sum(page.is_hard for page in served.pages)}
         for name, served in state.pages.collections.items()
     ]
@@ -81,7 +83,7 @@ def exported(state: State, id: str) -> FileResponse:
 
 
 def _faults_json(served: Served, about: Overview) -> dict[str, Any]:
-    def files(paths: Iterable[Path], causes: Mapping[Path, str] = {}) -> dict[str, Any]:
+    def files(paths: Iterable[Source], causes: Mapping[Source, str] = {}) -> dict[str, Any]:
         own = _own(served, about, paths)
         listed = [{"name": about.names[path], "remark": as_text(causes.get(path, ""))} for path in own[:MOST_LISTED]]
         return {"count": len(own), "listed": listed}
@@ -143,13 +145,13 @@ def stop(state: State, task: Text) -> None:
 def add(state: State, source: Text) -> dict[str, Any]:
     """A folder, a file or a IIIF address. A CSV file is taken as catalogue data."""
     index = state.indexes[0]
-    if work.is_address(source.strip()):
-        return _task_json(work.add(state.tasks, index, [source.strip()]))
+    if address := web_address(source):
+        return _task_json(work.add(state.tasks, index, [Remote(address)]))
     if not source.strip() or not (path := disk.typed_path(source)).exists():
         raise ScanError(f"there is no such file or folder: {source}. An address must start with https:// or http://")
     if path.suffix.lower() == ".csv" and path.is_file():
         return _task_json(work.describe(state.tasks, index, path))
-    return _task_json(work.add(state.tasks, index, [str(path)]))
+    return _task_json(work.add(state.tasks, index, [path]))
 
 
 @router.post(f"{MANAGEMENT}/rescan", status_code=202)

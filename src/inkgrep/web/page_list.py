@@ -11,13 +11,13 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 
 from fastapi import HTTPException
 
 from inkgrep.index import Index
 from inkgrep.library import Library
 from inkgrep.page import Page
+from inkgrep.sources.access import Source
 from inkgrep.sources.names import as_text
 from inkgrep.store.collections import Collection
 
@@ -38,7 +38,7 @@ class PageList:
         self.revision, self.digest = revision, revision and hashlib.sha256(revision.encode()).hexdigest()[:16]
         self.fields = Library(indexes).fields() if indexes else {}
         self.collections: dict[str, Served] = {}
-        self._names: dict[Path, str] = {}
+        self._names: dict[Source, str] = {}
         self.pages = list(dict.fromkeys(page for index in indexes for page in self._take(index)))
         self.places = {page.key: place for place, page in enumerate(self.pages)}
         self.hard_count = sum(page.is_hard for page in self.pages)
@@ -66,7 +66,7 @@ class PageList:
     def title(self) -> str:
         return self.root.rpartition("/")[2]
 
-    def full_name(self, path: Path) -> str:
+    def full_name(self, path: Source) -> str:
         """Also of a file that has no page. It never shows the way to its collection."""
         if name := self._names.get(path):
             return name
@@ -75,7 +75,7 @@ class PageList:
                 return as_text(f"{served.name}/{str(path).removeprefix(source).replace(os.sep, '/')}")
         return as_text(path.name)
 
-    def name(self, path: Path) -> str:
+    def name(self, path: Source) -> str:
         """The short one."""
         return self.full_name(path).removeprefix(f"{self.root}/")
 

@@ -16,6 +16,7 @@ from fastapi.staticfiles import StaticFiles
 from xstatic.pkg import leaflet
 
 from inkgrep.errors import InkgrepError
+from inkgrep.sources.access import Source
 from inkgrep.sources.names import as_text
 from inkgrep.web import api, iiif, images, lists, manage, notes, searches, viewer, work
 from inkgrep.web.guard import Guard
@@ -57,7 +58,9 @@ def create_app(state: AppState) -> FastAPI:
     return app
 
 
-def run_server(state: AppState, sources: Sequence[str], host: str, port: int, announce: Callable[[str], None]) -> None:
+def run_server(
+    state: AppState, sources: Sequence[Source], host: str, port: int, announce: Callable[[str], None]
+) -> None:
     """Serve until interrupted, indexing `sources` meanwhile."""
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
@@ -67,7 +70,7 @@ def run_server(state: AppState, sources: Sequence[str], host: str, port: int, an
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     with listener, closing(state.tasks):
         if sources:
-            task = work.add(state.tasks, state.indexes[0], list(map(_located, sources)))
+            task = work.add(state.tasks, state.indexes[0], sources)
             task.begun.wait()
             if task.phase == "failed" and not task.has_reported:
                 raise InkgrepError(task.message)
@@ -79,11 +82,6 @@ def run_server(state: AppState, sources: Sequence[str], host: str, port: int, an
         announce(f"http://{'localhost' if host in ('0.0.0.0', '::') else name}:{listener.getsockname()[1]}/")
         with suppress(KeyboardInterrupt):
             uvicorn.Server(uvicorn.Config(create_app(state), log_level="warning")).run([listener])
-
-
-def _located(source: str) -> str:
-    """Absolute, so that the files which are skipped can be named by their collections."""
-    return source if work.is_address(source) else str(Path(source).expanduser().absolute())
 
 
 def _warm_up(state: AppState) -> None:

@@ -14,7 +14,9 @@ from inkgrep.export.pages import Format
 from inkgrep.index import Index
 from inkgrep.indexing.update import Summary
 from inkgrep.page import Page
+from inkgrep.sources.access import Source
 from inkgrep.sources.names import as_text
+from inkgrep.sources.remote import Remote
 from inkgrep.store.collections import Collection
 from inkgrep.web.tasks import StoppedError, Task, Tasks
 
@@ -28,17 +30,25 @@ def _counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def _name(source: str | Collection) -> str:
-    if isinstance(source, Collection):
-        return source.name
-    return as_text(source.split("/")[2].rpartition("@")[2] if is_address(source) else Path(source).resolve().name)
+def _name(source: Source | Collection) -> str:
+    if isinstance(source, Remote):
+        return source.split("/")[2].rpartition("@")[2]
+    return as_text(source.resolve().name if isinstance(source, Path) else source.name)
 
 
-def is_address(source: str) -> bool:
-    return source.lower().startswith(("http://", "https://"))
+def _outcome(summary: Summary) -> str:
+    remarks = (
+        (len(summary.skipped), "file", "{} could not be read."),
+        (summary.passed_over.total(), "file", "Passed over {} of other kinds."),
+        (len(summary.unfetched), "file", "Passed over {} with pages on the web: add each by itself to download those."),
+        (len(summary.withdrawn), "page", "Removed {} that the archive no longer lists."),
+        (len(summary.detached), "note", "The writing under {} is gone: see Saved."),
+    )
+    read = f"Read {_counted(summary.pages, 'page')}." if summary.pages else "No page needed reading."
+    return " ".join([read, *(remark.format(_counted(count, noun)) for count, noun, remark in remarks if count)])
 
 
-def add(tasks: Tasks, index: Index, sources: Sequence[str | Collection]) -> Task:
+def add(tasks: Tasks, index: Index, sources: Sequence[Source | Collection]) -> Task:
     shown = ", ".join(map(_name, sources))
 
     def work(task: Task) -> str:
@@ -53,14 +63,7 @@ def add(tasks: Tasks, index: Index, sources: Sequence[str | Collection]) -> Task
         if not summary.files and not summary.skipped:
             kinds = ", ".join(suffix for suffix, _ in summary.passed_over.most_common(3) if suffix)
             raise ScanError(f"there are no scans in {shown}" + (f", only files such as {kinds}" if kinds else ""))
-        parts = [f"Read {_counted(summary.pages, 'page')}." if summary.pages else "No page needed reading."]
-        if summary.skipped:
-            parts.append(f"{_counted(len(summary.skipped), 'file')} could not be read.")
-        if summary.passed_over:
-            parts.append(f"Passed over {_counted(summary.passed_over.total(), 'file')} of other kinds.")
-        if summary.detached:
-            parts.append(f"{_counted(len(summary.detached), 'note')} lost the writing that it was on: see Saved.")
-        return " ".join(parts)
+        return _outcome(summary)
 
     return tasks.start("index", f"Reading {shown}", work)
 
@@ -73,7 +76,7 @@ def describe(tasks: Tasks, index: Index, spreadsheet: Path) -> Task:
     return tasks.start("describe", f"Taking catalogue data from {as_text(spreadsheet.name)}", work)
 
 
-def remove(tasks: Tasks, index: Index, title: str, paths: Sequence[Path | Collection]) -> Task:
+def remove(tasks: Tasks, index: Index, title: str, paths: Sequence[Source | Collection]) -> Task:
     return tasks.start("remove", title, lambda task: f"Removed {_counted(len(index.remove(*paths)), 'file')}.")
 
 

@@ -161,7 +161,7 @@ function faults(own, found) {
 }
 
 function entry(own, managed) {
-  const { name, pages, searchable, hard_pages } = own;
+  const { name, pages, searchable, hard_pages, is_complete } = own;
   const browse = (hard) => link({ view: "pages", folder: name, hard }, {});
   return h(
     "li.collection",
@@ -174,12 +174,13 @@ function entry(own, managed) {
       pages ? `${counted(pages, "page")}. About ${percent(searchable)} of the words are searchable. ` : "No page of it has been read.",
       !managed && hard_pages > 0 && h("a", { href: browse(1) }, `${counted(hard_pages, "hard page")}.`),
     ),
+    !is_complete && !collection.task && h("p.alarm", {}, "It was not read to the end, so searches miss some of its scans."),
     managed && [
       faults(own, managed.faults),
       h(
         "div.row",
         {},
-        starter("Rescan", "rescan", { collection: own.name }, { title: "Read the scans that are new or changed" }),
+        starter(is_complete || collection.task ? "Rescan" : "Read the rest", "rescan", { collection: own.name }, { title: "Read the scans that are new or changed" }),
         pages > 0 &&
           button(
             "Export…",
