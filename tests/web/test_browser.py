@@ -137,8 +137,10 @@ def test_verdicts_move_no_card_and_keep_the_focus(tab, serve, own_index):
     tab.goto(f"{serve(own_index).address}?q=the")
     cards = tab.locator(".results[aria-busy=false] .card")
     expect(cards).to_have_count(20)
-    before = cards.locator(".reading").all_inner_texts()[:4]
+    passed = cards.locator(".reading").all_inner_texts()[:2]
     cards.nth(1).get_by_role("button", name="Reject").dblclick()
+    expect(tab.get_by_role("button", name="Rank again")).to_be_visible()
+    before = passed + cards.locator(".reading").all_inner_texts()[2:4]
     cards.nth(3).get_by_role("button", name="Confirm").dblclick()
     expect(cards.nth(3).locator(".strength")).to_have_text("100%")
     expect(cards.nth(3).get_by_role("button", name="Confirmed")).to_be_focused()

@@ -25,6 +25,9 @@ from inkgrep.web.state import AppState
 # Python takes these from Windows' registry, which often calls scripts plain text. Browsers then refuse them.
 MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html", ".svg": "image/svg+xml"}
 
+# A mistyped address fails within this time. A large IIIF collection may take minutes to list, and is not waited for.
+LISTING_SECONDS = 3
+
 
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
@@ -71,7 +74,7 @@ def run_server(
     with listener, closing(state.tasks):
         if sources:
             task = work.add(state.tasks, state.indexes[0], sources)
-            task.begun.wait()
+            task.begun.wait(None if all(isinstance(each, Path) for each in sources) else LISTING_SECONDS)
             if task.phase == "failed" and not task.has_reported:
                 raise InkgrepError(task.message)
         # One absent index opens the welcome. Any other fault ends the command here, with its message.

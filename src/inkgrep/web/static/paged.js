@@ -52,8 +52,8 @@ export function pagedList(list, { step, key, isSame = () => true, make, update }
   return {
     elements: [list, end],
     // `fetchRows(offset, limit, signal)` answers with `rows` and their `total`. In a refresh, the list keeps its length,
-    // and the first `pinned` rows their places. Returns the first answer, or nothing if a later call has overtaken this.
-    async load(fetchRows, { isRefresh = false, pinned = 0 } = {}) {
+    // and the first `pinned()` rows their places. Returns the first answer, or nothing if a later call has overtaken this.
+    async load(fetchRows, { isRefresh = false, pinned = () => 0 } = {}) {
       asking?.abort();
       const { signal } = (asking = new AbortController());
       const count = Math.max(step, isRefresh ? entries.length : 0);
@@ -75,7 +75,7 @@ export function pagedList(list, { step, key, isSame = () => true, make, update }
           if (entry) update(entry.element, (entry.row = row));
           return entry ?? { row, element: make(row) };
         });
-      arrange([...new Set([...old.slice(0, pinned), ...fresh])]);
+      arrange([...new Set([...old.slice(0, pinned()), ...fresh])]);
       source = { fetchRows, signal, offset: fresh.length, total: answers[0].total };
       fill(end);
       watch();

@@ -148,7 +148,7 @@ async function show(now) {
     // The server still has the hits of a ranking, and a search by picture costs the same whatever its limit.
     const hasPreview = !isRefresh && values.ranking !== ranked && !now.order && !/like:/i.test(now.q);
     if (hasPreview) await preview(search, values);
-    const answer = turn === turns && (await list.load(fetchRows, { isRefresh: isRefresh || hasPreview, pinned }));
+    const answer = turn === turns && (await list.load(fetchRows, { isRefresh: isRefresh || hasPreview, pinned: () => pinned }));
     if (!answer) return;
     [listed, ranked] = [search, values.ranking];
     sort.hidden = answer.isInOrder;
