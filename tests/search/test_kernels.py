@@ -17,12 +17,14 @@ from inkgrep.recognition.phoc import BY_STRING, LEAST_RATE, PhocHead, regions
 from inkgrep.recognition.posteriors import UNLISTED, best_symbols, letter_costs, pack_posteriors
 from inkgrep.recognition.transcript import Transcript
 from inkgrep.search import phoc_windows as phoc
+from inkgrep.search.batches import Batch, in_windows, merged
 from inkgrep.search.image import candidates, warping
 from inkgrep.search.matches import distinct
 from inkgrep.search.query.regex import regex_automaton
 from inkgrep.search.query.variants import variants_automaton
 from inkgrep.search.query.words import words_automaton
 from inkgrep.search.text import lookup
+from inkgrep.search.text.letters import cheapest
 from inkgrep.search.text.prefilter import Prefilter
 from inkgrep.search.text.trigrams import TrigramLattice
 from inkgrep.search.text.viterbi import best_paths
@@ -94,7 +96,7 @@ def test_every_probable_trigram_is_posted(seed):
     assert wanted <= set((lists // 2).tolist())
 
 
-AUTOMATA = [words_automaton(query, ALPHABET) for query in ("ab", "abca", "*bc", "a?b", "a*cb", "a b")] + [
+AUTOMATA = [words_automaton(query, ALPHABET) for query in ("ab", "abca", "abba", "*bc", "a?b", "a*cb", "a b")] + [
     regex_automaton("(ab|c)+a?", ALPHABET),
     variants_automaton("abc", ALPHABET, forenames()),
 ]
@@ -112,11 +114,12 @@ def test_the_prefilter_is_a_lower_bound_and_a_close_one(automaton):
     paths, least = best_paths(page, runs, automaton, ALPHABET, 5), np.full(450, np.inf)
     np.minimum.at(least, page.first_frames.searchsorted(paths["last"], "right") - 1, paths["cost"])
     found, costs = Prefilter.of(automaton).bounds(page, runs, 5)
-    bounds, starts = np.full(450, np.inf), np.arange(450)
-    bounds[found[:, 2]], starts[found[:, 2]] = costs, found[:, 1]
-    assert (bounds <= least).all() and (found[:, 0] == found[:, 1] // 3).all()
-    first_lines, last_lines = (page.first_frames.searchsorted(paths[end], "right") - 1 for end in ("first", "last"))
-    assert (starts[last_lines] <= first_lines).all()
+    bounds = np.full(450, np.inf)
+    bounds[page.first_frames.searchsorted(found[:, 2]) - 1] = costs
+    assert (bounds <= least).all()
+    batch = in_windows(Batch(page, None, 0, runs), merged(found[:, 1:]))
+    narrowed = best_paths(page, batch.runs, automaton, ALPHABET, 5, batch.windows)
+    assert cheapest(narrowed)["cost"].tolist() == cheapest(paths)["cost"].tolist()
     assert np.median(np.minimum(least, 5).reshape(-1, 3).min(1) - np.minimum(bounds, 5).reshape(-1, 3).min(1)) < 0.6
 
 

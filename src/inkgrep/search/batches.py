@@ -1,7 +1,7 @@
 """Runs of lines, and the batches in which they are shared out among threads."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -15,7 +15,7 @@ Runs: TypeAlias = Integers
 """(run, 2): the first line id and the end of some ranges of lines. Each lies within a page, and is read as one text."""
 
 # Some milliseconds of work: enough to hide the cost of a call, and little enough to share out among cores.
-LINES_A_BATCH = 1000
+LINES_A_BATCH, FRAMES_A_BATCH = 1000, 50_000
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,8 @@ class Batch:
     """Like `Runs`, but with the lines counted within `arrays`."""
     true_frames: Integers | None = None
     """If the posteriors were made up for this search, the stored frame that each of their frames stands for."""
+    windows: Integers | None = None
+    """(run, 2): if only a part of each run need be read, its first frame and its end, counted within `arrays`."""
 
     def placed(self, records: NDArray[Any]) -> NDArray[Any]:
         """`records`, with their "first" and "last" frames turned into frame ids."""
@@ -47,7 +49,7 @@ def singly(lines: Integers) -> Runs:
 
 
 def line_count(runs: Runs) -> int:
-    return int(np.diff(runs).sum())
+    return int((runs[:, 1] - runs[:, 0]).sum())
 
 
 def page_runs(shard: Shard, segments: Iterable[int]) -> Runs:
@@ -76,14 +78,36 @@ def batches_of(shard: Shard, runs: Runs, lines_a_batch: int = LINES_A_BATCH) -> 
     segments, firsts = shard.locate_lines(runs[:, 0])
     lengths = runs[:, 1] - runs[:, 0]
     own = np.column_stack([firsts, firsts + lengths])
-    # A batch starts with each segment, and whenever enough of that segment's lines have gathered.
-    before = lengths.cumsum() - lengths
-    before -= before[segments.searchsorted(segments)]
-    starts = np.flatnonzero(np.diff(segments, prepend=-1) | np.diff(before // lines_a_batch, prepend=0))
     return [
-        Batch(shard.arrays[segment], shard, segment, part)
-        for segment, part in zip(segments[starts].tolist(), np.split(own, starts[1:]), strict=False)
+        Batch(shard.arrays[segments[part.start]], shard, int(segments[part.start]), own[part])
+        for part in _parts(segments, lengths, lines_a_batch)
     ]
+
+
+def window_batches(shard: Shard, windows: Integers) -> list[Batch]:
+    """The same for ranges of frame ids, each of which lies within a page."""
+    windows = merged(windows)
+    bases = np.array([shard.first_frame_id(segment, 0) for segment in range(len(shard.arrays))])
+    segments = bases.searchsorted(windows[:, 0], "right") - 1
+    own = windows - bases[segments, None]
+    return [
+        in_windows(Batch(shard.arrays[segments[part.start]], shard, int(segments[part.start]), own[part]), own[part])
+        for part in _parts(segments, windows[:, 1] - windows[:, 0], FRAMES_A_BATCH)
+    ]
+
+
+def in_windows(batch: Batch, windows: Integers) -> Batch:
+    """With only these ranges of its frames, and the lines that hold them."""
+    runs = batch.arrays.first_frames.searchsorted(windows - [0, 1], "right") - [1, 0]
+    return replace(batch, runs=runs, windows=windows)
+
+
+def _parts(segments: Integers, sizes: Integers, size_a_batch: int) -> list[slice]:
+    """A batch starts with each segment, and whenever enough of that segment has gathered."""
+    before = sizes.cumsum() - sizes
+    before -= before[segments.searchsorted(segments)]
+    starts = np.flatnonzero(np.diff(segments, prepend=-1) | np.diff(before // size_a_batch, prepend=0)).tolist()
+    return list(map(slice, starts, [*starts[1:], len(sizes)]))
 
 
 def everything(shard: Shard) -> list[Batch]:

@@ -1,13 +1,12 @@
 """The candidate stage: which lines are worth the Viterbi search.
 
 Two lower bounds on the cost of a match narrow them down. On a large index the inverted index gives a loose one
-without reading any posteriors, and the prefilter then gives a tight one for the lines that are left. Lines come in
+without reading any posteriors, and the prefilter then gives a tight one for the lines that are left. Those come in
 rounds of rising bound, so that a top-k search can lower its budget as it goes, as MaxScore does.
 """
 
 import functools
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -15,7 +14,17 @@ from inkgrep.numeric.arrays import Floats, Integers, spans
 from inkgrep.numeric.kernels import kernel
 from inkgrep.recognition.alphabet import GAP
 from inkgrep.recognition.posteriors import Posteriors
-from inkgrep.search.batches import Batch, Runs, batches_of, joined, line_count, merged, page_runs
+from inkgrep.search.batches import (
+    Batch,
+    Runs,
+    batches_of,
+    in_windows,
+    joined,
+    line_count,
+    merged,
+    page_runs,
+    window_batches,
+)
 from inkgrep.search.query.automaton import Automaton
 from inkgrep.search.text.lanes import LANES
 from inkgrep.search.text.lookup import (
@@ -45,6 +54,8 @@ SHORTEST_PIECE = 4
 PREFILTERED_LINES_A_BATCH = 16_000
 # The first round of a top-k search has this many runs, and each further one GROWTH times as many.
 FIRST_ROUND, GROWTH = 1000, 3
+# Before it scans every line, it reads at most this share in the hope that they lower its budget and spare it the scan.
+MOST_READ_TWICE = 0.1
 # On a large index, a top-k search looks for the most legible among matches of equal cost in only so many lines.
 TIE_BREAKING_LINES = 10_000
 # The share of a match's cost, beyond one misreading at ABSENT_COST, that its deficit is taken to show at most. It is
@@ -86,9 +97,9 @@ class Candidates:
     def rounds(self, is_top_k: bool) -> Iterator[tuple[list[Batch], float]]:
         """Batches of lines, each time with the least that a match in the lines after them can cost."""
         for runs, later in self._looked_up(is_top_k):
-            runs, bounds = self._prefiltered(runs)
-            for own, following in _slices(len(runs), is_top_k):
-                batches = batches_of(self._shard, runs[own][bounds[own] <= self.budget])
+            windows, bounds = self._prefiltered(runs)
+            for own, following in _slices(len(windows), is_top_k):
+                batches = window_batches(self._shard, windows[own][bounds[own] <= self.budget])
                 self._lines_read += sum(line_count(batch.runs) for batch in batches)
                 yield batches, min([later, *bounds[following]])
 
@@ -101,7 +112,10 @@ class Candidates:
             return
         yield others, 0
         found = look_up(shard, lattice, automaton.gaps or 0, self._highest_deficit)
-        for own, _ in _slices(len(found.runs), is_top_k):
+        # A smaller round would leave most of the prefilter's lanes empty, since each segment is read apart.
+        for own, _ in _slices(len(found.runs), is_top_k, LANES * (len(shard.arrays) - 1)):
+            if own.stop > line_count(indexed) * MOST_READ_TWICE and found.deficit_of_the_rest <= self._highest_deficit:
+                break
             if len(runs := found.runs[own][found.deficits[own] <= self._highest_deficit]):
                 yield runs, 0
         if found.deficit_of_the_rest <= self._highest_deficit:
@@ -119,18 +133,18 @@ class Candidates:
         return TrigramLattice.of(self._automaton, self.budget)
 
     def narrowed(self, batches: Sequence[Batch]) -> list[Batch]:
-        """Any batches, with only the lines that the prefilter lets through."""
+        """Any batches, with only the frames that the prefilter lets through."""
         narrowed = (
-            replace(batch, runs=merged(runs))
-            for batch, (runs, _) in zip(batches, parallel_map(self._prefilter_batch, batches), strict=True)
+            in_windows(batch, merged(windows))
+            for batch, (windows, _) in zip(batches, parallel_map(self._prefilter_batch, batches), strict=True)
         )
         return [batch for batch in narrowed if len(batch.runs)]
 
-    def _prefiltered(self, runs: Runs) -> tuple[Runs, Floats]:
-        """The runs that end in a line where a match may end, and their bounds, lowest first."""
+    def _prefiltered(self, runs: Runs) -> tuple[Integers, Floats]:
+        """The windows of frame ids that may hold a match, and their bounds, lowest first."""
         batches = batches_of(self._shard, runs, PREFILTERED_LINES_A_BATCH)
         parts = parallel_map(self._prefilter_batch, batches, self._on_progress)
-        kept = joined(self._shard.line_ids(batch.segment, own) for batch, (own, _) in zip(batches, parts, strict=True))
+        kept = joined(self._shard.frame_ids(batch.segment, own) for batch, (own, _) in zip(batches, parts, strict=True))
         bounds = np.concatenate([np.empty(0), *(own for _, own in parts)])
         order = np.argsort(bounds, kind="stable")
         return kept[order], bounds[order]
@@ -140,20 +154,20 @@ class Candidates:
         return Prefilter.of(self._automaton)
 
     def _prefilter_batch(self, batch: Batch) -> tuple[Integers, Floats]:
-        """The same for one batch, with the lines counted within it."""
+        """The same for one batch, with the frames counted within it."""
         arrays, runs, gaps = batch.arrays, batch.runs, self._automaton.gaps
         if (count := line_count(runs)) < FEWEST_LINES:
-            return runs, np.zeros(len(runs))
+            return arrays.first_frames[runs], np.zeros(len(runs))
         firsts = runs[:, 0]
-        if len(runs) < LANES and gaps is not None:
+        if len(runs) < LANES and count > SHORTEST_PIECE * len(runs) and gaps is not None:
             # Each piece is read from where a match that ends in its first line can start.
             pieces, earliest = _pieces(runs, max(count // LANES, SHORTEST_PIECE))
             firsts = pieces[:, 0].copy()
             starts = _starts(arrays.posteriors, arrays.first_entries, firsts, earliest, gaps, float(self.budget))
             runs = np.column_stack([starts, pieces[:, 1]])
         found, bounds = self._prefilter.bounds(arrays, runs, self.budget)
-        is_own = found[:, 2] >= firsts[found[:, 0]]
-        return np.column_stack([found[is_own, 1], found[is_own, 2] + 1]), bounds[is_own]
+        is_own = found[:, 2] > arrays.first_frames[firsts[found[:, 0]]]
+        return found[is_own, 1:], bounds[is_own]
 
 
 def _pieces(runs: Runs, length: int) -> tuple[Runs, Integers]:
@@ -169,9 +183,9 @@ def _in_rounds(pages: Runs, is_top_k: bool) -> Iterator[tuple[Runs, float]]:
         yield pages[own], 0 if len(pages[following]) else np.inf
 
 
-def _slices(count: int, is_top_k: bool) -> Iterator[tuple[slice, slice]]:
+def _slices(count: int, is_top_k: bool, least: int = 0) -> Iterator[tuple[slice, slice]]:
     """Each round's share of `count` items, and the one item after it."""
-    start, size = 0, FIRST_ROUND if is_top_k else count
+    start, size = 0, max(FIRST_ROUND, least) if is_top_k else count
     while start < count:
         yield slice(start, start + size), slice(start + size, start + size + 1)
         start, size = start + size, size * GROWTH

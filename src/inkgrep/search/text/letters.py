@@ -42,7 +42,8 @@ def paths_in(
     """The Viterbi path of each occurrence that costs at `most`, as PATH records with frame ids."""
 
     def scan(batch: Batch) -> NDArray[Any]:
-        return batch.placed(cheapest(best_paths(batch.arrays, batch.runs, automaton, shard.alphabet, most)))
+        paths = best_paths(batch.arrays, batch.runs, automaton, shard.alphabet, most, batch.windows)
+        return batch.placed(cheapest(paths))
 
     return np.concatenate([np.empty(0, PATH), *parallel_map(scan, batches, on_progress)])
 

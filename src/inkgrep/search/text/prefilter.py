@@ -47,7 +47,8 @@ class _Program(NamedTuple):
     first_arcs: Integers
     """Where the arcs into each state start, and where the last one's end."""
     arcs: Integers
-    """(arc, 2): its source and its cost."""
+    """(arc, 2): its source and its cost. Between the letters of a double, the source is raised by the count of states,
+    which stands for its having read a blank."""
     first_inner: int
     """The first state that lies inside a match, and not in the gap before it."""
 
@@ -76,6 +77,8 @@ class Prefilter:
         states = [(row(own, True), row(own, False)) for own in weights[1:, members].tolist()]
         further, order = list(rows)[len(classes) :], np.argsort(automaton.targets, kind="stable")
         sources = np.repeat(np.arange(len(weights)), np.diff(automaton.first_arcs))
+        takes = weights < CEILING
+        is_double = takes[sources].any(axis=1) & ((takes[sources] | takes[automaton.targets]).sum(axis=1) == 1)
         program = _Program(
             len(classes),
             int(class_of[BLANK]),
@@ -83,16 +86,16 @@ class Prefilter:
             np.array([term for terms in further for term in terms], np.int64).reshape(-1, 2),
             np.column_stack([[(0, 0), *states], automaton.is_final]),
             offsets(np.bincount(automaton.targets, minlength=len(weights))),
-            np.column_stack([sources, _levels(automaton.arc_costs)])[order],
+            np.column_stack([sources + len(weights) * is_double, _levels(automaton.arc_costs)])[order],
             1 if automaton.open_start else 2,
         )
         shares = bool((weights[:, members[sizes > 1]] < CEILING).any())
         return cls(program, class_of[automaton.alphabet.letter_of], int(class_of[GAP]), shares)
 
     def bounds(self, arrays: PageArrays, runs: Integers, budget: float) -> tuple[Integers, Floats]:
-        """The lines of `runs` in which a match within `budget` may end, and for each the least that one can cost.
+        """The windows in `runs` that hold every match within `budget`, and for each the least that one can cost.
 
-        Each comes as (line, 3): its run, the first line in which such a match can start, and the line itself.
+        Each is its run, its first frame and its end. There is at most one for each line in which a match ends.
         """
         found = _bounds(
             *(arrays.posteriors, arrays.first_entries, arrays.first_frames, runs),
@@ -122,7 +125,7 @@ def _bounds(
     frames = first_frames[runs[:, 1]] - first_frames[runs[:, 0]]
     block = np.full((BLOCK * program.classes, LANES), _UNLISTED, np.uint8)
     rows = np.empty((program.classes + len(program.first_terms), LANES), np.uint8)
-    costs = np.empty((3, len(program.states), LANES), np.uint8)
+    costs = np.empty((5, len(program.states), LANES), np.uint8)
     inside, ends = np.empty((frames.max() + 2 * BLOCK, LANES), np.uint8), np.empty((BLOCK + 1, LANES), np.uint8)
     longest_first = np.argsort(-frames)
     for group in range(0, len(runs), LANES):
@@ -159,24 +162,21 @@ def _report(
     inside: Bytes,
     budget: int,
 ) -> int:
-    """Note the lines in which a lane's matches end in some `steps`. Returns the place of its `latest` in `found`."""
+    """Note the windows of the matches that end in some `steps` of a lane. Returns where its `latest` is in `found`."""
     offset = first_frames[first_line] - 1
     for step in range(*steps):
         cost: Any = np.int64(ends[step - steps[0]])
         if cost > budget:
             continue
-        if latest >= 0 and offset + step < first_frames[found[latest][2] + 1]:
-            found[latest] = (run, found[latest][1], found[latest][2], min(found[latest][3], cost))
+        line_start = first_frames[np.searchsorted(first_frames, offset + step, "right") - 1]
+        if latest >= 0 and found[latest][2] > line_start:
+            found[latest] = (run, found[latest][1], offset + step + 1, min(found[latest][3], cost))
             continue
         start = step
         while start > 1 and inside[start - 1] <= budget:
             start -= 1
-        lines = (
-            np.searchsorted(first_frames, offset + start, "right"),
-            np.searchsorted(first_frames, offset + step, "right"),
-        )
         latest = len(found)
-        found.append((run, lines[0] - 1, lines[1] - 1, cost))
+        found.append((run, offset + start, offset + step + 1, cost))
     return latest
 
 
@@ -228,9 +228,9 @@ def _fill(
 def _advance(program: _Program, block: Bytes, rows: Bytes, costs: Bytes, inside: Bytes, ends: Bytes) -> None:
     """Take every lane through a block, and clear the block.
 
-    `costs` has a row for each state three times: whatever was read last, for even and for odd frames; and if a letter
-    was. For each frame, `inside` gets the lowest cost of any match under way, and `ends` that of one that ends there.
-    The last row of `ends` gets the lowest of all.
+    `costs` has five rows for each state: after any frame and after a blank, for even frames; the same for odd ones;
+    and after its letter. For each frame, `inside` gets the lowest cost of a match under way, and `ends` that of one
+    that ends there. The last row of `ends` gets the lowest of all.
     """
     classes, blank_row, first_terms, terms, states, first_arcs, arcs, first_inner = program
     ceiling, count = broadcast(CEILING), len(states)
@@ -241,13 +241,15 @@ def _advance(program: _Program, block: Bytes, rows: Bytes, costs: Bytes, inside:
             store(block, frame * classes + row, broadcast(_UNLISTED))
         for row in range(len(first_terms) - 1):
             store(rows, classes + row, _cheapest(rows, 0, terms, first_terms[row], first_terms[row + 1]))
-        old, new, letters = count * (frame & 1), count * (~frame & 1), 2 * count
+        old, new, letters = 2 * count * (frame & 1), 2 * count * (~frame & 1), 4 * count
         blank, under_way, ending = load(rows, blank_row), ceiling, ceiling
         for state in range(1, count):
             before = _cheapest(costs, old, arcs, first_arcs[state], first_arcs[state + 1])
             entered = add(before, load(rows, states[state, 0]))
             letter = minimum(entered, add(load(costs, letters + state), load(rows, states[state, 1])))
-            either = minimum(letter, add(load(costs, old + state), blank))
+            after_blank = add(load(costs, old + state), blank)
+            either = minimum(letter, after_blank)
+            store(costs, new + count + state, after_blank)
             store(costs, letters + state, letter)
             store(costs, new + state, either)
             if state >= first_inner:

@@ -54,12 +54,17 @@ class TrigramLattice:
         ]
         pairs = [(a, b) for a, own in enumerate(arcs) if a for b in own if own[b] <= budget]
         nodes = {pair: number for number, pair in enumerate(pairs)}
-        triples = [(a, b, c) for a, b in reversed(pairs) for c in arcs[b] if arcs[a][b] + arcs[b][c] <= budget]
+        triples = [
+            (a, b, c) for a, b in reversed(pairs) for c in arcs[b] if cheapest[a] + arcs[a][b] + arcs[b][c] <= budget
+        ]
         if automaton.is_final[list(arcs[0])].any() or not 0 < len(triples) <= MOST_EDGES:
             return None
         # A spelling that costs more than a missing trigram does can never lower a bound.
         letters = [{n: cost for n, cost in own.items() if cost < ABSENT_COST} for own in letters]
-        spellings = [_spellings(*(letters[state] for state in triple)) for triple in triples]
+        spellings = [
+            _spellings(letters[a], letters[b], letters[c], budget - cheapest[a] - arcs[a][b] - arcs[b][c])
+            for a, b, c in triples
+        ]
         return cls(
             np.array([arcs[0].get(a, np.inf) + arcs[a][b] for a, b in pairs]),
             automaton.is_final[[b for _, b in pairs]],
@@ -73,13 +78,15 @@ class TrigramLattice:
         )
 
 
-def _spellings(first: dict[int, float], middle: dict[int, float], last: dict[int, float]) -> dict[int, float]:
-    """The key and the cost of each trigram that three states spell, from the costs of their letters."""
+def _spellings(
+    first: dict[int, float], middle: dict[int, float], last: dict[int, float], budget: float
+) -> dict[int, float]:
+    """The key and the cost of each trigram that three states spell within `budget`, from the costs of their letters."""
     is_double_gap = GAP in middle and (GAP in first or GAP in last)
     if is_double_gap or math.prod(map(len, (first, middle, last))) > MOST_SPELLINGS:
         return {}
     keys: dict[int, float] = {}
     for (a, x), (b, y), (c, z) in product(first.items(), middle.items(), last.items()):
-        if x + y + z < keys.get(key := trigram_key(a, b, c), ABSENT_COST):
+        if x + y + z <= budget and x + y + z < keys.get(key := trigram_key(a, b, c), ABSENT_COST):
             keys[key] = x + y + z
     return keys

@@ -116,7 +116,7 @@ class VariantMatcher(Matcher):
         return features_of(measures, *map(np.minimum, (lengths, surprisals), limits))
 
     def _scan(self, batch: Batch, budget: float) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
-        paths, traces = traced_paths(batch.arrays, batch.runs, self.automaton, budget)
+        paths, traces = traced_paths(batch.arrays, batch.runs, self.automaton, budget, batch.windows)
         # Overlapping paths all stay until they are scored: "Will" costs less than "Will.m", but is an everyday word.
         order = np.lexsort((paths["cost"], paths["last"], paths["first"]))
         kept = order[np.diff(paths["first"][order], prepend=-1) | np.diff(paths["last"][order], prepend=-1) != 0]

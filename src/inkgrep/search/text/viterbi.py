@@ -34,28 +34,64 @@ class Traces(NamedTuple):
 
 
 def best_paths(
-    arrays: PageArrays, runs: Integers, automaton: Automaton, alphabet: Alphabet, budget: float
+    arrays: PageArrays,
+    runs: Integers,
+    automaton: Automaton,
+    alphabet: Alphabet,
+    budget: float,
+    windows: Integers | None = None,
 ) -> np.ndarray:
     """A PATH record for each path that costs at most `budget`. They may overlap.
 
-    `runs`, (run, 2), are ranges of lines that are each read as one text.
+    `runs`, (run, 2), are ranges of lines that are each read as one text. With `windows`, a range of frames in each,
+    only the words that those touch are read.
     """
-    return _search(arrays, runs, automaton, alphabet, budget, False)[0]
+    return _search(arrays, runs, windows, automaton, alphabet, budget, False)[0]
 
 
-def traced_paths(arrays: PageArrays, runs: Integers, automaton: Automaton, budget: float) -> tuple[np.ndarray, Traces]:
+def traced_paths(
+    arrays: PageArrays, runs: Integers, automaton: Automaton, budget: float, windows: Integers | None = None
+) -> tuple[np.ndarray, Traces]:
     """The same paths, and what each spells."""
-    paths, letters, starts, own_costs = _search(arrays, runs, automaton, automaton.alphabet, budget, True)
+    paths, letters, starts, own_costs = _search(arrays, runs, windows, automaton, automaton.alphabet, budget, True)
     return paths, Traces(letters, starts, own_costs)
 
 
 def _search(
-    arrays: PageArrays, runs: Integers, a: Automaton, alphabet: Alphabet, budget: float, is_traced: bool
+    arrays: PageArrays,
+    runs: Integers,
+    windows: Integers | None,
+    a: Automaton,
+    alphabet: Alphabet,
+    budget: float,
+    is_traced: bool,
 ) -> tuple[np.ndarray, Integers, Integers, Floats]:
+    entries, frames = arrays.first_entries[runs], arrays.first_frames[runs]
+    if windows is not None:
+        _trim(arrays.posteriors, entries, frames, windows, alphabet.letter_of)
     return _scan(
-        *(arrays.posteriors, arrays.first_entries[runs], arrays.first_frames[runs], alphabet.letter_of),
+        *(arrays.posteriors, entries, frames, alphabet.letter_of),
         *(a.weights, a.guesses, a.first_arcs, a.targets, a.arc_costs, a.is_final, np.float32(budget), is_traced),
     )
+
+
+@kernel
+def _trim(posteriors: Posteriors, entries: Integers, frames: Integers, windows: Integers, letter_of: Integers) -> None:
+    """Shorten ranges of `entries` and `frames` to the nearest frames around `windows` that are likeliest a gap.
+
+    That changes no path: the gap that is taken to stand before each run takes the place of such a frame.
+    """
+    for run in range(len(windows)):
+        frame, follows_gap = frames[run, 0], False
+        for entry in range(entries[run, 0], entries[run, 1]):
+            if not is_first(posteriors[entry]):
+                continue
+            if follows_gap and frame <= windows[run, 0]:
+                entries[run, 0], frames[run, 0] = entry, frame
+            elif follows_gap and frame >= windows[run, 1]:
+                entries[run, 1], frames[run, 1] = entry, frame
+                break
+            frame, follows_gap = frame + 1, letter_of[symbol_of(posteriors[entry])] == GAP
 
 
 @kernel
