@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from inkgrep.errors import InkgrepError, QueryError, ScanError
 from inkgrep.export.table import write_row
+from inkgrep.sources.access import Source
 
 if TYPE_CHECKING:
     from inkgrep.hits import Hits
@@ -68,7 +68,7 @@ class LogEntry:
         """Whether the query was run and found nothing."""
         return not self.hits and not self.error
 
-    def as_record(self, name: Callable[[Path], str] = str) -> dict[str, Any]:
+    def as_record(self, name: Callable[[Source], str] = str) -> dict[str, Any]:
         """By COLUMNS. What a query with an error did not measure is None. `name` says how a scan is called."""
         places = [name(page.path) + f"#{page.number}" * (page.number > 1) for page in self.pages[:MOST_PAGES_NAMED]]
         if (others := len(self.pages) - len(places)) > 0:
@@ -109,7 +109,7 @@ def answers(index: Searchable, queries: Iterable[str], **options: Any) -> Iterat
             yield done
 
 
-def log_spreadsheet(entries: Iterable[LogEntry], name: Callable[[Path], str] = str) -> bytes:
+def log_spreadsheet(entries: Iterable[LogEntry], name: Callable[[Source], str] = str) -> bytes:
     """A whole CSV file, with the byte order mark that Excel needs."""
     write_row(file := io.StringIO(), COLUMNS)
     for entry in entries:

@@ -78,14 +78,20 @@ class Imported:
     """Those of the added notes whose writing is not in the index."""
 
 
+def _name(page: PageRecord, root: Path) -> str:
+    """Its scan's path from `root`. A page on a server has its shown name."""
+    if not isinstance(page.path, Path):
+        return page.name
+    return (page.path.relative_to(root) if page.path.is_relative_to(root) else page.path).as_posix()
+
+
 def export_notes(catalogue: Catalogue, path: Path) -> int:
     notes, landmarks = list_notes(catalogue), LandmarkSource(catalogue)
     root = common_folder(page.path for page in all_pages(catalogue) if page.path.name)
     lines: list[dict[str, Any]] = [{"type": "inkgrep-notes", "format": FORMAT}]
     for note in notes:
-        name = note.page.path.relative_to(root) if note.page.path.is_relative_to(root) else note.page.path
         lines.append(
-            {"type": "note", "kind": note.kind, "page": name.as_posix(), "page_number": note.version.number}
+            {"type": "note", "kind": note.kind, "page": _name(note.page, root), "page_number": note.version.number}
             | {
                 field: getattr(note, field)
                 for field in ("text", "remark", "query", "context", "score", "boxes", "history")
@@ -175,7 +181,11 @@ def _placed(lines: Sequence[_NoteLine], landmarks: dict[Version, str], catalogue
         notes = [_note(line, stranger) for line in own]
         if same := sorted(
             equal[version],
-            key=lambda page: (not page.is_attached, not page.path.as_posix().endswith(f"/{name}"), page.key != key),
+            key=lambda page: (
+                not page.is_attached,
+                not f"/{_name(page, Path())}".endswith(f"/{name}"),
+                page.key != key,
+            ),
         ):
             yield from (replace(note, page=same[0]) for note in notes)
             continue

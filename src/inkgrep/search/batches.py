@@ -98,7 +98,8 @@ def window_batches(shard: Shard, windows: Integers) -> list[Batch]:
 
 def in_windows(batch: Batch, windows: Integers) -> Batch:
     """With only these ranges of its frames, and the lines that hold them."""
-    runs = batch.arrays.first_frames.searchsorted(windows - [0, 1], "right") - [1, 0]
+    lines = batch.arrays.first_frames
+    runs = np.column_stack([lines.searchsorted(windows[:, 0], "right") - 1, lines.searchsorted(windows[:, 1])])
     return replace(batch, runs=runs, windows=windows)
 
 

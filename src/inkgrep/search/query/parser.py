@@ -40,6 +40,7 @@ from inkgrep.search.query.tokens import (
     pointing_at,
     tokenise,
 )
+from inkgrep.sources.remote import web_address
 
 LONGEST_QUERY, MOST_TERMS = 4000, 32
 
@@ -225,7 +226,8 @@ def _example(token: Token) -> Example:
     assert place  # It can match nothing at the end.
     if quoted is not None and place.start():
         raise pointing_at(query, token.match.start("rest"), "only #PAGE and @x,y,w,h may follow the path")
-    path, box = Path(quoted or rest[: place.start()]), None
+    name, box = quoted or rest[: place.start()], None
+    path = web_address(name) or Path(name)
     if place["box"] is not None:
         try:
             x, y, width, height = (round(float(number)) for number in place["box"].split(","))
