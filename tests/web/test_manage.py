@@ -2,6 +2,7 @@ import io
 import os
 import shutil
 import sys
+import threading
 import time
 import zipfile
 
@@ -124,3 +125,22 @@ def test_a_zip_and_a_iiif_address_are_added_shown_and_not_taken_for_missing(tmp_
     assert [crop.status_code for crop in crops] == [200, 200]
     assert [page["metadata"]["label"] for page in client.get("/api/pages?find=fol. 12r").json()["pages"]] == ["12r"]
     assert len(client.get("/api/search.csv?q=harbour").text.splitlines()) == 3
+
+
+def test_a_stopped_run_is_told_of_until_the_rest_is_read(own_index, scans):
+    client, stop = client_of(own_index, token=TOKEN), threading.Event()
+    shutil.copy(LETTER, scans / "more.jpg")
+    own_index.add(scans, stop=stop, on_progress=lambda summary: summary.files_done and stop.set())
+    for is_complete in (False, True):
+        assert only_collection(client)["is_complete"] == is_complete
+        assert bool(client.get("/api/search?q=zanzibar").json()["notices"]) != is_complete
+        finish(client, "rescan", collection="scans")
+    assert only_collection(client)["searchable"] == pytest.approx(own_index.info().searchable)
+
+
+def test_a_collection_of_which_nothing_could_be_read_is_listed(tmp_path):
+    client = client_of(inkgrep.Index(tmp_path / "new"), token=TOKEN)
+    (tmp_path / "box").mkdir()
+    (tmp_path / "box/torn.jpg").touch()
+    assert finish(client, "add", source=str(tmp_path / "box"))["message"].endswith("1 file could not be read.")
+    assert (only_collection(client)["pages"], only_collection(client)["faults"]["unreadable"]["count"]) == (0, 1)

@@ -1,11 +1,12 @@
 """The JSON API of the Collections page. The guard lets only the owner's token reach what is below MANAGEMENT."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Body, HTTPException
 from fastapi.responses import FileResponse
 
+from inkgrep.coverage import Coverage
 from inkgrep.errors import ScanError, StoreError
 from inkgrep.export.pages import Format
 from inkgrep.index import Index
@@ -14,6 +15,7 @@ from inkgrep.page import Page
 from inkgrep.sources.access import Source
 from inkgrep.sources.names import as_text
 from inkgrep.sources.remote import Remote, web_address
+from inkgrep.store.snapshot import Scope
 from inkgrep.web import disk, work
 from inkgrep.web.api import task_json
 from inkgrep.web.guard import MANAGEMENT
@@ -63,15 +65,18 @@ def _task(state: AppState, id: str) -> Task:
 def collections(state: State) -> list[dict[str, Any]]:
     """With no paths, since any reader may ask."""
 
-    def searchable(pages: Sequence[Page]) -> float:
-        return sum(page.searchable * page.line_count for page in pages) / (sum(page.line_count for page in pages) or 1)
+    def described(served: Served) -> dict[str, Any]:
+        coverage = Coverage.of([(served.index.snapshot(), Scope.of([page.record for page in served.pages]))])
+        return {
+            "name": served.name,
+            "kind": served.collection.kind,
+            "is_complete": served.collection.is_complete,
+            "pages": len(served.pages),
+            "searchable": coverage.searchable,
+            "hard_pages": coverage.hard_count,
+        }
 
-    return [
-        {"name": name, "kind": served.collection.kind, "is_complete": served.collection.is_complete}
-        | {"pages": len(served.pages)}
-        | {"searchable": searchable(served.pages), "hard_pages": sum(page.is_hard for page in served.pages)}
-        for name, served in state.pages.collections.items()
-    ]
+    return list(map(described, state.pages.collections.values()))
 
 
 @router.get("/api/exports/{id}")

@@ -9,13 +9,14 @@ import { filterState, link } from "./state.js";
 function caveat({ searchable, is_empty, hard_pages, unread_files }) {
   if (is_empty) return h("p", {}, "No page passes the filters, so nothing was searched.");
   const hard = `${counted(hard_pages, "page")} ${hard_pages === 1 ? "was" : "were"} hard to read`;
+  const unread = `${counted(unread_files, "file")} could not be read`;
   return h(
     "p",
     {},
     `About ${percent(searchable)} of the words were searchable, and `,
     hard_pages ? h("a", { href: link({ view: "pages", hard: 1 }, filterState()) }, hard) : "no page was hard to read",
     ". ",
-    unread_files > 0 && [h("a", { href: "?view=collections" }, `${counted(unread_files, "file")} could not be read`), ", or not whole."],
+    unread_files > 0 && [collection.manages ? h("a", { href: "?view=collections" }, unread) : unread, ", or not whole."],
   );
 }
 
@@ -40,7 +41,6 @@ export function advice({ total, histogram, more, outside, similar, wider, is_by_
         "A picture works best when it shows one word, upright and closely cut. Typing the letters that you can read, with * for the rest, may find more.",
       ),
     caveat(coverage),
-    collection.task?.kind === "index" && h("p", {}, "More pages are still being read. Their hits will appear here."),
     !total && help(),
   );
 }

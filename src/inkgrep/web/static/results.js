@@ -75,6 +75,7 @@ addEventListener("searchagain", () => ((pinned = 0), searchAgain()));
 function clear(heading, ...content) {
   listed = undefined;
   list.clear();
+  slider.show(state().min ?? collection.min_score, []);
   sort.hidden = csv.hidden = true;
   fill(summary, heading);
   fill(remarks);
@@ -125,7 +126,7 @@ async function preview(search, values) {
 
 async function show(now) {
   const search = JSON.stringify(searchState(now));
-  const question = `${collection.revision} ${collection.task?.kind} ${search}`;
+  const question = `${collection.revision} ${search}`;
   if (question === asked && !isStale) return;
   if (isStale) rankAgain();
   [asked, isStale] = [question, false];
