@@ -19,6 +19,7 @@ PARTS = {
     "recall": accuracy.recall,
     "text": text.text,
     "inputs": inputs.inputs,
+    "sources": inputs.sources,
     "parts": accuracy.parts,
     "pictures": accuracy.pictures,
     "methods": accuracy.methods,

@@ -7,10 +7,14 @@ import sys
 import weakref
 from collections.abc import Mapping
 from pathlib import Path
+from threading import Lock
 from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
+
+# NumPy parses a header with `ast`, which fails now and then in Python 3.11 if two threads use it at once.
+_PARSING = Lock()
 
 
 def write_arrays(file: BinaryIO, arrays: Mapping[str, NDArray[Any]]) -> None:
@@ -23,7 +27,7 @@ def write_arrays(file: BinaryIO, arrays: Mapping[str, NDArray[Any]]) -> None:
 
 
 def map_arrays(path: Path) -> dict[str, NDArray[Any]]:
-    with path.open("rb") as file:
+    with path.open("rb") as file, _PARSING:
         np.lib.format.read_magic(file)
         dtype = np.lib.format.read_array_header_1_0(file)[2]
         record = np.ndarray((), dtype, _mapped(file), file.tell())
