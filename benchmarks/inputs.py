@@ -50,7 +50,7 @@ def _decoding(folder):
 
 
 def _mean_ap(bench, index):
-    return bench.tool("score.py", "words", bench.data("washington"), "--index", index)["mAP"]
+    return bench.tool("score.py", "words", bench.data("washington"), "--index", index)["words"]["mAP"]
 
 
 def sources(bench):
@@ -66,7 +66,7 @@ def sources(bench):
         for name, source in (("files", bench.data("washington")), ("a ZIP", packed), ("IIIF", manifest)):
             with mock.patch.dict(os.environ, INKGREP_CACHE=str(Path(scratch, f"cache of {name}"))):
                 command("index", source, "--index", index := Path(scratch, name))
-            yield f"washington through {name}, `words` mAP", f"{_mean_ap(bench, index):.2f}"
+            yield f"washington through {name}, `words` mAP", f"{_mean_ap(bench, index)}"
         asked = archive.pixels
         whole = sum(picture.width * picture.height for picture in pictures.values())
         yield "the same: requests, and share of the pixels asked for", f"{len(archive.requests)}, {asked / whole:.0%}"

@@ -168,12 +168,12 @@ def test_a_failed_page_costs_only_itself_and_the_next_run_fetches_only_that(arch
 
 def test_a_canvas_is_searched_in_its_own_coordinates_and_shown_offline(archive, strip, tmp_path, index_of):
     strip.save(tmp_path / "local.png")
-    canvas = archive.canvas("a", (strip.width // 2, strip.height // 2), archive.service("a", strip), label="f. 1r")
+    canvas = archive.canvas("a", (strip.width // 2, strip.height), archive.service("a", strip), label="f. 1r")
     index = index_of(tmp_path / "local.png", url := archive.manifest("Letters", [canvas]))
     word = max(index.pages()[0].text.split(), key=len).strip(".,")
     (local,), (hit,) = (index.search(word, within=[page], limit=1) for page in index.pages())
     assert (hit.as_record()["page"], hit.page.manifest) == (canvas["id"], url)
-    assert overlap(local.box, [2 * each for each in hit.box]) > 0.8
+    assert overlap(local.box, np.multiply(hit.box, (2, 1, 2, 1))) > 0.7
     assert hit.citation == f"Letters, f. 1r. {url}"
 
     archive.mishaps[""], count = [(404, {}, b"")] * 99, len(archive.requests)

@@ -1,12 +1,11 @@
 """The unit of work: a few pages of one file, read in any process on any machine."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from typing import NoReturn
 
-import numpy as np
-
 from inkgrep.errors import ScanError
+from inkgrep.indexing.canvases import on_canvas
 from inkgrep.lines.layouts import Layout
 from inkgrep.model import Model
 from inkgrep.recognition.page_arrays import PageArrays
@@ -83,7 +82,7 @@ def _read_page(job: Job, number: int, outcome: Outcome) -> None:
     recogniser = recogniser_of(job.model)
     arrays = recogniser.read(page, job.layout.lines(page, job.path, number, recogniser.detector))
     if isinstance(job.path, Remote) and (canvas := job.path.details.size):
-        arrays = _on_canvas(arrays, canvas)
+        arrays = on_canvas(arrays, canvas)
     outcome.arrays[number] = arrays
     if job.with_previews:
         preview = Preview.of(job.hash, number, arrays.size(0), arrays.letter_width(0))
@@ -92,11 +91,3 @@ def _read_page(job: Job, number: int, outcome: Outcome) -> None:
 
 def _refuse_as_coarse() -> NoReturn:
     raise _TooCoarseError
-
-
-def _on_canvas(arrays: PageArrays, canvas: tuple[int, int]) -> PageArrays:
-    """One page's reading, from its image's pixels to the coordinates of its canvas."""
-    scale, pages, lines = np.divide(canvas, arrays.size(0)), arrays.pages.copy(), arrays.lines.copy()
-    pages["width"], pages["height"] = canvas
-    lines["size"] *= np.sqrt(scale.prod())
-    return replace(arrays, pages=pages, lines=lines, points=(arrays.points * scale).astype(arrays.points.dtype))
