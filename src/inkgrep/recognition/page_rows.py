@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from inkgrep.lines.order import axes_of_runs
 from inkgrep.numeric.arrays import Points
 from inkgrep.recognition.hyphenation import joined
 from inkgrep.recognition.page_tables import OUTSIDE, PageTables
@@ -41,7 +40,7 @@ class PageRows:
         return "\n".join(texts[k] for k in order if texts[k].strip())
 
     def _row(self, number: int) -> Row:
-        table, columns, _ = self._tables.rows[number].tolist()
+        table, columns, axes, _ = self._tables.rows[number].tolist()
         spans = np.flatnonzero(self._spans["row"] == number)
         cells, ink = [], []
         for column in range(columns):
@@ -50,9 +49,6 @@ class PageRows:
             ink += corners
         # If the decoder has read nothing in the row, its lines show where it is.
         ink = ink or [self._page.line(line).centre for line in self._spans["line"][spans]]
-        # Facing pages may each have their own skew.
-        is_own = np.append(self._tables.rows["table"] == table, False)[self._spans["row"]]
-        axes = axes_of_runs(self._page.runs[self._spans["line"][is_own]])
         level, margin = np.vstack(ink) @ axes.T, MARGIN * self._page.letter_width(0)
         (left, top), (right, bottom) = level.min(axis=0) - margin, level.max(axis=0) + margin
         box = box_around(

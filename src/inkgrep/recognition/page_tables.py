@@ -6,11 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from inkgrep.lines.order import axes_of_runs
 from inkgrep.lines.tables.detection import find_tables
 from inkgrep.lines.tables.tokens import Tokens
 from inkgrep.numeric.arrays import Integers, run_starts
-from inkgrep.recognition.alphabet import Alphabet
+from inkgrep.numeric.kernels import kernel
+from inkgrep.recognition.alphabet import BLANK, Alphabet
+from inkgrep.recognition.inlined import is_first, symbol_of
 from inkgrep.recognition.page_arrays import PageArrays
+from inkgrep.recognition.posteriors import Posteriors
 from inkgrep.recognition.tokens import page_tokens
 
 OUTSIDE = -1
@@ -19,8 +23,14 @@ OUTSIDE = -1
 SPAN = np.dtype([("start", "i4"), ("line", "i4"), ("row", "i4"), ("column", "i4")])
 """The frames of a line that lie in one cell, or in none. They reach from `start` to that of the next span."""
 
-ROW = np.dtype([("table", "i4"), ("columns", "i4"), ("place", "i4")])
-"""The number of a row's table, how many columns that has, and the line after which it stands in the page's text."""
+ROW = np.dtype([("table", "i4"), ("columns", "i4"), ("axes", "f4", (2, 2)), ("place", "i4")])
+"""Of a row's table: its number, how many columns it has, its upright axes, and the line after which it stands in the
+page's text."""
+
+# The smallest table has five joints between cells. Each shows as two level lines, or as a wide space within a line.
+FEWEST_JOINTS = 5
+# Level lines are this many letter widths apart in height at most, and a wide space has so many frames at least.
+LEVEL, WIDE_SPACE = 1.5, 10
 
 
 @dataclass(frozen=True)
@@ -32,13 +42,17 @@ class PageTables:
 
     @classmethod
     def of(cls, page: PageArrays, alphabet: Alphabet) -> "PageTables":
+        if _joints(page, alphabet) < FEWEST_JOINTS:
+            return cls(_whole_lines(page), np.empty(0, ROW))
         tokens, starts = page_tokens(page, alphabet)
         spans, rows = np.zeros(len(tokens), SPAN), np.empty(0, ROW)
         spans["start"], spans["line"], spans["row"] = starts, tokens["line"], OUTSIDE
         tables = find_tables(tokens)
         for number, table in enumerate(tables):
             spans["row"][table.tokens], spans["column"][table.tokens] = len(rows) + table.rows, table.columns
-            rows = np.append(rows, np.full(table.rows.max() + 1, np.array((number, table.columns.max() + 1, 0), ROW)))
+            axes = axes_of_runs(page.runs[np.unique(tokens["line"][table.tokens])])  # Facing pages differ in skew.
+            row = np.array((number, table.columns.max() + 1, axes, 0), ROW)
+            rows = np.append(rows, row.repeat(table.rows.max() + 1))
         places = [_place(tokens[table.tokens], tokens[spans["row"] == OUTSIDE]) for table in tables]
         rows["place"] = np.maximum.accumulate(places)[rows["table"]]
         return cls(_merged(spans, page), rows)
@@ -49,6 +63,37 @@ class PageTables:
         return spans
 
 
+def _joints(page: PageArrays, alphabet: Alphabet) -> int:
+    """How many places may part two cells. Counting them rules out most prose in a fraction of the time."""
+    if not len(page.lines):
+        return 0
+    y = np.add.reduceat(page.points @ axes_of_runs(page.runs)[1], page.first_points[:-1]) / page.lines["points"]
+    y.sort()
+    level = np.count_nonzero(y[1:] - y[:-1] < LEVEL * page.lines["size"].mean())
+    posteriors = page.posteriors.view()
+    posteriors.flags.writeable = False  # As mapped arrays are, so that one compiled kernel serves both.
+    return int(level + _wide_spaces(posteriors, page.first_entries, alphabet.symbols.index(" ")))
+
+
+@kernel
+def _wide_spaces(posteriors: Posteriors, first_entries: Integers, space: int) -> int:
+    count = 0
+    for line in range(len(first_entries) - 1):
+        empty = -len(posteriors)  # The line's margin is no space.
+        for entry in posteriors[first_entries[line] : first_entries[line + 1]]:
+            if is_first(entry):
+                is_written = symbol_of(entry) != BLANK and symbol_of(entry) != space
+                count += is_written and empty >= WIDE_SPACE
+                empty = 0 if is_written else empty + 1
+    return count
+
+
+def _whole_lines(page: PageArrays) -> NDArray[Any]:
+    spans = np.zeros(len(page.lines), SPAN)
+    spans["start"], spans["line"], spans["row"] = page.first_frames[:-1], np.arange(len(spans)), OUTSIDE
+    return spans
+
+
 def _place(table: Tokens, outside: Tokens) -> int:
     """Lines are in order column by column, so a heading over the second column comes after the table's first line."""
     is_heading = (outside["y"] < table["y"].min()) & (outside["line"] < table["line"][-1])
@@ -57,11 +102,10 @@ def _place(table: Tokens, outside: Tokens) -> int:
 
 def _merged(spans: NDArray[Any], page: PageArrays) -> NDArray[Any]:
     """From a span for each token to as few as cover all the page's frames."""
-    is_first = run_starts(spans["line"])
-    firsts = np.zeros(len(page.lines), SPAN)
-    firsts["row"] = OUTSIDE
-    firsts[spans["line"][is_first]] = spans[is_first]
-    firsts["start"], firsts["line"] = page.first_frames[:-1], range(len(page.lines))
+    starts_line = run_starts(spans["line"])
+    firsts = _whole_lines(page)
+    for name in ("row", "column"):
+        firsts[name][spans["line"][starts_line]] = spans[name][starts_line]
     is_new = run_starts(spans["row"]) | run_starts(spans["column"])
-    spans = np.concatenate([firsts, spans[is_new & ~is_first]])
+    spans = np.concatenate([firsts, spans[is_new & ~starts_line]])
     return spans[np.argsort(spans["start"])]

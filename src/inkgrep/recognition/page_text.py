@@ -3,7 +3,7 @@
 import functools
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import NamedTuple
@@ -62,7 +62,12 @@ class PageText:
     """Lines are decoded when they are first asked for. A page in no known language keeps its greedy reading."""
 
     def __init__(
-        self, page: PageArrays, alphabet: Alphabet, own: OwnWords | None = None, may_identify: bool = True
+        self,
+        page: PageArrays,
+        alphabet: Alphabet,
+        own: OwnWords | None = None,
+        may_identify: bool = True,
+        identify: Callable[[Frames], str | None] = identify,
     ) -> None:
         self.page, self.alphabet, self._own = page, alphabet, own or NO_OWN_WORDS
         self._codes = _codes_of(alphabet)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,11 +15,15 @@ from inkgrep.recognition.page_arrays import PageArrays
 from inkgrep.recognition.selection import frames_under
 from inkgrep.recognition.transcript import Box, Correction, Transcript, Word
 from inkgrep.store.notes import Note
+from inkgrep.store.resolved import Resolved, key_of, load_resolved, save_resolved
 from inkgrep.store.shard import Slot
 from inkgrep.store.texts import Texts
 
 if TYPE_CHECKING:
     from inkgrep.recognition.page_rows import PageRows
+
+# Resolving a verdict takes about a millisecond, so fewer than this are not worth a file.
+WORTH_SHARING = 50
 
 
 @dataclass(frozen=True)
@@ -32,33 +36,37 @@ class Verdict:
     """Whether a later verdict has settled what stands there."""
 
 
-class _PageVerdicts(NamedTuple):
-    """Frames and lines are counted within the page, so it holds in any shard."""
-
-    verdicts: list[Verdict]
-    corrections: dict[int, list[Correction]]
-
-
 class Annotations:
-    def __init__(self, texts: Texts, notes: Sequence[Note] = (), earlier: "Annotations | None" = None) -> None:
-        """`notes` are verdicts, oldest first. Pages whose verdicts are as in `earlier` are not worked out again."""
+    def __init__(
+        self, texts: Texts, notes: Sequence[Note] = (), earlier: "Annotations | None" = None, contents: object = None
+    ) -> None:
+        """`notes` are verdicts, oldest first. Pages whose verdicts are as in `earlier` are not resolved again.
+
+        With `contents`, which must change whenever the shard's readings or model do, other processes share that work.
+        """
         shard = self._shard = texts.shard
         self.texts, by_reading = texts, defaultdict(list)
         for note in notes:
             by_reading[note.page.reading].append(note)
-        self._pages: dict[tuple[Note, ...], _PageVerdicts] = {}
+        is_shared = contents is not None and len(notes) >= WORTH_SHARING
+        known = earlier._pages if earlier else load_resolved(contents) if is_shared else {}
+        self._pages: dict[str, Resolved] = {}
         self.verdicts: list[Verdict] = []
         """Of each page, oldest first."""
         self.corrections: dict[tuple[int, int], list[Correction]] = {}
         """By segment and line, in the order in which they apply."""
+        fresh = 0
         for reading, own in by_reading.items():
             if slot := shard.find(reading):
-                known = earlier._pages.get(tuple(own)) if earlier else None
-                page = self._pages[tuple(own)] = known or _resolve(texts, slot, own)
+                key = key_of(own)
+                page = self._pages[key] = known.get(key) or _resolve(texts, slot, own)
+                fresh += len(own) * (key not in known)
                 line = shard.lines(slot).start
                 start = shard.first_frame_id(slot.segment, line)
-                self.verdicts += [replace(v, first=start + v.first, last=start + v.last) for v in page.verdicts]
+                self.verdicts += [Verdict(own[k], start + a, start + b, flag) for k, a, b, flag in page.verdicts]
                 self.corrections |= {(slot.segment, line + n): each for n, each in page.corrections.items()}
+        if is_shared and fresh >= WORTH_SHARING:
+            save_resolved(contents, self._pages)
         self.corrected_readings = np.unique([v.note.page.reading or 0 for v in self.verdicts if v.note.text])
 
     def transcript(self, segment: int, line: int) -> Transcript:
@@ -98,7 +106,7 @@ def extent(page: PageArrays, spans: Sequence[tuple[int, int, int]]) -> tuple[int
     return int(page.first_frames[spans[0][0]]) + spans[0][1], int(page.first_frames[last[0]]) + last[2]
 
 
-def _resolve(texts: Texts, slot: Slot, notes: Sequence[Note]) -> _PageVerdicts:
+def _resolve(texts: Texts, slot: Slot, notes: Sequence[Note]) -> Resolved:
     """A later verdict on a place overrules an earlier one."""
     page, alphabet = texts.shard.page(slot), texts.shard.alphabet
     spans = {note.id: spans_under(page, note.boxes, alphabet) for note in notes}
@@ -120,7 +128,8 @@ def _resolve(texts: Texts, slot: Slot, notes: Sequence[Note]) -> _PageVerdicts:
         own = [Span(texts.page(slot).transcript(n, corrections[n]), a, b) for n, a, b in spans[note.id]]
         for (line, *_), correction in zip(spans[note.id], corrections_for(own, note.text, alphabet), strict=True):
             corrections[line].append(correction)
-    return _PageVerdicts(verdicts, dict(corrections))
+    numbers = {note.id: number for number, note in enumerate(notes)}
+    return Resolved([(numbers[v.note.id], v.first, v.last, v.is_overruled) for v in verdicts], dict(corrections))
 
 
 def _same_place(a: Verdict, b: Verdict) -> bool:

@@ -12,6 +12,7 @@ from inkgrep.recognition.transcript import Transcript
 from inkgrep.store.shard import Shard, Slot
 
 if TYPE_CHECKING:
+    from inkgrep.language.beam_search import Frames
     from inkgrep.recognition.page_tables import PageTables
     from inkgrep.recognition.page_text import PageText
 
@@ -27,12 +28,19 @@ class Texts:
         self._pages: LRUCache[object, PageText] = LRUCache(CACHED_PAGES)
         self._lines: LRUCache[object, Transcript] = LRUCache(CACHED_LINES)
         self._tables: LRUCache[object, PageTables] = LRUCache(CACHED_TABLES)
+        self._languages: dict[Slot, str | None] = {}
 
     @cachedmethod(lambda self: self._pages, lock=lambda self: self._lock)
     def page(self, slot: Slot) -> "PageText":
-        from inkgrep.recognition.page_text import PageText  # It loads numba.
+        from inkgrep.language.identification import identify  # Both load numba.
+        from inkgrep.recognition.page_text import PageText
 
-        return PageText(self.shard.page(slot), self.shard.alphabet, self._own_words())
+        def language(frames: "Frames") -> str | None:
+            if slot not in self._languages:
+                self._languages[slot] = identify(frames)
+            return self._languages[slot]
+
+        return PageText(self.shard.page(slot), self.shard.alphabet, self._own_words(), identify=language)
 
     @cachedmethod(lambda self: self._tables, lock=lambda self: self._lock)
     def tables(self, slot: Slot) -> "PageTables":
