@@ -7,7 +7,7 @@ import pytest
 from lxml import etree
 
 from inkgrep.export.folder import distinct_names
-from inkgrep.export.runs import export_lines
+from inkgrep.export.runs import export_lines, export_readings
 from inkgrep.lines.layouts import Marked
 from inkgrep.scans.truth import read_truth
 from tests.samples import DIARY, LETTER, overlap, picture, true_boxes
@@ -97,3 +97,9 @@ def test_hits_show_as_pictures_in_jupyter(index):
 def test_text_goes_row_by_row_in_a_table(index, tmp_path):
     (file,) = index.export(tmp_path, "text", within="register*").written
     assert file.read_text("utf-8").endswith("\nSmith\tcarpenter\tLondon\t1872\n")
+
+
+def test_an_export_that_is_to_be_sent_has_copies_of_its_images(index, tmp_path):
+    export_readings(index.snapshot(), [index.page(LETTER).record], tmp_path, "page", None, copy_images=True)
+    assert etree.parse(tmp_path / "letter.xml").find("{*}Page").get("imageFilename") == "letter.page.jpg"
+    assert (tmp_path / "letter.page.jpg").read_bytes() == LETTER.read_bytes()

@@ -29,19 +29,26 @@ class PageImage:
     """The name and content of the copy, if one is needed."""
 
 
-def page_image(scan: Scan, page: PageLines, out: Path, name: Path) -> PageImage:
-    """`name` is the scan's own among the exports in the folder `out`."""
+def page_image(scan: Scan, page: PageLines, out: Path, name: Path, copy: bool = False) -> PageImage:
+    """`name` is the scan's own among the exports in the folder `out`. With `copy`, the scan itself is never named."""
+
+    def copied(suffix: str, content: bytes) -> PageImage:
+        # STEM.jpg may be the scan itself, or another.
+        path = name.with_name(legal(f"{page_stem(name, page.number, len(scan) == 1)}.page{suffix}"))
+        return PageImage(path.name, ((path, content),))
+
     if is_local_file(page.scan) and _is_plain_image(scan, page):
+        if copy:
+            with open_source(page.scan) as original:
+                return copied(page.scan.suffix, original.read())
         reference = _path_from((out / name).parent, Path(page.scan))
         if legal(reference) == reference:
             return PageImage(reference)
     picture = scan.picture(page.number, size=page.size)
     is_bilevel = picture.getcolors(2) is not None
-    suffix, format = ("png", "PNG") if is_bilevel or max(page.size) > LONGEST_JPEG_SIDE else ("jpg", "JPEG")
+    suffix, format = (".png", "PNG") if is_bilevel or max(page.size) > LONGEST_JPEG_SIDE else (".jpg", "JPEG")
     picture.save(file := io.BytesIO(), format, quality=QUALITY)
-    # STEM.jpg may be the scan itself, or another.
-    copy = name.with_name(legal(f"{page_stem(name, page.number, len(scan) == 1)}.page.{suffix}"))
-    return PageImage(copy.name, ((copy, file.getvalue()),))
+    return copied(suffix, file.getvalue())
 
 
 def _is_plain_image(scan: Scan, page: PageLines) -> bool:

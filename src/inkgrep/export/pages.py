@@ -114,6 +114,7 @@ class ReadingJob:
     right_to_left: bool
     metadata: dict[str, str]
     """The catalogue data of its first page."""
+    copy_images: bool
 
     def groups(self) -> Iterator[Group]:
         if self.format == "text":
@@ -129,7 +130,9 @@ class ReadingJob:
                 yield [(self.name.with_suffix(".pdf"), self._pdf(scan))]
             else:
                 for page in self.pages:
-                    yield _xml_files(scan, self._outlined(scan, page), self.format, self.out, self.name)
+                    yield _xml_files(
+                        scan, self._outlined(scan, page), self.format, self.out, self.name, self.copy_images
+                    )
 
     def _outlined(self, scan: Scan, page: ReadPage) -> PageLines:
         outlined = outline_lines(Pyramid.of_scan(scan.grey(page.number, page.size)), page.lines)
@@ -141,7 +144,7 @@ class ReadingJob:
         with open_scan(self.scan) as scan:
             for page in self.pages:
                 lines = self._outlined(scan, page)
-                image = page_image(scan, lines, self.out, self.name)
+                image = page_image(scan, lines, self.out, self.name, self.copy_images)
                 yield from image.files
                 pages.append((lines, image.reference))
         # STEM.xml would be taken for the scan's PAGE or ALTO file.
@@ -162,8 +165,8 @@ class ReadingJob:
         return pdf_of_pictures(pictures, words, self.right_to_left)
 
 
-def _xml_files(scan: Scan, page: PageLines, format: XmlFormat, out: Path, name: Path) -> Group:
-    image, stem = page_image(scan, page, out, name), page_stem(name, page.number, len(scan) == 1)
+def _xml_files(scan: Scan, page: PageLines, format: XmlFormat, out: Path, name: Path, copy: bool = False) -> Group:
+    image, stem = page_image(scan, page, out, name, copy), page_stem(name, page.number, len(scan) == 1)
     return [*image.files, (name.with_name(f"{stem}.xml"), WRITERS[format](page, image.reference))]
 
 

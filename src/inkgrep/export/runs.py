@@ -64,8 +64,14 @@ def _shares(is_book: bool) -> list[slice]:
 
 
 def export_readings(
-    snapshot: Snapshot, chosen: Sequence[PageRecord], out: Path, format: Format, on_progress: Progress | None
+    snapshot: Snapshot,
+    chosen: Sequence[PageRecord],
+    out: Path,
+    format: Format,
+    on_progress: Progress | None,
+    copy_images: bool = False,
 ) -> Exported:
+    """With `copy_images`, XML names only images beside it, so that the folder can be moved or sent."""
     if format not in get_args(Format):
         raise InkgrepError(f"there is no format {format!r}: choose from {', '.join(get_args(Format))}")
     if format == "opensearch":
@@ -94,6 +100,7 @@ def export_readings(
             [_read_page(page, format) for page in own],
             snapshot.shard.alphabet.right_to_left,
             own[0].metadata if format == "tei" else {},
+            copy_images,
         )
 
     return _run(map(job, parts), len(parts), out, on_progress)
