@@ -44,7 +44,8 @@ def pack_posteriors(logits: Floats, line_frames: Integers, alphabet: Alphabet) -
     likeliest = letters[np.arange(len(best)), best]
     hyphens = np.bincount(frames, chances * np.isin(alphabet.symbols, HYPHENS)[symbols], len(logits))
     for start, end in zip(ends - line_frames, ends, strict=True):
-        _bridge(letters[start:end], hyphens[start:end], best[start:end])
+        # NumPy types a weighted bincount as integers.
+        _bridge(letters[start:end], hyphens[start:end], best[start:end])  # type: ignore[arg-type]
     # Of each frame's best letter, the likeliest symbol.
     own = np.flatnonzero(letter == best[frames])
     own = own[np.lexsort((-chances[own], frames[own]))]
