@@ -149,8 +149,12 @@ class Library:
         on_progress: "Progress | None" = None,
         within: Within = None,
         where: Where = None,
+        copy_images: bool = False,
     ) -> "Exported":
-        """Write the best readings to the folder `out`. Of several indexes, each gets a folder in that."""
+        """Write the best readings to the folder `out`. Of several indexes, each gets a folder in that.
+
+        With `copy_images`, XML refers to copies of the scans beside it, so that the folder can be sent.
+        """
         from inkgrep.export.runs import Exported, export_readings
 
         snapshots, exported, folder = self._read(list), Exported(), Path(out).expanduser()
@@ -160,7 +164,7 @@ class Library:
         for number, (now, scope) in enumerate(zip(snapshots, scopes, strict=True), 1):
             own = folder / f"{number}-{now.catalogue.folder.stem}" if len(snapshots) > 1 else folder
             if pages := now.pages(scope):
-                part = export_readings(now, pages, own, format, on_progress)
+                part = export_readings(now, pages, own, format, on_progress, copy_images)
                 exported.written += part.written
                 exported.skipped |= part.skipped
         return exported

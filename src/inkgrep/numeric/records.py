@@ -29,8 +29,8 @@ def write_arrays(file: BinaryIO, arrays: Mapping[str, NDArray[Any]]) -> None:
 def map_arrays(path: Path) -> dict[str, NDArray[Any]]:
     with path.open("rb") as file, _PARSING:
         np.lib.format.read_magic(file)
-        dtype = np.lib.format.read_array_header_1_0(file)[2]
-        record = np.ndarray((), dtype, _mapped(file), file.tell())
+        dtype, start = np.lib.format.read_array_header_1_0(file)[2], file.tell()  # On Windows, mapping seeks.
+        record = np.ndarray((), dtype, _mapped(file), start)
     return {name: record[name] for name in record.dtype.names or ()}
 
 

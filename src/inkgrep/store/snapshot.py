@@ -103,7 +103,7 @@ class Snapshot:
             shard, private = _with_private_copies(database, shard, {note.page for note in verdicts})
         verdicts = [replace(note, page=_in_shard(note.page, private)) for note in verdicts]
         texts = last.texts if last and is_same and last._private == private else Texts(shard, vocabulary.own_words)
-        annotations = Annotations(texts, verdicts, last.annotations if last and is_same else None)
+        annotations = Annotations(texts, verdicts, last.annotations if last and is_same else None, contents)
         names = last.names if last and is_same else cache(partial(_list_names, catalogue))
         return cls(catalogue, texts.shard, annotations, texts, vocabulary, names, contents, notes, segments, private)
 
