@@ -10,6 +10,8 @@ from inkgrep.sources.remote import Remote
 
 REMOTE = "remote://"
 """The location of a page on a server is this, its id, a space and its scope. That of a manifest is its address."""
+# Making a `Path` costs more than reading a page's row does, and each search lists many pages.
+KEPT_PATHS = 20_000
 
 
 def is_remote(location: bytes) -> bool:
@@ -24,6 +26,11 @@ def remote_locations(address: str) -> tuple[bytes, bytes]:
 
 def _encoded(text: str) -> bytes:
     return text.encode(errors="replace")
+
+
+@functools.lru_cache(KEPT_PATHS)
+def _resolved(base: str, location: bytes) -> Path:
+    return Path(os.path.normpath(os.path.join(base, os.fsdecode(location))))  # noqa: PTH118  It parses only once.
 
 
 class Locator:
@@ -61,7 +68,7 @@ class Locator:
         return Remote(address, scope, details)
 
     def path(self, location: bytes) -> Path:
-        return Path(os.path.normpath(self.base / os.fsdecode(location)))
+        return _resolved(str(self.base), location)
 
     def named(self, path: Path) -> Path:
         """The absolute path by which the index knows `path`."""

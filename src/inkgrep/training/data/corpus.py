@@ -62,7 +62,8 @@ def labelled_pages(data: Path) -> Iterator[tuple[Grey, Record]]:
             runs = np.array([line.centre[-1] - line.centre[0] for line in lines])
             level = bool((abs(runs[:, 1]) < abs(runs[:, 0]) / 2).all())
             directed = level or all(len(line.baseline) > 1 for line in truth)
-            record = page_record(path.parent.name, lines, [line.text for line in truth], directed)
+            texts = [line.text.replace("&amp;", "&") for line in truth]  # One set was escaped twice.
+            record = page_record(path.parent.name, lines, texts, directed)
             yield page, {**record, "path": str(path)}
 
 
