@@ -64,9 +64,10 @@ def test_an_unplugged_drive_loses_nothing_and_moved_scans_are_not_read_again(own
 
 def test_an_export_is_downloaded_and_goes_when_the_server_ends(index):
     with client_of(index, token=TOKEN) as client:
-        task = finish(client, "export", collection=only_collection(client)["name"], format="text")
+        task = finish(client, "export", collection=only_collection(client)["name"], format="page")
         archive = zipfile.ZipFile(io.BytesIO(client.get(task["download"]).content))
-        assert "My dear sister" in archive.read("letter.txt").decode()
+        assert 'imageFilename="letter.page.jpg"' in archive.read("letter.xml").decode()
+        assert archive.read("letter.page.jpg") == LETTER.read_bytes()
         assert task["id"] not in client.get("/api/status").text
         file = client.app.state.shared.tasks.recent()[0].file
     assert not file.exists()

@@ -86,7 +86,7 @@ def export(tasks: Tasks, index: Index, name: str, pages: Callable[[], Sequence[P
     def work(task: Task) -> str:
         folder = tasks.folder()
         try:
-            exported = index.export(out := folder / "files", format, task.checkpoint, pages())
+            exported = index.export(out := folder / "files", format, task.checkpoint, pages(), copy_images=True)
             causes = [f"{path.name}: {cause}" for path, cause in exported.skipped.items()]
             if not exported.written:
                 raise ScanError(f"nothing could be exported. {' '.join(causes[:1])}")
