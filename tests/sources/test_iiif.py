@@ -15,6 +15,7 @@ from inkgrep.sources import downloads
 from inkgrep.sources.access import as_source
 from inkgrep.sources.listing import list_sources
 from tests.samples import overlap
+from tests.sources.test_zips import pack, saved
 
 BLANK = Image.new("L", (200, 120), 255)
 SIZES = [{"width": 100, "height": 75}, {"width": 400, "height": 300}]
@@ -188,6 +189,14 @@ def test_a_canvas_is_searched_in_its_own_coordinates_and_shown_offline(archive, 
         read_picture(hit.page)
     archive.mishaps.clear()
     assert read_picture(hit.page).size == hit.page_size
+
+
+def test_exports_bring_a_copy_of_each_page_that_other_tools_cannot_open(archive, tmp_path, index_of):
+    packed = pack(tmp_path / "a.zip", {"sub/1.png": saved(BLANK)})
+    index = index_of(packed, *(archive.manifest(title, blank_canvases(archive, "f. 1")) for title in "AB"))
+    exported = index.export(out := tmp_path / "out", "page")
+    names = [f"{stem}.{end}" for stem in ("1", "A/0001 f. 1", "B/0001 f. 1") for end in ("page.png", "xml")]
+    assert (sorted(exported.written), exported.skipped) == ([out / name for name in names], {})
 
 
 def test_a_sharper_picture_is_fetched_only_for_small_writing(archive, strip, index_of, monkeypatch):

@@ -70,6 +70,12 @@ def test_only_a_named_file_leads_to_the_web_or_out_of_its_folder(tmp_path, archi
     ]
 
 
+def test_an_image_with_another_machines_path_is_found_beside_the_file(tmp_path):
+    (tmp_path / "1.png").write_bytes(BLANK)
+    (file := tmp_path / "mets.xml").write_bytes(mets(LOCAL=["file:///opt/scans/1.png"]))
+    assert [list(list_sources([given]).entries) for given in (file, tmp_path)] == [[tmp_path / "1.png"]] * 2
+
+
 def test_a_file_from_the_web_names_only_addresses(tmp_path, archive):
     (secret := tmp_path / "secret.png").write_bytes(BLANK)
     url = archive.put("/a/mets.xml", mets(MAX=["1.png", secret.as_uri()]))

@@ -91,3 +91,5 @@ def test_a_stopped_run_keeps_what_it_read_and_the_next_goes_on(tmp_path, threads
     second = index.add(tmp_path, workers=threads)
     assert (second.stopped, second.pages) == (False, 11 - first.pages)
     assert index.collections()[0].is_complete
+    revision = index.revision
+    assert index.add(tmp_path, workers=threads).unchanged == 12 and index.revision == revision

@@ -143,16 +143,16 @@ class Update:
         self.summary.unfetched, self._entries = contents.unfetched, contents.entries
         self._may_go_on()  # It may have been stopped before all was listed.
         self._fields = {self._locator.location(each): entry.fields for each, entry in contents.entries.items()}
-        with self._catalogue.transaction(write=True) as database:
+        with self._catalogue.transaction(write=True, counts_as="page_changes") as database:
             places = Places(database, self._locator)
             places.add_folders(contents.roots)
             self._places = places.of(contents.documents, contents.names)
-            whole = places.begin(self._places.values())
+            whole = places.begin(self._places)
         self._withdraw()
         try:
-            if not self.run(contents.documents, layout).stopped:
-                with self._catalogue.transaction(write=True) as database:
-                    set_complete(database, whole, True)
+            stopped = self.run(contents.documents, layout).stopped
+            with self._catalogue.transaction(write=True, counts_as="page_changes") as database:
+                set_complete(database, whole, not stopped)
         finally:
             self._describe(self._fields)
             self._writer.settle_collections(places.added)

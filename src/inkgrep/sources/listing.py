@@ -293,5 +293,9 @@ def _local_paths(href: str, mets: Path) -> list[Path]:
         href = href.removeprefix("/") if href[2:3] == ":" else href
     if href.startswith("//") or ":" in href.partition("/")[0][2:]:
         return []
-    names = (name for name in dict.fromkeys((href, unquote(href))) if "\0" not in name and name[:2].strip("/\\"))
+    # An absolute path is often one on the machine that made the file, and the image then lies beside it.
+    hrefs = [href, href.rpartition("/")[2]] if href[:1] == "/" or href[1:2] == ":" else [href]
+    names = (
+        name for name in dict.fromkeys((*hrefs, *map(unquote, hrefs))) if "\0" not in name and name[:2].strip("/\\")
+    )
     return [_normal(mets.parent / name) for name in names]

@@ -29,7 +29,7 @@ class Collection:
     kind: Kind
     pages: int
     is_complete: bool = True
-    """False while it is being read, and after a run that was cut short: it may have scans that the index lacks."""
+    """False while new scans of it are being read, and after a run that was cut short: it may have scans that the index lacks."""
     files: tuple[Path, ...] = field(default=(), repr=False)
     """For the kind "files", those below the folder `source` that were given."""
 
@@ -54,7 +54,7 @@ class Places:
         rows = database.execute("SELECT location, id, kind FROM collections WHERE kind NOT IN ('mets', 'iiif')")
         self._known: dict[Path, tuple[int, Kind]] = {locator.path(location): (id, kind) for location, id, kind in rows}
         self.added: dict[int, Root] = {}
-        self.named: set[int] = set()
+        self._named: set[int] = set()
         """The collections whose own roots were given."""
 
     def add_folders(self, roots: Iterable[Root]) -> None:
@@ -89,14 +89,23 @@ class Places:
             if (root := folders[path.parent])
         }
 
-    def begin(self, places: Iterable[Place]) -> set[int]:
-        """Mark their collections as incomplete. Returns those that will be complete once these documents are read."""
-        touched = {place.collection for place in places}
+    def begin(self, places: Mapping[Source, Place]) -> set[int]:
+        """Mark the collections that have new documents as incomplete. Returns those that reading these completes."""
         rows = self._database.execute("SELECT id, kind, is_complete FROM collections").fetchall()
-        roots = [root for root, (id, kind) in self._known.items() if id in self.named and kind != "files"]
-        whole = self.named | {id for path, (id, _) in self._known.items() if any(map(path.is_relative_to, roots))}
-        set_complete(self._database, touched, False)
-        return whole | {id for id, kind, is_complete in rows if id in touched and (is_complete or kind == "files")}
+        recorded = "SELECT * FROM documents WHERE location = ?"
+        growing = set()
+        for document, (id, _) in places.items():
+            if (
+                id not in growing
+                and not self._database.execute(recorded, (self._locator.location(document),)).fetchall()
+            ):
+                growing.add(id)
+        set_complete(self._database, growing, False)
+        roots = [root for root, (id, kind) in self._known.items() if id in self._named and kind != "files"]
+        inside = {id for path, (id, _) in self._known.items() if any(map(path.is_relative_to, roots))}
+        touched = {place.collection for place in places.values()}
+        partly = {id for id, kind, is_complete in rows if id in touched and (is_complete or kind == "files")}
+        return self._named | inside | partly
 
     def _nearest(self, folder: Path) -> Path | None:
         for root in filter(self._known.__contains__, (folder, *folder.parents)):
@@ -112,22 +121,19 @@ class Places:
         self._known[folder] = self._add(Root(folder, kind), self._locator.folder_location(folder)), kind
 
     def _add(self, root: Root, location: bytes) -> int:
-        is_new = not self._database.execute("SELECT * FROM collections WHERE location = ?", (location,)).fetchall()
-        [(id,)] = self._database.execute(
-            "INSERT INTO collections (name, location, kind) VALUES (?1, ?2, ?3)"
-            " ON CONFLICT (location) DO UPDATE SET kind = ?3 RETURNING id",
-            (_free_name(self._database, root), location, root.kind),
-        ).fetchall()
-        self.named.add(id)
-        if is_new:
-            self.added[id] = root
-        return int(id)
+        rows = self._database.execute("SELECT id FROM collections WHERE location = ?", (location,)).fetchall()
+        if not rows:
+            insert = "INSERT INTO collections (name, location, kind) VALUES (?, ?, ?) RETURNING id"
+            rows = self._database.execute(insert, (_free_name(self._database, root), location, root.kind)).fetchall()
+            self.added[rows[0][0]] = root
+        self._named.add(id := int(rows[0][0]))
+        self._database.execute("UPDATE collections SET kind = ?1 WHERE id = ?2 AND kind != ?1", (root.kind, id))
+        return id
 
 
 def set_complete(database: sqlite3.Connection, collections: Iterable[int], is_complete: bool) -> None:
-    database.executemany(
-        "UPDATE collections SET is_complete = ? WHERE id = ?", [(is_complete, id) for id in collections]
-    )
+    update = "UPDATE collections SET is_complete = ?1 WHERE id = ?2 AND is_complete != ?1"
+    database.executemany(update, [(is_complete, id) for id in collections])
 
 
 def _free_name(database: sqlite3.Connection, root: Root, own: int | None = None) -> str:

@@ -7,7 +7,7 @@ INSERT INTO settings VALUES ('page_changes', 0), ('note_changes', 0), ('has_garb
 -- What a page is.
 
 -- What was given to `inkgrep index`, under a name that never changes.
--- It is not complete while a run is going through it, nor after one that was cut short.
+-- It is not complete while a run is reading new documents of it, nor after one that was cut short.
 CREATE TABLE collections (
     id INTEGER PRIMARY KEY,
     name TEXT NOT NULL UNIQUE,
