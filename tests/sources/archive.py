@@ -8,6 +8,7 @@ import threading
 import time
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import unquote
 
 from PIL import Image
 
@@ -101,7 +102,7 @@ def serving():
                 archive.busy += 1
                 archive.busiest = max(archive.busiest, archive.busy)
             time.sleep(archive.delay)
-            status, headers, body = archive.answer(self.path)
+            status, headers, body = archive.answer(unquote(self.path))
             with lock:
                 archive.busy -= 1
             self.send_response(status)

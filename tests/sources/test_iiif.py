@@ -1,4 +1,3 @@
-import io
 import json
 import shutil
 from pathlib import Path
@@ -211,8 +210,15 @@ def test_a_damaged_download_is_fetched_again(archive):
     content = downloads.download(page, None).pieces[0][0]
     (file,) = downloads.CACHE.folder.iterdir()
     file.write_bytes(file.read_bytes().replace(content[-40:], bytes(40)))
-    assert Image.open(io.BytesIO(downloads.download(page, None).pieces[0][0])).size == BLANK.size
+    assert read_picture(page).size == read_picture(page).size == BLANK.size
     assert len(archive.pictures()) == 2
+
+
+def test_a_new_index_does_not_trust_what_another_left_in_the_cache(archive, index_of):
+    url = archive.manifest("m", blank_canvases(archive, "a"))
+    read_picture(*listed(url).documents)
+    archive.plain("a", Image.new("L", BLANK.size, 200))
+    assert index_of(url).pages()[0].image().convert("L").getpixel((0, 0)) == 200
 
 
 @pytest.mark.parametrize("junk", [None, 7, "x", [], {}, [[{}]], 1e999, {"@value": []}, "<![x[ </b> \ud800"])

@@ -23,7 +23,7 @@ def on_canvas(arrays: PageArrays, canvas: tuple[int, int]) -> PageArrays:
         for half in divmod(arrays.extents, LARGEST_EXTENT + 1)
     )
     points = (arrays.points * scale).astype(arrays.points.dtype)
-    return replace(arrays, pages=pages, lines=lines, points=points, extents=up << 4 | down)
+    return replace(arrays, pages=pages, lines=lines, points=points, extents=(up << 4 | down).astype(np.uint8))
 
 
 def _length(steps: np.ndarray) -> float:

@@ -29,6 +29,8 @@ class Job:
     layout: Layout
     with_previews: bool = False
     """Whether to cache each page's preview, which costs little while the page is decoded anyway."""
+    is_new: bool = True
+    """Whether the index has never read this content."""
     download: Download | None = None
     """Of a page on a server."""
 

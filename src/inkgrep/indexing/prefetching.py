@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 
 from inkgrep.errors import ScanError
 from inkgrep.indexing.jobs import Job
-from inkgrep.sources.downloads import Download, download
+from inkgrep.scans.previews import discard_previews
+from inkgrep.sources.downloads import Download, cached, download
 from inkgrep.sources.remote import Remote
 
 if TYPE_CHECKING:
@@ -37,11 +38,7 @@ class Prefetcher(Iterator[Job]):
         return Client(self._ending)
 
     def add(self, job: Job, sharpest: bool = False) -> None:
-        from inkgrep.scans.images import DRAFT_PIXELS
-
-        assert isinstance(job.path, Remote)
-        future = self._threads.submit(download, job.path, None if sharpest else DRAFT_PIXELS, self._client)
-        self._under_way.append((job, future))
+        self._under_way.append((job, self._threads.submit(_fetch, job, sharpest, self._client)))
 
     def __next__(self) -> Job:
         while True:
@@ -66,3 +63,16 @@ class Prefetcher(Iterator[Job]):
     def close(self) -> None:
         self._ending.set()
         self._threads.shutdown(wait=False, cancel_futures=True)
+
+
+def _fetch(job: Job, sharpest: bool, client: "Client") -> Download:
+    """The cache serves only pages that are read again. What another index left there may be out of date."""
+    from inkgrep.scans.images import DRAFT_PIXELS
+
+    assert isinstance(job.path, Remote)
+    if (kept := cached(job.path)) and not job.is_new and not sharpest:
+        return kept
+    fetched = download(job.path, None if sharpest else DRAFT_PIXELS, client)
+    if kept and kept != fetched and not sharpest:
+        discard_previews([job.hash])
+    return fetched

@@ -304,6 +304,7 @@ class Update:
                 self._model,
                 layout or layout_as_before(content.fingerprint, self._stored, digest, own),
                 self._makes_previews and self.summary.pages < PREVIEWED_PAGES,
+                is_new=not content.count,
             )
             for own in parts
         )

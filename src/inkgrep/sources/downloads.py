@@ -41,9 +41,7 @@ class Download:
 
 
 def download(page: Remote, least_pixels: int | None, client: "Client | None" = None) -> Download:
-    """From the cache or else the server. With no `least_pixels`, the sharpest that can be had."""
-    if (kept := cached(page)) and (least_pixels or kept.is_best):
-        return kept
+    """From the server, and into the cache. With no `least_pixels`, the sharpest that can be had."""
     if not (images := page.details.images):
         raise ScanError("it is not a page of the index")
     client, pieces, room, is_best = client or _shared_client(), [], LARGEST_PAGE, True
@@ -59,6 +57,7 @@ def download(page: Remote, least_pixels: int | None, client: "Client | None" = N
 
 
 def cached(page: Remote) -> Download | None:
+    """A damaged one counts as absent."""
     if path := CACHE.get(page.digest):
         with suppress(OSError, ValueError, KeyError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
             shares, size, is_best = json.loads(archive.read("about"))

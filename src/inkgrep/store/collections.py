@@ -29,7 +29,7 @@ class Collection:
     kind: Kind
     pages: int
     is_complete: bool = True
-    """False while new scans of it are being read, and after a run that was cut short: it may have scans that the index lacks."""
+    """False while its new scans are being read, and after a run that was cut short, so that some may be lacking."""
     files: tuple[Path, ...] = field(default=(), repr=False)
     """For the kind "files", those below the folder `source` that were given."""
 
