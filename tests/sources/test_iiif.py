@@ -127,6 +127,16 @@ def test_an_address_of_something_else_is_refused_and_makes_no_index(archive, tmp
     assert not (tmp_path / "index").exists()
 
 
+def test_a_collection_in_several_parts_is_followed_up_to_the_limit(archive, monkeypatch):
+    monkeypatch.setattr("inkgrep.sources.iiif_tree.MOST_MANIFESTS", 4)
+    for part in range(3):
+        book = archive.manifest(f"m{part}", blank_canvases(archive, "a"))
+        archive.put(f"/{part}", {"@type": "sc:Collection", "manifests": [{"@id": book}], "next": f"/{part + 1}"})
+    contents = listed(url := archive.put("/top", {"@type": "sc:Collection", "first": {"@id": "/0"}}))
+    assert [name for _, name in contents.names.values()] == ["m0/0001 a.jpg", "m1/0001 a.jpg"]
+    assert "only its first 4 manifests" in contents.unreadable[url]
+
+
 def test_a_manifest_opens_no_file_and_one_that_is_merely_found_makes_no_request(archive, tmp_path, threads):
     BLANK.save(secret := tmp_path / "secret.png")
     canvases = [archive.canvas("a", BLANK.size, {"id": id}) | {"id": id} for id in (str(secret), secret.as_uri())]

@@ -21,9 +21,9 @@ from inkgrep.model import Model
 from inkgrep.scans import previews
 from inkgrep.sources import downloads
 from inkgrep.sources.access import Source
+from inkgrep.sources.contents import Contents
 from inkgrep.sources.entries import Entry
 from inkgrep.sources.fingerprints import Fingerprint, content_hash
-from inkgrep.sources.listing import Contents
 from inkgrep.sources.remote import Remote
 from inkgrep.sources.spreadsheets import Row
 from inkgrep.store.collections import Place, Places, set_complete

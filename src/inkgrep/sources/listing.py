@@ -1,10 +1,8 @@
 """From what a user names to the documents to read: folders, ZIPs, METS files, and IIIF manifests and collections."""
 
 import os
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from threading import Event
@@ -14,8 +12,10 @@ from urllib.parse import unquote
 from inkgrep.errors import ScanError
 from inkgrep.sources import iiif
 from inkgrep.sources.access import Source, is_there, open_source
+from inkgrep.sources.contents import LARGEST_LIST, Contents, as_scan_errors
 from inkgrep.sources.entries import Entry, file_name, page_file_name, scope_of
 from inkgrep.sources.folders import count_by_suffix, find_scans, is_scan, shared_stem
+from inkgrep.sources.iiif_tree import JSON_TYPES, Fetched, IiifTree
 from inkgrep.sources.json_values import parse_object
 from inkgrep.sources.mets import USABLE_RANK, MetsPage, looks_like_mets, read_mets
 from inkgrep.sources.names import as_text, counting_order
@@ -26,31 +26,8 @@ from inkgrep.sources.zips import ZIP_SUFFIXES, is_zip, list_members, member_at
 if TYPE_CHECKING:
     from inkgrep.sources.http import Client
 
-LARGEST_LIST = 100_000_000
-"""The bytes of a manifest or a METS file."""
-DEEPEST_NESTING, MOST_MANIFESTS = 8, 10_000
-"""Of the collections in a IIIF collection, and of all that is fetched to list one."""
 # A file's kind is told from so many of its first bytes.
 SNIFFED_BYTES = 4096
-JSON_TYPES = "application/ld+json, application/json, */*;q=0.5"
-
-
-@dataclass
-class Contents:
-    documents: list[Source] = field(default_factory=list)
-    """In the order in which to read them."""
-    roots: list[Root] = field(default_factory=list)
-    """The folders and ZIPs that were named."""
-    entries: dict[Source, Entry] = field(default_factory=dict)
-    """For the documents that a manifest or a METS file lists."""
-    names: dict[Source, tuple[Root, str]] = field(default_factory=dict)
-    """For those that a named one lists: that root, and their path within it."""
-    unreadable: dict[Source, str] = field(default_factory=dict)
-    """What could not be listed, with the cause."""
-    passed_over: Counter[str] = field(default_factory=Counter)
-    exports: list[Path] = field(default_factory=list)
-    unfetched: list[Path] = field(default_factory=list)
-    """Manifests and METS files that were found and not named, so that their pages on the web were left alone."""
 
 
 def list_sources(sources: Sequence[Source], stop: Event | None = None) -> Contents:
@@ -60,7 +37,7 @@ def list_sources(sources: Sequence[Source], stop: Event | None = None) -> Conten
     lister.add_files([each for each in sources if isinstance(each, Path) and each not in lists])
     for source in lists:
         try:
-            with _as_scan_errors():
+            with as_scan_errors():
                 lister.add_list(source)
         except ScanError as error:
             if len(sources) == 1 and not lister.stop.is_set():
@@ -72,8 +49,6 @@ def list_sources(sources: Sequence[Source], stop: Event | None = None) -> Conten
 class _Lister:
     def __init__(self, stop: Event) -> None:
         self.contents, self.stop = Contents(), stop
-        self._visited: set[str] = set()
-        self._folders: set[tuple[Root, str]] = set()
 
     @cached_property
     def _client(self) -> "Client":
@@ -91,7 +66,7 @@ class _Lister:
         contents.exports = listing.exports
         scans, others = listing.scans, [path for path in listing.others if not is_zip(path)]
         for path in [*inner, *filter(is_zip, listing.others)]:
-            with self._reporting(path):
+            with contents.reporting(path):
                 for member in _members(path):
                     if member.suffix.lower() in ZIP_SUFFIXES:
                         contents.unreadable[member] = "it is a ZIP in a ZIP: unpack the outer one, and index its folder"
@@ -104,7 +79,7 @@ class _Lister:
         found = {_normal(path): path for path in scans} if lists else {}
         spare: set[Path] = set()
         for path, kind in lists.items():
-            with self._reporting(path):
+            with contents.reporting(path):
                 if kind == "iiif":
                     contents.unfetched.append(path)
                 else:
@@ -138,8 +113,8 @@ class _Lister:
         if looks_like_mets(content[:SNIFFED_BYTES]):
             self._add_mets(source, read_mets(content), base, reach)
         elif _starts_an_object(content) and iiif.kind_of(node := parse_object(content)) in ("Manifest", "Collection"):
-            self._visited = {str(source), base}
-            self._add_iiif(Root(source, "iiif", file_name(iiif.title_of(node))), node, source, base, reach, ())
+            root = Root(source, "iiif", file_name(iiif.title_of(node)))
+            IiifTree(root, self.contents, lambda: self._client, self.stop).add(Fetched(node, base, reach), source)
         else:
             raise ScanError("it is no IIIF manifest, IIIF collection or METS file")
 
@@ -164,78 +139,7 @@ class _Lister:
             if isinstance(document, Path) and isinstance(mets, Path):
                 folder = _normal(mets).parent
                 name = as_text(document.relative_to(folder).as_posix()) if folder in document.parents else name
-            self._add_entry(Entry(document, mets, position, page.fields), root, name)
-
-    def _add_iiif(
-        self, root: Root, node: iiif.Node, source: Source, base: str, reach: Reach, folders: tuple[str, ...]
-    ) -> None:
-        """`folders` are the titles of the collections on the way to `node` from the root, and its own."""
-        if iiif.kind_of(node) != "Collection":
-            if not (entries := iiif.canvases_of(node, source, base, reach)):
-                raise ScanError("it lists no images")
-            for entry in entries:
-                self._add_entry(entry, root, "/".join([*folders, entry.document.name]))
-            return
-        if len(folders) >= DEEPEST_NESTING:
-            raise ScanError(f"its collections are nested more than {DEEPEST_NESTING} deep")
-        parts = [(node, base, reach)]
-        for part, base, reach in parts:
-            for member in iiif.members_of(part):
-                address = iiif.address_of(member, base)
-                if address not in self._visited and (address or iiif.members_of(member)):
-                    with self._reporting(own := Remote(address) if address else source):
-                        whole, own_base, own_reach = self._fetch(address, reach) if address else (member, base, reach)
-                        title = file_name(iiif.title_of(whole) or iiif.title_of(member))
-                        below = (*folders, self._free_folder(root, folders, title or "untitled"))
-                        self._add_iiif(root, whole, own, own_base, own_reach, below)
-                if self._is_at_limit(root):
-                    return
-            parts += [self._fetch(each, reach) for each in iiif.further_pages(part, base) if each not in self._visited]
-            if self._is_at_limit(root):
-                return
-
-    def _is_at_limit(self, root: Root) -> bool:
-        if is_full := len(self._visited) > MOST_MANIFESTS:
-            self.contents.unreadable[root.path] = (
-                f"only its first {MOST_MANIFESTS:,} manifests were read: name its parts"
-            )
-        return is_full or self.stop.is_set()
-
-    def _fetch(self, address: str, reach: Reach) -> tuple[iiif.Node, str, Reach]:
-        self._visited.add(address)
-        content, base, reach = self._client.get(address, reach, LARGEST_LIST, JSON_TYPES)
-        return parse_object(content), base, reach
-
-    def _free_folder(self, root: Root, above: tuple[str, ...], title: str) -> str:
-        name, number = title, 1
-        while (key := (root, "/".join([*above, name]).casefold())) in self._folders:
-            name = f"{title} ({(number := number + 1)})"
-        self._folders.add(key)
-        return name
-
-    def _add_entry(self, entry: Entry, root: Root, name: str) -> None:
-        if entry.document not in self.contents.entries:
-            self.contents.documents.append(entry.document)
-            self.contents.entries[entry.document] = entry
-            self.contents.names[entry.document] = root, name
-
-    @contextmanager
-    def _reporting(self, source: Source) -> Iterator[None]:
-        """What cannot be listed costs only itself."""
-        try:
-            with _as_scan_errors():
-                yield
-        except ScanError as error:
-            if not self.stop.is_set():
-                self.contents.unreadable[source] = str(error)
-
-
-@contextmanager
-def _as_scan_errors() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise ScanError(error.strerror or str(error)) from error
+            self.contents.add(Entry(document, mets, position, page.fields), root, name)
 
 
 def _members(path: Path) -> Iterable[Path]:
