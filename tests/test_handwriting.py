@@ -11,8 +11,8 @@ import pytest
 import inkgrep
 from inkgrep.evaluation.figures import Judged, calibration_error
 from inkgrep.evaluation.ground_truth import GroundTruth
-from inkgrep.index import MIN_SCORE
 from inkgrep.language.text import fold
+from inkgrep.library import MIN_SCORE
 from inkgrep.recognition.recall import estimated_recall
 from inkgrep.scans.pages import read_grey
 from inkgrep.scans.truth import read_truth

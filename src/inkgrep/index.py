@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from inkgrep.errors import StoreError
-from inkgrep.library import MIN_SCORE as MIN_SCORE
 from inkgrep.library import Library, PathLike
 from inkgrep.model import Model
 from inkgrep.sources.access import Source, as_source, is_there

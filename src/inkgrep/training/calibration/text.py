@@ -13,8 +13,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.random import Generator
 
-from inkgrep.index import MIN_SCORE
 from inkgrep.language.text import words_of
+from inkgrep.library import MIN_SCORE
 from inkgrep.numeric.arrays import Flags, Integers
 from inkgrep.numeric.logistic import Weights, probability
 from inkgrep.recognition.recall import recall_features
