@@ -44,7 +44,7 @@ from inkgrep.store.inverted_index import ABSENT_COST
 from inkgrep.store.shard import Shard
 from inkgrep.system.threads import Progress, parallel_map
 
-# Up to this many lines, about 1,500 pages, the prefilter reads them all, in 50 ms of one core. That loses nothing.
+# Up to this many lines, about 1,500 pages, the prefilter reads them all, in 25 ms of one core. That loses nothing.
 SCANNED_LINES = 50_000
 # With fewer lines than this, setting up the prefilter takes longer than the Viterbi search does.
 FEWEST_LINES = 32

@@ -133,12 +133,8 @@ class VariantMatcher(Matcher):
         kept = kept[is_hopeful]
 
         spelt = (tuple(traces.letters[traces.starts[k] : traces.starts[k + 1]].tolist()) for k in kept.tolist())
-        spellings = list(map(self._spelling, spelt, _greedy_symbols(batch.arrays, paths[kept])))
+        spellings = list(map(functools.cache(self._describe), spelt, _greedy_symbols(batch.arrays, paths[kept])))
         return batch.placed(paths[kept]), measures[is_hopeful], np.array(spellings, _SPELLING)
-
-    @functools.cached_property
-    def _spelling(self) -> Any:
-        return functools.cache(self._describe)
 
     def _describe(self, letters: tuple[int, ...], symbols: tuple[int, ...]) -> _Spelling:
         """From the letters of a path, and the symbols that are likeliest in its frames."""
