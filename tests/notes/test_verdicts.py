@@ -120,6 +120,19 @@ def test_a_hit_over_the_end_of_a_line_is_confirmed_and_saved_whole(own_index):
     assert (one(own_index, "merchant").score, letter(own_index)) == (1, before)
 
 
+def test_corrected_lines_pass_the_prefilter_and_keep_their_neighbours(own_index, monkeypatch):
+    monkeypatch.setattr("inkgrep.search.text.candidates.FEWEST_LINES", 1)
+    others = ("given", '"fair wind"', r"/orders[\w ]+ship/", "merchant")
+    before = [one(own_index, query).box for query in others[:2]]
+    own_index.notes.confirm(one(own_index, "orders"))
+    own_index.notes.correct(one(own_index, "newspapers"), "Wm")
+    assert [one(own_index, query).box for query in others][:2] == before
+    assert one(own_index, "william~").form == "Wm"
+    assert not own_index.search("wm", within="diary.jpg", min_score=0.5)
+    (own_index.folder / "names.txt").write_text("commands, orders")
+    assert one(own_index, "commands~").form == "orders"
+
+
 def test_a_later_verdict_overrules_an_earlier_one(own_index):
     hit, before, notes = one(own_index, "orders"), letter(own_index), own_index.notes
     wrong = replace(hit, query="borders")

@@ -95,7 +95,7 @@ def search(
     meyer~  jean~        other spellings, abbreviations and forms too
     1905..1908           any number in that range
     a AND b   a OR b     pages with both (as for a b), or with either
-    a NOT b   a NEAR b   pages without b (as for a -b); both in neighbouring lines
+    a NOT b   a NEAR b   pages without b (as for a -b); both in one row or nearby lines
     '(a OR b) NEAR c'    brackets group
     like:PATH@x,y,w,h    what looks like that part of a picture
     """

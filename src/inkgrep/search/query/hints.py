@@ -66,7 +66,7 @@ def _check_operator(before: Token, token: Token, after: Token) -> None:
         return
     if _DISTANCE.fullmatch(word):
         raise token.error(
-            f"NEAR takes no distance, and means the same or a neighbouring line: type {_with(token, 'NEAR')}"
+            f"NEAR takes no distance, and means one table row, or nearby lines: type {_with(token, 'NEAR')}"
         )
     if re.fullmatch(r"(?i:to)|\.{2,3}|…", word) and (
         ends := re.fullmatch(r"[\[{]?(\d+) (\d+)[\]}]?", f"{before.text} {after.text}")
