@@ -129,8 +129,8 @@ def test_corrected_lines_pass_the_prefilter_and_keep_their_neighbours(own_index,
     assert [one(own_index, query).box for query in others][:2] == before
     assert one(own_index, "william~").form == "Wm"
     assert not own_index.search("wm", within="diary.jpg", min_score=0.5)
-    (own_index.folder / "names.txt").write_text("commands, orders")
-    assert one(own_index, "commands~").form == "orders"
+    (own_index.folder / "names.txt").write_text("Dunedin, Edinburgh")
+    assert one(own_index, "dunedin~").form == "Edinburgh"
 
 
 def test_a_later_verdict_overrules_an_earlier_one(own_index):

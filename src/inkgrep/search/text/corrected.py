@@ -9,7 +9,7 @@ import numpy as np
 from cachetools import cached
 
 from inkgrep.numeric.arrays import Flags, Integers, spans
-from inkgrep.recognition.alphabet import BLANK, Alphabet
+from inkgrep.recognition.alphabet import BLANK, GAP, Alphabet
 from inkgrep.recognition.page_arrays import PageArrays
 from inkgrep.recognition.posteriors import Posteriors, certain, frames_of, gap_or_blank, is_first
 from inkgrep.recognition.transcript import Correction
@@ -110,7 +110,8 @@ def _corrected(
     for correction in corrections:
         begin, end = frames.searchsorted([correction.first, correction.last + 1])
         # A blank after each letter keeps double letters apart.
-        new = certain(alphabet.symbol_of[[each for letter in correction.letters for each in (letter, BLANK)]])
+        spelt = (_symbol(*pair, alphabet) for pair in zip(correction.symbols, correction.letters, strict=True))
+        new = certain(np.array([each for symbol in spelt for each in (symbol, BLANK)], np.int64))
         stood_for = np.array(correction.frames, np.int64).repeat(2)[frames_of(new)]
         if correction.runs_on:
             new = np.concatenate([new, closing := gap_or_blank()])
@@ -118,3 +119,10 @@ def _corrected(
         posteriors = np.concatenate([posteriors[:begin], new, posteriors[end:]])
         frames = np.concatenate([frames[:begin], stood_for, frames[end:]])
     return posteriors, frames[is_first(posteriors)]
+
+
+def _symbol(typed: str, letter: int, alphabet: Alphabet) -> int:
+    """The number of a typed symbol, which keeps its case; or of any that stands for its letter."""
+    if letter > GAP and alphabet.letter_of_symbol.get(typed) == letter:
+        return alphabet.symbols.index(typed)
+    return int(alphabet.symbol_of[letter])
