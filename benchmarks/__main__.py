@@ -12,6 +12,7 @@ PARTS = {
     "words": accuracy.words,
     "speed": speed.indexing,
     "queries": queries.queries,
+    "lists": queries.names,
     "size": speed.size,
     "names": accuracy.names,
     "rows": rows.rows,
