@@ -146,11 +146,13 @@ def library(bench):
     rows = (f"copies/0/{box},MS {box},{1700 + box}\n" for box in range(SIZES[-1] // 500))
     (sheet := bench.work / "boxes.csv").write_text("path,shelfmark,date\n" + "".join(rows))
     apply_spreadsheet(whole.catalogue, read_spreadsheet(sheet))
+    taken = seconds(inkgrep.Index(whole.folder).snapshot().columns)
+    yield "the first filter after pages or fields have changed", f"{1000 * taken:.0f} ms more"
     for name, chosen in FILTERS.items():
         snapshots = [inkgrep.Index(whole.folder).snapshot()]
         first, again = (seconds(chosen.scopes, snapshots) for _ in range(2))
         pages = len(chosen.scopes(snapshots)[0][0].pages)
-        yield f"{name}, {pages:,} pages: first / again", f"{1000 * first:.0f} / {1000 * again:.0f} ms"
+        yield f"{name}, {pages:,} pages: in a new process / again", f"{1000 * first:.0f} / {1000 * again:.0f} ms"
     words, medians = list(bench.scorer.Truth(bench.data("washington")).words()[0])[::8], []
     for name, each in (("one index", whole), (f"{PARTS} indexes", inkgrep.Library(parts))):
         each.search("orders", limit=100)[0]

@@ -3,8 +3,10 @@ import shutil
 
 import pytest
 
+from inkgrep import Index
 from inkgrep.errors import QueryError, ScanError
 from inkgrep.sources.spreadsheets import read_spreadsheet
+from inkgrep.store import columns
 from inkgrep.store.metadata import describe
 
 CLEAN = "path,title,date\nscans,Papers,\nletter.jpg,,c. 1846\nscans/register.jpg,Births,1863-1872\n"
@@ -90,3 +92,18 @@ def test_bad_files_are_refused_with_the_cause(content, cause, tmp_path):
     (tmp_path / "data.csv").write_bytes(content)
     with pytest.raises(ScanError, match=cause):
         read_spreadsheet(tmp_path / "data.csv")
+
+
+def test_cached_columns_are_used_until_the_fields_change(own_index, add, monkeypatch, tmp_path):
+    monkeypatch.setattr(columns, "CACHED_FROM", 1)
+    monkeypatch.setenv("INKGREP_CACHE", str(tmp_path / "cache"))
+    add(CLEAN)
+    assert names(own_index, title="births") == ["register"]
+    with monkeypatch.context() as patch:
+        patch.delattr(columns, "_names")
+        assert [page.path.stem for page in Index(own_index.folder).pages("*r.jpg", {"title": "papers"})] == ["letter"]
+    (cached,) = columns.CACHE.folder.iterdir()
+    cached.write_bytes(cached.read_bytes()[:300])
+    assert names(Index(own_index.folder), title="births") == ["register"]
+    add("path,title\ndiary,Births\n")
+    assert names(Index(own_index.folder), title="births") == ["diary"]

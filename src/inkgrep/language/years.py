@@ -1,5 +1,6 @@
 """The years that a catalogue's date stands for."""
 
+import functools
 import re
 from typing import TypeAlias
 
@@ -7,6 +8,8 @@ Years: TypeAlias = tuple[int, int]
 """The first and the last."""
 
 EARLIEST, LATEST = 0, 9999
+# A filter asks for the same dates at every search.
+KEPT_DATES = 50_000
 
 _ORDINAL = r"(?:st|nd|rd|th|e|er|ème|de|ste|\.)"
 _CENTURY = r"(?:c\b|cent|jh|jahrh|s\b|siècle|eeuw)"
@@ -33,6 +36,7 @@ _RULES = (
 _RANGE = re.compile(rf"(?<!\d)(\d{{3,4}})((?:{_TO}\d{{3,4}})*)(?!\d)")
 
 
+@functools.lru_cache(KEPT_DATES)
 def years_of(date: str) -> list[Years]:
     """From "1755", "c. 1750", "1903-1912", "1755-03-12", "1750s", "18th century" and the like. "c." is ignored."""
     text = date.casefold()

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +30,8 @@ def wildcards(pattern: str) -> str:
 @dataclass(frozen=True)
 class NameList:
     ids: Integers
+    ends: Integers
+    """Of each name in the text."""
     text: str
     """For each id a folded name between slashes, and then a NUL."""
 
@@ -43,12 +46,16 @@ class NameList:
                 texts.append(folded(f"/{folder}" + names.replace("\0", f"/\0/{folder}") + "/\0"))
                 listed.append(ids[start : start + count])
             start += count
-        return cls(np.concatenate(listed), "".join(texts))
+        return cls._joined(np.concatenate(listed), "".join(texts))
+
+    @classmethod
+    def _joined(cls, ids: Integers, text: str) -> "NameList":
+        return cls(ids, np.cumsum([len(name) + 1 for name in text.split("\0")[:-1]], dtype=np.int64), text)
 
     def with_names(self, names: Sequence[tuple[int, str]]) -> "NameList":
         """With further names for some ids. Slashes are merged, as they are in a glob."""
         text = re.sub("//+", "/", folded("".join(f"/{name}/\0" for _, name in names)))
-        return NameList(np.concatenate([self.ids, np.array([id for id, _ in names], np.int64)]), self.text + text)
+        return self._joined(np.append(self.ids, [id for id, _ in names]), self.text + text) if names else self
 
     def matching(self, glob: str) -> Integers:
         """Those of whose path `glob` fits the end, or the end of a folder above, whatever the case."""
@@ -57,11 +64,10 @@ class NameList:
         pattern = folded(Path(glob).as_posix())
         # A name that holds [ or ] is found as it stands, too.
         expressions = {_expression(pattern), _expression(pattern.replace("[", "[[]"))}
-        found = []
-        for expression in expressions:
-            between = re.split(f"{expression}[^\0]*", self.text)[:-1]
-            found.append(self.ids[np.cumsum([each.count("\0") for each in between], dtype=np.int64)])
-        return np.unique(np.concatenate(found))
+        found = chain.from_iterable(re.finditer(f"{each}[^\0]*+", self.text) for each in expressions)
+        is_matched = np.zeros(len(self.ids), bool)
+        is_matched[self.ends.searchsorted(np.fromiter(map(re.Match.end, found), np.int64), "right")] = True
+        return self.ids[is_matched]
 
 
 def _expression(pattern: str) -> str:

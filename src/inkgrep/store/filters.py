@@ -2,19 +2,17 @@
 
 import json
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from inkgrep.errors import QueryError
 from inkgrep.language.years import EARLIEST, LATEST, years_of
-from inkgrep.numeric.arrays import Integers
+from inkgrep.numeric.arrays import Flags
 from inkgrep.sources.globs import folded, wildcards
-from inkgrep.store.metadata import FIELDS, IS_SHOWN, listing_order
+from inkgrep.store.metadata import listing_order
 from inkgrep.store.snapshot import Scope, Snapshot
-
-_LISTED = "IN (SELECT value FROM json_each(?))"
 
 
 @dataclass(frozen=True)
@@ -27,37 +25,44 @@ class Filter:
 
     def scopes(self, snapshots: Sequence[Snapshot]) -> tuple[list[Scope | None], list[str]]:
         """The pages that pass in each snapshot, with None for all; and notices of what could not be judged."""
-        conditions: list[list[Integers]] = [[] for _ in snapshots]
-        notices = []
-        if self.globs is not None:
-            matched = [_matching(snapshots, glob) for glob in self.globs]
-            for k, snapshot in enumerate(snapshots):
-                keyed = _ids(snapshot, f"pages WHERE key {_LISTED}", self.keys)
-                conditions[k].append(np.concatenate([keyed, *(pages[k] for pages in matched)]))
+        if self.globs is None and not self.where:
+            return [None] * len(snapshots), []
+        passing, notices = self._within(snapshots), []
         for name, wanted in self.where:
             _check_field(snapshots, name)
-            unknown = 0
-            for snapshot, own in zip(snapshots, conditions, strict=True):
-                own.append(_having(snapshot, name, wanted))
-                unknown += _undated(snapshot, name) if any(".." in each for each in wanted) else 0
-            if unknown:
-                pages = "1 page was" if unknown == 1 else f"{unknown:,} pages were"
+            tests, undated = [_Wanted.of(each) for each in wanted], 0
+            for snapshot, own in zip(snapshots, passing, strict=True):
+                values = _values(snapshot, name)
+                fitting = _having(snapshot, [id for id, value in values if any(t.admits(value) for t in tests)])
+                if any(".." in each for each in wanted):
+                    undated += (
+                        own & ~fitting & ~_having(snapshot, [id for id, value in values if years_of(value)])
+                    ).sum()
+                own &= fitting
+            if undated:
+                pages = "1 page was" if undated == 1 else f"{undated:,} pages were"
                 notices.append(f"{pages} left out for having no year in {name}.")
-        return [now.scope(own) if own else None for now, own in zip(snapshots, conditions, strict=True)], notices
+        return [now.scope(own) for now, own in zip(snapshots, passing, strict=True)], notices
+
+    def _within(self, snapshots: Sequence[Snapshot]) -> list[Flags]:
+        """For the pages of each snapshot's columns."""
+        columns = [snapshot.columns() for snapshot in snapshots]
+        if self.globs is None:
+            return [np.ones(len(own.pages), bool) for own in columns]
+        keyed = "pages WHERE key IN (SELECT value FROM json_each(?))", json.dumps(list(self.keys))
+        passing = [np.isin(now.columns().pages, now.catalogue.integers("id", *keyed)[0]) for now in snapshots]
+        for glob in self.globs:
+            matched = [own.names.matching(glob) for own in columns]
+            if not any(map(len, matched)):
+                raise QueryError(f"no indexed scan matches {glob!r}")
+            for flags, own, documents in zip(passing, columns, matched, strict=True):
+                flags |= np.isin(own.documents, documents)
+        return passing
 
 
-def _ids(snapshot: Snapshot, rows: str, listed: Iterable[object], column: str = "id") -> Integers:
-    return snapshot.catalogue.integers(column, rows, json.dumps(list(listed)))[0]
-
-
-def _matching(snapshots: Sequence[Snapshot], glob: str) -> list[Integers]:
-    documents = [snapshot.names().matching(glob) for snapshot in snapshots]
-    if not any(map(len, documents)):
-        raise QueryError(f"no indexed scan matches {glob!r}")
-    return [
-        _ids(snapshot, f"pages WHERE document {_LISTED}", own.tolist())
-        for snapshot, own in zip(snapshots, documents, strict=True)
-    ]
+def _having(snapshot: Snapshot, values: Sequence[int]) -> Flags:
+    columns = snapshot.columns()
+    return np.isin(columns.pages, columns.described[np.isin(columns.values, values)])
 
 
 def _check_field(snapshots: Sequence[Snapshot], name: str) -> None:
@@ -70,20 +75,6 @@ def _check_field(snapshots: Sequence[Snapshot], name: str) -> None:
 
 def _values(snapshot: Snapshot, name: str) -> list[tuple[int, str]]:
     return snapshot.catalogue.rows("SELECT id, value FROM field_values WHERE name = ?", name)
-
-
-def _with_values(snapshot: Snapshot, ids: Collection[int]) -> Integers:
-    return _ids(snapshot, f"{FIELDS} WHERE id {_LISTED} AND {IS_SHOWN}", ids, "page")
-
-
-def _having(snapshot: Snapshot, name: str, wanted: Sequence[str]) -> Integers:
-    tests = [_Wanted.of(each) for each in wanted]
-    return _with_values(snapshot, [id for id, value in _values(snapshot, name) if any(t.admits(value) for t in tests)])
-
-
-def _undated(snapshot: Snapshot, name: str) -> int:
-    dated = _with_values(snapshot, [id for id, value in _values(snapshot, name) if years_of(value)])
-    return len(np.setdiff1d(snapshot.catalogue.integers("id", "pages WHERE document NOT NULL")[0], dated, True))
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ only within one shard, and only this module converts them.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -62,7 +63,9 @@ class Shard:
 
     def only(self, readings: Integers, invert: bool = False) -> "Shard":
         """The same shard with no other readings than these or, inverted, without them."""
-        wanted = (np.isin(segment.readings, readings, invert=invert) for segment in self.segments)
+        ids = [segment.readings for segment in self.segments]
+        flags = np.isin(np.concatenate([np.empty(0, np.int64), *ids]), readings, invert=invert)
+        wanted = (flags[start:end] for start, end in pairwise(offsets([len(own) for own in ids])))
         return replace(self, live=[live & own for live, own in zip(self.live, wanted, strict=True)])
 
     def slots(self) -> Iterator[tuple[int, Slot]]:

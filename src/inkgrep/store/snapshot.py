@@ -4,7 +4,7 @@ import json
 import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial, reduce
+from functools import cache, cached_property, partial
 from itertools import compress
 from typing import Any
 
@@ -15,11 +15,10 @@ from inkgrep.numeric.arrays import Flags, Integers
 from inkgrep.recognition.alphabet import Alphabet
 from inkgrep.recognition.page_arrays import PageArrays
 from inkgrep.sources.access import Source, as_source
-from inkgrep.sources.globs import NameList
-from inkgrep.sources.locations import is_remote, remote_locations
+from inkgrep.sources.locations import remote_locations
 from inkgrep.store.annotations import Annotations
 from inkgrep.store.catalogue import Catalogue, Database
-from inkgrep.store.collections import SHOWN_NAME
+from inkgrep.store.columns import Columns
 from inkgrep.store.documents import failed_documents, incomplete_documents
 from inkgrep.store.notes import select_notes
 from inkgrep.store.pages import PAGELESS, PageRecord, Version, select_pages
@@ -34,10 +33,6 @@ SELECT pages.id FROM readings JOIN pages USING (hash, number)
 WHERE readings.id IN (SELECT value FROM json_each(?1)) AND document NOT NULL
     AND pages.id NOT IN (SELECT value FROM json_each(?2))
 UNION ALL SELECT -value FROM json_each(?1) WHERE value < 0
-"""
-_READINGS_OF_PAGES = """
-json_each(?1) CROSS JOIN pages ON pages.id = value CROSS JOIN readings USING (hash, number)
-WHERE model = ?2 AND document NOT NULL
 """
 
 
@@ -67,8 +62,8 @@ class Snapshot:
     annotations: Annotations
     texts: Texts
     vocabulary: Vocabulary
-    names: Callable[[], NameList]
-    """Of its documents, listed on first use."""
+    columns: Callable[[], Columns]
+    """For filters. They are made on first use."""
     contents: object
     """Equal for snapshots of one index that hold the same pages, readings and model."""
     notes: object
@@ -104,17 +99,16 @@ class Snapshot:
         verdicts = [replace(note, page=_in_shard(note.page, private)) for note in verdicts]
         texts = last.texts if last and is_same and last._private == private else Texts(shard, vocabulary.own_words)
         annotations = Annotations(texts, verdicts, last.annotations if last and is_same else None, contents)
-        names = last.names if last and is_same else cache(partial(_list_names, catalogue))
-        return cls(catalogue, texts.shard, annotations, texts, vocabulary, names, contents, notes, segments, private)
+        columns = last.columns if last and is_same else cache(partial(Columns.of, catalogue, name, contents))
+        return cls(catalogue, texts.shard, annotations, texts, vocabulary, columns, contents, notes, segments, private)
 
     @property
     def model_name(self) -> str:
         return self.shard.model.path.name
 
-    def scope(self, conditions: Sequence[Integers]) -> Scope:
-        """The pages whose ids are in each of some lists."""
-        ids = json.dumps(reduce(np.intersect1d, conditions).tolist())
-        pages, readings = self.catalogue.integers("pages.id, readings.id", _READINGS_OF_PAGES, ids, self.model_name)
+    def scope(self, passing: Flags) -> Scope:
+        """Of the pages of `columns`."""
+        pages, readings = self.columns().pages[passing], self.columns().readings[passing]
         return Scope(pages, np.where(np.isin(pages, list(self._private)), -pages, readings))
 
     def shard_of(self, scope: Scope | None) -> Shard:
@@ -179,23 +173,6 @@ class Snapshot:
         pages = [_in_shard(page, self._private) for page in pages if page.reading]
         is_live = self.shard.holds(np.array([page.reading for page in pages], np.int64))
         return [page for page, is_here in zip(pages, is_live.tolist(), strict=True) if is_here]
-
-
-def _list_names(catalogue: Catalogue) -> NameList:
-    ((ids, locations),) = catalogue.rows(
-        "SELECT json_group_array(id), CAST(group_concat(location, x'00') AS BLOB)"
-        " FROM (SELECT id, location FROM documents WHERE instr(location, CAST('://' AS BLOB)) = 0 ORDER BY location)"
-    )
-    locator = catalogue.locator()
-    # Most collections are named as their folders are, so their shown names are the ends of their paths.
-    renamed = "SELECT id FROM collections WHERE substr(CAST(location AS TEXT), -length(name) - 1) != '/' || name"
-    select = f"SELECT id, {SHOWN_NAME}, iif(details IS NULL, NULL, location), source FROM documents"
-    others = [
-        (id, name)
-        for id, shown, *own in catalogue.rows(f"{select} WHERE collection IN ({renamed})")
-        for name in (shown, *(str(locator.source(each)) for each in own if each and is_remote(each)))
-    ]
-    return NameList.of(np.array(json.loads(ids), np.int64), locations or b"", locator).with_names(others)
 
 
 def _open_segments(
