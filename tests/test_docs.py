@@ -65,6 +65,7 @@ def test_the_training_commands_run(tmp_path, run):
 
 def test_the_guide_s_commands_run(tmp_path, run):
     shutil.copytree(SAMPLES, tmp_path / "scans")
+    (tmp_path / "family.txt").write_text("meyer~\nzanzibar\n")
     lines = re.findall(
         r"^inkgrep ((?:index|search|info|export)\b.*)",
         "".join((ROOT / page).read_text("utf-8") for page in ("docs/guide.md", "README.md")),
