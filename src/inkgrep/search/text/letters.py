@@ -56,13 +56,16 @@ def cheapest(paths: NDArray[Any]) -> NDArray[Any]:
 def letter_evidence(shard: Shard, paths: NDArray[Any], automaton: Automaton) -> Evidence:
     """The matches that some PATH records stand for, with their features."""
     where, measures = shard.locate(paths["first"]), np.empty(len(paths), MEASURES)
-    for segment in np.unique(where.segment).tolist():
+
+    def measure_in(segment: int) -> None:
         own, arrays = np.flatnonzero(where.segment == segment), shard.arrays[segment]
         local = paths[own]
         shift = local["first"] - arrays.first_frames[where.line[own]] - where.frame[own]
         local["first"] -= shift
         local["last"] -= shift
         measures[own] = measure(arrays, local, automaton)
+
+    parallel_map(measure_in, np.unique(where.segment).tolist())
     return evidence_of(paths, measures, automaton)
 
 
