@@ -43,6 +43,7 @@ def test_links_lead_somewhere(page):
 
 
 def test_python_examples_run(tmp_path, monkeypatch):
+    pytest.importorskip("torch", reason="this needs the train extra")
     monkeypatch.chdir(tmp_path)
     shutil.copytree(SAMPLES, "scans")
     names = {}

@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
@@ -18,7 +19,7 @@ from inkgrep.sources.spreadsheets import field_name
 from inkgrep.store.catalogue import Catalogue
 from inkgrep.store.filters import Filter
 from inkgrep.store.metadata import field_counts, listing_order
-from inkgrep.store.snapshot import Snapshot
+from inkgrep.store.snapshot import Scope, Snapshot
 from inkgrep.store.snapshots import Snapshots, read_together
 from inkgrep.store.vocabulary import ON_DEMAND, Vocabulary
 
@@ -46,6 +47,8 @@ Where: TypeAlias = Mapping[str, str | int | Iterable[str | int]] | None
 
 MIN_SCORE = 0.2
 """The default threshold. A wrong hit costs a glance, and a missed one may cost the ancestor."""
+# Parts of a search run on one core, so a second index fills the others. With more, the worst hit would rise later.
+INDEXES_AT_ONCE = 2
 
 
 class Library:
@@ -197,19 +200,25 @@ def _search(request: "Request", snapshots: Sequence[Snapshot], chosen: Filter) -
 
     scopes, notices = chosen.scopes(snapshots)
     notices += [f"{name} has not been read to its end." for now in snapshots for name in now.incomplete_collections()]
-    parts: list[Results] = []
-    refusals = []
-    for snapshot, scope in zip(snapshots, scopes, strict=True):
-        if parts and request.limit and (so_far := Hits(parts, request.limit)).more:
-            request = replace(request, min_score=float(so_far.scores[-1]))
+    done: list[Results] = []
+
+    def run(snapshot: Snapshot, scope: Scope | None) -> "Results | QueryError":
+        is_full = done and request.limit and (so_far := Hits(done.copy(), request.limit)).more
+        own = replace(request, min_score=float(so_far.scores[-1])) if is_full else request
         try:
-            parts.append(request.run(snapshot, scope, snapshots))
+            done.append(results := own.run(snapshot, scope, snapshots))
         except QueryError as error:
-            refusals.append(error)
-            notices += [f"{snapshot.catalogue.folder.name} was not searched: {error}"] * bool(snapshot.shard_of(scope))
-    if not parts:
-        raise refusals[0]
-    return Hits(parts, request.limit, notices)
+            return error
+        return results
+
+    with ThreadPoolExecutor(INDEXES_AT_ONCE) as threads:
+        answers = list((threads.map if len(snapshots) > 1 else map)(run, snapshots, scopes))
+    for snapshot, scope, answer in zip(snapshots, scopes, answers, strict=True):
+        if isinstance(answer, QueryError) and not done:
+            raise answer
+        if isinstance(answer, QueryError) and snapshot.shard_of(scope):
+            notices.append(f"{snapshot.catalogue.folder.name} was not searched: {answer}")
+    return Hits([answer for answer in answers if not isinstance(answer, QueryError)], request.limit, notices)
 
 
 def _filter(within: Within, where: Where) -> Filter:

@@ -14,7 +14,6 @@ from inkgrep.cli.terminal import (
     WhereOption,
     WithinOption,
     counted,
-    fields_wanted,
     library_of,
     progress_bar,
     report_skipped,
@@ -73,8 +72,10 @@ def export(
     where: WhereOption = None,
 ) -> None:
     """Write the best readings as PAGE, ALTO, TEI, text or PDF, or the likely ones for OpenSearch."""
+    from inkgrep.store.filters import fields_wanted
+
     with progress_bar("Exporting") as show:
-        exported = library_of(folders).export(out, output.value, show, within or None, fields_wanted(where))
+        exported = library_of(folders).export(out, output.value, show, within or None, fields_wanted(where or ()))
     _finish(exported, out)
 
 

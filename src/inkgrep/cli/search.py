@@ -24,7 +24,6 @@ from inkgrep.cli.terminal import (
     WithinOption,
     complain,
     counted,
-    fields_wanted,
     library_of,
     page_name,
     printable,
@@ -103,6 +102,7 @@ def search(
     from inkgrep.numeric.warm_start import postpone_compiler
     from inkgrep.research import answers
     from inkgrep.search.query.files import read_queries
+    from inkgrep.store.filters import fields_wanted
 
     query = _joined(words) if words else None
     if (query is None) == (queries is None):
@@ -115,7 +115,7 @@ def search(
     report = _Report(output, limit, min_score, sheet, csv, summary, is_list=queries is not None)
     options: dict[str, Any] = {
         "within": within or None,
-        "where": fields_wanted(where),
+        "where": fields_wanted(where or ()),
         "method": method.value if method else None,
     }
     options |= {"limit": report.hits_needed, "min_score": min_score}

@@ -45,17 +45,6 @@ def library_of(folders: list[Path] | None) -> "inkgrep.Library":
     return inkgrep.Library(folders or [DEFAULT_INDEX])
 
 
-def fields_wanted(conditions: list[str] | None) -> dict[str, list[str]]:
-    """From --where."""
-    wanted: dict[str, list[str]] = {}
-    for condition in conditions or ():
-        name, _, value = condition.partition("=")
-        if not name.strip() or not value.strip():
-            raise typer.BadParameter(f"{condition} is not FIELD=VALUE, as in date=1850..1870", param_hint="--where")
-        wanted.setdefault(name, []).append(value)
-    return wanted
-
-
 def say(message: str) -> None:
     print(printable(message), file=sys.stderr)
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -58,6 +58,17 @@ class Filter:
             for flags, own, documents in zip(passing, columns, matched, strict=True):
                 flags |= np.isin(own.documents, documents)
         return passing
+
+
+def fields_wanted(conditions: Iterable[str]) -> dict[str, list[str]]:
+    """From conditions that are typed as FIELD=VALUE."""
+    wanted: dict[str, list[str]] = {}
+    for condition in conditions:
+        name, _, value = condition.partition("=")
+        if not name.strip() or not value.strip():
+            raise QueryError(f"{condition} is no filter: type FIELD=VALUE, as in date=1850..1870")
+        wanted.setdefault(name, []).append(value)
+    return wanted
 
 
 def _having(snapshot: Snapshot, values: Sequence[int]) -> Flags:

@@ -11,9 +11,10 @@ from inkgrep.indexing.update import Summary
 from inkgrep.library import MIN_SCORE
 from inkgrep.page import Page
 from inkgrep.sources.names import as_text
+from inkgrep.store.filters import fields_wanted
 from inkgrep.web.finding import find_pages
 from inkgrep.web.page_list import PageList
-from inkgrep.web.state import State, fields_wanted
+from inkgrep.web.state import State
 from inkgrep.web.tasks import Task
 
 router = APIRouter(prefix="/api")

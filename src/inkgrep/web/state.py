@@ -20,6 +20,7 @@ from inkgrep.lines.strips import LARGEST_CROP
 from inkgrep.scans.pages import decode_picture
 from inkgrep.search.query.parser import parse
 from inkgrep.search.query.terms import Example
+from inkgrep.store.filters import fields_wanted
 from inkgrep.web.guard import Policy
 from inkgrep.web.owner import Owner
 from inkgrep.web.page_list import PageList
@@ -98,15 +99,6 @@ class AppState:
         if name.startswith("upload-"):
             raise QueryError("that picture is no longer kept: paste or drop it again")
         raise QueryError("like: takes only pages of the index here. To search by another picture, paste or drop it")
-
-
-def fields_wanted(conditions: Conditions) -> dict[str, list[str]]:
-    wanted: dict[str, list[str]] = {}
-    for name, _, value in (condition.partition("=") for condition in conditions):
-        if not name.strip() or not value.strip():
-            raise QueryError("a filter is FIELD=VALUE, as in date=1850..1870")
-        wanted.setdefault(name, []).append(value)
-    return wanted
 
 
 async def _state(request: Request) -> AppState:
