@@ -1,5 +1,6 @@
 """Search accuracy on whole pages, as the scorer judges it."""
 
+import random
 from collections import defaultdict
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import inkgrep
 from inkgrep.evaluation.plot import plot
 from inkgrep.recognition.recall import estimated_recall
 
+DRAWS = 12
 SETS = ("washington", "iam-lines", "lyon-names", "tuebingen")
 
 
@@ -92,10 +94,33 @@ def parts(bench):
 
 def pictures(bench):
     yield "`shapes` 1 / 2 / 3, bentham-glyphs", _maps(bench.score("shapes", "bentham-glyphs"))
+    yield f"single letters, with {DRAWS} examples of each", _letters(bench)
     for name in ("washington", "iam-words", "greek", "arabic-words"):
         scores = bench.score("example", name)["example@0.25"]
         yield (f"`example@0.25` mAP / calibration error, {name}", "{mAP} / {calibration_error}".format(**scores))
         yield f"precision at 1 to 5, {name}", _precision(bench, name)
+
+
+def _letters(bench):
+    """The scorer takes one example of each letter, so a few odd ones move its figure by several points."""
+    truth, index = bench.scorer.Truth(bench.data("bentham-glyphs")), bench.index("bentham-glyphs")
+    letters, locate = truth.ngrams(1)
+
+    def precision(letter, own):
+        page, word, (left, right) = own
+        _, top, _, bottom = bench.scorer.bounds(truth.word_items[page][word])
+        hits = index.search(truth.like(page, left, top, right, bottom), limit=200, min_score=0)
+
+        def place(query, page, hit):
+            return truth.SKIP if (found := locate(query, page, hit)) == own else found
+
+        task = {letter: letters[letter] - {own}}, place
+        return bench.scorer.judge(truth, task, {letter: [hit.as_record() for hit in hits]})["mAP"]
+
+    drawn = {
+        k: random.Random(0).sample(sorted(own), min(DRAWS, len(own))) for k, own in letters.items() if len(own) > 1
+    }
+    return f"{np.mean([np.mean([precision(letter, own) for own in drawn[letter]]) for letter in drawn]):.1f}"
 
 
 def _precision(bench, name):

@@ -25,13 +25,23 @@ def places(hits):
     return [(hit.page, hit.box, hit.query.startswith("like:") or round(hit.score, 5)) for hit in hits]
 
 
-@pytest.mark.parametrize("query", ["the", "*er", "zanzibar", like(LETTER, true_boxes("harbour")[0])])
-@pytest.mark.parametrize("limit", [None, 1, 5])
+@pytest.mark.parametrize(
+    "query", ["the", "*er", "*e*", "1840..1880", "zanzibar", like(LETTER, true_boxes("harbour")[0])]
+)
+@pytest.mark.parametrize("limit", [None, 1, 5, 12, 30])
 def test_several_indexes_answer_as_one_would(query, limit, parts, index):
     one, several = (each.search(query, limit=limit) for each in (index, inkgrep.Library(parts)))
     assert (places(several), several.more) == (places(one), one.more)
     assert several.coverage.searchable == pytest.approx(one.coverage.searchable)
     assert list(several.in_page_order()) == list(one.in_page_order())
+
+
+@pytest.mark.parametrize("query", ["the", "*er", "*e*"])
+def test_a_limit_says_whether_it_left_hits_out(query, parts, index):
+    count = len(index.search(query))
+    for library in (inkgrep.Library(parts), inkgrep.Library(parts[::-1])):
+        answers = [library.search(query, limit=limit) for limit in (count - 1, count, count + 1)]
+        assert [(len(hits), hits.more) for hits in answers] == [(count - 1, True), (count, False), (count, False)]
 
 
 def test_a_scan_in_two_indexes_is_found_once(parts, index):

@@ -3,8 +3,6 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias, TypeVar
 
@@ -19,7 +17,7 @@ from inkgrep.sources.spreadsheets import field_name
 from inkgrep.store.catalogue import Catalogue
 from inkgrep.store.filters import Filter
 from inkgrep.store.metadata import field_counts, listing_order
-from inkgrep.store.snapshot import Scope, Snapshot
+from inkgrep.store.snapshot import Snapshot
 from inkgrep.store.snapshots import Snapshots, read_together
 from inkgrep.store.vocabulary import ON_DEMAND, Vocabulary
 
@@ -31,8 +29,6 @@ if TYPE_CHECKING:
     from inkgrep.hits import Hits
     from inkgrep.overview import Overview
     from inkgrep.recognition.transcript import Box
-    from inkgrep.search.results import Results
-    from inkgrep.search.retrieval import Request
     from inkgrep.search.searcher import Method
     from inkgrep.system.threads import Progress
     from inkgrep.words import WordCount
@@ -47,8 +43,6 @@ Where: TypeAlias = Mapping[str, str | int | Iterable[str | int]] | None
 
 MIN_SCORE = 0.2
 """The default threshold. A wrong hit costs a glance, and a missed one may cost the ancestor."""
-# Parts of a search run on one core, so a second index fills the others. With more, the worst hit would rise later.
-INDEXES_AT_ONCE = 2
 
 
 class Library:
@@ -86,13 +80,14 @@ class Library:
 
         `open_example` sees each example before any file is opened, and may replace or refuse it.
         """
+        from inkgrep.federation import search_all
         from inkgrep.search.retrieval import Request
 
         if not 0 <= min_score <= 1 or (limit is not None and limit < 1):
             raise QueryError("the lowest score must be from 0 to 1, and the limit at least 1")
         request = Request(*_terms(query, like, unlike), min_score, limit, method, on_progress, open_example)
         chosen = _filter(within, where)
-        return self._read(lambda snapshots: _search(request, snapshots, chosen))
+        return self._read(lambda snapshots: search_all(request, snapshots, chosen))
 
     def snap(self, example: Example) -> "Box":
         """The box that a search by `example` really looks for: whole words, or a window on its line."""
@@ -192,33 +187,6 @@ class Library:
 
     def _read(self, reader: Callable[[Sequence[Snapshot]], Answer]) -> Answer:
         return read_together(self._members, reader)
-
-
-def _search(request: "Request", snapshots: Sequence[Snapshot], chosen: Filter) -> "Hits":
-    """Top-k over shards: once the limit is reached, each further index need only beat the worst hit so far."""
-    from inkgrep.hits import Hits
-
-    scopes, notices = chosen.scopes(snapshots)
-    notices += [f"{name} has not been read to its end." for now in snapshots for name in now.incomplete_collections()]
-    done: list[Results] = []
-
-    def run(snapshot: Snapshot, scope: Scope | None) -> "Results | QueryError":
-        is_full = done and request.limit and (so_far := Hits(done.copy(), request.limit)).more
-        own = replace(request, min_score=float(so_far.scores[-1])) if is_full else request
-        try:
-            done.append(results := own.run(snapshot, scope, snapshots))
-        except QueryError as error:
-            return error
-        return results
-
-    with ThreadPoolExecutor(INDEXES_AT_ONCE) as threads:
-        answers = list((threads.map if len(snapshots) > 1 else map)(run, snapshots, scopes))
-    for snapshot, scope, answer in zip(snapshots, scopes, answers, strict=True):
-        if isinstance(answer, QueryError) and not done:
-            raise answer
-        if isinstance(answer, QueryError) and snapshot.shard_of(scope):
-            notices.append(f"{snapshot.catalogue.folder.name} was not searched: {answer}")
-    return Hits([answer for answer in answers if not isinstance(answer, QueryError)], request.limit, notices)
 
 
 def _filter(within: Within, where: Where) -> Filter:
