@@ -84,7 +84,7 @@ def inputs(bench):
                 f"{taken:.1f} s, {taken / decoding:.1f}× decoding it at full size",
             )
         taken = command("index", bench.data("train"), "--index", bench.index("train").catalogue.folder)
-        yield "`index` again, with nothing new, 1,538 pages", f"{taken:.1f} s"
+        yield "`index` again, with nothing new, the training pages", f"{taken:.1f} s"
         for name in ("one page", "a PDF of 300 pages", "dense tables"):
             for format in ("text", "pdf", "page", "alto"):
                 taken = command(

@@ -1,4 +1,4 @@
-"""Every kind of query through Python, the web API and the command line, on one page and on 1,538."""
+"""Every kind of query through Python, the web API and the command line, on one page and on the training pages."""
 
 import os
 import shutil
@@ -133,5 +133,5 @@ def _images(index, client, size):
             ]
         )
 
-    yield f"first crop of a page, {size}", fetching(lambda hit: f"{','.join(map(str, hit.context_box))}/!600,600")
+    yield f"first crop of a page, {size}", fetching(lambda hit: f"{','.join(map(str, hit.context_boxes[0]))}/!600,600")
     yield f"a tile of it, {size}", fetching(lambda hit: "0,0,512,512/512,")
