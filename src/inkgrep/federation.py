@@ -67,5 +67,8 @@ def search_all(request: Request, snapshots: Sequence[Snapshot], chosen: Filter) 
 
 
 def _each(work: Callable[[int], None], numbers: Sequence[int]) -> None:
-    with ThreadPoolExecutor(INDEXES_AT_ONCE) as threads:
-        list((threads.map if len(numbers) > 1 else map)(work, numbers))
+    if len(numbers) == 1:
+        work(numbers[0])
+    elif numbers:
+        with ThreadPoolExecutor(INDEXES_AT_ONCE) as threads:
+            list(threads.map(work, numbers))

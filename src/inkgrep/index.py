@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from threading import Event
 
     from inkgrep.indexing.repair import Damage
-    from inkgrep.indexing.update import Summary
+    from inkgrep.indexing.summary import Summary
     from inkgrep.lines.layouts import Layout
     from inkgrep.system.workers import Workers
 

@@ -93,7 +93,7 @@ class Library:
         """The box that a search by `example` really looks for: whole words, or a window on its line."""
         from inkgrep.search.image.examples import holder_of, select_example
 
-        chosen = self._read(lambda snapshots: select_example(example, holder_of(example, snapshots) or snapshots[0]))
+        chosen = self._read(lambda snapshots: select_example(example, holder_of(example, snapshots)))
         box = chosen.transcript.box(chosen.first, chosen.last + 1, chosen.page.size(0))
         return box if chosen.is_on_page or example.box is None else example.box
 

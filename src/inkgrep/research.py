@@ -9,7 +9,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 from inkgrep.errors import InkgrepError, QueryError, ScanError
-from inkgrep.export.table import write_row
+from inkgrep.export.table import as_file, write_row
 from inkgrep.sources.access import Source
 
 if TYPE_CHECKING:
@@ -110,8 +110,8 @@ def answers(index: Searchable, queries: Iterable[str], **options: Any) -> Iterat
 
 
 def log_spreadsheet(entries: Iterable[LogEntry], name: Callable[[Source], str] = str) -> bytes:
-    """A whole CSV file, with the byte order mark that Excel needs."""
+    """A whole CSV file."""
     write_row(file := io.StringIO(), COLUMNS)
     for entry in entries:
         write_row(file, entry.as_record(name).values())
-    return file.getvalue().encode("utf-8-sig", "backslashreplace")
+    return as_file(file.getvalue())

@@ -16,7 +16,6 @@ from inkgrep.cli.terminal import (
     DEFAULT_INDEX,
     INCOMPLETE,
     IndexOption,
-    counted,
     model_named,
     page_name,
     printable,
@@ -25,11 +24,12 @@ from inkgrep.cli.terminal import (
     say,
 )
 from inkgrep.errors import ScanError
+from inkgrep.language.plurals import counted
 from inkgrep.sources.access import as_source
 
 if TYPE_CHECKING:
     from inkgrep.indexing.repair import Damage
-    from inkgrep.indexing.update import Summary
+    from inkgrep.indexing.summary import Summary
 
 LISTED = 20
 

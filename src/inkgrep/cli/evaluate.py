@@ -13,12 +13,12 @@ from inkgrep.cli.terminal import (
     DEFAULT_INDEX,
     IndexOption,
     complain,
-    counted,
     model_named,
     printable,
     progress_bar,
     write_own,
 )
+from inkgrep.language.plurals import counted
 from inkgrep.system.saving import OwnFiles
 
 if TYPE_CHECKING:

@@ -13,13 +13,13 @@ from inkgrep.cli.terminal import (
     PathsArgument,
     WhereOption,
     WithinOption,
-    counted,
     library_of,
     progress_bar,
     report_skipped,
     say,
 )
 from inkgrep.errors import ScanError
+from inkgrep.language.plurals import counted
 
 if TYPE_CHECKING:
     from inkgrep.export.runs import Exported

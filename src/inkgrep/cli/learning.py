@@ -8,7 +8,8 @@ import typer
 
 import inkgrep
 from inkgrep.cli.extras import needing
-from inkgrep.cli.terminal import DEFAULT_INDEX, IndexOption, counted, model_named, say
+from inkgrep.cli.terminal import DEFAULT_INDEX, IndexOption, model_named, say
+from inkgrep.language.plurals import counted
 
 
 def train(

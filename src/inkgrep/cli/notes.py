@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import inkgrep
-from inkgrep.cli.terminal import DEFAULT_INDEX, IndexOption, counted, page_name, printable, say
+from inkgrep.cli.terminal import DEFAULT_INDEX, IndexOption, page_name, printable, say
+from inkgrep.language.plurals import counted
 
 if TYPE_CHECKING:
     from inkgrep.store.notes import Note

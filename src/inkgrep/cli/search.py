@@ -23,7 +23,6 @@ from inkgrep.cli.terminal import (
     WhereOption,
     WithinOption,
     complain,
-    counted,
     library_of,
     page_name,
     printable,
@@ -32,6 +31,7 @@ from inkgrep.cli.terminal import (
     write_own,
 )
 from inkgrep.errors import InkgrepError, QueryError
+from inkgrep.language.plurals import counted
 
 if TYPE_CHECKING:
     from inkgrep import Hit, Hits, LogEntry

@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 
 from inkgrep.cli.search import Format
-from inkgrep.cli.terminal import INCOMPLETE, IndexesOption, counted, library_of, progress_bar, say
+from inkgrep.cli.terminal import INCOMPLETE, IndexesOption, library_of, progress_bar, say
+from inkgrep.language.plurals import counted
 
 TABLE_ROWS = 50
 

@@ -68,5 +68,9 @@ def _line(cells: Iterable[object]) -> str:
 def spreadsheet(
     hits: Iterable[Hit], name: Callable[[Source], str] = str, extra: Mapping[str, Callable[[Hit], object]] | None = None
 ) -> bytes:
-    """A whole file. Without its byte order mark, Excel would garble accents."""
-    return "".join(csv_lines(hits, name, extra)).encode("utf-8-sig", "backslashreplace")
+    return as_file("".join(csv_lines(hits, name, extra)))
+
+
+def as_file(text: str) -> bytes:
+    """Without its byte order mark, Excel would garble accents."""
+    return text.encode("utf-8-sig", "backslashreplace")

@@ -2,7 +2,6 @@
 
 import posixpath
 import time
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -16,6 +15,7 @@ from inkgrep.indexing.jobs import PAGES_A_JOB, Job, Outcome, cause_of, read_page
 from inkgrep.indexing.kept_lines import layout_as_before
 from inkgrep.indexing.prefetching import Prefetcher
 from inkgrep.indexing.removal import discard_pictures
+from inkgrep.indexing.summary import Summary
 from inkgrep.lines.layouts import Layout, Learned, layout_of
 from inkgrep.model import Model
 from inkgrep.scans import previews
@@ -25,7 +25,6 @@ from inkgrep.sources.contents import Contents
 from inkgrep.sources.entries import Entry
 from inkgrep.sources.fingerprints import Fingerprint, content_hash
 from inkgrep.sources.remote import Remote
-from inkgrep.sources.spreadsheets import Row
 from inkgrep.store.collections import Place, Places, set_complete
 from inkgrep.store.documents import (
     Document,
@@ -38,7 +37,7 @@ from inkgrep.store.documents import (
 )
 from inkgrep.store.metadata import describe
 from inkgrep.store.models import switch_model
-from inkgrep.store.notes import Note, detached_notes
+from inkgrep.store.notes import detached_notes
 from inkgrep.store.pages import Version
 from inkgrep.store.readings import StoredReadings
 from inkgrep.store.snapshot import Snapshot
@@ -52,51 +51,6 @@ COMMIT_SECONDS, COMMIT_PAGES = 2.0, 256
 COUNT_PAGES = 2000
 # Local workers make previews of so many pages of a run. Those of more would only evict each other from the cache.
 PREVIEWED_PAGES = 4000
-
-
-@dataclass
-class Summary:
-    """How far a run of indexing has come."""
-
-    files: int = 0
-    files_done: int = 0
-    unchanged: int = 0
-    """Files that needed no reading."""
-    pages: int = 0
-    """Pages that were read in this run."""
-    uncounted: int = 0
-    """Pages whose words are being counted."""
-    layouts: Counter[str] = field(default_factory=Counter)
-    """How many files were offered to each kind of layout."""
-    skipped: dict[Source, str] = field(default_factory=dict)
-    """Each file that could not be read, in whole or in part, with the cause."""
-    passed_over: Counter[str] = field(default_factory=Counter)
-    """The number of files that are no scans, by extension."""
-    exports: list[Path] = field(default_factory=list)
-    """The PDFs and drawings that were passed over because inkgrep wrote them."""
-    detached: list[Note] = field(default_factory=list)
-    """The notes whose writing this run found to be gone."""
-    unfetched: list[Path] = field(default_factory=list)
-    """The manifests and METS files that were found and not named, so that their pages on the web were left alone."""
-    withdrawn: list[Source] = field(default_factory=list)
-    """The pages that left the index because their manifests no longer list them."""
-    stopped: bool = False
-    """Whether the run was told to stop before it was done. What it had read is kept."""
-    pages_left: int = 0
-    """About how many pages remain in the long files that are being read."""
-
-    @property
-    def done(self) -> int:
-        """For a progress bar: the pages read, and the files that needed no reading or allowed none."""
-        return self.pages + self.unchanged + len(self.skipped)
-
-    @property
-    def total(self) -> int:
-        """A file counts as one page until it is opened, so this can grow."""
-        return self.done + self.files - self.files_done + self.pages_left
-
-    unmatched: list[Row] = field(default_factory=list)
-    """The rows of the catalogue data that are about nothing in the index."""
 
 
 @dataclass

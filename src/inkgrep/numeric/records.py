@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 # NumPy parses a header with `ast`, which fails now and then in Python 3.11 if two threads use it at once.
-_PARSING = Lock()
+PARSING_HEADERS = Lock()
 
 
 def write_arrays(file: BinaryIO, arrays: Mapping[str, NDArray[Any]]) -> None:
@@ -27,7 +27,7 @@ def write_arrays(file: BinaryIO, arrays: Mapping[str, NDArray[Any]]) -> None:
 
 
 def map_arrays(path: Path) -> dict[str, NDArray[Any]]:
-    with path.open("rb") as file, _PARSING:
+    with path.open("rb") as file, PARSING_HEADERS:
         np.lib.format.read_magic(file)
         dtype, start = np.lib.format.read_array_header_1_0(file)[2], file.tell()  # On Windows, mapping seeks.
         record = np.ndarray((), dtype, _mapped(file), start)

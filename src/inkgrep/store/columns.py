@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from inkgrep.numeric.arrays import Integers
+from inkgrep.numeric.records import PARSING_HEADERS
 from inkgrep.sources.globs import NameList
 from inkgrep.sources.locations import is_remote
 from inkgrep.store.catalogue import Catalogue
@@ -42,7 +43,7 @@ class Columns:
         key = ascii((FORMAT, catalogue.folder, contents))
         with suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
             if path := CACHE.get(key):
-                with np.load(path) as file:
+                with PARSING_HEADERS, np.load(path) as file:
                     *arrays, ids, ends, text = (file[f"arr_{number}"] for number in range(len(file)))
                 return cls(*arrays, NameList(ids, ends, text.tobytes().decode(errors="surrogatepass")))  # type: ignore[call-arg]
         read = "pages JOIN readings USING (hash, number) WHERE model = ? AND document NOT NULL AND segment NOT NULL"

@@ -29,15 +29,13 @@ class Filter:
             return [None] * len(snapshots), []
         passing, notices = self._within(snapshots), []
         for name, wanted in self.where:
-            _check_field(snapshots, name)
+            listed = _values(snapshots, name)
             tests, undated = [_Wanted.of(each) for each in wanted], 0
-            for snapshot, own in zip(snapshots, passing, strict=True):
-                values = _values(snapshot, name)
+            for snapshot, values, own in zip(snapshots, listed, passing, strict=True):
                 fitting = _having(snapshot, [id for id, value in values if any(t.admits(value) for t in tests)])
                 if any(".." in each for each in wanted):
-                    undated += (
-                        own & ~fitting & ~_having(snapshot, [id for id, value in values if years_of(value)])
-                    ).sum()
+                    dated = _having(snapshot, [id for id, value in values if years_of(value)])
+                    undated += (own & ~fitting & ~dated).sum()
                 own &= fitting
             if undated:
                 pages = "1 page was" if undated == 1 else f"{undated:,} pages were"
@@ -76,16 +74,15 @@ def _having(snapshot: Snapshot, values: Sequence[int]) -> Flags:
     return np.isin(columns.pages, columns.described[np.isin(columns.values, values)])
 
 
-def _check_field(snapshots: Sequence[Snapshot], name: str) -> None:
-    if not any(_values(snapshot, name) for snapshot in snapshots):
+def _values(snapshots: Sequence[Snapshot], name: str) -> list[list[tuple[int, str]]]:
+    """In each snapshot, the ids and the values of a field. One that none of them has is refused."""
+    listed = [each.catalogue.rows("SELECT id, value FROM field_values WHERE name = ?", name) for each in snapshots]
+    if not any(listed):
         select = "SELECT DISTINCT name FROM field_values"
         known = sorted({own for snapshot in snapshots for (own,) in snapshot.catalogue.rows(select)}, key=listing_order)
         hint = f"The fields are {', '.join(known)}" if known else "`inkgrep index --metadata FILE.csv` adds fields"
         raise QueryError(f"no page has a field named {name}. {hint}")
-
-
-def _values(snapshot: Snapshot, name: str) -> list[tuple[int, str]]:
-    return snapshot.catalogue.rows("SELECT id, value FROM field_values WHERE name = ?", name)
+    return listed
 
 
 @dataclass(frozen=True)

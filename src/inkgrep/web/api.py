@@ -7,7 +7,7 @@ from fastapi import APIRouter, HTTPException, Query, Request, Response
 from pydantic import BaseModel
 
 from inkgrep.hit import Hit
-from inkgrep.indexing.update import Summary
+from inkgrep.indexing.summary import Summary
 from inkgrep.library import MIN_SCORE
 from inkgrep.page import Page
 from inkgrep.sources.names import as_text

@@ -1,16 +1,15 @@
 """The JSON API for searching a list of queries."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 from fastapi import APIRouter, Response
 from pydantic import BaseModel, Field
 
-from inkgrep.errors import QueryError, ScanError
+from inkgrep.errors import InkgrepError, QueryError
 from inkgrep.hit import Hit
 from inkgrep.library import MIN_SCORE
-from inkgrep.research import LogEntry, log_spreadsheet, research_log
+from inkgrep.research import LogEntry, answers, log_spreadsheet, research_log
 from inkgrep.search.query.files import queries_in
 from inkgrep.web.searches import Listing, csv_download, hits_download
 from inkgrep.web.state import FAINTEST, AppState, State
@@ -67,9 +66,8 @@ def hits_csv(state: State, asked: QueryList) -> Response:
 
     def listed() -> Iterator[Hit]:
         options = asked.options(state)
-        for query in asked.queries():
-            with suppress(QueryError, ScanError):
-                hits = state.index.search(query, **options)
+        for _, hits in answers(state.index, asked.queries(), **options):
+            if not isinstance(hits, InkgrepError):
                 yield from (hits[rank] for rank in Listing.of(hits, asked.min_score, "score").ranks)
 
     return hits_download(listed(), state.pages, ["hits of a list", asked.folder, *asked.where])

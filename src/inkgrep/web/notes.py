@@ -1,11 +1,8 @@
 """The JSON API for verdicts and saved hits."""
 
 from dataclasses import replace
-from threading import Lock
 from typing import Annotated, Any
-from weakref import WeakKeyDictionary
 
-from cachetools import LRUCache
 from fastapi import APIRouter, HTTPException, Query, Response
 from pydantic import BaseModel, Field
 
@@ -23,11 +20,6 @@ router = APIRouter(prefix="/api")
 
 # A phrase of the longest query spans fewer lines.
 MOST_LINES = 200
-KEPT_REMOVED = 1000
-
-# For each running app, by their old ids: the notes that were deleted lately and can be restored.
-_removed: WeakKeyDictionary[AppState, LRUCache[int, Note]] = WeakKeyDictionary()
-_removed_lock = Lock()
 
 Offset = Annotated[int, Field(ge=0, le=1 << 30)]
 Length = Annotated[int, Field(ge=1, le=1 << 30)]
@@ -90,17 +82,13 @@ def edit(state: State, id: NoteId, new: Edit) -> None:
 
 @router.delete("/notes/{id}", status_code=204)
 def undo(state: State, id: NoteId) -> None:
-    note = state.index.notes.undo(id)
-    with _removed_lock:
-        _removed.setdefault(state, LRUCache(KEPT_REMOVED))[id] = note
+    state.keep_removed(state.index.notes.undo(id))
 
 
 @router.post("/notes/{id}/restore", status_code=201)
 def restore(state: State, id: NoteId) -> dict[str, int]:
     """Put back a note that this server deleted lately. It gets a new id."""
-    with _removed_lock:
-        note = _removed.get(state, dict[int, Note]()).get(id)
-    if not note:
+    if not (note := state.removed(id)):
         raise HTTPException(404, "that note can no longer be put back, since inkgrep has been restarted")
     return {"id": state.index.notes.restore(note)}
 

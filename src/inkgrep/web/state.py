@@ -21,6 +21,7 @@ from inkgrep.scans.pages import decode_picture
 from inkgrep.search.query.parser import parse
 from inkgrep.search.query.terms import Example
 from inkgrep.store.filters import fields_wanted
+from inkgrep.store.notes import Note
 from inkgrep.web.guard import Policy
 from inkgrep.web.owner import Owner
 from inkgrep.web.page_list import PageList
@@ -28,7 +29,7 @@ from inkgrep.web.tasks import Tasks
 
 # A search keeps its best hits down to this score, so that the slider and paging need no new one.
 FAINTEST, MOST_HITS, MOST_PICTURE_HITS = 0.05, 5000, 400
-KEPT_UPLOADS, KEPT_SEARCHES = 32, 64
+KEPT_UPLOADS, KEPT_SEARCHES, KEPT_REMOVED = 32, 64, 1000
 
 Conditions: TypeAlias = tuple[str, ...]
 """On catalogue data, each as FIELD=VALUE."""
@@ -43,7 +44,8 @@ class AppState:
         self.run = secrets.token_hex(4)
         """An open tab tells by this that the server has been started again."""
         self._uploads: LRUCache[str, Image] = LRUCache(KEPT_UPLOADS)
-        self._uploads_lock, self._pages_lock = Lock(), Lock()
+        self._removed: LRUCache[int, Note] = LRUCache(KEPT_REMOVED)
+        self._uploads_lock, self._removed_lock, self._pages_lock = Lock(), Lock(), Lock()
         self._page_list = PageList()
         self._search_locks = [Lock() for _ in range(KEPT_SEARCHES)]
         self._at_revision = functools.lru_cache(KEPT_SEARCHES)(lambda revision, *search: self._search(*search))
@@ -76,6 +78,15 @@ class AppState:
         """The arguments that every search by a request must be given."""
         scope = self.pages.below(within) if within else None
         return {"within": scope, "where": fields_wanted(where), "open_example": self.open_example}
+
+    def keep_removed(self, note: Note) -> None:
+        """For a while, so that it can be put back."""
+        with self._removed_lock:
+            self._removed[note.id] = note
+
+    def removed(self, id: int) -> Note | None:
+        with self._removed_lock:
+            return self._removed.get(id)
 
     def upload(self, data: bytes) -> str:
         """Keep a picture in memory for a while. Returns the name by which `like:` takes it."""

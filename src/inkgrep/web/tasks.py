@@ -13,7 +13,7 @@ from threading import Event
 from typing import Literal, TypeAlias
 
 from inkgrep.errors import InkgrepError
-from inkgrep.indexing.update import Summary
+from inkgrep.indexing.summary import Summary
 
 Kind: TypeAlias = Literal["index", "describe", "remove", "adapt", "export"]
 Phase: TypeAlias = Literal["waiting", "running", "done", "stopped", "failed"]

@@ -12,7 +12,8 @@ from threading import Thread
 from inkgrep.errors import InkgrepError, ScanError
 from inkgrep.export.pages import Format
 from inkgrep.index import Index
-from inkgrep.indexing.update import Summary
+from inkgrep.indexing.summary import Summary
+from inkgrep.language.plurals import counted
 from inkgrep.page import Page
 from inkgrep.sources.access import Source
 from inkgrep.sources.names import as_text
@@ -24,10 +25,6 @@ from inkgrep.web.tasks import StoppedError, Task, Tasks
 POLL = 0.2
 # With -P, nothing is imported from the working folder.
 ADAPT = (sys.executable, "-P", "-m", "inkgrep", "adapt")
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def _name(source: Source | Collection) -> str:
@@ -44,8 +41,8 @@ def _outcome(summary: Summary) -> str:
         (len(summary.withdrawn), "page", "Removed {} that the archive no longer lists."),
         (len(summary.detached), "note", "The writing under {} is gone: see Saved."),
     )
-    read = f"Read {_counted(summary.pages, 'page')}." if summary.pages else "No page needed reading."
-    return " ".join([read, *(remark.format(_counted(count, noun)) for count, noun, remark in remarks if count)])
+    read = f"Read {counted(summary.pages, 'page')}." if summary.pages else "No page needed reading."
+    return " ".join([read, *(remark.format(counted(count, noun)) for count, noun, remark in remarks if count)])
 
 
 def add(tasks: Tasks, index: Index, sources: Sequence[Source | Collection]) -> Task:
@@ -71,13 +68,13 @@ def add(tasks: Tasks, index: Index, sources: Sequence[Source | Collection]) -> T
 def describe(tasks: Tasks, index: Index, spreadsheet: Path) -> Task:
     def work(task: Task) -> str:
         unmatched = index.add(metadata=spreadsheet).unmatched
-        return f"{_counted(len(unmatched), 'row')} named no scan in the index." if unmatched else "Done."
+        return f"{counted(len(unmatched), 'row')} named no scan in the index." if unmatched else "Done."
 
     return tasks.start("describe", f"Taking catalogue data from {as_text(spreadsheet.name)}", work)
 
 
 def remove(tasks: Tasks, index: Index, title: str, paths: Sequence[Source | Collection]) -> Task:
-    return tasks.start("remove", title, lambda task: f"Removed {_counted(len(index.remove(*paths)), 'file')}.")
+    return tasks.start("remove", title, lambda task: f"Removed {counted(len(index.remove(*paths)), 'file')}.")
 
 
 def export(tasks: Tasks, index: Index, name: str, pages: Callable[[], Sequence[Page]], format: Format) -> Task:
@@ -99,8 +96,8 @@ def export(tasks: Tasks, index: Index, name: str, pages: Callable[[], Sequence[P
         finally:
             shutil.rmtree(folder / "files", ignore_errors=True)
         task.file = file
-        left_out = f" {_counted(len(causes), 'scan')} had to be left out, which the ZIP lists." if causes else ""
-        return f"{_counted(len(exported.written), 'file')}.{left_out}"
+        left_out = f" {counted(len(causes), 'scan')} had to be left out, which the ZIP lists." if causes else ""
+        return f"{counted(len(exported.written), 'file')}.{left_out}"
 
     return tasks.start("export", f"Exporting {name}", work)
 

@@ -25,16 +25,16 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 
-def holder_of(example: Example, snapshots: Sequence[Snapshot]) -> Snapshot | None:
-    """The first that has the example's page."""
-    if not isinstance(name := example.image, str | Path):
-        return None
-    return next((each for each in snapshots if each.page_named(name, example.page_number)), None)
+def holder_of(example: Example, snapshots: Sequence[Snapshot]) -> Snapshot:
+    """The first that has the example's page, or else the very first."""
+    if len(snapshots) == 1 or not isinstance(name := example.image, str | Path):
+        return snapshots[0]
+    return next((each for each in snapshots if each.page_named(name, example.page_number)), snapshots[0])
 
 
 def select_among(example: Example, snapshot: Snapshot, others: Sequence[Snapshot]) -> Selection:
     """As `snapshot`'s model reads it, even if its page is in another index."""
-    holder = holder_of(example, [snapshot, *others]) or snapshot
+    holder = holder_of(example, [snapshot, *(other for other in others if other is not snapshot)])
     if holder.model_name == snapshot.model_name:
         return select_example(example, holder)
     if page := holder.page_by_key(str(example.image)) or _remote_page(example, holder):

@@ -1,0 +1,5 @@
+"""Counts in messages."""
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
