@@ -20,7 +20,7 @@ def reader(upright, upside_down, calls=None):
             calls.append(line)
         return Read(line, upright if line.centre[0, 0] < line.centre[-1, 0] else upside_down)
 
-    return read
+    return lambda lines: list(map(read, lines))
 
 
 @pytest.mark.parametrize("turned", [range(12), range(1, 9), range(3), [5]])

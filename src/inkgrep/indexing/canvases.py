@@ -4,9 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from inkgrep.recognition.page_arrays import PageArrays
-
-LARGEST_EXTENT = 15
+from inkgrep.recognition.page_arrays import LARGEST_EXTENT, PageArrays
 
 
 def on_canvas(arrays: PageArrays, canvas: tuple[int, int]) -> PageArrays:

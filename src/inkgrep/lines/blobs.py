@@ -1,8 +1,10 @@
 """From the line detector's bands to centre curves: split blobs that hold two lines, and join those of one."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -11,7 +13,7 @@ from inkgrep.lines.chains import FRAGMENT, WIDEST_GAP, chains
 from inkgrep.lines.line import MARGIN, Line
 from inkgrep.lines.maps import BEST_SIZE, STRIDE, SURE, Maps
 from inkgrep.lines.neighbours import pairs_within
-from inkgrep.numeric.arrays import Flags, Floats, Integers
+from inkgrep.numeric.arrays import Flags, Floats, Integers, Points, offsets
 
 # Band logits. A blob is cut at the first; one that holds two lines is cut again at the next.
 LEVELS = (-0.7, 0.2, 1.0, 1.8, 2.6)
@@ -33,6 +35,15 @@ ELONGATION = 0.5
 # The weights, beside the network's direction of up to 1, of the page's direction for a line and of upright for a page.
 PAGE_PRIOR, UPRIGHT_PRIOR = 0.75, 0.25
 
+# In squared bandwidths. Beyond it a Gaussian weight would be a denormal number, with which CPUs are slow.
+_FARTHEST = 50
+
+
+class _Centre(NamedTuple):
+    curve: Points
+    stray: float
+    """How many letter widths its blob's pixels lie from it: the root mean square at the worst knot."""
+
 
 @dataclass(frozen=True)
 class _Blob:
@@ -45,32 +56,37 @@ class _Blob:
     """The unit vector from left to right."""
 
     @cached_property
-    def centre(self) -> tuple[Floats, float]:
-        """Its curve, and how many letter widths the pixels stray from that at worst."""
-        axes = np.array([self.axis, [-self.axis[1], self.axis[0]]])
+    def centre(self) -> _Centre:
+        """By kernel regression of the pixels' places across its axis on those along it."""
+        x, y = self.axis.tolist()
+        axes = np.array([[x, y], [-y, x]], np.float32)
         along, across = axes @ self.points.T
-        start, end = along.min() - 0.5, along.max() + 0.5
-        knots = np.linspace(start, end, max(1, round((end - start) / self.size / KNOT)) + 1, dtype=np.float32)
-        nearness = np.exp(-np.minimum(((along - knots[:, None]) / (SMOOTHING * KNOT * self.size)) ** 2, 50))
+        start, end = float(along.min()) - 0.5, float(along.max()) + 0.5
+        steps = max(1, round((end - start) / self.size / KNOT))
+        knots = start + np.arange(steps + 1, dtype=np.float32) * ((end - start) / steps)
+        bandwidth = SMOOTHING * KNOT * self.size
+        nearness = np.exp(-np.minimum((along / bandwidth - knots[:, None] / bandwidth) ** 2, _FARTHEST))
         totals = nearness @ self.weights
         middle = nearness @ (self.weights * across) / totals
-        offsets = across - np.interp(along, knots, middle).astype(np.float32)
-        stray = np.sqrt((nearness @ (self.weights * offsets**2) / totals).max()) / self.size
-        return np.column_stack([knots, middle]) @ axes, float(stray)
+        residuals = across - np.interp(along, knots, middle).astype(np.float32)
+        variances = nearness @ (self.weights * residuals**2) / totals
+        return _Centre(np.array([knots, middle]).T @ axes, math.sqrt(variances.max()) / self.size)
 
 
 def blob_lines(maps: Maps, widest_gap: float = WIDEST_GAP) -> list[Line]:
     inside = _without_texture(maps.band > LEVELS[0], maps.band > SURE)
     if not inside.any():
         return []
-    usual = _usual_direction(maps.direction[:, inside].mean(axis=1))
-    if not (blobs := list(_blobs(maps, inside, (0, 0), 0, usual))):
+    usual = _usual_direction(
+        np.array([cv2.mean(each, inside.view(np.uint8))[0] for each in maps.direction], np.float32)
+    )
+    if not (blobs := list(_blobs(maps, inside, np.zeros(2, int), 0, usual))):
         return []
     axes, sizes = np.array([blob.axis for blob in blobs]), np.array([blob.size for blob in blobs])
     lines = []
-    for chain in chains([blob.centre[0] for blob in blobs], axes, sizes, inside, widest_gap):
+    for chain in chains([blob.centre.curve for blob in blobs], axes, sizes, inside, widest_gap):
         whole = blobs[chain[0]] if len(chain) == 1 else _joined([blobs[i] for i in chain])
-        centre = whole.centre[0]
+        centre = whole.centre.curve
         if np.hypot(*(centre[-1] - centre[0])) >= SHORTEST * whole.size:
             lines.append(
                 Line(centre * np.float32(maps.step) + np.array(maps.origin, np.float32), whole.size * maps.step)
@@ -112,37 +128,53 @@ def _usual_direction(mean: Floats) -> Floats:
     return leaning / max(float(np.hypot(*leaning)), 1e-6)
 
 
-def _blobs(maps: Maps, inside: Flags, origin: tuple[int, int], level: int, usual: Floats) -> Iterator[_Blob]:
-    count, labels, boxes, _ = cv2.connectedComponentsWithStats(inside.view(np.uint8))
-    for label in range(1, count):
-        left, top, width, height, _ = boxes[label].tolist()
-        own = labels[top : top + height, left : left + width] == label
-        top, left = top + origin[0], left + origin[1]
-        rows, columns = np.nonzero(own)
-        if maps.band[rows + top, columns + left].max() < LOWEST_PEAK:
-            continue
-        blob = _measured(maps, rows + top, columns + left, usual)
-        if level + 1 < len(LEVELS) and blob.centre[1] > MOST_STRAY:
-            core = own & (maps.band[top : top + height, left : left + width] > LEVELS[level + 1])
-            if parts := list(_blobs(maps, core, (top, left), level + 1, usual)):
-                yield from parts
-                continue
-        yield blob
+def _blobs(maps: Maps, inside: Flags, corner: Integers, level: int, usual: Floats) -> Iterator[_Blob]:
+    """The blobs of a window, whose top left `corner` is given as x and y. Those of two lines are cut higher up."""
+    for blob in _measured(maps, *_components(inside, corner), usual):
+        parts = []
+        if level + 1 < len(LEVELS) and blob.centre.stray > MOST_STRAY:
+            pixels = blob.points.T.astype(int)
+            x, y = pixels - pixels.min(axis=1, keepdims=True)
+            core = np.zeros((y.max() + 1, x.max() + 1), bool)
+            core[y, x] = maps.band[pixels[1], pixels[0]] > LEVELS[level + 1]
+            parts = list(_blobs(maps, core, pixels.min(axis=1), level + 1, usual))
+        yield from parts or [blob]
 
 
-def _measured(maps: Maps, rows: Integers, columns: Integers, usual: Floats) -> _Blob:
-    points = np.column_stack([columns, rows]).astype(np.float32) + 0.5
-    weights = 1 / (1 + np.exp(-maps.band[rows, columns]))
-    shares = weights / weights.sum()
-    size = BEST_SIZE / STRIDE * float(np.exp(maps.log_size[rows, columns] @ shares))
-    direction = maps.direction[:, rows, columns] @ shares + PAGE_PRIOR * usual
-    offsets = points - shares @ points
-    (xx, xy), (_, yy) = (offsets.T * shares) @ offsets
-    # A long blob shows its own axis; a short one is too round, and takes the network's direction.
-    is_long = np.hypot(xx - yy, 2 * xy) > ELONGATION * size**2
-    angle = np.arctan2(2 * xy, xx - yy) / 2 if is_long else np.arctan2(direction[1], direction[0])
-    axis = np.array([np.cos(angle), np.sin(angle)], np.float32)
-    return _Blob(points, weights, size, axis if axis @ direction >= 0 else -axis)
+def _components(inside: Flags, corner: Integers) -> tuple[Integers, Integers]:
+    """The x and y of the pixels, (2, pixel), one connected component after another; and how many each has."""
+    labels = cv2.connectedComponents(inside.view(np.uint8))[1].ravel()
+    pixels = np.flatnonzero(inside)
+    pixels = pixels[labels[pixels].argsort(kind="stable")]
+    rows = pixels // inside.shape[1]
+    return np.array([pixels - rows * inside.shape[1], rows]) + corner[:, None], np.bincount(labels[pixels])[1:]
+
+
+def _measured(maps: Maps, pixels: Integers, counts: Integers, usual: Floats) -> list[_Blob]:
+    """The components that are no stains. All are measured at once, since a page may have hundreds."""
+    if not len(counts):
+        return []
+    bounds, places = offsets(counts), pixels[1] * maps.band.shape[1] + pixels[0]
+    band, log_size, *direction = (each.take(places) for each in (maps.band, maps.log_size, *maps.direction))
+    points, weights = pixels.astype(np.float32) + 0.5, 1 / (1 + np.exp(-band))
+
+    def means(*values: Floats) -> Floats:
+        """(value, component), weighted."""
+        return np.add.reduceat(values * weights, bounds[:-1], axis=1) / np.add.reduceat(weights, bounds[:-1])
+
+    sizes = BEST_SIZE / STRIDE * np.exp(means(log_size)[0])
+    directions = means(*direction) + PAGE_PRIOR * usual[:, None]
+    x, y = points - means(*points).repeat(counts, axis=1)
+    xx, xy, yy = means(x * x, x * y, y * y)
+    # A long blob shows its own principal axis; a short one is too round, and takes the network's direction.
+    is_long = np.hypot(xx - yy, 2 * xy) > ELONGATION * sizes**2
+    angles = np.where(is_long, np.arctan2(2 * xy, xx - yy) / 2, np.arctan2(directions[1], directions[0]))
+    axes = np.array([np.cos(angles), np.sin(angles)], np.float32)
+    axes[:, (axes * directions).sum(axis=0) < 0] *= -1
+    return [
+        _Blob(points[:, bounds[k] : bounds[k + 1]].T, weights[bounds[k] : bounds[k + 1]], float(sizes[k]), axes[:, k])
+        for k in np.flatnonzero(np.maximum.reduceat(band, bounds[:-1]) >= LOWEST_PEAK)
+    ]
 
 
 def _joined(blobs: list[_Blob]) -> _Blob:

@@ -10,9 +10,10 @@ from inkgrep.lines.gutters import with_gutters_cut
 from inkgrep.lines.line import Line
 from inkgrep.lines.maps import BEST_SIZE, FAINT, STRIDE, Maps, strokes
 from inkgrep.lines.order import in_reading_order
-from inkgrep.lines.pyramid import Box, Pyramid
+from inkgrep.lines.pyramid import Pyramid
 from inkgrep.lines.scales import large_lines, small_blocks, with_large, with_small
 from inkgrep.numeric.arrays import Floats, Ink
+from inkgrep.numeric.boxes import Box
 from inkgrep.numeric.runtime import Network
 
 # The first pass has this many pixels, which suits a page of about thirty lines.

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from inkgrep.numeric.arrays import Floats, Points
 
@@ -19,6 +20,10 @@ FRAMES_A_LETTER = LETTER_WIDTH / FRAME_WIDTH
 # A text that is this many times longer than its writing belongs elsewhere.
 MOST_EXPANSION = 8
 
+Complex: TypeAlias = NDArray[np.complexfloating]
+
+_TINY = 1e-6
+
 
 @dataclass(frozen=True)
 class Line:
@@ -31,15 +36,19 @@ class Line:
     """What a transcription says that it says."""
 
     @cached_property
-    def _knots(self) -> tuple[Floats, Points, Points]:
-        """For each point, margins included: letters along the curve, position, and unit tangent."""
-        steps = self.centre[1:] - self.centre[:-1]
-        lengths = np.hypot(steps[:, 0], steps[:, 1])
-        steps /= np.maximum(lengths, 1e-6)[:, None]
+    def _knots(self) -> tuple[Floats, Complex, Complex]:
+        """For each point, margins included: letters along the curve, position, and unit tangent.
+
+        As complex numbers, both coordinates are interpolated at once, and a quarter turn is a product with i.
+        """
+        centre = np.ascontiguousarray(self.centre, float).view(complex)[:, 0]
+        steps = centre[1:] - centre[:-1]
+        lengths = abs(steps)
+        steps /= np.maximum(lengths, _TINY)
         start, end, reach = steps[:1], steps[-1:], MARGIN * self.size
-        points = np.concatenate([self.centre[:1] - reach * start, self.centre, self.centre[-1:] + reach * end])
+        points = np.concatenate([centre[:1] - reach * start, centre, centre[-1:] + reach * end])
         tangents = np.concatenate([start, start, steps[:-1] + steps[1:], end, end])
-        tangents /= np.maximum(np.hypot(tangents[:, 0], tangents[:, 1]), 1e-6)[:, None]
+        tangents /= np.maximum(abs(tangents), _TINY)
         return np.concatenate([[0, reach], lengths, [reach]]).cumsum() / self.size, points, tangents
 
     @cached_property
@@ -51,11 +60,9 @@ class Line:
     def to_page(self, along: ArrayLike, below: ArrayLike) -> Points:
         """The page points that lie `along` letters from the strip's start and `below` its middle."""
         knots, points, tangents = self._knots
-        # As complex numbers, both coordinates are interpolated at once, and a quarter turn is a product with i.
-        position, tangent = (
-            np.interp(np.asarray(along, float), knots, values[:, 0] + 1j * values[:, 1]).astype(np.complex64)
-            for values in (points, tangents)
-        )
+        along = np.asarray(along, float)
+        position = np.interp(along, knots, points).astype(np.complex64)
+        tangent = np.interp(along, knots, tangents).astype(np.complex64)
         down = np.asarray(below, np.float32) * np.complex64(1j * self.size)
         return np.asarray(position + tangent * down)[..., None].view(np.float32)
 

@@ -3,17 +3,14 @@
 import functools
 import math
 from collections.abc import Callable
-from typing import TypeAlias
 
 import cv2
 import numpy as np
 
 from inkgrep.lines.restoration import Grid, Reversal, is_squared
 from inkgrep.numeric.arrays import Grey, Points
+from inkgrep.numeric.boxes import Box
 from inkgrep.scans.scan import Draft
-
-Box: TypeAlias = tuple[int, int, int, int]
-"""x, y, width and height, in page pixels."""
 
 # Bilinear sampling skips no thin stroke up to about this many source pixels a sample.
 LONGEST_STEP = 1.7

@@ -10,8 +10,8 @@ from inkgrep.lines.blobs import blob_lines
 from inkgrep.lines.line import Line
 from inkgrep.lines.maps import FAINT, STRIDE, SURE, Maps
 from inkgrep.lines.neighbours import pairs_within
-from inkgrep.lines.pyramid import Box
 from inkgrep.numeric.arrays import Flags
+from inkgrep.numeric.boxes import Box
 
 # Letter widths, in the network's pixels, below which it runs lines together and above which it breaks them up.
 TOO_SMALL, TOO_LARGE = 3.3, 14.0

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from inkgrep.language.text import fold, is_letter, leftward, script_of
+from inkgrep.language.text import HYPHENS, fold, is_letter, leftward, script_of
 from inkgrep.lines.line import FRAMES_A_LETTER
 from inkgrep.model import Model
 from inkgrep.numeric.arrays import Floats, Integers
@@ -40,6 +40,7 @@ class Alphabet:
         self.letter_of = np.array([self.numbers[letter] for letter in folded], np.int32)
         """For each symbol, the number of its letter."""
         self.is_capital = np.array([symbol.isupper() for symbol in self.symbols])
+        self.is_hyphen = np.array([symbol in HYPHENS for symbol in self.symbols])
         self.letter_of_symbol = dict(zip(self.symbols, self.letter_of.tolist(), strict=True))
         self.symbol_of = np.unique(self.letter_of, return_index=True)[1]
         """For each letter, the number of one of its symbols."""

@@ -1,6 +1,8 @@
 """Which way up the writing is, told by how confidently the recogniser reads it either way."""
 
+import math
 from collections.abc import Callable, Sequence
+from statistics import median
 from typing import Protocol, TypeVar
 
 import numpy as np
@@ -27,40 +29,46 @@ class Read(Protocol):
 R = TypeVar("R", bound=Read)
 
 
-def read_upright(lines: Sequence[Line], read: Callable[[Line], R], right_to_left: bool) -> list[R]:
+def read_upright(lines: Sequence[Line], read: Callable[[Sequence[Line]], list[R]], right_to_left: bool) -> list[R]:
     """Read the lines, each turned over if it reads far better that way."""
     if not lines:
         return []
-    lines, results = list(lines), [read(line) for line in lines]
+    lines, results = list(lines), read(lines)
     # The line detector may take all the lines of a page for upside down, or only some.
     is_forward = np.array([line.centre[-1] - line.centre[0] for line in lines]) @ upright_axes(lines)[0] >= 0
     is_reordered = False
     for group in (np.flatnonzero(is_forward).tolist(), np.flatnonzero(~is_forward).tolist()):
         if _is_upside_down([(lines[k], results[k].confidence) for k in group], read):
-            is_reordered = True
-            for k in group:
-                lines[k] = lines[k].turned()
-                results[k] = read(lines[k])
-    confidence = np.array([each.confidence for each in results])
-    if np.isfinite(confidence).any():
-        usual = np.nanmedian(confidence)
-        for k in np.flatnonzero(confidence < max(usual - OUTLIER, min(usual - OUTLIER / 2, LEGIBLE))).tolist():
-            if _is_far_better((other := read(lines[k].turned())).confidence, confidence[k]):
-                results[k] = other
+            is_reordered, turned = True, [lines[k].turned() for k in group]
+            for k, line, result in zip(group, turned, read(turned), strict=True):
+                lines[k], results[k] = line, result
+    outliers = _outliers([each.confidence for each in results])
+    for k, other in zip(outliers, read([lines[k].turned() for k in outliers]), strict=True):
+        if _is_far_better(other.confidence, results[k].confidence):
+            results[k] = other
     if is_reordered:
         by_line = dict(zip(map(id, lines), results, strict=True))
         return [by_line[id(line)] for line in in_reading_order(lines, right_to_left)]
     return results
 
 
-def _is_upside_down(group: Sequence[tuple[Line, float]], read: Callable[[Line], Read]) -> bool:
+def _outliers(confidences: Sequence[float]) -> list[int]:
+    """The numbers of the lines that read so much worse than their page that they may be upside down."""
+    if not (known := list(filter(math.isfinite, confidences))):
+        return []
+    usual = median(known)
+    least = max(usual - OUTLIER, min(usual - OUTLIER / 2, LEGIBLE))
+    return [k for k, confidence in enumerate(confidences) if confidence < least]
+
+
+def _is_upside_down(group: Sequence[tuple[Line, float]], read: Callable[[Sequence[Line]], Sequence[Read]]) -> bool:
     """A vote of the longest lines, which stops as soon as one of them is clearly upright."""
-    known = sorted(((line, old) for line, old in group if np.isfinite(old)), key=lambda pair: -pair[0].length)
-    if not known or np.median([old for _, old in known]) >= CERTAIN:
+    known = sorted(((line, old) for line, old in group if math.isfinite(old)), key=lambda pair: -pair[0].length)
+    if not known or median(old for _, old in known) >= CERTAIN:
         return False
     votes = []
     for line, old in known[:PROBES]:
-        new = read(line.turned()).confidence
+        new = read([line.turned()])[0].confidence
         if old > new + FAR_BETTER / 2:
             return False
         votes.append(_is_far_better(new, old))

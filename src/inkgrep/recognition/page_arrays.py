@@ -15,8 +15,8 @@ from inkgrep.recognition.posteriors import Posteriors
 PAGE = np.dtype([("width", "<i4"), ("height", "<i4"), ("lines", "<i4"), ("confidence", "<f4")])
 LINE = np.dtype([("size", "<f4"), ("points", "<i4"), ("frames", "<i4"), ("entries", "<i4")])
 
-EXTENT_UNIT = 0.17
-"""Letter widths to a step of `PageArrays.extents`."""
+EXTENT_UNIT, LARGEST_EXTENT = 0.17, 15
+"""Letter widths to a step of `PageArrays.extents`, and the most steps that its four bits hold."""
 
 _LINE_FEED = ord("\n")
 

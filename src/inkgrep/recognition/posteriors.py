@@ -7,13 +7,13 @@ A frame is a run of 16-bit entries, one for each letter that is not far less lik
     bits 0-9     a symbol: on a first entry the likeliest spelling of the letter, on others any
 """
 
+import math
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from inkgrep.language.text import HYPHENS
-from inkgrep.numeric.arrays import Floats, Integers
+from inkgrep.numeric.arrays import Floats, Integers, offsets, spans
 from inkgrep.recognition.alphabet import BLANK, GAP, Alphabet
 
 Posteriors: TypeAlias = NDArray[np.uint16]
@@ -30,45 +30,58 @@ UNLISTED = 9.0
 
 # A symbol this many nats below its frame's best could not move its letter's cost by a level.
 NEGLIGIBLE = 11.0
-# The chance that a word goes on in the next line with no such sign.
+# The probability that a word goes on in the next line with no hyphen.
 UNMARKED_BREAK = 0.01
 
 
 def pack_posteriors(logits: Floats, line_frames: Integers, alphabet: Alphabet) -> tuple[Posteriors, Integers]:
-    """The entries of a page's frames, (frame, symbol), and how many of them each line has."""
-    ends, count = line_frames.cumsum(), len(alphabet.letters)
-    frames, symbols, chances = _sparse_softmax(logits, ends - 1, alphabet.symbols.index(" "))
-    letter = alphabet.letter_of[symbols]
-    letters = np.bincount(frames * count + letter, chances, len(logits) * count).reshape(-1, count)
+    """The entries of a page's frames, from their (frame, symbol) logits, and how many entries each line has."""
+    bounds, every = offsets(line_frames), np.arange(len(logits))
+    closing, space = bounds[1:] - 1, alphabet.symbols.index(" ")
+    likeliest = logits.argmax(axis=1)
+    letters, hyphens = _letter_probabilities(logits, logits[every, likeliest], alphabet)
+    letters[closing], hyphens[closing], likeliest[closing] = np.arange(letters.shape[1]) == GAP, 0, space
     best = letters.argmax(axis=1)
-    likeliest = letters[np.arange(len(best)), best]
-    hyphens = np.bincount(frames, chances * np.isin(alphabet.symbols, HYPHENS)[symbols], len(logits))
-    for start, end in zip(ends - line_frames, ends, strict=True):
-        # NumPy types a weighted bincount as integers.
-        _bridge(letters[start:end], hyphens[start:end], best[start:end])  # type: ignore[arg-type]
-    # Of each frame's best letter, the likeliest symbol.
-    own = np.flatnonzero(letter == best[frames])
-    own = own[np.lexsort((-chances[own], frames[own]))]
-    spelling = symbols[own[np.diff(frames[own], prepend=-1) > 0]]
+    peaks = letters[every, best]
+    _bridge(letters, hyphens, best, bounds)
 
-    letters[np.arange(len(best)), best] = 0
-    frames, others = np.divmod(np.flatnonzero(letters > np.exp(-DEAREST) * likeliest[:, None]), count)
+    letters[every, best] = 0
+    frames, others, probabilities = _where(letters, math.exp(-DEAREST) * peaks)
     posteriors = np.insert(
-        alphabet.symbol_of[others] | _levels(letters[frames, others] / likeliest[frames], COST_UNIT),
-        frames.searchsorted(np.arange(len(best))),
-        _FIRST | _levels(likeliest, NEG_LOG_PROB_UNIT) | spelling,
+        alphabet.symbol_of[others] | _levels(probabilities / peaks[frames], COST_UNIT),
+        frames.searchsorted(every),
+        _FIRST | _levels(peaks, NEG_LOG_PROB_UNIT) | _spellings(logits, likeliest, best, alphabet),
     )
-    return posteriors.astype(np.uint16), np.diff(frames.searchsorted(ends), prepend=0) + line_frames
+    return posteriors.astype(np.uint16), np.diff(frames.searchsorted(bounds)) + line_frames
 
 
-def _sparse_softmax(logits: Floats, closing: Integers, space: int) -> tuple[Integers, Integers, Floats]:
-    """The frame, symbol and probability of all that is not negligible. The `closing` frames are certain spaces."""
-    peaks = logits[np.arange(len(logits)), logits.argmax(axis=1)]
-    is_kept = logits > (peaks - NEGLIGIBLE)[:, None]
-    is_kept[closing] = np.arange(logits.shape[1]) == space
-    frames, symbols = np.divmod(np.flatnonzero(is_kept), logits.shape[1])
-    weights = np.exp((logits[frames, symbols] - peaks[frames]).clip(-NEGLIGIBLE))
-    return frames, symbols, weights / np.bincount(frames, weights)[frames]
+def _letter_probabilities(logits: Floats, peaks: Floats, alphabet: Alphabet) -> tuple[Floats, Floats]:
+    """(frame, letter), summed over each letter's symbols; and each frame's probability of a hyphen.
+
+    It is a sparse softmax, over the few symbols that are not negligible beside their frame's peak.
+    """
+    frames, symbols, kept = _where(logits, peaks - NEGLIGIBLE)
+    weights, count = np.exp(kept - peaks[frames]).astype(float), len(alphabet.letters)
+    weights /= np.bincount(frames, weights)[frames]
+    letters = np.bincount(frames * count + alphabet.letter_of.take(symbols), weights, len(logits) * count)
+    is_hyphen = alphabet.is_hyphen[symbols]
+    hyphens = np.bincount(frames[is_hyphen], weights[is_hyphen], len(logits))
+    return letters.reshape(-1, count).astype(np.float32), hyphens.astype(np.float32)
+
+
+def _where(values: Floats, floors: Floats) -> tuple[Integers, Integers, Floats]:
+    """The row, column and value of all that is above its row's floor. It is several times as fast as `np.nonzero`."""
+    places = np.flatnonzero(values > floors[:, None])
+    rows = places // values.shape[1]
+    return rows, places - rows * values.shape[1], values.take(places)
+
+
+def _spellings(logits: Floats, likeliest: Integers, best: Integers, alphabet: Alphabet) -> Integers:
+    """Each frame's likeliest symbol of its `best` letter. Nearly always, that is its `likeliest` of all."""
+    outvoted, spellings = np.flatnonzero(alphabet.letter_of[likeliest] != best), likeliest.copy()
+    is_of_best = alphabet.letter_of == best[outvoted, None]
+    spellings[outvoted] = np.where(is_of_best, logits[outvoted], -np.inf).argmax(axis=1)
+    return spellings
 
 
 def _levels(probabilities: Floats, unit: float) -> Integers:
@@ -76,14 +89,19 @@ def _levels(probabilities: Floats, unit: float) -> Integers:
     return levels << _LEVEL_SHIFT
 
 
-def _bridge(letters: Floats, hyphens: Floats, best: Integers) -> None:
-    """Let a word run over the ends of this line: a hyphen there, and the closing gap, may be blanks."""
+def _bridge(letters: Floats, hyphens: Floats, best: Integers, bounds: Integers) -> None:
+    """Let a word run over the ends of each line: a hyphen there, and the closing gap, may be blanks."""
     written = np.flatnonzero(best > GAP)
-    if len(written):
-        head, tail = slice(written[0]), slice(written[-1] + 1, None)
-        letters[head, BLANK] += letters[head, GAP]
-        letters[tail, BLANK] += np.maximum(hyphens[tail], hyphens[tail].max() * letters[tail, GAP])
-        letters[-1, BLANK] += UNMARKED_BREAK
+    before = written.searchsorted(bounds)
+    lines = np.flatnonzero(np.diff(before))  # Those that have letters.
+    starts, ends = bounds[lines], bounds[lines + 1]
+    firsts, lasts = written[before[lines]], written[before[lines + 1] - 1]
+    tail_lengths = ends - lasts - 1
+    heads, tails = spans(starts, firsts - starts), spans(lasts + 1, tail_lengths)
+    likeliest_hyphen = np.maximum.reduceat(hyphens[tails], offsets(tail_lengths)[:-1]).repeat(tail_lengths)
+    letters[heads, BLANK] += letters[heads, GAP]
+    letters[tails, BLANK] += np.maximum(hyphens[tails], likeliest_hyphen * letters[tails, GAP])
+    letters[ends - 1, BLANK] += UNMARKED_BREAK
 
 
 def certain(symbols: Integers) -> Posteriors:

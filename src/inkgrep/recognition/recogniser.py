@@ -1,8 +1,10 @@
 """The recogniser: from a page's pixels and lines to its CTC posteriors and embeddings."""
 
 import functools
+import math
 from collections.abc import Sequence
 from dataclasses import replace
+from statistics import median
 from typing import NamedTuple
 
 import cv2
@@ -14,7 +16,7 @@ from inkgrep.lines.line import FRAME_WIDTH, Line
 from inkgrep.lines.pyramid import Pyramid
 from inkgrep.lines.strips import HEIGHT, straighten, to_ink
 from inkgrep.model import DETECTOR, ENCODER, Model
-from inkgrep.numeric.arrays import Floats, Ink
+from inkgrep.numeric.arrays import Floats, Ink, Integers
 from inkgrep.numeric.runtime import Network
 from inkgrep.recognition.alphabet import GAP, Alphabet
 from inkgrep.recognition.decoding import emitting_frames
@@ -46,7 +48,10 @@ class Encoded(NamedTuple):
     strip: Ink
     logits: Floats
     embeddings: Floats
+    path: Integers
+    """Each frame's likeliest symbol."""
     confidence: float
+    """The mean probability of its symbols, spaces aside. NaN if it has too few to tell."""
 
 
 class Recogniser:
@@ -66,33 +71,38 @@ class Recogniser:
             return PageArrays(np.array([(*page.size, 0, 0)], PAGE), *(np.empty(0, kind) for kind in nothing))
         encoded = self.upright(page, enlarged(page, lines, self._zoom))
         confidences = _confidences(encoded)
-        is_foreign = len(confidences) >= FEWEST_LINES and np.median(confidences) < self._foreign_confidence
+        is_foreign = len(confidences) >= FEWEST_LINES and median(confidences) < self._foreign_confidence
         if is_foreign and self._foreign_zoom != 1:
             # In an unknown script only the embeddings count, and those are better for larger letters.
-            return self._packed(page, [self._encode(page, _zoomed(each.line, self._foreign_zoom)) for each in encoded])
+            return self._packed(page, self._encode(page, [_zoomed(each.line, self._foreign_zoom) for each in encoded]))
         return self._packed(page, self._reread(page, encoded))
 
     def read_as_given(self, page: Pyramid, lines: Sequence[Line]) -> PageArrays:
         """Lines whose size and orientation are known to be right."""
-        return self._packed(page, self._reread(page, [self._encode(page, line) for line in lines]))
+        return self._packed(page, self._reread(page, self._encode(page, lines)))
 
     def _reread(self, page: Pyramid, encoded: Sequence[Encoded]) -> Sequence[Encoded]:
         """More work where it pays: on hard pages, and on doubtful numbers."""
+        if not self._rereads:
+            return encoded
         confidences = _confidences(encoded)
-        is_hard = bool(confidences and np.median(confidences) < HARD)
+        is_hard = bool(confidences) and median(confidences) < HARD
+        numbers = [k for k, each in enumerate(encoded) if self._has_doubtful_number(each)]
+        larger = self._encode(page, [_zoomed(encoded[k].line, DIGIT_ZOOM) for k in numbers])
+        again = {k: self._augmented(each) for k, each in zip(numbers, larger, strict=True)}
+        for k, each in enumerate(encoded):
+            if is_hard and k not in again and not each.confidence >= HARD:
+                again[k] = self._augmented(each)
+        return [again.get(k, each) for k, each in enumerate(encoded)]
 
-        def again(each: Encoded) -> Encoded:
-            if self._has_doubtful_number(each.logits):
-                return self._augmented(self._encode(page, _zoomed(each.line, DIGIT_ZOOM)))
-            return self._augmented(each) if is_hard and not each.confidence >= HARD else each
-
-        return [again(each) for each in encoded] if self._rereads else encoded
-
-    def _has_doubtful_number(self, logits: Floats) -> bool:
-        best = logits.argmax(axis=1)
-        frames = emitting_frames(best)
-        digits = frames[self._is_digit[best[frames]]]
-        return len(digits) > NUMERIC * len(frames) and bool(_best_probabilities(logits[digits]).min() < SURE_DIGIT)
+    def _has_doubtful_number(self, encoded: Encoded) -> bool:
+        if not (is_digit := self._is_digit[encoded.path]).any():
+            return False
+        frames = emitting_frames(encoded.path)
+        digits = frames[is_digit[frames]]
+        if len(digits) <= NUMERIC * len(frames):
+            return False
+        return bool(_best_probabilities(encoded.logits[digits]).min() < SURE_DIGIT)
 
     def _augmented(self, encoded: Encoded) -> Encoded:
         """With the mean of the logits at several heights. The width stays, so the frames line up."""
@@ -100,7 +110,7 @@ class Recogniser:
         return encoded._replace(logits=np.mean([encoded.logits, *others], axis=0))
 
     def _packed(self, page: Pyramid, encoded: Sequence[Encoded]) -> PageArrays:
-        lines, strips, logits, embeddings, _ = zip(*encoded, strict=True)
+        lines, strips, logits, embeddings, *_ = zip(*encoded, strict=True)
         way = self._alphabet.way
         frames = np.array([len(line) for line in logits])
         posteriors, counts = pack_posteriors(np.concatenate([line[way] for line in logits]), frames, self._alphabet)
@@ -123,10 +133,14 @@ class Recogniser:
         """The lines encoded, each the right way up."""
         return read_upright(lines, functools.partial(self._encode, page), self._alphabet.right_to_left)
 
-    def _encode(self, page: Pyramid, line: Line) -> Encoded:
-        strip = to_ink(straighten(page, line, HEIGHT + 2 * HEADROOM), HEADROOM)
-        logits, embeddings = self._encoder(strip[HEADROOM:-HEADROOM])
-        return Encoded(line, strip, logits, embeddings, _confidence(logits))
+    def _encode(self, page: Pyramid, lines: Sequence[Line]) -> list[Encoded]:
+        # Each step is done for all lines before the next, since the network evicts all else from the CPU's caches.
+        strips = [to_ink(straighten(page, line, HEIGHT + 2 * HEADROOM), HEADROOM) for line in lines]
+        outputs = [self._encoder(strip[HEADROOM:-HEADROOM]) for strip in strips]
+        return [
+            Encoded(line, strip, logits, embeddings, path := logits.argmax(axis=1), _confidence(logits[path > GAP]))
+            for line, strip, (logits, embeddings) in zip(lines, strips, outputs, strict=True)
+        ]
 
 
 def enlarged(page: Pyramid, lines: Sequence[Line], always: float = 1.0) -> list[Line]:
@@ -151,15 +165,12 @@ def _stretched(strip: Ink, height: float) -> Ink:
 
 def _confidences(encoded: Sequence[Encoded]) -> list[float]:
     """Of the lines that have one."""
-    return [each.confidence for each in encoded if np.isfinite(each.confidence)]
+    return [each.confidence for each in encoded if math.isfinite(each.confidence)]
 
 
-def _confidence(logits: Floats) -> float:
-    """The mean probability of a line's symbols, spaces aside. NaN if it has too few to tell."""
-    written = logits[logits.argmax(axis=1) > GAP]
-    if len(written) < FEWEST_SYMBOLS:
-        return np.nan
-    return float(_best_probabilities(written).mean())
+def _confidence(written: Floats) -> float:
+    """From the logits of the frames that hold a line's symbols."""
+    return float(_best_probabilities(written).sum()) / len(written) if len(written) >= FEWEST_SYMBOLS else math.nan
 
 
 def _best_probabilities(logits: Floats) -> Floats:
