@@ -77,9 +77,7 @@ def blob_lines(maps: Maps, widest_gap: float = WIDEST_GAP) -> list[Line]:
     inside = _without_texture(maps.band > LEVELS[0], maps.band > SURE)
     if not inside.any():
         return []
-    usual = _usual_direction(
-        np.array([cv2.mean(each, inside.view(np.uint8))[0] for each in maps.direction], np.float32)
-    )
+    usual = _usual_direction(maps, inside)
     if not (blobs := list(_blobs(maps, inside, np.zeros(2, int), 0, usual))):
         return []
     axes, sizes = np.array([blob.axis for blob in blobs]), np.array([blob.size for blob in blobs])
@@ -122,10 +120,11 @@ def _without_flourishes(lines: list[Line]) -> list[Line]:
     return [line for k, line in enumerate(lines) if k not in flourishes]
 
 
-def _usual_direction(mean: Floats) -> Floats:
+def _usual_direction(maps: Maps, inside: Flags) -> Floats:
     """The page's direction: upright, unless the network is clear that it is not."""
-    leaning = mean + np.array([UPRIGHT_PRIOR, 0], np.float32)
-    return leaning / max(float(np.hypot(*leaning)), 1e-6)
+    x, y = (cv2.mean(each, inside.view(np.uint8))[0] for each in maps.direction)
+    leaning = np.array([x + UPRIGHT_PRIOR, y], np.float32)
+    return leaning / max(math.hypot(*leaning), 1e-6)
 
 
 def _blobs(maps: Maps, inside: Flags, corner: Integers, level: int, usual: Floats) -> Iterator[_Blob]:
