@@ -13,7 +13,7 @@ from inkgrep.web.state import AppState
 from tests.samples import SAMPLES
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 
 
 def commands(group, prefix="inkgrep"):
@@ -31,15 +31,28 @@ def test_every_command_and_option_is_documented(name, command):
 
 
 def test_every_address_is_documented(index):
-    manual = "".join((ROOT / f"docs/{name}.md").read_text("utf-8") for name in ("web", "reading"))
+    manual = "".join((ROOT / f"docs/{name}.md").read_text("utf-8") for name in ("api", "iiif"))
     paths = create_app(AppState(index, Policy())).openapi()["paths"]
     assert [path for path in paths if path.split("{")[0] not in manual] == []
 
 
+def anchors(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        target = page.parent / path if path else page
+        assert target.exists(), path
+        assert not anchor or anchor in anchors(target) or page.name == "benchmarks.md", f"{path}#{anchor}"
+
+
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text("utf-8")
+    assert [page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name})" not in readme] == []
 
 
 def test_python_examples_run(tmp_path, monkeypatch):
