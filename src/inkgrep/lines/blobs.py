@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 import cv2
@@ -58,19 +59,16 @@ class _Blob:
     @cached_property
     def centre(self) -> _Centre:
         """By kernel regression of the pixels' places across its axis on those along it."""
-        x, y = self.axis.tolist()
-        axes = np.array([[x, y], [-y, x]], np.float32)
+        axes = np.array([self.axis, [-self.axis[1], self.axis[0]]])
         along, across = axes @ self.points.T
-        start, end = float(along.min()) - 0.5, float(along.max()) + 0.5
-        steps = max(1, round((end - start) / self.size / KNOT))
-        knots = start + np.arange(steps + 1, dtype=np.float32) * ((end - start) / steps)
-        bandwidth = SMOOTHING * KNOT * self.size
-        nearness = np.exp(-np.minimum((along / bandwidth - knots[:, None] / bandwidth) ** 2, _FARTHEST))
+        start, end = along.min() - 0.5, along.max() + 0.5
+        knots = np.linspace(start, end, max(1, round((end - start) / self.size / KNOT)) + 1, dtype=np.float32)
+        nearness = np.exp(-np.minimum(((along - knots[:, None]) / (SMOOTHING * KNOT * self.size)) ** 2, _FARTHEST))
         totals = nearness @ self.weights
         middle = nearness @ (self.weights * across) / totals
         residuals = across - np.interp(along, knots, middle).astype(np.float32)
         variances = nearness @ (self.weights * residuals**2) / totals
-        return _Centre(np.array([knots, middle]).T @ axes, math.sqrt(variances.max()) / self.size)
+        return _Centre(np.column_stack([knots, middle]) @ axes, math.sqrt(variances.max()) / self.size)
 
 
 def blob_lines(maps: Maps, widest_gap: float = WIDEST_GAP) -> list[Line]:
@@ -122,14 +120,14 @@ def _without_flourishes(lines: list[Line]) -> list[Line]:
 
 def _usual_direction(maps: Maps, inside: Flags) -> Floats:
     """The page's direction: upright, unless the network is clear that it is not."""
-    x, y = (cv2.mean(each, inside.view(np.uint8))[0] for each in maps.direction)
-    leaning = np.array([x + UPRIGHT_PRIOR, y], np.float32)
-    return leaning / max(math.hypot(*leaning), 1e-6)
+    mean = np.column_stack([each[inside] for each in maps.direction]).mean(axis=0)
+    leaning = mean + np.array([UPRIGHT_PRIOR, 0], np.float32)
+    return leaning / max(float(np.hypot(*leaning)), 1e-6)
 
 
 def _blobs(maps: Maps, inside: Flags, corner: Integers, level: int, usual: Floats) -> Iterator[_Blob]:
     """The blobs of a window, whose top left `corner` is given as x and y. Those of two lines are cut higher up."""
-    for blob in _measured(maps, *_components(inside, corner), usual):
+    for blob in _components(maps, inside, corner, usual):
         parts = []
         if level + 1 < len(LEVELS) and blob.centre.stray > MOST_STRAY:
             pixels = blob.points.T.astype(int)
@@ -140,40 +138,33 @@ def _blobs(maps: Maps, inside: Flags, corner: Integers, level: int, usual: Float
         yield from parts or [blob]
 
 
-def _components(inside: Flags, corner: Integers) -> tuple[Integers, Integers]:
-    """The x and y of the pixels, (2, pixel), one connected component after another; and how many each has."""
+def _components(maps: Maps, inside: Flags, corner: Integers, usual: Floats) -> Iterator[_Blob]:
+    """A window's connected components, but no stains. The maps are read for all at once, as there may be hundreds."""
     labels = cv2.connectedComponents(inside.view(np.uint8))[1].ravel()
     pixels = np.flatnonzero(inside)
     pixels = pixels[labels[pixels].argsort(kind="stable")]
     rows = pixels // inside.shape[1]
-    return np.array([pixels - rows * inside.shape[1], rows]) + corner[:, None], np.bincount(labels[pixels])[1:]
+    x, y = pixels - rows * inside.shape[1] + corner[0], rows + corner[1]
+    places = y * maps.band.shape[1] + x
+    band, log_sizes = maps.band.take(places), maps.log_size.take(places)
+    directions = np.column_stack([each.take(places) for each in maps.direction])
+    points, weights = np.column_stack([x, y]).astype(np.float32) + 0.5, 1 / (1 + np.exp(-band))
+    for start, end in pairwise(offsets(np.bincount(labels[pixels])[1:]).tolist()):
+        if band[own := slice(start, end)].max() >= LOWEST_PEAK:
+            yield _measured(points[own], weights[own], log_sizes[own], directions[own], usual)
 
 
-def _measured(maps: Maps, pixels: Integers, counts: Integers, usual: Floats) -> list[_Blob]:
-    """The components that are no stains. All are measured at once, since a page may have hundreds."""
-    if not len(counts):
-        return []
-    bounds, places = offsets(counts), pixels[1] * maps.band.shape[1] + pixels[0]
-    band, log_size, *direction = (each.take(places) for each in (maps.band, maps.log_size, *maps.direction))
-    points, weights = pixels.astype(np.float32) + 0.5, 1 / (1 + np.exp(-band))
-
-    def means(*values: Floats) -> Floats:
-        """(value, component), weighted."""
-        return np.add.reduceat(values * weights, bounds[:-1], axis=1) / np.add.reduceat(weights, bounds[:-1])
-
-    sizes = BEST_SIZE / STRIDE * np.exp(means(log_size)[0])
-    directions = means(*direction) + PAGE_PRIOR * usual[:, None]
-    x, y = points - means(*points).repeat(counts, axis=1)
-    xx, xy, yy = means(x * x, x * y, y * y)
+def _measured(points: Points, weights: Floats, log_sizes: Floats, directions: Points, usual: Floats) -> _Blob:
+    shares = weights / weights.sum()
+    size = BEST_SIZE / STRIDE * float(np.exp(log_sizes @ shares))
+    direction = directions.T @ shares + PAGE_PRIOR * usual
+    centred = points - shares @ points
+    (xx, xy), (_, yy) = (centred.T * shares) @ centred
     # A long blob shows its own principal axis; a short one is too round, and takes the network's direction.
-    is_long = np.hypot(xx - yy, 2 * xy) > ELONGATION * sizes**2
-    angles = np.where(is_long, np.arctan2(2 * xy, xx - yy) / 2, np.arctan2(directions[1], directions[0]))
-    axes = np.array([np.cos(angles), np.sin(angles)], np.float32)
-    axes[:, (axes * directions).sum(axis=0) < 0] *= -1
-    return [
-        _Blob(points[:, bounds[k] : bounds[k + 1]].T, weights[bounds[k] : bounds[k + 1]], float(sizes[k]), axes[:, k])
-        for k in np.flatnonzero(np.maximum.reduceat(band, bounds[:-1]) >= LOWEST_PEAK)
-    ]
+    is_long = np.hypot(xx - yy, 2 * xy) > ELONGATION * size**2
+    angle = np.arctan2(2 * xy, xx - yy) / 2 if is_long else np.arctan2(direction[1], direction[0])
+    axis = np.array([np.cos(angle), np.sin(angle)], np.float32)
+    return _Blob(points, weights, size, axis if axis @ direction >= 0 else -axis)
 
 
 def _joined(blobs: list[_Blob]) -> _Blob:

@@ -41,15 +41,15 @@ class Line:
 
         As complex numbers, both coordinates are interpolated at once, and a quarter turn is a product with i.
         """
-        centre = np.ascontiguousarray(self.centre, float).view(complex)[:, 0]
-        steps = centre[1:] - centre[:-1]
-        lengths = abs(steps)
-        steps /= np.maximum(lengths, _TINY)
+        steps = self.centre[1:] - self.centre[:-1]
+        lengths = np.hypot(steps[:, 0], steps[:, 1])
+        steps /= np.maximum(lengths, _TINY)[:, None]
         start, end, reach = steps[:1], steps[-1:], MARGIN * self.size
-        points = np.concatenate([centre[:1] - reach * start, centre, centre[-1:] + reach * end])
+        points = np.concatenate([self.centre[:1] - reach * start, self.centre, self.centre[-1:] + reach * end])
         tangents = np.concatenate([start, start, steps[:-1] + steps[1:], end, end])
-        tangents /= np.maximum(abs(tangents), _TINY)
-        return np.concatenate([[0, reach], lengths, [reach]]).cumsum() / self.size, points, tangents
+        tangents /= np.maximum(np.hypot(tangents[:, 0], tangents[:, 1]), _TINY)[:, None]
+        along = np.concatenate([[0, reach], lengths, [reach]]).cumsum() / self.size
+        return along, _as_complex(points), _as_complex(tangents)
 
     @cached_property
     def length(self) -> float:
@@ -81,3 +81,7 @@ class Line:
     def turned(self) -> "Line":
         """The same line, taken to be upside down."""
         return Line(self.centre[::-1], self.size, self.text)
+
+
+def _as_complex(points: Points) -> Complex:
+    return np.ascontiguousarray(points, float).view(complex)[:, 0]
