@@ -1,34 +1,54 @@
-"""Commands that need more than a plain install has."""
+"""Telling the user how to install an extra that a command needs."""
 
 import json
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from inkgrep.errors import InkgrepError
 
-# The file that each installer leaves in its environments, and its command.
-INSTALLERS = {"uv-receipt.toml": "uv tool install --force", "pipx_metadata.json": "pipx install --force"}
+# For each extra, a module that shows that it is installed.
+EXTRAS = {"cluster": "distributed", "train": "torch"}
 
 
 @contextmanager
 def needing(extra: str) -> Iterator[None]:
-    """Around the imports of such a command."""
+    """Turn a failed import into an error that gives the command to install `extra`."""
     try:
         yield
     except ModuleNotFoundError as error:
-        raise InkgrepError(f"this needs {error.name}, from the {extra} extra. Run: {_install(extra)}") from error
+        raise InkgrepError(f"this needs {error.name}, from the {extra} extra. Run: {install_command(extra)}") from error
 
 
-def _install(extra: str) -> str:
-    """The line that adds an extra, by the installer and from the place that this copy came from (PEP 610)."""
+def install_command(extra: str) -> str:
+    """The command that adds `extra`, with the installer, the Python and the source that this copy came from."""
     from importlib.metadata import distribution
 
-    own = distribution("inkgrep")
+    installed = distribution("inkgrep")
+    # uv tool and pipx make the environment anew, so an extra that is not named again would be lost.
+    extras = ",".join(name for name, module in EXTRAS.items() if name == extra or find_spec(module))
+    origin = json.loads(installed.read_text("direct_url.json") or "{}")
+    command = _installer(installed.read_text("INSTALLER"))
+    if origin.get("dir_info", {}).get("editable"):
+        return f'{command} --editable "{origin["url"]}[{extras}]"'
+    return f'{command} "inkgrep[{extras}]{_direct_reference(origin)}"'
+
+
+def _installer(name: str | None) -> str:
+    """uv tool and pipx each leave a file of their own in the environments that they manage."""
+    if Path(sys.prefix, "uv-receipt.toml").exists():
+        return f"uv tool install --force --python {sys.version_info.major}.{sys.version_info.minor}"
+    if Path(sys.prefix, "pipx_metadata.json").exists():
+        return "pipx install --force"
     python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
-    plain = f"uv pip install --python {python}" if own.read_text("INSTALLER") == "uv" else f"{python} -m pip install"
-    installer = next((command for mark, command in INSTALLERS.items() if Path(sys.prefix, mark).exists()), plain)
-    origin = json.loads(own.read_text("direct_url.json") or "{}")
-    source = f" @ {'git+' * ('vcs_info' in origin)}{origin['url']}" if origin else ""
-    return f'{installer} "inkgrep[{extra}]{source}"'
+    return f"uv pip install --python {python}" if name == "uv" else f"{python} -m pip install"
+
+
+def _direct_reference(origin: dict[str, Any]) -> str:
+    """The end of a requirement for the source in a direct_url.json (PEP 610). A package from an index has none."""
+    if vcs := origin.get("vcs_info"):
+        return f" @ {vcs['vcs']}+{origin['url']}@{vcs['commit_id']}"
+    return f" @ {origin['url']}" if origin else ""
