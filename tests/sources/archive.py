@@ -15,7 +15,7 @@ from PIL import Image
 
 class Archive:
     def __init__(self, base):
-        self.base, self.requests, self.agents = base, [], set()
+        self.base, self.requests, self.headers = base, [], []
         self.files, self.services = {}, {}
         self.mishaps = {}
         """For a part of a path, the (status, headers, body) of the next answers to it."""
@@ -98,7 +98,7 @@ def serving():
         def do_GET(self):
             with lock:
                 archive.requests.append(self.path)
-                archive.agents.add(self.headers["User-Agent"])
+                archive.headers.append(self.headers)
                 archive.busy += 1
                 archive.busiest = max(archive.busiest, archive.busy)
             time.sleep(archive.delay)

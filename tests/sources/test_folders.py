@@ -1,5 +1,10 @@
+import subprocess
+import sys
+from pathlib import Path
+
 from PIL import Image
 
+from inkgrep.sources.access import as_source
 from inkgrep.sources.folders import IMAGE_FORMATS, SUFFIXES, find_scans
 from inkgrep.system.saving import OwnFiles
 
@@ -69,3 +74,15 @@ def test_every_picture_format_of_pillow_s_is_looked_for():
     known = {suffix: name for suffix, name in Image.registered_extensions().items() if name in Image.OPEN}
     assert {known[suffix] for suffix in known.keys() - SUFFIXES} <= not_scans
     assert IMAGE_FORMATS.keys() <= Image.OPEN.keys()
+
+
+def test_a_name_may_start_with_a_tilde():
+    assert (as_source("~$notes.docx"), as_source("~/a.jpg")) == (Path("~$notes.docx"), Path.home() / "a.jpg")
+
+
+def test_listing_a_folder_imports_no_http_client(tmp_path):
+    code = (
+        "import pathlib, sys; from inkgrep.sources import downloads, listing;"
+        "listing.list_sources([pathlib.Path()]); print(*{'urllib3', 'ssl', 'numpy'} & sys.modules.keys())"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path).split() == []

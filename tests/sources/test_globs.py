@@ -25,6 +25,7 @@ def matching(base, locations, glob):
         ("1850/*", True),
         ("18[45]?", True),
         ("185", False),
+        ("~$draft*", False),
         ("*.tif", False),
         ("/1850", False),
     ],

@@ -1,3 +1,4 @@
+import base64
 import gzip
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -82,7 +83,7 @@ def test_a_name_is_looked_up_once_for_a_request(archive, names):
 
     names["a.test"] = Rebinding(["127.0.0.1", "10.0.0.1"])
     assert get(archive.put("/a", b"one").replace("127.0.0.1", "a.test")).content == b"one"
-    assert archive.agents.pop().startswith("inkgrep/")
+    assert archive.headers[0]["User-Agent"].startswith("inkgrep/")
 
 
 def test_it_tries_again_and_waits_as_it_is_told(archive):
@@ -155,3 +156,10 @@ def test_a_proxy_is_used_for_names_that_only_it_knows(archive, monkeypatch):
     assert get("http://far.test/a", Reach.PUBLIC).content == b"by proxy"
     with pytest.raises(ScanError, match="private address"):
         get("http://10.0.0.1/a", Reach.PUBLIC)
+
+
+def test_a_proxy_gets_the_login_in_its_address(archive, monkeypatch):
+    monkeypatch.setattr("urllib.request.getproxies", lambda: {"http": archive.base.replace("//", "//ann:p%40ss@")})
+    archive.put("http://far.test/a", b"by proxy")
+    assert get("http://far.test/a").content == b"by proxy"
+    assert archive.headers[0]["Proxy-Authorization"] == f"Basic {base64.b64encode(b'ann:p@ss').decode()}"

@@ -231,6 +231,34 @@ def test_a_new_index_does_not_trust_what_another_left_in_the_cache(archive, inde
     assert index_of(url).pages()[0].image().convert("L").getpixel((0, 0)) == 200
 
 
+def test_a_canvas_whose_picture_cannot_be_had_is_named_and_not_dropped(archive, monkeypatch):
+    monkeypatch.setattr(downloads, "MOST_IMAGES", 2)
+    image = archive.plain("a", BLANK)
+    bare, nameless, pieced = (
+        archive.canvas(name, BLANK.size, *images)
+        for name, images in {"a": [image], "b": [{}], "c": [image | {"at": "#xywh=0,0,9,9"}] * 3}.items()
+    )
+    bare["items"][0]["items"][0]["body"] = image["id"]
+    pages = listed(archive.manifest("m", [bare, nameless, pieced])).documents
+    assert read_picture(pages[0]).size == BLANK.size
+    for page, cause in zip(pages[1:], ("no address for its picture", "from 3 images"), strict=True):
+        with pytest.raises(ScanError, match=cause):
+            read_picture(page)
+
+
+def test_a_collection_s_members_are_read_or_named_however_it_gives_them(archive, tmp_path):
+    canvas = {"images": [{"resource": archive.plain("a", BLANK)}]}
+    members = [
+        {"label": "Embedded", "sequences": [{"canvases": [canvas]}]},
+        archive.manifest("Bare", blank_canvases(archive, "b")),
+        {"@id": "beside.json", "label": "Beside"},
+    ]
+    (file := tmp_path / "all.json").write_text(json.dumps({"@type": "sc:Collection", "manifests": members}))
+    contents = listed(file)
+    assert [name for _, name in contents.names.values()] == ["Embedded/0001.jpg", "Bare/0001 b.jpg"]
+    assert contents.unreadable == {file: "its member Beside has no HTTP address"}
+
+
 @pytest.mark.parametrize("junk", [None, 7, "x", [], {}, [[{}]], 1e999, {"@value": []}, "<![x[ </b> \ud800"])
 def test_a_wrong_value_anywhere_in_a_manifest_crashes_nothing(archive, tmp_path, junk):
     def spoilt(value):

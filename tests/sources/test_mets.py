@@ -1,8 +1,12 @@
+import re
+
 import pytest
 from PIL import Image
 
+from inkgrep.errors import ScanError
 from inkgrep.sources.access import as_source
 from inkgrep.sources.listing import list_sources
+from inkgrep.sources.mets import read_mets
 from tests.sources.test_zips import pack, saved
 
 BLANK = saved(Image.new("L", (60, 40), 255))
@@ -80,3 +84,41 @@ def test_a_file_from_the_web_names_only_addresses(tmp_path, archive):
     (secret := tmp_path / "secret.png").write_bytes(BLANK)
     url = archive.put("/a/mets.xml", mets(MAX=["1.png", secret.as_uri()]))
     assert list_sources([as_source(url)]).documents == [f"{archive.base}/a/1.png", f"{url}#page-2"]
+
+
+def with_map(content, divisions):
+    """A METS file with another structMap. In `divisions`, [ID] stands for a pointer to that file."""
+    divisions = re.sub(r"\[(\w+)\]", r'<fptr FILEID="\1"/>', divisions)
+    return re.sub(rb"<structMap.*</structMap>", f"<structMap>{divisions}</structMap>".encode(), content)
+
+
+@pytest.mark.parametrize(
+    "divisions",
+    [
+        '<div TYPE="book" LABEL="Book">[MAX0][MAX1][MAX2][MIN0][MIN1][MIN2]</div>',
+        '<div>[MIN1]<div TYPE="cover">[MAX0][MIN0]</div><div TYPE="page">[MAX1][MAX2][MIN1][MIN2]</div></div>',
+        '<div><div TYPE="page">[MAX0][MIN0]<div>[MIN0]</div></div><div>[MAX1][MIN1]</div><div>[MAX2][MIN2]</div></div>',
+    ],
+    ids=["one division", "a cover and a leaf", "a detail"],
+)
+def test_no_page_is_lost_however_the_map_divides_them(tmp_path, divisions):
+    large, small = (["c.png", "b.png", "a.png"], ["c-s.png", "b-s.png", "a-s.png"])
+    for name in large + small:
+        (tmp_path / name).write_bytes(BLANK)
+    (file := tmp_path / "mets.xml").write_bytes(with_map(mets(MAX=large, MIN=small), divisions))
+    for given in (file, tmp_path):
+        contents = list_sources([given])
+        assert sorted((contents.entries[each].position, each.name) for each in contents.documents) == [
+            *enumerate(large, 1)
+        ]
+
+
+def test_several_works_in_one_file_are_refused():
+    with pytest.raises(ScanError, match="2 works"):
+        read_mets(b"<ListRecords>%s%s</ListRecords>" % (mets(MAX=["a.png"]), mets(MAX=["b.png"])))
+
+
+def test_all_missing_images_are_counted_and_a_named_file_is_not_called_unfetched(tmp_path):
+    (file := tmp_path / "mets.xml").write_bytes(mets(MAX=["1.png", "2.png", "http://a.test/3.png"]))
+    assert list_sources([tmp_path]).unreadable == {file: "1.png is not among the files that were given (and 1 more)"}
+    assert not list_sources([tmp_path, file]).unfetched

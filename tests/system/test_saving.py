@@ -4,7 +4,7 @@ import json
 import pytest
 
 from inkgrep.errors import InkgrepError
-from inkgrep.system.saving import LEDGER, OwnFiles
+from inkgrep.system.saving import LEDGER, OwnFiles, write_safely
 
 
 def write(path, content, source="a.jpg", mark=None):
@@ -39,3 +39,11 @@ def test_a_ledger_may_name_files_in_subfolders_and_have_a_torn_line(tmp_path):
     (tmp_path / LEDGER).write_text(f"\n{record}\n{record[:20]}")
     assert OwnFiles().is_untouched(tmp_path / "sub/a.xml")
     assert not OwnFiles().is_untouched(tmp_path / "sub/b.xml")
+
+
+def test_overlapping_writes_of_one_file_do_not_mix(tmp_path):
+    with write_safely(path := tmp_path / "a") as outer:
+        outer.write(b"the later one")
+        with write_safely(path) as inner:
+            inner.write(b"other")
+    assert [each.read_bytes() for each in tmp_path.iterdir()] == [b"the later one"]

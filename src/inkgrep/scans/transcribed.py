@@ -36,7 +36,7 @@ class Transcribed:
         return self.truth.name.lower().endswith(LINE_TEXT)
 
     def read(self, complain: Complain) -> tuple[Grey, list[TrueLine]] | None:
-        """Its picture and its lines, with or without text. Whatever is bad is named, and left out."""
+        """Its picture and its lines, with or without text. What cannot be read goes to `complain`, and is left out."""
         try:
             grey = read_grey(self.scan, self.number)
             size = (grey.shape[1], grey.shape[0])
@@ -63,34 +63,42 @@ def _whole_line(path: Path, size: tuple[int, int]) -> TrueLine:
 def find_transcribed(paths: Sequence[Path], complain: Complain) -> list[Transcribed]:
     """`paths` are folders, scans, or the transcriptions themselves."""
     named = {path.resolve(): path for path in paths if _is_transcription(path)}
-    listing = find_scans(path for path in paths if path.resolve() not in named)
+    listing, own = find_scans(path for path in paths if path.resolve() not in named), OwnFiles()
     for folder, cause in listing.unreadable.items():
         complain(f"{folder}: {cause}")
-    near = {path.parent.parent if path.parent.name in SUBFOLDERS else path.parent for path in named.values()}
-    own = OwnFiles()
-    pictures = (path for folder in near for path in folder.iterdir() if path.suffix.lower() in SUFFIXES)
-    neighbours = sorted(path for path in pictures if not own.is_untouched(path))
     found: dict[Path, Transcribed] = {}
-    claimed: set[Path] = set()
+    with_scan: set[Path] = set()
     exports: set[Path] = set()
-    for is_asked, group in ((True, listing.scans), (False, neighbours)):
-        for scan, number, truths in _with_truth(group, complain if is_asked else lambda _: None):
-            if asked := [truth for truth in truths if is_asked or truth.resolve() in named]:
-                claimed.update(truth.resolve() for truth in truths)
-                if chosen := next((truth for truth in asked if not is_uncorrected_export(truth, own)), None):
-                    found.setdefault(chosen.resolve(), Transcribed(scan, number, chosen))
-                else:
-                    exports.add(asked[0])
+
+    def add(scan: Path, number: int, truths: list[Path], wanted: list[Path]) -> None:
+        with_scan.update(truth.resolve() for truth in truths)
+        if chosen := next((truth for truth in wanted if not is_uncorrected_export(truth, own)), None):
+            found.setdefault(chosen.resolve(), Transcribed(scan, number, chosen))
+        else:
+            exports.add(wanted[0])
+
+    for scan, number, truths in _with_truth(listing.scans, complain):
+        add(scan, number, truths, truths)
+    for scan, number, truths in _with_truth(_scans_beside(named.values(), own), lambda problem: None):
+        if wanted := [truth for truth in truths if truth.resolve() in named]:
+            add(scan, number, truths, wanted)
     if exports:
         more = f" and {len(exports) - 1:,} more" if len(exports) > 1 else ""
         complain(f"{min(exports)}{more}: inkgrep's own export is no transcription until someone has corrected it")
-    for path in (*named.values(), *(p for folder in paths if folder.is_dir() for p in sorted(folder.rglob("*")))):
-        if _is_transcription(path) and path.resolve() not in claimed and _holds_lines(path):
+    for path in (*named.values(), *filter(_is_transcription, listing.others)):
+        if path.resolve() not in with_scan and _holds_lines(path):
             complain(f"{path}: there is no scan of the same name")
     return list(found.values())
 
 
+def _scans_beside(transcriptions: Iterable[Path], own: OwnFiles) -> list[Path]:
+    folders = {path.parent.parent if path.parent.name in SUBFOLDERS else path.parent for path in transcriptions}
+    pictures = (path for folder in folders for path in folder.iterdir() if path.suffix.lower() in SUFFIXES)
+    return sorted(path for path in pictures if not own.is_untouched(path))
+
+
 def _with_truth(scans: Iterable[Path], complain: Complain) -> Iterator[tuple[Path, int, list[Path]]]:
+    """Each transcribed page: its scan, its number, and the files that describe it."""
     for scan in scans:
         if texts := line_texts(scan):
             yield scan, 1, texts
@@ -109,5 +117,8 @@ def _is_transcription(path: Path) -> bool:
 
 
 def _holds_lines(path: Path) -> bool:
-    """Other tools also save XML that only lists their pages."""
-    return path.name.lower().endswith(LINE_TEXT) or b"TextLine" in path.read_bytes()
+    """Whether it may hold lines. Other tools also save XML that only lists their pages."""
+    try:
+        return path.name.lower().endswith(LINE_TEXT) or b"TextLine" in path.read_bytes().replace(b"\0", b"")
+    except OSError:
+        return True

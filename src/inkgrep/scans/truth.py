@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import cast
 
 import numpy as np
 from lxml import etree
@@ -13,6 +12,7 @@ from lxml import etree
 from inkgrep.errors import ScanError
 from inkgrep.numeric.arrays import Points
 from inkgrep.sources.access import read_source
+from inkgrep.sources.xml import Element, parse_xml
 
 # A stated page size may differ from the image's shape by this share, as when either was rounded.
 SHAPE_TOLERANCE = 0.02
@@ -37,8 +37,7 @@ def read_truth(
     `complain` is called for each line that has text and no usable place.
     """
     try:
-        parser = etree.XMLParser(resolve_entities=False, load_dtd=False, no_network=True)
-        root = etree.fromstring(read_source(path), parser)
+        root = parse_xml(read_source(path))
         pages = root.findall(".//{*}Page")
         if etree.QName(root).localname not in ("alto", "PcGts") or not pages:
             raise ValueError("it is neither PAGE nor ALTO")
@@ -50,16 +49,17 @@ def read_truth(
     except etree.XMLSyntaxError as error:
         raise ScanError(f"{path}, line {error.lineno}: {error.msg.rsplit(', line ', 1)[0]}") from error
     except (OSError, ValueError) as error:
-        raise ScanError(f"{path}: {error}") from error
+        raise ScanError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
 
     def placed(points: Points, fewest: int) -> Points:
+        """In the image, or empty if too little is left: an outline needs three points, and a baseline two."""
         inside: Points = (points * scale).clip(0, image_size).astype(np.float32)
         is_shape = len(inside) >= fewest and (np.ptp(inside, axis=0) >= 1).sum() >= fewest - 1
         return inside if is_shape else inside[:0]
 
     kept = []
     for (outline, baseline, text), row in lines:
-        line = TrueLine(placed(outline, 3), placed(baseline, 2), " ".join(text.split()), cast(int, row))
+        line = TrueLine(placed(outline, 3), placed(baseline, 2), " ".join(text.split()), row)
         if len(line.outline) or len(line.baseline):
             kept.append(line)
         elif line.text:
@@ -67,8 +67,8 @@ def read_truth(
     return kept
 
 
-def _scale(root: etree._Element, page: etree._Element, is_alto: bool, image_size: tuple[int, int]) -> Points:
-    """Image pixels to a unit of the file. The stated page size gives that, whatever the unit."""
+def _scale(root: Element, page: Element, is_alto: bool, image_size: tuple[int, int]) -> Points:
+    """How many of the image's pixels one of the file's units is, in x and y. The stated page size tells that."""
     width, height = (
         float(page.get(name) or 0) for name in (("WIDTH", "HEIGHT") if is_alto else ("imageWidth", "imageHeight"))
     )
@@ -86,30 +86,30 @@ def _scale(root: etree._Element, page: etree._Element, is_alto: bool, image_size
     return scale
 
 
-def _in_order(root: etree._Element) -> list[etree._Element]:
-    """The lines. A file may list its regions in another order than they are read in."""
+def _in_order(root: Element) -> list[Element]:
+    """The lines in the file's ReadingOrder, which may differ from the order of its regions."""
     named = (name for order in root.iter("{*}ReadingOrder") for name in _references(order))
     ranks = {name: rank for rank, name in enumerate(dict.fromkeys(named))}
 
-    def rank(line: etree._Element) -> int:
+    def rank(line: Element) -> int:
         names = (element.get("id") or element.get("ID") for element in (line, *line.iterancestors()))
         return next((ranks[name] for name in names if name in ranks), len(ranks))
 
     return sorted(root.iter("{*}TextLine"), key=rank)
 
 
-def _references(group: etree._Element) -> Iterator[str]:
+def _references(group: Element) -> Iterator[str]:
     """The ids in a reading-order group, depth first: each nested group numbers its members afresh."""
     yield from (group.get("regionRef") or group.get("REF") or "").split()
     for member in sorted(group.iterfind("{*}*"), key=_index):
         yield from _references(member)
 
 
-def _index(element: etree._Element) -> float:
+def _index(element: Element) -> float:
     return float(element.get("index") or math.inf)
 
 
-def _text(element: etree._Element) -> str:
+def _text(element: Element) -> str:
     """Of several alternatives, PAGE takes the one with the lowest index for the main text."""
     main = min(element.iterfind("{*}TextEquiv"), key=_index, default=None)
     return "" if main is None else main.findtext("{*}Unicode") or ""
@@ -124,7 +124,7 @@ def _points(text: str | None) -> Points:
     return np.array(numbers[: len(numbers) // 2 * 2], np.float32).reshape(-1, 2)
 
 
-def _page_line(line: etree._Element) -> tuple[Points, Points, str]:
+def _page_line(line: Element) -> tuple[Points, Points, str]:
     def points(name: str) -> Points:
         # PAGE 2010 has an element for each point, and later versions one attribute for all.
         old = " ".join(f"{point.get('x')},{point.get('y')}" for point in line.iterfind(f"{{*}}{name}/{{*}}Point"))
@@ -133,11 +133,12 @@ def _page_line(line: etree._Element) -> tuple[Points, Points, str]:
     return points("Coords"), points("Baseline"), _text(line) or " ".join(map(_text, line.iterfind("{*}Word")))
 
 
-def _alto_line(line: etree._Element) -> tuple[Points, Points, str]:
+def _alto_line(line: Element) -> tuple[Points, Points, str]:
     outline = _points(next((polygon.get("POINTS") for polygon in line.iterfind("{*}Shape/{*}Polygon")), None))
     if len(outline) < 3:
         x, y, width, height = (float(line.get(name) or 0) for name in ("HPOS", "VPOS", "WIDTH", "HEIGHT"))
         outline = np.array([[x, y], [x + width, y], [x + width, y + height], [x, y + height]], np.float32)
     text = " ".join(word.get("CONTENT", "") for word in line.iterfind("{*}String"))
-    # Before ALTO 4.2 a baseline is one height, which makes no point and is passed over.
-    return outline, _points(line.get("BASELINE")), text + "-" * (line.find("{*}HYP") is not None)
+    # Before ALTO 4.2 a baseline is one height, which gives no (x, y) pair and is passed over.
+    baseline = _points(line.get("BASELINE"))
+    return outline, baseline, text if line.find("{*}HYP") is None else f"{text}-"

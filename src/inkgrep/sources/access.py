@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import BinaryIO, Protocol, TypeAlias
 
 from inkgrep.sources.remote import Remote, web_address
-from inkgrep.sources.zips import member_at
+from inkgrep.sources.zips import Status, file_status, member_at
 
 Source: TypeAlias = Path | Remote
 """What names a document. A member of a ZIP has the archive's path, followed by its own."""
@@ -17,11 +17,10 @@ class Stored(Protocol):
 
     def open(self) -> BinaryIO: ...
 
-    def status(self) -> tuple[int, int, int]:
-        """Its size, and two numbers of which one changes when its content does."""
+    def status(self) -> Status: ...
 
     def names(self) -> list[str]:
-        """Of what a folder holds."""
+        """The names of what a folder holds."""
 
 
 class _OnDisk:
@@ -31,9 +30,8 @@ class _OnDisk:
     def open(self) -> BinaryIO:
         return self._path.open("rb")
 
-    def status(self) -> tuple[int, int, int]:
-        status = self._path.stat()
-        return status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    def status(self) -> Status:
+        return file_status(self._path)
 
     def names(self) -> list[str]:
         return [path.name for path in self._path.iterdir()]
@@ -56,7 +54,7 @@ def read_source(source: Source) -> bytes:
 
 
 def is_there(source: Source) -> bool:
-    """It reads no content, and takes a page on a server for granted while its manifest lists it."""
+    """Whether it exists, without reading it. A page on a server does for as long as its manifest lists it."""
     if isinstance(source, Remote):
         return source.json is not None
     try:
@@ -74,4 +72,9 @@ def as_source(name: str | os.PathLike[str]) -> Source:
     """What a user means by `name`: an address, or a path."""
     if isinstance(name, Remote):
         return name
-    return Remote(address) if (address := web_address(os.fspath(name))) else Path(name).expanduser()
+    return Remote(address) if (address := web_address(os.fspath(name))) else as_path(name)
+
+
+def as_path(name: str | os.PathLike[str]) -> Path:
+    """With a leading ~ expanded. `Path.expanduser` would raise for a file named like Word's ~$notes.docx."""
+    return Path(os.path.expanduser(name))  # noqa: PTH111

@@ -1,22 +1,15 @@
-"""What some sources hold, as it is gathered."""
+"""The result of listing some sources."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from inkgrep.errors import ScanError
 from inkgrep.sources.access import Source
 from inkgrep.sources.entries import Entry
 from inkgrep.sources.roots import Root
-
-if TYPE_CHECKING:
-    pass
-
-LARGEST_LIST = 100_000_000
-"""The bytes of a manifest or a METS file."""
 
 
 @dataclass
@@ -32,20 +25,27 @@ class Contents:
     unreadable: dict[Source, str] = field(default_factory=dict)
     """What could not be listed, with the cause."""
     passed_over: Counter[str] = field(default_factory=Counter)
+    """The number of other files, by extension."""
     exports: list[Path] = field(default_factory=list)
+    """Pictures and PDFs that inkgrep wrote, and that were therefore passed over."""
     unfetched: list[Path] = field(default_factory=list)
     """Manifests and METS files that were found and not named, so that their pages on the web were left alone."""
 
     def add(self, entry: Entry, root: Root, name: str) -> None:
-        """A page of a manifest or a METS file that was named, unless another has listed it."""
+        """Add a page of a manifest or a METS file that was named, unless another has listed it."""
         if entry.document not in self.entries:
             self.documents.append(entry.document)
             self.entries[entry.document] = entry
             self.names[entry.document] = root, name
 
+    def report(self, source: Source, causes: Sequence[str]) -> None:
+        """Record the parts of `source` that could not be listed, if there are any."""
+        if causes:
+            self.unreadable[source] = causes[0] + (f" (and {len(causes) - 1:,} more)" if len(causes) > 1 else "")
+
     @contextmanager
     def reporting(self, source: Source) -> Iterator[None]:
-        """What cannot be listed costs only itself."""
+        """Record an error as the cause for `source`, and go on with the other sources."""
         try:
             with as_scan_errors():
                 yield

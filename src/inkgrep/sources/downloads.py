@@ -6,10 +6,10 @@ import json
 import zipfile
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 from inkgrep.errors import ScanError
-from inkgrep.sources.image_api import ImageService, Requests
+from inkgrep.sources.image_api import ImageService, Offer
 from inkgrep.sources.json_values import parse_object
 from inkgrep.sources.remote import WHOLE, Reach, Remote, RemoteImage, Share
 from inkgrep.system.cache import FileCache
@@ -17,22 +17,27 @@ from inkgrep.system.cache import FileCache
 if TYPE_CHECKING:
     from inkgrep.sources.http import Client
 
+Piece: TypeAlias = tuple[bytes, Share]
+"""An image file, and its place on the page."""
+
 CACHE = FileCache("downloads", 4000)
 LARGEST_INFO, LARGEST_PAGE = 1_000_000, 250_000_000
 """In bytes. The latter is for all the pieces of a page together."""
+MOST_IMAGES = 64
+"""Of a canvas that is pieced together from fragments."""
 
 
 @dataclass(frozen=True)
 class Download:
-    pieces: list[tuple[bytes, Share]] = field(repr=False)
-    """Image files, each with its place on the page. Usually one covers it."""
+    pieces: list[Piece] = field(repr=False)
+    """Usually one covers the page."""
     size: tuple[int, int] | None
-    """Of the server's original, if it says."""
+    """That of the server's original, if the server states it."""
     is_best: bool
     """Whether no sharper one can be had."""
 
     def packed(self) -> bytes:
-        """As a ZIP, whose checksums tell a damaged copy."""
+        """The cache's file: a ZIP, whose checksums tell a damaged copy."""
         with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
             archive.writestr("about", json.dumps([[share for _, share in self.pieces], self.size, self.is_best]))
             for number, (content, _) in enumerate(self.pieces):
@@ -41,14 +46,16 @@ class Download:
 
 
 def download(page: Remote, least_pixels: int | None, client: "Client | None" = None) -> Download:
-    """From the server, and into the cache. With no `least_pixels`, the sharpest that can be had."""
+    """Fetch a page's picture and cache it. With no `least_pixels`, it is the sharpest that can be had."""
     if not (images := page.details.images):
         raise ScanError("it is not a page of the index")
-    client, pieces, room, is_best = client or _shared_client(), [], LARGEST_PAGE, True
+    if len(images) > MOST_IMAGES:
+        raise ScanError(f"it is pieced together from {len(images):,} images, and the limit is {MOST_IMAGES}")
+    client, pieces, is_best = client or _shared_client(), list[Piece](), True
     for image in images:
-        one = _fetch(image, least_pixels, client, page.details.reach, room)
+        one = _fetch(image, least_pixels, client, page.details.reach, LARGEST_PAGE - _size(pieces))
         pieces += [(content, _within(share, image.share)) for content, share in one.pieces]
-        room, is_best = room - sum(len(content) for content, _ in one.pieces), is_best and one.is_best
+        is_best &= one.is_best
     fetched = Download(pieces, one.size if [image.share for image in images] == [WHOLE] else None, is_best)
     if CACHE.limit:
         with suppress(OSError):
@@ -57,7 +64,7 @@ def download(page: Remote, least_pixels: int | None, client: "Client | None" = N
 
 
 def cached(page: Remote) -> Download | None:
-    """A damaged one counts as absent."""
+    """The page's download, if the cache has it undamaged."""
     if path := CACHE.get(page.digest):
         with suppress(OSError, ValueError, KeyError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
             shares, size, is_best = json.loads(archive.read("about"))
@@ -73,11 +80,11 @@ def _shared_client() -> "Client":
     return Client()
 
 
-def _fetch(image: RemoteImage, least_pixels: int | None, client: "Client", reach: Reach, room: int) -> Download:
-    """By the first way that the server grants. If it grants none, its first refusal says why."""
+def _fetch(image: RemoteImage, least_pixels: int | None, client: "Client", reach: Reach, most_bytes: int) -> Download:
+    """Download one image by the first way that the server grants. If it grants none, its first refusal says why."""
     from inkgrep.sources.http import LoginError, RefusedError
 
-    offers: list[tuple[Requests, bool]] = []
+    offers: list[Offer] = []
     size, refusals = None, []
     if image.service:
         info = {}
@@ -89,18 +96,25 @@ def _fetch(image: RemoteImage, least_pixels: int | None, client: "Client", reach
             refusals.append(error)
         service = ImageService(image.service, info)
         size, offers = service.size, list(service.offers(least_pixels))
-    offers += [([(image.url, WHOLE)], True)] if image.url else []
+    if image.url:
+        offers.append(Offer([(image.url, WHOLE)], is_best=True))
+    if not offers:
+        raise ScanError("its manifest gives no address for its picture")
     for number, (requests, is_best) in enumerate(offers):
-        if any(requests == earlier for earlier, _ in offers[:number]):
+        if any(requests == earlier.requests for earlier in offers[:number]):
             continue
         try:
-            pieces: list[tuple[bytes, Share]] = []
+            pieces: list[Piece] = []
             for url, share in requests:
-                pieces.append((client.get(url, reach, room - sum(len(each) for each, _ in pieces)).content, share))
+                pieces.append((client.get(url, reach, most_bytes - _size(pieces)).content, share))
             return Download(pieces, size, is_best)
         except RefusedError as error:
             refusals.append(error)
     raise next((error for error in refusals if isinstance(error, LoginError)), refusals[0])
+
+
+def _size(pieces: list[Piece]) -> int:
+    return sum(len(content) for content, _ in pieces)
 
 
 def _within(inner: Share, outer: Share) -> Share:

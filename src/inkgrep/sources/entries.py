@@ -1,7 +1,6 @@
 """What a manifest or a METS file says of its pages."""
 
 import hashlib
-import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable
@@ -9,7 +8,7 @@ from dataclasses import dataclass
 from html.parser import HTMLParser
 
 from inkgrep.sources.access import Source
-from inkgrep.sources.names import as_text
+from inkgrep.sources.names import one_line
 
 LONGEST_VALUE, LONGEST_NAME = 2000, 80
 """In characters. Some manifests hold a whole transcription as one value."""
@@ -17,6 +16,8 @@ LONGEST_VALUE, LONGEST_NAME = 2000, 80
 
 @dataclass(frozen=True)
 class Entry:
+    """A page as its manifest or METS file lists it."""
+
     document: Source
     source: Source
     """The manifest or METS file."""
@@ -34,14 +35,14 @@ def fields_from(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
     return {name: _shortened("; ".join(own), LONGEST_VALUE) for name, own in values.items() if name}
 
 
-def plain(text: str) -> str:
-    """On one line, without markup and control characters."""
+def without_markup(text: str) -> str:
+    """The text of a value that may be HTML, on one line."""
     if re.search(r"</\w+>|<(br|img|p)\b[^>]*>|&#?\w+;", text):
         parser = _TextParser()
         parser.feed(text.replace("<![", "&lt;!["))  # The parser fails on a marked section that it does not know.
         parser.close()
         text = "".join(parser.pieces)
-    return as_text(" ".join(re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text).split()))
+    return one_line(text)
 
 
 def file_name(text: str) -> str:
@@ -54,8 +55,8 @@ def page_file_name(position: int, label: str) -> str:
 
 
 def scope_of(*names: object) -> str:
-    """For `Remote.scope`."""
-    return hashlib.sha256(os.fsencode(ascii(names))).hexdigest()[:12]
+    """A short hash of whatever identifies a manifest, for `Remote.scope`."""
+    return hashlib.sha256(ascii(names).encode()).hexdigest()[:12]
 
 
 def _shortened(text: str, most: int) -> str:

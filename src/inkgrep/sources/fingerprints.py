@@ -32,7 +32,7 @@ class Fingerprint(NamedTuple):
         return cls(0, zlib.crc32(path.digest.encode()), 0)
 
     def fits(self, now: "Fingerprint") -> bool:
-        """Format 1 recorded no change time."""
+        """Whether the file is still as it was. Index format 1 recorded no change time."""
         return self[:2] == now[:2] and self.changed in (None, now.changed)
 
 
@@ -59,7 +59,7 @@ class IndexedFile:
             return "missing"
 
     def verify(self) -> None:
-        """Boxes hold only for the content that was read."""
+        """Raise unless the file is as it was read, since boxes hold only for that content."""
         match self.state():
             case "missing":
                 raise ScanError(f"the scan {self.path.name} is missing: if it has moved, index its new folder")
@@ -75,7 +75,7 @@ def content_hash(path: Source) -> str:
 
 
 def recent_hash(path: Source) -> str:
-    """The same, cached for a file that has not changed."""
+    """`content_hash`, cached for a file that has not changed."""
     try:
         return _cached_hash(path, Fingerprint.of(path))
     except OSError as error:

@@ -46,9 +46,9 @@ IMAGE_FORMATS = {
 }
 SUFFIXES = frozenset({*" ".join(IMAGE_FORMATS.values()).split(), ".heic", ".heif", ".hif", ".pdf"})
 FOREIGN_SUFFIXES = frozenset({".djvu", ".djv", ".jxl"})
-"""Of scans that inkgrep has no decoder for. Each is named as skipped."""
+"""The extensions of scans that inkgrep has no decoder for. Each is named as skipped."""
 BOOK_SUFFIXES = frozenset({".pdf", ".tif", ".tiff", ".dcx"})
-"""Of files that may hold many pages."""
+"""The extensions of files that may hold many pages."""
 NONE_FOUND = "found no pictures or PDF files there"
 
 # A transcription, metadata or a checksum that is named after a scan belongs to it.
@@ -71,10 +71,11 @@ class Listing:
     """The files that are no scans."""
 
 
-class _Entry(NamedTuple):
-    """A file or folder. Of those with the same `real` path, the least is taken."""
+class _Found(NamedTuple):
+    """A file or folder. Of those with the same `real` path, the one that sorts first is taken."""
 
     links: int
+    """How many links lie on the way to it."""
     path: str
     real: str
     is_folder: bool
@@ -92,7 +93,8 @@ def find_scans(paths: Iterable[Path]) -> Listing:
         if file.real in named:
             scans.append(path)
         elif own.is_untouched(path):
-            exports += [path] if is_scan(file.path) else []
+            if is_scan(file.path):
+                exports.append(path)
         else:
             (scans if is_scan(file.path) else others).append(path)
     return Listing(scans, unreadable, count_by_suffix(others, scans), exports, others)
@@ -103,15 +105,15 @@ def is_scan(name: str) -> bool:
     return suffix in SUFFIXES or suffix in FOREIGN_SUFFIXES
 
 
-def _root(path: Path) -> _Entry:
+def _root(path: Path) -> _Found:
     if not path.exists():
         raise ScanError(f"there is no such file or folder: {path}")
     real = os.path.realpath(path)
     links = path.is_symlink() + (Path(real) != Path(os.path.normpath(path.absolute())))
-    return _Entry(links, str(path), real, path.is_dir())
+    return _Found(links, str(path), real, path.is_dir())
 
 
-def _walk(roots: list[_Entry]) -> tuple[list[_Entry], dict[Path, str]]:
+def _walk(roots: list[_Found]) -> tuple[list[_Found], dict[Path, str]]:
     """Best-first, so that a link is followed only after everything that can be reached without it."""
     queue, visited, files, unreadable = sorted(roots), set(), [], {}
     while queue:
@@ -132,7 +134,7 @@ def _walk(roots: list[_Entry]) -> tuple[list[_Entry], dict[Path, str]]:
     return files, unreadable
 
 
-def _children(folder: _Entry) -> Iterable[_Entry]:
+def _children(folder: _Found) -> Iterable[_Found]:
     with os.scandir(folder.path) as listed:
         for child in listed:
             if child.name.startswith("."):
@@ -145,7 +147,7 @@ def _children(folder: _Entry) -> Iterable[_Entry]:
                 is_folder = os.path.isdir(real)
                 if not is_folder and os.path.exists(real) and not os.path.isfile(real):
                     continue  # Reading a pipe or a device might never end.
-            yield _Entry(folder.links + (real != direct), child.path, real, is_folder)
+            yield _Found(folder.links + (real != direct), child.path, real, is_folder)
 
 
 def shared_stem(path: Path) -> str:

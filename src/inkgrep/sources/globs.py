@@ -3,7 +3,6 @@
 import fnmatch
 import os
 import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -12,14 +11,14 @@ from pathlib import Path
 import numpy as np
 
 from inkgrep.numeric.arrays import Integers
+from inkgrep.sources.access import as_path
 from inkgrep.sources.locations import Locator
+from inkgrep.sources.names import caseless
+
+folded = caseless
 
 # Among locations that each end in a NUL, a run of those in one folder.
 _ONE_FOLDER = re.compile(rb"((?:[^\0]*/)?)[^/\0]*\0(?:\1[^/\0]*+\0)*+")
-
-
-def folded(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold()
 
 
 def wildcards(pattern: str) -> str:
@@ -31,9 +30,9 @@ def wildcards(pattern: str) -> str:
 class NameList:
     ids: Integers
     ends: Integers
-    """Of each name in the text."""
+    """Where each name ends in `text`."""
     text: str
-    """For each id a folded name between slashes, and then a NUL."""
+    """For each id a caseless name between slashes, and then a NUL."""
 
     @classmethod
     def of(cls, ids: Integers, locations: bytes, locator: Locator) -> "NameList":
@@ -43,7 +42,7 @@ class NameList:
             names = os.fsdecode((b"\0" + run[0][:-1]).replace(b"\0" + run[1], b"\0")[1:])
             inside, count = locator.path(run[1] + b"_"), names.count("\0") + 1
             for folder in {path.as_posix()[:-1] for path in (inside, locator.real(inside))}:
-                texts.append(folded(f"/{folder}" + names.replace("\0", f"/\0/{folder}") + "/\0"))
+                texts.append(caseless(f"/{folder}" + names.replace("\0", f"/\0/{folder}") + "/\0"))
                 listed.append(ids[start : start + count])
             start += count
         return cls._joined(np.concatenate(listed), "".join(texts))
@@ -54,14 +53,16 @@ class NameList:
 
     def with_names(self, names: Sequence[tuple[int, str]]) -> "NameList":
         """With further names for some ids. Slashes are merged, as they are in a glob."""
-        text = re.sub("//+", "/", folded("".join(f"/{name}/\0" for _, name in names)))
+        text = re.sub("//+", "/", caseless("".join(f"/{name}/\0" for _, name in names)))
         return self._joined(np.append(self.ids, [id for id, _ in names]), self.text + text) if names else self
 
     def matching(self, glob: str) -> Integers:
-        """Those of whose path `glob` fits the end, or the end of a folder above, whatever the case."""
-        if glob.startswith((".", "~")):
-            glob = str(Path(glob).expanduser().resolve())
-        pattern = folded(Path(glob).as_posix())
+        """The ids for which `glob` matches the end of the path, or of a folder above it, whatever the case."""
+        if glob.startswith("."):
+            glob = str(Path(glob).resolve())
+        elif glob.startswith("~") and (path := as_path(glob)).is_absolute():
+            glob = str(path.resolve())
+        pattern = caseless(Path(glob).as_posix())
         # A name that holds [ or ] is found as it stands, too.
         expressions = {_expression(pattern), _expression(pattern.replace("[", "[[]"))}
         found = chain.from_iterable(re.finditer(f"{each}[^\0]*+", self.text) for each in expressions)

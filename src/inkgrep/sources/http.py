@@ -1,23 +1,23 @@
-"""Requests to other people's servers: few at a time, patient, bounded, and never to an address beyond their reach."""
+"""An HTTP client for other people's servers, with retries, limits, and a guard against request forgery (SSRF)."""
 
 import functools
 import ipaddress
+import re
 import socket
 import ssl
 import time
 import urllib.request
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from threading import BoundedSemaphore, Event
 from typing import NamedTuple
-from urllib.parse import urljoin
+from urllib.parse import unquote, urljoin
 
 import certifi
 import urllib3
-from urllib3.exceptions import ConnectTimeoutError, HTTPError, InvalidHeader, LocationValueError, SSLError
+from urllib3.exceptions import ConnectTimeoutError, HTTPError, InvalidHeader, LocationValueError, ProxyError, SSLError
 
 from inkgrep.errors import ScanError
 from inkgrep.sources.remote import Reach, web_address
@@ -32,9 +32,10 @@ PAUSES, LONGEST_WAIT = (0.5, 1, 2, 4), 300
 MOST_FAILURES = 6
 TOO_MANY_REQUESTS, INTERNAL_ERROR = 429, 500
 THROTTLING_STATUSES, LOGIN_STATUSES = (TOO_MANY_REQUESTS, 503), (401, 403, 407)
-PASSING_STATUSES = (*THROTTLING_STATUSES, 408, INTERNAL_ERROR, 502, 504)
+TRANSIENT_STATUSES = (*THROTTLING_STATUSES, 408, INTERNAL_ERROR, 502, 504)
 STOPPED = "the run was stopped before it was fetched"
 CHUNK = 65_536
+WEB_PAGE = re.compile(rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype html|html|head)")
 # An IPv6 address in one of these stands for the IPv4 address in its last 32 bits.
 CARRYING_IPV4 = tuple(map(ipaddress.IPv6Network, ("::ffff:0:0/96", "64:ff9b::/96")))
 
@@ -44,7 +45,7 @@ class Answer(NamedTuple):
     url: str
     """After any redirects."""
     reach: Reach
-    """Of the addresses that the content names."""
+    """How far the addresses in the content may lead."""
 
 
 class _Request(NamedTuple):
@@ -71,8 +72,8 @@ class LoginError(RefusedError):
         )
 
 
-class _PassingError(Exception):
-    """A failure that another try may not meet."""
+class _TransientError(Exception):
+    """A failure that is worth another try."""
 
     def __init__(self, cause: str, status: int | None = None, retry_after: float = 0) -> None:
         super().__init__(cause)
@@ -81,21 +82,24 @@ class _PassingError(Exception):
 
 @dataclass
 class _Server:
+    """The throttling and the circuit breaker of one host and port."""
+
     turns: BoundedSemaphore = field(default_factory=lambda: BoundedSemaphore(REQUESTS_AT_ONCE))
     not_before: float = 0
-    """By the monotonic clock. It holds for all threads."""
-    closed_until: float = 0
+    """By the monotonic clock, when the pause that the server asked for ends."""
+    given_up_until: float = 0
+    """Until then, requests fail without being sent."""
     served: int = 0
     failures: int = 0
     """The requests that have used up their tries since the last that was served."""
 
 
 class Client:
-    """Any thread may use it. Once `stop` is set, it waits for nothing."""
+    """It is thread-safe. Once `stop` is set, every wait ends and every request fails."""
 
     def __init__(self, stop: Event | None = None) -> None:
         self._stop = stop or Event()
-        self._servers: dict[str, _Server] = defaultdict(_Server)
+        self._servers: dict[str, _Server] = {}
         self._headers = {"User-Agent": f"inkgrep/{version('inkgrep')} (handwriting search)", "Accept-Encoding": "gzip"}
         self._pools = functools.cache(_pools)
 
@@ -112,14 +116,14 @@ class Client:
         raise ScanError(f"it is redirected more than {MOST_REDIRECTS} times")
 
     def _retrying(self, request: _Request) -> _Reply:
-        server, pauses = self._servers[request.url.netloc or ""], list(PAUSES)
+        server, pauses = self._servers.setdefault(request.url.netloc or "", _Server()), list(PAUSES)
         served = server.served
         while True:
             with server.turns:
                 self._wait(server, request.url)
                 try:
                     reply = self._once(request)
-                except _PassingError as error:
+                except _TransientError as error:
                     failure, pause = error, pauses[0] if pauses else 0
                     if failure.status in THROTTLING_STATUSES:
                         server.not_before = max(server.not_before, time.monotonic() + max(failure.retry_after, pause))
@@ -135,11 +139,11 @@ class Client:
         # An internal error is often one damaged picture's, and says nothing of the others.
         server.failures += failure.status != INTERNAL_ERROR
         if server.failures >= MOST_FAILURES:
-            server.closed_until = time.monotonic() + LONGEST_WAIT
+            server.given_up_until = time.monotonic() + LONGEST_WAIT
         raise ScanError(f"{failure}, in {len(PAUSES) + 1} tries: run this again later")
 
     def _wait(self, server: _Server, url: urllib3.util.Url) -> None:
-        if server.closed_until > time.monotonic():
+        if server.given_up_until > time.monotonic():
             raise ScanError(f"{url.host} has failed {server.failures} times in a row: run this again later")
         while (seconds := server.not_before - time.monotonic()) > 0 and not self._stop.is_set():
             if seconds > LONGEST_WAIT:
@@ -150,15 +154,14 @@ class Client:
 
     def _once(self, request: _Request) -> _Reply:
         url, reach, most_bytes, accept = request
-        proxy = (
-            None if urllib.request.proxy_bypass(url.host or "") else urllib.request.getproxies().get(url.scheme or "")
-        )
+        proxy = _proxy_for(url)
         addresses = _resolve(url, is_optional=bool(proxy))
-        needs = [reach_needed(address) for address in addresses] or [Reach.PUBLIC]
+        needs = [_reach_needed(address) for address in addresses] or [Reach.PUBLIC]
         if max(needs) > reach:
             raise ScanError(
                 f"{url.host} is a private address, which inkgrep follows only from a manifest that is on one itself"
             )
+        # An answer may lead only to addresses like its server's. One on this machine counts as private.
         reach = min(reach, Reach.PRIVATE if min(needs) == Reach.LOOPBACK else min(needs))
         try:
             with self._request(url, addresses, proxy if max(needs) != Reach.LOOPBACK else None, accept) as response:
@@ -168,8 +171,10 @@ class Client:
                 return _Reply(_content(response, most_bytes, self._stop), None, reach)
         except SSLError as error:
             raise ScanError(f"there is no secure connection to {url.host}: {error}") from error
+        except ProxyError as error:
+            raise _TransientError(f"the proxy did not answer, or refused to connect to {url.host}") from error
         except (HTTPError, OSError) as error:
-            raise _PassingError(f"{url.host} did not answer, or broke off") from error
+            raise _TransientError(f"{url.host} did not answer, or broke off") from error
 
     @contextmanager
     def _request(
@@ -207,9 +212,15 @@ class Client:
         )
 
 
+def _proxy_for(url: urllib3.util.Url) -> str | None:
+    return None if urllib.request.proxy_bypass(url.host or "") else urllib.request.getproxies().get(url.scheme or "")
+
+
 def _pools(proxy: str | None, server_hostname: str | None) -> urllib3.PoolManager:
     if proxy:
-        return urllib3.ProxyManager(proxy if "://" in proxy else f"http://{proxy}", ssl_context=_tls_context())
+        address = urllib3.util.parse_url(proxy if "://" in proxy else f"http://{proxy}")
+        login = urllib3.make_headers(proxy_basic_auth=unquote(address.auth, "latin-1") if address.auth else None)
+        return urllib3.ProxyManager(address.url, proxy_headers=login, ssl_context=_tls_context())
     return urllib3.PoolManager(maxsize=REQUESTS_AT_ONCE, ssl_context=_tls_context(), server_hostname=server_hostname)
 
 
@@ -231,7 +242,7 @@ def _parsed(url: str) -> urllib3.util.Url:
 
 
 def _resolve(url: urllib3.util.Url, is_optional: bool) -> list[str]:
-    """Behind a proxy, public names may be known to the proxy alone."""
+    """The host's IP addresses. They are optional behind a proxy, which alone may know public names."""
     try:
         found = socket.getaddrinfo((url.host or "").strip("[]"), None, type=socket.SOCK_STREAM)
     except (OSError, UnicodeError) as error:
@@ -241,7 +252,7 @@ def _resolve(url: urllib3.util.Url, is_optional: bool) -> list[str]:
     return list(dict.fromkeys(str(address[0]) for *_, address in found))
 
 
-def reach_needed(address: str) -> Reach:
+def _reach_needed(address: str) -> Reach:
     ip = ipaddress.ip_address(address)
     if isinstance(ip, ipaddress.IPv6Address):
         is_carrier = any(ip in network for network in CARRYING_IPV4)
@@ -255,11 +266,11 @@ def reach_needed(address: str) -> Reach:
 
 def _check_status(response: urllib3.BaseHTTPResponse) -> None:
     status = f"HTTP {response.status}"
-    if response.status in PASSING_STATUSES:
+    if response.status in TRANSIENT_STATUSES:
         seconds = 0.0
         with suppress(InvalidHeader):
             seconds = urllib3.Retry().get_retry_after(response) or 0
-        raise _PassingError(f"the server is busy or failing ({status})", response.status, seconds)
+        raise _TransientError(f"the server is busy or failing ({status})", response.status, seconds)
     if response.status in LOGIN_STATUSES:
         raise LoginError(f"the server wants a login, or forbids it ({status})")
     if response.status != 200:
@@ -267,7 +278,7 @@ def _check_status(response: urllib3.BaseHTTPResponse) -> None:
 
 
 def _content(response: urllib3.BaseHTTPResponse, most_bytes: int, stop: Event) -> bytes:
-    """The limit holds after decompression."""
+    """The body of an answer. The limit holds after decompression."""
     content, deadline = bytearray(), time.monotonic() + ANSWER_SECONDS
     stated = response.length_remaining or 0
     while max(stated, len(content)) <= most_bytes and (chunk := response.read1(CHUNK, decode_content=True)):
@@ -278,6 +289,6 @@ def _content(response: urllib3.BaseHTTPResponse, most_bytes: int, stop: Event) -
             raise ScanError(f"the server took more than {ANSWER_SECONDS // 60} minutes to send it")
     if max(stated, len(content)) > most_bytes:
         raise RefusedError(f"it is over the limit of {most_bytes // 10**6} MB")
-    if content[:100].lstrip(b"\xef\xbb\xbf \t\r\n").lower().startswith((b"<!doctype html", b"<html", b"<head")):
+    if WEB_PAGE.match(content):
         raise LoginError("the server sent a web page in its place, perhaps a login page")
     return bytes(content)

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 from urllib.parse import urljoin
 
 from inkgrep.sources.access import Source
-from inkgrep.sources.entries import Entry, fields_from, page_file_name, plain, scope_of
+from inkgrep.sources.entries import Entry, fields_from, page_file_name, scope_of, without_markup
 from inkgrep.sources.json_values import as_list, dicts, positive
 from inkgrep.sources.remote import WHOLE, Details, Reach, Remote, RemoteImage, Share, web_address
 
@@ -17,8 +17,7 @@ Node: TypeAlias = dict[str, Any]
 
 # A canvas with a shorter side is a placeholder, on which no word could be told from the next.
 SMALLEST_CANVAS = 100
-# Of a canvas that is pieced together from fragments.
-MOST_IMAGES = 64
+OTHER_MEDIA = ("Sound", "Video", "MovingImage", "Text", "TextualBody", "ContentAsText", "Dataset", "Model")
 # What libraries call the standard fields, in the languages of the shipped word lists.
 SHELFMARK = re.compile(
     r"shelf ?(mark|locator|number)s?|class ?mark|call ?(number|no\.?)|reference (code|number)|cote|signatu+r"
@@ -50,36 +49,48 @@ def address_of(node: Any, base: str) -> str | None:
 
 def members_of(collection: Node) -> list[Node]:
     """Its manifests and collections, which may be there in full or only as references."""
-    return dicts(collection, "items", "members", "collections", "manifests")
+    return _resources(collection, "items", "members", "collections", "manifests")
 
 
-def further_pages(collection: Node, base: str) -> list[str]:
-    """Version 2 may split a long collection into a linked list."""
+def is_embedded(member: Node) -> bool:
+    """Whether a collection holds this member in full."""
+    return bool(members_of(member) or dicts(member, "sequences"))
+
+
+def further_parts(collection: Node, base: str) -> list[str]:
+    """The addresses at which a collection goes on. Version 2 may split a long one into a linked list."""
     return [address for key in ("first", "next") if (address := address_of(collection.get(key), base))]
 
 
 def canvases_of(manifest: Node, source: Source, base: str, reach: Reach) -> list[Entry]:
-    """Those with an image, from a manifest that came from the address `base`, or from a file if that is empty."""
-    # Further sequences show the same leaves again, in another order or cut otherwise.
-    canvases = next(
-        (dicts(sequence, "canvases") for sequence in dicts(manifest, "sequences")), dicts(manifest, "items")
-    )
+    """The canvases that have an image. `base` is the address that the manifest came from, or empty for a file."""
+    # Further sequences show the same pages again, in another order or cut otherwise.
+    sequences = dicts(manifest, "sequences")
+    canvases = dicts(sequences[0], "canvases") if sequences else dicts(manifest, "items")
     own_id = address_of(manifest, base) or base or f"urn:manifest:{source.name}"
     common, entries, seen = _fields(manifest, base, own_id), [], Counter[str]()
     for position, canvas in enumerate(canvases, 1):
         width, height = positive(canvas.get("width")), positive(canvas.get("height"))
-        size = (width, height) if min(width, height) >= SMALLEST_CANVAS else None
-        images = tuple(_images(canvas, base, width, height))[:MOST_IMAGES]
+        if not (images := tuple(_images(canvas, base, width, height))):
+            continue
         # What is laid over a picture of the whole page, such as an ultraviolet detail, would hide its writing.
-        if images := next(((image,) for image in images if image.share == WHOLE), images):
-            id, label = _canvas_id(canvas, base) or f"{own_id}#canvas-{position}", title_of(canvas)
-            seen[id] += 1
-            details = Details(page_file_name(position, label), images, size, own_id, reach)
-            page = Remote(id, scope_of(str(source) if base else (source.name, own_id), seen[id]), details.as_json())
-            own = _described(canvas) | _link(canvas, base)
-            own.pop("title", None)
-            entries.append(Entry(page, source, position, common | own | {"label": label or str(position)}))
+        whole = [image for image in images if image.share == WHOLE and (image.url or image.service)]
+        images = tuple(whole[:1]) or images
+        size = (width, height) if min(width, height) >= SMALLEST_CANVAS else None
+        id, label = _canvas_id(canvas, base) or f"{own_id}#canvas-{position}", title_of(canvas)
+        seen[id] += 1
+        details = Details(page_file_name(position, label), images, size, own_id, reach)
+        page = Remote(id, scope_of(str(source) if base else (source.name, own_id), seen[id]), details.as_json())
+        own = _described(canvas) | _link(canvas, base)
+        own.pop("title", None)
+        entries.append(Entry(page, source, position, common | own | {"label": label or str(position)}))
     return entries
+
+
+def _resources(node: Node, *keys: str) -> list[Node]:
+    """The objects under some keys. JSON-LD lets a bare id stand for one."""
+    values = (value for key in keys for value in as_list(node.get(key)) if value != "rdf:nil")
+    return [{"id": value} if isinstance(value, str) else value for value in values if isinstance(value, str | dict)]
 
 
 def _id(node: Any) -> str:
@@ -88,7 +99,7 @@ def _id(node: Any) -> str:
 
 
 def _canvas_id(canvas: Node, base: str) -> str | None:
-    """Never anything that a program could take for a path."""
+    """Its id if that is a URI, but never one that a program could take for a path."""
     return _id(canvas) if re.match(r"(?i)(?!file:)[a-z][a-z\d+-]+:", _id(canvas)) else address_of(canvas, base)
 
 
@@ -97,22 +108,22 @@ def _images(canvas: Node, base: str, width: int, height: int) -> Iterator[Remote
     for annotation in annotations:
         if "painting" in str(annotation.get("motivation") or "painting"):
             share = _share(annotation.get("target") or annotation.get("on"), width, height)
-            for body in dicts(annotation, "body", "resource")[:1]:
-                if share and (image := _image(body, base)):
-                    yield image._replace(share=share)
+            bodies = (_image(body, base) for body in _resources(annotation, "body", "resource"))
+            if share and (image := next(filter(None, bodies), None)):
+                yield image._replace(share=share)
 
 
 def _image(body: Node, base: str) -> RemoteImage | None:
-    """Of a choice, such as of lightings, the default."""
+    """The image that an annotation paints, or None for other media. Of a choice, such as of lightings, the default."""
     for keys in (("default", "items", "item"), ("source", "full")):
-        body = next(iter(dicts(body, *keys)), body)
-    if kind_of(body) in ("Sound", "Video", "MovingImage", "Text", "TextualBody", "ContentAsText", "Dataset", "Model"):
+        body = next(iter(_resources(body, *keys)), body)
+    if kind_of(body) in OTHER_MEDIA:
         return None
     services = (each for each in dicts(body, "service") if _is_image_service(each))
     service = next(filter(None, (address_of(each, base) for each in services)), None)
-    # An id that is no web address is kept, so that the page is reported when the request for it is refused.
+    # An image without a web address is kept too, so that its page is reported when it cannot be downloaded.
     url = address_of(body, base) or _id(body) or None
-    return RemoteImage(url, service and service.removesuffix("/info.json").rstrip("/")) if url or service else None
+    return RemoteImage(url, service and service.removesuffix("/info.json").rstrip("/"))
 
 
 def _is_image_service(service: Node) -> bool:
@@ -161,15 +172,15 @@ def _described(node: Node) -> dict[str, str]:
 
 
 def _link(node: Node, base: str) -> dict[str, str]:
-    """Version 2 has no homepage, so many libraries give it as a labelled value."""
+    """Its page for people, as the field "link". Version 2 has no homepage, so many give it as a labelled value."""
     values = (str(each.get("value")) for each in dicts(node, "metadata") if LINK.fullmatch(_text(each.get("label"))))
     stated = [link[0] for value in values if (link := re.search(r"""https?://[^\s"'<>\\]+""", html.unescape(value)))]
     pages = [*as_list(node.get("homepage")), *stated, *as_list(node.get("related"))]
-    return fields_from(("link", link) for link in list(filter(None, (address_of(page, base) for page in pages)))[:1])
+    return fields_from([("link", next(filter(None, (address_of(page, base) for page in pages)), ""))])
 
 
 def _text(value: Any) -> str:
-    """In English if there is a choice of languages, or else in the first."""
+    """The text of a label or a value: in English if there is a choice of languages, or else in the first."""
     languages: dict[str, list[Any]] = {}
     for part in as_list(value):
         if not isinstance(part, dict):
@@ -179,5 +190,5 @@ def _text(value: Any) -> str:
         else:
             languages |= {language: as_list(texts) for language, texts in part.items() if language != "@type"}
     chosen = min(languages, key=lambda language: (language.partition("-")[0] != "en", language != "none"), default="")
-    texts = (plain(str(text)) for text in languages.get(chosen, ()) if isinstance(text, str | int | float))
+    texts = (without_markup(str(text)) for text in languages.get(chosen, ()) if isinstance(text, str | int | float))
     return "; ".join(filter(None, texts))

@@ -8,17 +8,18 @@ from typing import TYPE_CHECKING, NamedTuple
 from inkgrep.errors import ScanError
 from inkgrep.sources import iiif
 from inkgrep.sources.access import Source
-from inkgrep.sources.contents import LARGEST_LIST, Contents
+from inkgrep.sources.contents import Contents
 from inkgrep.sources.entries import file_name
 from inkgrep.sources.json_values import parse_object
 from inkgrep.sources.remote import Reach, Remote
 from inkgrep.sources.roots import Root
+from inkgrep.sources.sniffing import LARGEST_MANIFEST
 
 if TYPE_CHECKING:
     from inkgrep.sources.http import Client
 
 DEEPEST_NESTING, MOST_MANIFESTS = 8, 10_000
-"""Of the collections in a collection, and of all that is fetched to list one."""
+"""How deep collections may be nested, and how many addresses are fetched to list one."""
 JSON_TYPES = "application/ld+json, application/json, */*;q=0.5"
 
 
@@ -46,23 +47,27 @@ class IiifTree:
         elif folder.count("/") >= DEEPEST_NESTING:
             raise ScanError(f"its collections are nested more than {DEEPEST_NESTING} deep")
         else:
+            lost = []
             for member in self._members(fetched):
-                self._add_member(member, source, folder)
+                address = iiif.address_of(member.node, member.base)
+                if not address and not iiif.is_embedded(member.node):
+                    lost.append(f"its member {iiif.title_of(member.node) or 'without a label'} has no HTTP address")
+                elif not address or self._may_fetch(address):
+                    self._add_member(member, address, source, folder)
+            self._contents.report(source, lost)
 
     def _members(self, collection: Fetched) -> Iterator[Fetched]:
-        """As the collection gives them: most are only references."""
+        """The members of all a collection's parts. Most are only references."""
         parts = [collection]
         for node, base, reach in parts:
             yield from (Fetched(member, base, reach) for member in iiif.members_of(node))
-            parts += [self._fetch(each, reach) for each in iiif.further_pages(node, base) if self._may_fetch(each)]
+            parts += [self._fetch(each, reach) for each in iiif.further_parts(node, base) if self._may_fetch(each)]
 
-    def _add_member(self, member: Fetched, holder: Source, folder: str) -> None:
-        address = iiif.address_of(member.node, member.base)
-        if self._may_fetch(address) if address else iiif.members_of(member.node):
-            with self._contents.reporting(source := Remote(address) if address else holder):
-                whole = self._fetch(address, member.reach) if address else member
-                title = file_name(iiif.title_of(whole.node) or iiif.title_of(member.node)) or "untitled"
-                self.add(whole, source, self._free_folder(folder + title))
+    def _add_member(self, member: Fetched, address: str | None, holder: Source, folder: str) -> None:
+        with self._contents.reporting(source := Remote(address) if address else holder):
+            whole = self._fetch(address, member.reach) if address else member
+            title = file_name(iiif.title_of(whole.node) or iiif.title_of(member.node)) or "untitled"
+            self.add(whole, source, self._free_folder(folder + title))
 
     def _may_fetch(self, address: str) -> bool:
         if address in self._visited or self._stop.is_set():
@@ -74,7 +79,7 @@ class IiifTree:
 
     def _fetch(self, address: str, reach: Reach) -> Fetched:
         self._visited.add(address)
-        content, base, reach = self._client().get(address, reach, LARGEST_LIST, JSON_TYPES)
+        content, base, reach = self._client().get(address, reach, LARGEST_MANIFEST, JSON_TYPES)
         return Fetched(parse_object(content), base, reach)
 
     def _free_folder(self, wanted: str) -> str:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from inkgrep.sources.json_values import as_list, dicts, positive
 from inkgrep.sources.remote import WHOLE, Share
@@ -15,6 +15,14 @@ MOST_PIXELS, MOST_TILES = 60_000_000, 256
 
 Requests: TypeAlias = list[tuple[str, Share]]
 """The addresses of the pieces of one picture, each with its place in that."""
+
+
+class Offer(NamedTuple):
+    """One way to get a picture."""
+
+    requests: Requests
+    is_best: bool
+    """Whether no sharper one can be had."""
 
 
 @dataclass(frozen=True)
@@ -28,33 +36,33 @@ class ImageService:
         width, height = positive(self.info.get("width")), positive(self.info.get("height"))
         return (width, height) if width and height else None
 
-    def offers(self, least_pixels: int | None) -> Iterator[tuple[Requests, bool]]:
-        """Ways to get the picture, cheapest first, and whether each is the best there is. None asks for that.
+    def offers(self, least_pixels: int | None) -> Iterator[Offer]:
+        """The ways to get the picture, cheapest first. With no `least_pixels`, they are for the sharpest.
 
         The picture is halved while it keeps `least_pixels`, since servers hold those sizes ready.
         """
         if not self.size:
-            yield self._whole(self._full), True
+            yield Offer(self._whole(self._full), True)
             return
         width, height = self.size
         fewest = max(math.ceil(math.log(width * height / MOST_PIXELS, 4)), 0)
         halvings = max(int(math.log(width * height / least_pixels, 4)), fewest) if least_pixels else fewest
         wanted, widest, is_best = math.ceil(width / 2**halvings), self._widest(width, height), halvings == fewest
         if wanted <= widest and (wanted == width or self._can_scale):
-            yield self._whole(self._full if wanted == width else f"{wanted},"), is_best
+            yield Offer(self._whole(self._full if wanted == width else f"{wanted},"), is_best)
         sizes = sorted(
             (positive(each.get("width")), positive(each.get("height"))) for each in dicts(self.info, "sizes")
         )
         # Servers round halved sizes either way.
         if listed := next((size for size in sizes if wanted - 1 <= size[0] < width), None):
-            yield self._whole(self._listed(*listed)), is_best
+            yield Offer(self._whole(self._listed(*listed)), is_best)
         if tiles := self._tiles(width, height, 2**halvings):
-            yield tiles, is_best
+            yield Offer(tiles, is_best)
         if widest < width and self._can_scale:
-            yield self._whole(f"{widest},"), True
-        yield self._whole(self._full), True
+            yield Offer(self._whole(f"{widest},"), True)
+        yield Offer(self._whole(self._full), True)
         if sizes:
-            yield self._whole(self._listed(*sizes[-1])), True
+            yield Offer(self._whole(self._listed(*sizes[-1])), True)
 
     @property
     def _version(self) -> int:
@@ -72,7 +80,7 @@ class ImageService:
         return bool(re.search(r"level[12]|sizeByW\b", str([self.info.get("profile"), self.info.get("extraFeatures")])))
 
     def _widest(self, width: int, height: int) -> int:
-        """Version 2 states its limits in the profile, and version 3 at the top."""
+        """The greatest width that the server allows. Version 2 states its limits in the profile, and 3 at the top."""
         limits = {name: value for part in [*dicts(self.info, "profile"), self.info] for name, value in part.items()}
         across, down, area = (positive(limits.get(name)) for name in ("maxWidth", "maxHeight", "maxArea"))
         # The server rounds the height, perhaps up, which must not pass the limit on the area.
@@ -80,7 +88,7 @@ class ImageService:
         return max(int(min(width, across or width, (down or across or height) * width / height, by_area)), 1)
 
     def _listed(self, width: int, height: int) -> str:
-        """A server of static files has each size only in its canonical form."""
+        """A size in its canonical form, which is the only one that a server of static files has."""
         return f"{width},{height}" if self._version == 3 else f"{width},"
 
     def _whole(self, size: str) -> Requests:
@@ -90,6 +98,7 @@ class ImageService:
         return f"{self.base}/{region}/{size}/0/{'native' if self._version == 1 else 'default'}.jpg"
 
     def _tiles(self, width: int, height: int, most_factor: int) -> Requests:
+        """The tiles of the coarsest grid that is shrunk by at most `most_factor`, unless they are one or too many."""
         grids = [
             (factor, positive(grid.get("width")), positive(grid.get("height") or grid.get("width")))
             for grid in dicts(self.info, "tiles")

@@ -15,7 +15,7 @@ KEPT_PATHS = 20_000
 
 
 def is_remote(location: bytes) -> bool:
-    """A path's location is normalised, so it never has this."""
+    """Whether it is an address. A path's location is normalised, so it never has two slashes in a row."""
     return b"://" in location
 
 
@@ -84,7 +84,7 @@ class Locator:
         return self._real_folder(path.parent) / path.name
 
     def _name_folder(self, folder: Path) -> Path:
-        """Only the part of the way that it shares with the index is resolved, as the index's own is."""
+        """`folder`, with links resolved only in the part of its path that it shares with the index."""
         real = folder.resolve()
         if folder.name in ("", "..") or self.base.is_relative_to(real):
             return real

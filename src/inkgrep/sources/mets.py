@@ -1,19 +1,23 @@
-"""METS files: the pages of a work in order, each with its images from best to worst, and its MODS record."""
+"""Parsing METS files: the pages of a work in order, each with its images from best to worst and its catalogue data."""
 
+import posixpath
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lxml import etree
 
 from inkgrep.errors import ScanError
-from inkgrep.sources.entries import fields_from, plain
+from inkgrep.sources.entries import fields_from, without_markup
 from inkgrep.sources.folders import SUFFIXES
-from inkgrep.sources.json_values import positive
+from inkgrep.sources.mods import mods_fields, mods_links
 from inkgrep.sources.remote import web_address
+from inkgrep.sources.xml import Element, parse_xml
 
 HREF = "{http://www.w3.org/1999/xlink}href"
+IMAGE_SUFFIXES = tuple(SUFFIXES - {".pdf"})
 # A file group's rank is that of the first pattern found in its USE. The names are the DFG Viewer's and OCR-D's.
 RANKS = (
     (r"thumb|preview|teaser|icon", 6),
@@ -26,23 +30,6 @@ RANKS = (
 )
 USABLE_RANK = 4
 """Images of a worse rank are too small to read."""
-_MODS_FIELDS = {
-    "title": "titleInfo/title",
-    "subtitle": "titleInfo/subTitle",
-    "shelfmark": "location//shelfLocator",
-    "repository": "location/physicalLocation",
-    "place": "originInfo/place/placeTerm",
-    "publisher": "originInfo/publisher",
-    "language": "language/languageTerm",
-    "genre": "genre",
-    "subject": "subject/*",
-    "classification": "classification",
-    "extent": "physicalDescription/extent",
-    "abstract": "abstract",
-    "part": "part/detail/number",
-    "identifier": "identifier",
-    "rights": "accessCondition",
-}
 
 
 class MetsImage(NamedTuple):
@@ -57,93 +44,124 @@ class MetsPage:
     fields: dict[str, str]
 
 
-def looks_like_mets(start: bytes) -> bool:
-    """By the first bytes of a file. The record may be wrapped, as in an answer of OAI-PMH."""
-    return bool(re.search(rb"<(\w+:)?mets[\s>]", start.replace(b"\0", b"")))
+class _Series(NamedTuple):
+    """Two files of one series show different pages. Two of different series may be versions of one page."""
+
+    rank: int
+    use: str
+    format: str
+
+
+class _File(NamedTuple):
+    series: _Series
+    hrefs: list[str]
 
 
 def read_mets(content: bytes) -> list[MetsPage]:
     try:
-        root = etree.fromstring(content, etree.XMLParser(resolve_entities=False, load_dtd=False, no_network=True))
+        root = parse_xml(content)
     except etree.XMLSyntaxError as error:
         raise ScanError(f"it is not valid XML: {error.msg}") from error
-    images = {file.get("ID"): own for file in root.iter("{*}file") if (own := list(_images(file)))}
+    if (count := len(list(root.iter("{*}fileSec")))) > 1:
+        raise ScanError(f"it holds the records of {count} works: give each its own METS file")
+    files, common, pages = _image_files(root), _work_fields(root), []
     # The physical map comes first, and a logical one serves only if there is none.
-    maps = sorted(root.iter("{*}structMap"), key=lambda each: (each.get("TYPE") or "").lower() != "physical")
-    common = _record(root)
-    for structure in maps:
-        divisions = [each for each in structure.iter("{*}div") if _files(each) & images.keys()]
-        # Some give the whole work a picture of its own.
-        pages = [each for each in divisions if (each.get("TYPE") or "").lower() == "page"] or divisions
-        orders = [positive(each.get("ORDER", "")) or (0 if each.get("ORDER") == "0" else None) for each in pages]
-        if None not in orders and len(set(orders)) == len(orders):
-            pages.sort(key=lambda each: positive(each.get("ORDER")))
-        if pages:
-            return [
-                MetsPage(
-                    sorted(image for id in _files(page) & images.keys() for image in images[id]),
-                    common | _page_fields(page, position),
-                )
-                for position, page in enumerate(pages, 1)
-            ]
-    best = min((image.rank for own in images.values() for image in own), default=0)
-    unmapped = [own for own in images.values() if own[0].rank == best]
-    return [MetsPage(own, common | {"label": str(position)}) for position, own in enumerate(unmapped, 1)]
+    divisions = next(filter(None, (_page_divisions(each, files) for each in _maps(root, first="physical"))), [])
+    for division in divisions:
+        own = _pages_among(_files_of(division, files))
+        fields = _page_fields(division) if len(own) == 1 or _type(division) == "page" else {}
+        pages += [(_images(versions), fields) for versions in own]
+    if not divisions:
+        pages = [(_images([file]), {}) for file in _best(list(files.values()))]
+    return [MetsPage(images, common | {"label": str(k)} | fields) for k, (images, fields) in enumerate(pages, 1)]
 
 
-def _images(file: Any) -> Iterator[MetsImage]:
-    use = " ".join(filter(None, (each.get("USE") for each in (file, *file.iterancestors("{*}fileGrp")))))
-    rank = next(rank for pattern, rank in RANKS if re.search(pattern, re.sub(r"[\W_]", " ", use.lower())))
-    media_type = (file.get("MIMETYPE") or "").lower()
-    for href in filter(None, (place.get(HREF) or place.get("href") for place in file.iterfind("{*}FLocat"))):
-        if media_type.startswith("image/") or href.lower().strip().endswith(tuple(SUFFIXES - {".pdf"})):
-            yield MetsImage(rank, href.strip())
+def _image_files(root: Element) -> dict[str, _File]:
+    """By their ids."""
+    files = {}
+    for file in root.iter("{*}file"):
+        media_type = (file.get("MIMETYPE") or "").lower()
+        hrefs = [(place.get(HREF) or place.get("href") or "").strip() for place in file.iterfind("{*}FLocat")]
+        hrefs = [h for h in hrefs if h and (media_type.startswith("image/") or h.lower().endswith(IMAGE_SUFFIXES))]
+        if hrefs:
+            use = " ".join(filter(None, (each.get("USE") for each in (file, *file.iterancestors("{*}fileGrp")))))
+            rank = next(rank for pattern, rank in RANKS if re.search(pattern, re.sub(r"[\W_]", " ", use.lower())))
+            format = media_type or posixpath.splitext(hrefs[0])[1].lower()
+            files[file.get("ID")] = _File(_Series(rank, use, format), hrefs)
+    return files
 
 
-def _files(division: Any) -> set[str]:
-    return {each.get("FILEID") for pointer in division.iterfind("{*}fptr") for each in pointer.iter("{*}*")}
+def _maps(root: Element, first: str) -> list[Element]:
+    return sorted(root.iter("{*}structMap"), key=lambda each: _type(each) != first)
 
 
-def _page_fields(page: Any, position: int) -> dict[str, str]:
-    labels = (plain(page.get(name) or "").strip("- ") for name in ("ORDERLABEL", "LABEL"))
+def _type(element: Element) -> str:
+    return (element.get("TYPE") or "").lower()
+
+
+def _page_divisions(structure: Element, files: Mapping[str, _File]) -> list[Element]:
+    """The divisions with images, covers and plates too, in their ORDER if each has one of its own.
+
+    One that holds pages only has a picture of the whole work, and one within a page only has a detail.
+    """
+
+    def is_page(division: Element) -> bool:
+        relatives = (*division.iterancestors("{*}div"), *division.iterdescendants("{*}div"))
+        return _type(division) == "page" or not any(_type(each) == "page" and each in pictured for each in relatives)
+
+    pictured = dict.fromkeys(each for each in structure.iter("{*}div") if _files_of(each, files))
+    pages = list(filter(is_page, pictured))
+    by_order = {int(order): each for each in pages if re.fullmatch(r"\d{1,12}", order := each.get("ORDER", "").strip())}
+    return [by_order[order] for order in sorted(by_order)] if len(by_order) == len(pages) else pages
+
+
+def _files_of(division: Element, files: Mapping[str, _File]) -> list[_File]:
+    ids = (each.get("FILEID") for pointer in division.iterfind("{*}fptr") for each in pointer.iter("{*}*"))
+    return [files[id] for id in dict.fromkeys(ids) if id and id in files]
+
+
+def _pages_among(files: Sequence[_File]) -> Sequence[Sequence[_File]]:
+    """The versions of each page that one division's files show. That is usually one page, but may be a whole book.
+
+    The longest series of the best rank gives the pages, and any other as long gives further versions of them.
+    """
+    series = defaultdict(list)
+    for file in files:
+        series[file.series].append(file)
+    count = max(len(series[file.series]) for file in _best(files))
+    if count == 1:
+        return [files]
+    pages = zip(*(own for own in series.values() if len(own) == count), strict=True)
+    return [*pages, *([file] for file in _best(files) if len(series[file.series]) < count)]
+
+
+def _best(files: Sequence[_File]) -> list[_File]:
+    rank = min((file.series.rank for file in files), default=0)
+    return [file for file in files if file.series.rank == rank]
+
+
+def _images(versions: Sequence[_File]) -> list[MetsImage]:
+    return sorted(MetsImage(file.series.rank, href) for file in versions for href in file.hrefs)
+
+
+def _page_fields(page: Element) -> dict[str, str]:
+    labels = (without_markup(page.get(name) or "").strip("- ") for name in ("ORDERLABEL", "LABEL"))
     link = next(filter(None, map(web_address, (page.get("CONTENTIDS") or "").split())), "")
-    return fields_from([("label", next(filter(None, labels), str(position))), ("link", link)])
+    return fields_from([("label", next(filter(None, labels), "")), ("link", link)])
 
 
-def _record(root: Any) -> dict[str, str]:
-    """The MODS of the whole work, which is the first that a map refers to."""
-    records = {each.get("ID"): mods for each in root.iter("{*}dmdSec") for mods in list(each.iter("{*}mods"))[:1]}
-    logical = sorted(root.iter("{*}structMap"), key=lambda each: (each.get("TYPE") or "").lower() != "logical")
-    ids = (id for structure in logical for each in structure.iter("{*}div") for id in each.get("DMDID", "").split())
-    mods = next((records[id] for id in (*ids, *records) if id in records), None)
+def _work_fields(root: Element) -> dict[str, str]:
     labels = [each.get("LABEL") for each in (*root.iter("{*}mets"), *root.iterfind(".//{*}structMap/{*}div"))]
+    fields = fields_from([("title", without_markup(next(filter(None, labels), "")))])
     links = [each.text or "" for each in root.iter("{*}presentation")]
-    fields = fields_from([("title", plain(next(filter(None, labels), "")))])
-    if mods is not None:
-        # What is said of the scanning, and other titles, would pass for the work's own date, place and title.
-        for each in mods.findall("{*}originInfo") + mods.findall("{*}titleInfo[@type]"):
-            is_scanning = each.get("eventType") == "digitization" or "[Electronic ed.]" in _all(each, "edition")
-            if is_scanning or (each.get("type") and len(mods.findall("{*}titleInfo")) > 1):
-                mods.remove(each)
-        fields |= fields_from(_mods_fields(mods))
-        links = [*_all(mods, "identifier[@type='purl']"), *_all(mods, "location/url"), *links]
+    if (mods := _work_mods(root)) is not None:
+        fields, links = fields | mods_fields(mods), mods_links(mods) + links
     return fields | fields_from([("link", next(filter(None, map(web_address, links)), ""))])
 
 
-def _mods_fields(mods: Any) -> Iterator[tuple[str, str]]:
-    yield from ((name, text) for name, path in _MODS_FIELDS.items() for text in _all(mods, path))
-    if not _all(mods, "titleInfo/title"):
-        yield from (("title", text) for text in _all(mods, "relatedItem[@type='host']/titleInfo/title"))
-    for name in mods.iterfind("{*}name"):
-        yield "name", ", ".join(_all(name, "displayForm") or _all(name, "namePart"))
-    for kind in ("dateCreated", "dateIssued", "dateOther"):
-        if dates := _all(mods, f"originInfo/{kind}"):
-            start, end = (_all(mods, f"originInfo/{kind}[@point='{point}']") for point in ("start", "end"))
-            yield "date", f"{start[0]}/{end[0]}" if start and end else dates[0]
-            break
-
-
-def _all(element: Any, path: str) -> list[str]:
-    """The texts at a path whose names may be in any namespace."""
-    found = element.iterfind(re.sub(r"(^|/)(?=[\w*])", r"\1{*}", path))
-    return [text for each in found if (text := plain(" ".join(each.itertext())))]
+def _work_mods(root: Element) -> Element | None:
+    """The MODS record of the whole work, which is the first that a map refers to."""
+    records = {each.get("ID"): mods for each in root.iter("{*}dmdSec") if (mods := each.find(".//{*}mods")) is not None}
+    divisions = (each for structure in _maps(root, first="logical") for each in structure.iter("{*}div"))
+    ids = (id for each in divisions for id in each.get("DMDID", "").split())
+    return next((records[id] for id in (*ids, *records) if id in records), None)

@@ -40,7 +40,7 @@ class Details:
     """A file name for it, made of its position and label."""
     images: tuple[RemoteImage, ...]
     size: tuple[int, int] | None = None
-    """Of the canvas. Without one, the image's own pixels are the page's."""
+    """That of the canvas. Without one, the image's own pixels are the page's."""
     manifest: str | None = None
     reach: Reach = Reach.PUBLIC
 
@@ -58,7 +58,8 @@ class Details:
 class Remote(str):
     """A canvas's id or another address. It is text, and has a `name` as a path has.
 
-    Two manifests may use one id for different pages, so `scope` tells those apart. Without one, it equals both.
+    Two manifests may use one id for different pages, and `scope` tells those apart. A `Remote` with no scope, like a
+    plain string, equals each of them.
     """
 
     scope: str
@@ -102,7 +103,10 @@ class Remote(str):
 
     @cached_property
     def digest(self) -> str:
-        """It stands in for a content hash, since a server may encode the same picture differently each time."""
+        """A hash of its images' addresses and its size.
+
+        It stands in for a content hash, since a server may encode the same picture differently each time.
+        """
         images = [(image.service or image.url, image.share) for image in self.details.images]
         return hashlib.sha256(json.dumps([images, self.details.size]).encode()).hexdigest()
 

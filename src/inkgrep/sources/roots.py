@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 from typing import Literal, TypeAlias
 
@@ -23,12 +24,12 @@ class Root:
     title: str = ""
 
     def names(self) -> Iterator[str]:
-        """Ever less readable names for its collection, without end."""
+        """Endless candidates for its collection's name, the best first."""
         name = self.title or as_text(self.path.name) or "scans"
         yield name
         if isinstance(self.path, Path) and self.path.parent.name:
             yield f"{name} ({as_text(self.path.parent.name)})"
-        yield from (f"{name} ({number})" for number in range(2, 2**63))
+        yield from (f"{name} ({number})" for number in count(2))
 
 
 def is_general(folder: Path, index: Path) -> bool:
@@ -37,7 +38,7 @@ def is_general(folder: Path, index: Path) -> bool:
 
 
 def grouped(files: Iterable[Path], index: Path) -> dict[Path, list[Path]]:
-    """Absolute paths by their common folders, as few as there can be without joining the parts of a general one."""
+    """Absolute paths grouped under as few common folders as possible. A general folder gets only its own files."""
     if not (files := list(files)):
         return {}
     folder = common_folder(files)
@@ -46,5 +47,8 @@ def grouped(files: Iterable[Path], index: Path) -> dict[Path, list[Path]]:
     groups: dict[Path, list[Path]] = defaultdict(list)
     branches: dict[str, list[Path]] = defaultdict(list)
     for file in files:
-        (groups[folder] if file.parent == folder else branches[file.parts[len(folder.parts)]]).append(file)
+        if file.parent == folder:
+            groups[folder].append(file)
+        else:
+            branches[file.parts[len(folder.parts)]].append(file)
     return groups | {key: group for branch in branches.values() for key, group in grouped(branch, index).items()}

@@ -11,15 +11,19 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Lock
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeAlias
 
 from cachetools.func import lru_cache
+
+Status: TypeAlias = tuple[int, int, int]
+"""A file's size, and two numbers of which one changes when its content does."""
 
 ZIP_SUFFIXES = (".zip", ".cbz")
 LARGEST_MEMBER = 4_000_000_000
 # A larger member is unpacked to a nameless temporary file, and only if it grows by less than MOST_GROWTH.
 LARGEST_IN_MEMORY, MOST_GROWTH = 128_000_000, 200
-# zipfile limits the output of deflate only. So little LZMA gives at most about 100 MB, but bzip2 could give any amount.
+# Against ZIP bombs: zipfile limits the output of deflate only. A CHUNK of LZMA unpacks to at most about 100 MB,
+# but one of bzip2 to any amount, so that method is refused.
 METHODS, CHUNK = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_LZMA), 16_384
 ENCRYPTED_FLAG, UTF_8_FLAG = 0x1, 0x800
 
@@ -37,9 +41,9 @@ class Archive:
             try:
                 self._zip = zipfile.ZipFile(self._file)
             except Exception as error:  # It raises errors of many classes on a damaged directory.
-                raise _refusal("it is no ZIP file, or is damaged or incomplete: copy it again") from error
+                raise _unreadable("it is no ZIP file, or is damaged or incomplete: copy it again") from error
         if sum(info.compress_size for info in self._zip.infolist()) > path.stat().st_size:
-            raise _refusal("its members overlap, as in a ZIP bomb, or it is one part of a split archive")
+            raise _unreadable("its members overlap, as in a ZIP bomb, or it is one part of a split archive")
         self.members = {_parts(info): info for info in self._zip.infolist() if not info.filename.endswith(("/", "\\"))}
         self.members.pop((), None)
         self.folders: dict[tuple[str, ...], set[str]] = defaultdict(set)
@@ -59,7 +63,9 @@ class Archive:
                 with self._zip.open(info) as member:
                     shutil.copyfileobj(member, copy, CHUNK)
             except Exception as error:  # Each decompressor has its own.
-                raise _refusal(getattr(error, "strerror", None) or "the ZIP is damaged here: copy it again") from error
+                raise _unreadable(
+                    getattr(error, "strerror", None) or "the ZIP is damaged here: copy it again"
+                ) from error
             copy.flush()
             if isinstance(copy, io.BytesIO):
                 return copy.getvalue()
@@ -78,10 +84,10 @@ class Member:
         content = _unpacked(archive, self._info(archive))
         return io.BytesIO(content) if isinstance(content, bytes) else io.BufferedReader(_Mapped(content))
 
-    def status(self) -> tuple[int, int, int]:
-        """A file's has its checksum and no time, so that adding to the archive changes no other member."""
+    def status(self) -> Status:
+        """For a file, its checksum stands in for the times, so that adding to the archive changes no other member."""
         if self.parts in (archive := open_archive(self.archive)).folders:
-            return _status(self.archive)
+            return file_status(self.archive)
         info = self._info(archive)
         return info.file_size, info.CRC, 0
 
@@ -103,33 +109,33 @@ def member_at(path: Path, as_folder: bool = False) -> Member | None:
 
 
 def list_members(path: Path) -> list[Path]:
-    """Without hidden files, and the copies of their attributes that macOS adds."""
+    """The paths of a ZIP's files, without hidden ones such as the resource forks that macOS adds."""
     members = open_archive(path).members
     return [path.joinpath(*parts) for parts in members if not any(part[0] == "." for part in parts)]
 
 
 def open_archive(path: Path) -> Archive:
-    return _cached_archive(path.absolute(), _status(path))
+    return _cached_archive(path.absolute(), file_status(path))
 
 
 @lru_cache(maxsize=8)
-def _cached_archive(path: Path, status: tuple[int, int, int]) -> Archive:
+def _cached_archive(path: Path, status: Status) -> Archive:
     return Archive(path)
 
 
 @lru_cache(maxsize=2)
 def _unpacked(archive: Archive, info: zipfile.ZipInfo) -> bytes | mmap.mmap:
-    """Kept, since a scan is opened several times while it is decoded."""
+    """Cached, since a scan is opened several times while it is decoded."""
     return archive.unpack(info)
 
 
-def _status(path: Path) -> tuple[int, int, int]:
+def file_status(path: Path) -> Status:
     status = path.stat()
     return status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def _parts(info: zipfile.ZipInfo) -> tuple[str, ...]:
-    """Always of a path below the archive's own, on any system."""
+    """The parts of a member's name, changed so that they cannot lead out of the archive on any system."""
     name = info.filename
     if not info.flag_bits & UTF_8_FLAG:
         with suppress(UnicodeError):  # macOS and Linux write UTF-8 without saying so.
@@ -140,20 +146,22 @@ def _parts(info: zipfile.ZipInfo) -> tuple[str, ...]:
 
 def _check(info: zipfile.ZipInfo) -> None:
     if info.flag_bits & ENCRYPTED_FLAG:
-        raise _refusal("it is encrypted: unpack the ZIP with its password, and index the folder")
+        raise _unreadable("it is encrypted: unpack the ZIP with its password, and index the folder")
     if info.compress_type not in METHODS:
-        raise _refusal("it is compressed by a rare method: unpack the ZIP, and index the folder")
+        raise _unreadable("it is compressed by a rare method: unpack the ZIP, and index the folder")
     if info.file_size > min(max(LARGEST_IN_MEMORY, MOST_GROWTH * info.compress_size), LARGEST_MEMBER):
-        raise _refusal(f"it would unpack to {info.file_size / 1e6:,.0f} MB, which is over the limit for a ZIP's member")
+        raise _unreadable(
+            f"it would unpack to {info.file_size / 1e6:,.0f} MB, which is over the limit for a ZIP's member"
+        )
 
 
-def _refusal(cause: str) -> OSError:
-    """Callers then treat a member that cannot be read as they treat such a file."""
+def _unreadable(cause: str) -> OSError:
+    """An `OSError`, so that callers treat an unreadable member as they treat an unreadable file."""
     return OSError(errno.EIO, cause)
 
 
 class _Reopened(io.RawIOBase):
-    """Stands for whichever `file` is open at the time."""
+    """A proxy for whichever `file` is open at the time, so that a `ZipFile` can outlive its handle."""
 
     file: BinaryIO
 

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import uuid
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -19,7 +20,7 @@ _ADVICE = "move it away, or write somewhere else"
 @contextmanager
 def write_safely(path: Path) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` once it is complete and on the disk."""
-    unfinished = path.with_name(f"{path.name}.{os.getpid()}.part")
+    unfinished = path.with_name(f"inkgrep-{uuid.uuid4().hex}.part")
     try:
         with unfinished.open("wb") as file:
             yield file
@@ -84,7 +85,7 @@ class OwnFiles:
         return {record.source for record in records if record.content == content}
 
     def _records(self, folder: Path) -> defaultdict[str, set[_Record]]:
-        """By path from `folder`. A ledger may name files in its subfolders too."""
+        """The records of the files below `folder`, by relative path, from its ledger and those of its parents."""
         if folder not in self._folders:
             records = self._folders[folder] = defaultdict(set)
             if (whole := folder.absolute()).parent != whole:
