@@ -11,6 +11,7 @@ from inkgrep.evaluation.figures import Judged, calibration_error
 from inkgrep.evaluation.ground_truth import GroundTruth
 from inkgrep.evaluation.text import judged, spots, true_words
 from inkgrep.language.text import words_of
+from inkgrep.recognition.page_decoder import PageDecoder, language_of
 from inkgrep.recognition.page_text import PageText
 from inkgrep.recognition.transcript import Transcript
 from inkgrep.scans.truth import read_truth
@@ -63,7 +64,8 @@ def _milliseconds(index):
     snapshot, pages = index.snapshot(), index.pages()
     own, start = snapshot.vocabulary.own_words(), time.process_time()
     for page in pages:
-        text = PageText(page.arrays, snapshot.shard.alphabet, own)
+        arrays, alphabet = page.arrays, snapshot.shard.alphabet
+        text = PageText(PageDecoder(arrays, alphabet, language_of(arrays, alphabet), own))
         for line in range(page.line_count):
             text.transcript(line)
     return f"{1000 * (time.process_time() - start) / len(pages):.0f}"

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 from inkgrep.lines.line import Line
 from inkgrep.lines.order import quarter_turns
+from inkgrep.numeric.boxes import Box
 from inkgrep.recognition.page_arrays import PageArrays
 from inkgrep.recognition.row import Row
-from inkgrep.recognition.transcript import Box, Word
+from inkgrep.recognition.transcript import Word
 from inkgrep.sources.access import Source
 from inkgrep.sources.fingerprints import State
 from inkgrep.store.metadata import citation, fields_of

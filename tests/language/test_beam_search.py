@@ -1,5 +1,6 @@
 import itertools
 import math
+import zlib
 from collections import defaultdict
 
 import numpy as np
@@ -7,11 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inkgrep.language.beam_search import Frames, Mixture, beam_search, word_id
+from inkgrep.language.beam_search import Beam, Frames, beam_search
 from inkgrep.language.identification import identify
-from inkgrep.language.lexicon import GAP_CODE, PROBABILITIES, SPELT, build_trie, lexicons
-from inkgrep.language.own_words import NO_OWN_WORDS, OwnWord, OwnWords
-from inkgrep.recognition.page_text import MIXTURE
+from inkgrep.language.lexicon import GAP_LABEL, PROBABILITIES, SPELT, build_trie, labels_of, lexicons
+from inkgrep.language.own_words import NO_OWN_WORDS, OwnWords
+from inkgrep.language.word_model import LanguageModel
+from inkgrep.recognition.page_decoder import BEAM, MIXTURE, NO_MIXTURE
 
 LETTERS = ["", " ", *SPELT]
 
@@ -19,8 +21,8 @@ LETTERS = ["", " ", *SPELT]
 def frames_of(rows):
     """Each row maps letters to probabilities."""
     rows = [sorted(row.items(), key=lambda pair: -pair[1]) for row in rows]
-    codes, probabilities = zip(*((LETTERS.index(letter), p) for row in rows for letter, p in row), strict=True)
-    return Frames(np.cumsum([0, *map(len, rows)]), np.array(codes, np.int32), np.array(probabilities, float))
+    labels, probabilities = zip(*((LETTERS.index(letter), p) for row in rows for letter, p in row), strict=True)
+    return Frames(np.cumsum([0, *map(len, rows)]), np.array(labels, np.int64), np.array(probabilities, float))
 
 
 def written(*parts):
@@ -30,8 +32,9 @@ def written(*parts):
 
 
 def decoded(frames, language="en", own=NO_OWN_WORDS):
-    best = beam_search(frames, range(len(frames.starts) - 1), lexicons()[language], own.trie, MIXTURE)[0]
-    return "".join(LETTERS[code] for code in best.codes).strip()
+    model = LanguageModel(lexicons()[language], own.trie, MIXTURE)
+    best = beam_search(frames, range(len(frames.starts) - 1), model, BEAM)[0]
+    return "".join(LETTERS[label] for label in best.labels).strip()
 
 
 @given(
@@ -44,21 +47,23 @@ def test_a_wide_beam_sums_all_the_paths_of_each_text(rows):
     for path in itertools.product(*(row.items() for row in rows)):
         text = "".join(letter for letter, _ in itertools.groupby(letter for letter, _ in path))
         totals[" ".join(text.split())] += math.prod(p for _, p in path)
-    exact = Mixture(0.0, 1.0, 0.0, 1.0, beam=400, pruning=1e-12)
-    found = beam_search(frames_of(rows), range(len(rows)), lexicons()["en"], NO_OWN_WORDS.trie, exact, count=400)
-    assert {"".join(LETTERS[c] for c in h.codes).strip(): math.exp(h.ink) for h in found} == pytest.approx(totals)
-    assert all(h.frames == sorted(h.frames) and h.codes[-1:] in ([], [GAP_CODE]) for h in found)
+    model = LanguageModel(lexicons()["en"], NO_OWN_WORDS.trie, NO_MIXTURE)
+    found = beam_search(frames_of(rows), range(len(rows)), model, Beam(400, pruning=1e-12), count=400)
+    assert {"".join(LETTERS[c] for c in h.labels).strip(): math.exp(h.ctc_log_prob) for h in found} == pytest.approx(
+        totals
+    )
+    assert all(h.frames == sorted(h.frames) and h.labels[-1:] in ([], [GAP_LABEL]) for h in found)
 
 
 @given(st.dictionaries(st.text("abc1", min_size=1, max_size=4), st.floats(0.001, 0.05)))
 def test_a_trie_has_the_probability_of_each_word_and_prefix(words):
     trie, ids = build_trie(words)
     for word, probability in words.items():
-        codes = np.array([LETTERS.index(letter) for letter in word])
-        assert word_id(trie, codes) == ids[word]
+        labels = np.array([LETTERS.index(letter) for letter in word])
+        assert trie.find(labels) == ids[word]
         assert PROBABILITIES[trie.word_costs[ids[word]]] == pytest.approx(probability, rel=0.06)
         mass = sum(p for other, p in words.items() if other[0] == word[0])
-        assert PROBABILITIES[trie.prefix_costs[word_id(trie, codes[:1])]] == pytest.approx(min(mass, 1), rel=0.06)
+        assert PROBABILITIES[trie.prefix_costs[trie.find(labels[:1])]] == pytest.approx(min(mass, 1), rel=0.06)
 
 
 def test_doubtful_letters_and_gaps_are_settled_by_the_words():
@@ -74,8 +79,30 @@ def test_an_old_spelling_and_a_number_stay():
 
 def test_the_collection_s_own_words_count_but_not_a_single_one():
     frames = written({"b": 0.6, "h": 0.4}, "ozzleby")
-    assert decoded(frames, own=OwnWords([OwnWord("hozzleby", 1, 1)])) == "bozzleby"
-    assert decoded(frames, own=OwnWords([OwnWord("hozzleby", 5, 5)])) == "hozzleby"
+    assert decoded(frames, own=OwnWords.of([("hozzleby", 1, 1)])) == "bozzleby"
+    assert decoded(frames, own=OwnWords.of([("hozzleby", 5, 5)])) == "hozzleby"
+
+
+@pytest.mark.parametrize("counts", [[], [("harbour", 3, 0), ("hamburg", 4, 3)]])
+def test_own_words_survive_as_bytes_unless_those_are_damaged(counts):
+    own = OwnWords.of(counts)
+    copy = OwnWords.from_bytes(content := own.to_bytes())
+    assert all(np.array_equal(a, b) and a.dtype == b.dtype for a, b in zip(own.trie, copy.trie, strict=True))
+    assert [copy.is_capitalised(labels_of(word)) for word in ("hamburg", "harbour", "x")] == [
+        bool(counts),
+        False,
+        False,
+    ]
+    with pytest.raises(zlib.error):
+        OwnWords.from_bytes(content[:-5] + b"\x07" + content[-4:])
+
+
+@given(st.lists(st.dictionaries(st.sampled_from(["", " ", *"aint"]), st.floats(0.1, 1), min_size=1), max_size=6))
+def test_the_best_text_is_that_of_an_exhaustive_search_with_the_same_model(rows):
+    frames, model = frames_of([{"": 1}, *rows]), LanguageModel(lexicons()["en"], NO_OWN_WORDS.trie, MIXTURE)
+    span = range(len(rows) + 1)
+    shares = {tuple(h.labels): h.share for h in beam_search(frames, span, model, Beam(300, 1e-9), count=300)}
+    assert shares[tuple(beam_search(frames, span, model, BEAM)[0].labels)] > max(shares.values()) / 3
 
 
 @pytest.mark.parametrize(
@@ -91,4 +118,5 @@ def test_the_collection_s_own_words_count_but_not_a_single_one():
     ],
 )
 def test_a_language_is_identified_only_if_it_is_known(language, text):
-    assert identify(written(f"{text} ")) == language
+    starts, labels, probabilities = written(f"{text} ")
+    assert identify(labels[starts[:-1]], probabilities[starts[:-1]]) == language

@@ -4,6 +4,7 @@ import pytest
 import inkgrep
 from inkgrep.recognition.alphabet import Alphabet
 from inkgrep.recognition.page_arrays import LINE, PAGE, PageArrays
+from inkgrep.recognition.page_decoder import PageDecoder, language_of
 from inkgrep.recognition.page_text import PageText
 from inkgrep.recognition.posteriors import pack_posteriors
 
@@ -29,8 +30,13 @@ def page_of(*lines):
     )
 
 
+def page_text(*lines):
+    page = page_of(*lines)
+    return PageText(PageDecoder(page, ALPHABET, language_of(page, ALPHABET)))
+
+
 def text_of(*lines):
-    text = PageText(page_of([ENGLISH], *lines), ALPHABET)
+    text = page_text([ENGLISH], *lines)
     return [text.transcript(line + 1).text for line in range(len(lines))]
 
 
@@ -54,5 +60,5 @@ def test_a_broken_word_is_decoded_whole():
 
 
 def test_an_unknown_language_is_left_alone():
-    text = PageText(page_of(["dzialo sie we wsi dnia trzeciego stycznia ", {"b": 0.6, "c": 0.4}, "ompanies"]), ALPHABET)
+    text = page_text(["dzialo sie we wsi dnia trzeciego stycznia ", {"b": 0.6, "c": 0.4}, "ompanies"])
     assert (text.language, text.transcript(0).text[-9:]) == (None, "bompanies")

@@ -1,248 +1,224 @@
 """CTC prefix beam search with a word-level language model, over sparse posteriors."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from inkgrep.language.lexicon import (
-    BLANK_CODE,
-    CLASSES,
-    COST_STEP,
-    FIRST_DIGIT,
-    FIRST_OTHER,
-    GAP_CODE,
-    NODE_BITS,
-    ORDER,
-    PROBABILITIES,
-    Lexicon,
-    Trie,
-)
+from inkgrep.language.lexicon import BLANK_LABEL, GAP_LABEL, NOWHERE
+from inkgrep.language.word_model import STATE, LanguageModel, extend
 from inkgrep.numeric.arrays import Floats, Integers
 from inkgrep.numeric.kernels import inline_kernel, kernel
 
-# A new text is tried if it is up to this much less probable than pruning allows: the language model may favour it.
-HEADROOM = 10
-NOWHERE = -1
-"""The node of letters that start no word of a trie."""
+# Ending a word may raise a prefix's score by about this factor, if the word often follows the one before it.
+BIGRAM_HEADROOM = 10.0
 
 _MULTIPLIER = 6364136223846793005  # Of Knuth's linear congruential generator, which serves as a rolling hash.
-_HYPOTHESIS = np.dtype(
+_NO_STEP = -1
+_PREFIX = np.dtype(
     [
-        *((name, "f8") for name in ("blank", "letter", "finished", "weight", "spelling")),
-        *((name, "i8") for name in ("hash", "code", "node", "own_node", "previous", "context", "step")),
+        ("score", "f8"),  # The sum of the next two, times the language model's weight.
+        *(("blank", "f8"), ("letter", "f8")),  # CTC's probabilities that the prefix ends in either.
+        ("step", "i4"),  # The backpointer of its last label or, while it `is_fresh`, of the label before.
+        ("label", "i4"),
+        *(("hash", "i8"), ("parent_hash", "i8")),  # Of its labels, and of all but the last.
+        *STATE,
         ("is_fresh", "?"),
     ],
     align=True,
 )
-"""`blank` and `letter` are CTC's probabilities of ending in either. `finished` is the language model's factor for
-the finished words, and `weight` includes the unfinished one, whose letters have the probability `spelling`."""
+_ENTRY = np.dtype([("label", "i8"), ("probability", "f8")])
 
 
 class Frames(NamedTuple):
-    """Sparse posteriors, in codes."""
+    """Sparse posteriors over labels."""
 
     starts: Integers
     """Where each frame's entries start, and where the last one's end. The likeliest comes first."""
-    codes: Integers
+    labels: Integers
     probabilities: Floats
 
 
-class Mixture(NamedTuple):
-    """A word's probability is its frequency in the list, plus those of two further sources in these shares."""
-
-    own_share: float
-    unlisted_share: float
-    power: float
-    """The language model counts only to this power, since the recogniser has learnt some spelling of its own."""
-    letter_bonus: float
-    """A factor for each letter, against the model's taste for short texts."""
-    beam: int = 16
-    pruning: float = 1e-3
-    """So many hypotheses are kept, unless they are this much less probable than the best."""
+class Beam(NamedTuple):
+    width: int
+    pruning: float
+    """Prefixes with less than this share of the best one's score are dropped, as are labels with less probability."""
+    word_end_pruning: float = 0.0
+    """The same among prefixes that end in a gap. Above 0, only the best of those that end in one word is kept, too.
+    That recombination makes room in the beam, but leaves no n-best list."""
 
 
 class Hypothesis(NamedTuple):
-    codes: list[int]
-    """It ends with a gap, unless it is empty."""
+    labels: list[int]
+    """They end with a gap, unless there are none."""
     frames: list[int]
-    """Of each code."""
+    """Of each label."""
     share: float
     """Of the probability of all that were kept."""
-    ink: float
+    ctc_log_prob: float
     """The logarithm of its probability without the language model."""
 
 
 def beam_search(
-    frames: Frames, span: range, lexicon: Lexicon, own: Trie, mixture: Mixture, previous: int = NOWHERE, count: int = 1
+    frames: Frames, span: range, model: LanguageModel, beam: Beam, previous: int = NOWHERE, count: int = 1
 ) -> list[Hypothesis]:
-    """The `count` best texts of some frames, which follow the word `previous`."""
-    steps, last_steps, shares, ink = _search(frames, span.start, span.stop, previous, lexicon, own, mixture)
-    paths = (_trace(steps, step).tolist() for step in last_steps[:count])
-    return [Hypothesis(*path, *rest) for path, *rest in zip(paths, shares.tolist(), ink.tolist(), strict=False)]
+    """The `count` best texts of some frames, which follow the word with the id `previous`."""
+    prefixes, candidates = np.zeros(beam.width, _PREFIX), np.empty(beam.width + 1, _PREFIX)
+    steps = np.empty((beam.width * (len(span) + 1), 3), np.int32)
+    entries = np.empty(len(frames.labels) + 1, _ENTRY)
+    size, log_scale = _search(
+        frames, span.start, span.stop, model, beam, previous, prefixes, candidates, entries, steps
+    )
+    ranked = sorted(prefixes[:size].tolist(), reverse=True)
+    total = sum(prefix[0] for prefix in ranked)
+    return [
+        Hypothesis(*_trace(steps, step), score / total, log_scale + math.log(blank + letter))
+        for score, blank, letter, step, *_ in ranked[:count]
+    ]
 
 
-@inline_kernel
-def child(trie: Trie, node: int, code: int) -> int:
-    if node != NOWHERE:
-        for other in range(trie.first_children[node], trie.first_children[node + 1]):
-            if trie.codes[other] == code:
-                return other
-    return NOWHERE
-
-
-@kernel
-def word_id(trie: Trie, codes: Integers) -> int:
-    node = 0
-    for code in codes:
-        node = child(trie, node, code)
-    return node
-
-
-@inline_kernel
-def spelling_step(lexicon: Lexicon, context: int, code: int) -> tuple[float, int]:
-    """The n-gram model's probability of a letter or of the word's end, and the context after it."""
-    is_digit = FIRST_DIGIT <= code < FIRST_OTHER
-    gram = context * CLASSES + (code - 1 if code < FIRST_DIGIT else CLASSES - 1 - is_digit)
-    return PROBABILITIES[lexicon.ngram_costs[gram]] / (10 if is_digit else 1), gram % CLASSES ** (ORDER - 1)
-
-
-@inline_kernel
-def _extend(h: Any, code: int, lexicon: Lexicon, own: Trie, mixture: Mixture) -> None:
-    """Append a letter or a gap to the text of a hypothesis."""
-    probability, h.context = spelling_step(lexicon, h.context, code)
-    h.spelling *= probability
-    is_end = code == GAP_CODE
-    if not is_end:
-        h.node, h.own_node = child(lexicon.words, h.node, code), child(own, h.own_node, code)
-    total = mixture.unlisted_share * h.spelling + 1e-300
-    if h.node != NOWHERE:
-        listed = PROBABILITIES[(lexicon.words.word_costs if is_end else lexicon.words.prefix_costs)[h.node]]
-        if is_end and listed and h.previous != NOWHERE:
-            pair = np.searchsorted(lexicon.pairs, h.previous << NODE_BITS | h.node)
-            if pair < len(lexicon.pairs) and lexicon.pairs[pair] == h.previous << NODE_BITS | h.node:
-                listed *= np.exp(COST_STEP * lexicon.pair_gains[pair])
-        total += listed
-    if h.own_node != NOWHERE:
-        total += mixture.own_share * PROBABILITIES[(own.word_costs if is_end else own.prefix_costs)[h.own_node]]
-    h.finished *= mixture.letter_bonus
-    h.weight, h.code = h.finished * total**mixture.power, code
-    if is_end:
-        h.finished, h.spelling, h.previous, h.node, h.own_node, h.context = h.weight, 1.0, h.node, 0, 0, 0
-
-
-@inline_kernel
-def _advance(
-    beam: Any, codes: Integers, probabilities: Floats, new: Any, lexicon: Lexicon, own: Trie, mixture: Mixture
-) -> int:
-    """Fill `new` with what `beam` may become in one frame. Returns how many there are."""
-    for k in range(len(beam)):
-        old, new[k] = beam[k], beam[k]
-        new[k].blank = new[k].letter = 0.0
-        for entry in range(len(codes)):
-            if codes[entry] == BLANK_CODE or codes[entry] == old.code == GAP_CODE:
-                new[k].blank += probabilities[entry] * (old.blank + old.letter)
-            elif codes[entry] == old.code:
-                new[k].letter += probabilities[entry] * old.letter
-    count = len(beam)
-    for old in beam:
-        for entry in range(len(codes)):
-            code = codes[entry]
-            p = probabilities[entry] * (old.blank + old.letter * (code != old.code))
-            if code == BLANK_CODE or code == old.code == GAP_CODE or p * old.weight < mixture.pruning / HEADROOM:
-                continue
-            at, hash = 0, (old.hash + code) * _MULTIPLIER
-            while at < len(beam) and beam[at].hash != hash:
-                at += 1
-            if at == len(beam):
-                at, new[count], count = count, old, count + 1
-                new[at].hash, new[at].blank, new[at].letter = hash, 0.0, 0.0
-                _extend(new[at], code, lexicon, own, mixture)
-            # A letter is placed in the frame in which most of its probability came in.
-            if p > new[at].blank + new[at].letter:
-                new[at].step, new[at].is_fresh = old.step, True
-            new[at].letter += p
-    return count
-
-
-@inline_kernel
-def _nth_largest(values: Floats, largest: Floats) -> float:
-    """For n = `len(largest)`, by insertion into that."""
-    largest[:] = 0
-    for value in values:
-        at = len(largest) - 1
-        if value > largest[at]:
-            while at and value > largest[at - 1]:
-                largest[at], at = largest[at - 1], at - 1
-            largest[at] = value
-    return largest[-1]  # type: ignore[return-value]
+def _trace(steps: Integers, last: int) -> tuple[list[int], list[int]]:
+    """The labels and the frames of the path that ends with a step."""
+    labels, frames, cells = [], [], steps.data
+    while last != _NO_STEP:
+        labels.append(cells[last, 1])
+        frames.append(cells[last, 2])
+        last = cells[last, 0]
+    return labels[::-1], frames[::-1]
 
 
 @kernel
 def _search(
-    frames: Frames, first: int, end: int, previous: int, lexicon: Lexicon, own: Trie, mixture: Mixture
-) -> tuple[Integers, Integers, Floats, Floats]:
-    """The steps, (step, 3): the step before or -1, a code and its frame. Then, for each hypothesis from the best
-    down, its last step, its share, and the logarithm of its probability without the language model."""
-    widest = np.diff(frames.starts[first : end + 1]).max() if end > first else 1
-    beam, new = np.zeros(mixture.beam, _HYPOTHESIS), np.empty(mixture.beam * (widest + 1), _HYPOTHESIS)
-    steps, scores = np.empty((mixture.beam * (end - first + 1), 3), np.int64), np.empty(len(new))
-    h = beam[0]
-    h.blank, h.finished, h.weight, h.spelling, h.code, h.previous, h.step = 1.0, 1.0, 1.0, 1.0, GAP_CODE, previous, -1
-    codes, probabilities = np.empty(widest, np.int64), np.empty(widest)
-    best_scores = np.empty(mixture.beam)
-    size, taken, scale = 1, 0, 0.0
+    frames: Frames,
+    first: int,
+    end: int,
+    model: LanguageModel,
+    beam: Beam,
+    previous: int,
+    prefixes: NDArray[Any],
+    candidates: NDArray[Any],
+    entries: NDArray[Any],
+    steps: Integers,
+) -> tuple[int, float]:
+    """Fill `prefixes` with the last beam, and `steps` with backpointers: the step before, a label and its frame.
+
+    Returns the beam's size, and the logarithm of the factor by which its CTC probabilities are too large or small.
+    """
+    root = prefixes[0]
+    root.blank = root.finished = root.weight = root.spelling = 1.0
+    root.label, root.previous, root.step = GAP_LABEL, previous, _NO_STEP
+    size, taken, log_scale = 1, 0, 0.0
     for frame in range(first, end + 1):
-        # One more frame, a certain gap, finishes the last word.
-        width, codes[0], probabilities[0] = 1, GAP_CODE, 1.0
-        if frame < end:
-            width = 0
-            for entry in range(frames.starts[frame], frames.starts[frame + 1]):
-                if not width or frames.probabilities[entry] >= mixture.pruning:
-                    codes[width], probabilities[width] = frames.codes[entry], frames.probabilities[entry]
-                    width += 1
-        if width == 1 and codes[0] == BLANK_CODE:  # As most frames are.
+        width = 0
+        if frame == end:  # One more frame, a certain gap, finishes the last word.
+            width, entries[0].label, entries[0].probability = 1, GAP_LABEL, 1.0
+        else:
+            for k in range(frames.starts[frame], frames.starts[frame + 1]):
+                entries[width].label, entries[width].probability = frames.labels[k], frames.probabilities[k]
+                width += not width or frames.probabilities[k] >= beam.pruning
+        if width == 1 and entries[0].label == BLANK_LABEL:  # As many frames are.
             for k in range(size):
-                beam[k].blank, beam[k].letter = beam[k].blank + beam[k].letter, 0.0
-            scale += np.log(probabilities[0])
+                prefixes[k].blank, prefixes[k].letter = prefixes[k].blank + prefixes[k].letter, 0.0
+            log_scale += math.log(entries[0].probability)
             continue
-        count = _advance(beam[:size], codes[:width], probabilities, new, lexicon, own, mixture)
-        for k in range(count):
-            scores[k] = (new[k].blank + new[k].letter) * new[k].weight
-        best, size = scores[:count].argmax(), 0
-        # The best is scaled to 1, or a long line would underflow.
-        ink, weight, least = new[best].blank + new[best].letter, new[best].weight, mixture.pruning * scores[best]
-        scale += np.log(ink)
-        if count > mixture.beam:
-            least = max(least, _nth_largest(scores[:count], best_scores))
-        for k in range(count):
-            if scores[k] >= least and size < mixture.beam:
-                beam[size] = new[k]
-                h, size = beam[size], size + 1
-                h.blank, h.letter, h.weight, h.finished = (
-                    h.blank / ink,
-                    h.letter / ink,
-                    h.weight / weight,
-                    h.finished / weight,
-                )
-                if h.is_fresh:
-                    steps[taken, 0], steps[taken, 1], steps[taken, 2] = h.step, h.code, frame
-                    h.step, h.is_fresh, taken = taken, False, taken + 1
-    inks = np.array([h.blank + h.letter for h in beam[:size]])
-    shares = inks * np.array([h.weight for h in beam[:size]])
-    order = np.argsort(-shares)
-    return (
-        steps[:taken],
-        np.array([beam[k].step for k in order]),
-        shares[order] / shares.sum(),
-        scale + np.log(inks[order]),
-    )
+        _keep(prefixes, size, entries, width, candidates)
+        count = _branch(prefixes, size, entries, width, candidates, model, beam)
+        size, scale = _prune(candidates, count, beam, prefixes)
+        log_scale += math.log(scale)
+        for k in range(size):
+            if prefixes[k].is_fresh:
+                steps[taken, 0], steps[taken, 1], steps[taken, 2] = prefixes[k].step, prefixes[k].label, frame
+                prefixes[k].step, prefixes[k].is_fresh, taken = taken, False, taken + 1
+    return size, log_scale
 
 
-@kernel
-def _trace(steps: Integers, last: int) -> Integers:
-    """(2, step): the codes and the frames of the path that ends with a step."""
-    path = []
-    while last >= 0:
-        path.append(last)
-        last = steps[last, 0]
-    return steps[np.array(path[::-1], np.int64), 1:].T
+@inline_kernel
+def _keep(prefixes: Any, size: int, entries: Any, width: int, candidates: Any) -> None:
+    """Make the beam's prefixes the first candidates, with their probabilities after one more frame."""
+    for k in range(size):
+        candidates[k] = prefixes[k]
+        prefix, blank, repeat = candidates[k], 0.0, 0.0
+        for entry in range(width):
+            if entries[entry].label == BLANK_LABEL:
+                blank += entries[entry].probability
+            elif entries[entry].label == prefix.label:
+                repeat = entries[entry].probability
+        if prefix.label == GAP_LABEL:  # Several gaps are one, even with blanks between them.
+            prefix.blank, prefix.letter = (blank + repeat) * (prefix.blank + prefix.letter), 0.0
+        else:
+            prefix.blank, prefix.letter = blank * (prefix.blank + prefix.letter), repeat * prefix.letter
+        for other in range(size if repeat else 0):
+            parent = prefixes[other]
+            if parent.hash == prefix.parent_hash and other != k:
+                entering = repeat * (parent.blank + parent.letter * (parent.label != prefix.label))
+                # A label is placed in the frame in which most of its probability came in.
+                if entering > prefix.blank + prefix.letter:
+                    prefix.step, prefix.is_fresh = parent.step, True
+                prefix.letter += entering
+        prefix.score = (prefix.blank + prefix.letter) * prefix.weight
+
+
+@inline_kernel
+def _branch(
+    prefixes: Any, size: int, entries: Any, width: int, candidates: Any, model: LanguageModel, beam: Beam
+) -> int:
+    """Add the prefixes that are one label longer to the candidates, as far as they fit. Returns how many there are."""
+    count, floor = size, 0.0
+    for k in range(size):
+        floor = max(floor, beam.pruning * candidates[k].score)
+    for entry in range(width):
+        label = entries[entry].label
+        headroom = BIGRAM_HEADROOM if label == GAP_LABEL else model.mixture.letter_bonus
+        for k in range(size if label != BLANK_LABEL else 0):
+            parent = prefixes[k]
+            entering = entries[entry].probability * (parent.blank + parent.letter * (parent.label != label))
+            # The language model is the costly part, so it is asked only if the best case would pass.
+            if label == parent.label == GAP_LABEL or entering * parent.weight * headroom <= floor:
+                continue
+            hash, is_in_beam = (parent.hash + label) * _MULTIPLIER, False
+            for other in range(size):
+                is_in_beam |= prefixes[other].hash == hash
+            if is_in_beam:
+                continue
+            candidates[count] = parent
+            new = candidates[count]
+            extend(new, label, model)
+            new.parent_hash, new.hash, new.label, new.is_fresh = parent.hash, hash, label, True
+            new.blank, new.letter, new.score = 0.0, entering, entering * new.weight
+            if new.score <= floor:
+                continue
+            floor = max(floor, beam.pruning * new.score)
+            if count < beam.width:
+                count += 1
+                continue
+            worst = count
+            for other in range(count):
+                if candidates[other].score < candidates[worst].score:
+                    worst = other
+            floor = max(floor, candidates[worst].score)
+            candidates[worst] = new
+    return count
+
+
+@inline_kernel
+def _prune(candidates: Any, count: int, beam: Beam, prefixes: Any) -> tuple[int, float]:
+    """Make the candidates that pass the new beam. Returns its size, and what its CTC probabilities were divided by."""
+    best, size = candidates[0], 0
+    for k in range(count):
+        if candidates[k].score > best.score:
+            best = candidates[k]
+    scale = best.blank + best.letter
+    for k in range(count):
+        candidate, floor = candidates[k], beam.pruning * best.score
+        for other in range(count if beam.word_end_pruning and candidate.label == GAP_LABEL else 0):
+            if candidates[other].label == GAP_LABEL:
+                share = 1.0 if candidates[other].previous == candidate.previous else beam.word_end_pruning
+                floor = max(floor, share * candidates[other].score)
+        if candidate.score >= floor:
+            prefixes[size] = candidate
+            prefix, size = prefixes[size], size + 1
+            # The best is scaled to 1, or a long line would underflow.
+            prefix.blank, prefix.letter = prefix.blank / scale, prefix.letter / scale
+            prefix.weight, prefix.finished = prefix.weight / best.weight, prefix.finished / best.weight
+    return size, scale

@@ -1,12 +1,13 @@
 """Language models: a trie of word frequencies, word bigrams, and a letter 4-gram model for words that no list holds.
 
-Words are folded, and spelt in codes. All probabilities are stored as costs of one byte.
+Words are folded, and spelt in labels: numbers for CTC's blank, the gap and each letter, which unlike those of an
+`Alphabet` are the same for every model. All probabilities are stored as costs of one byte.
 """
 
 import functools
 import json
 import string
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,9 +20,9 @@ from inkgrep.numeric.records import map_arrays
 LEXICONS = Path(__file__).with_name("lexicons")
 CONFIDENCE = LEXICONS / "confidence.json"
 
-BLANK_CODE, GAP_CODE = 0, 1
+BLANK_LABEL, GAP_LABEL = 0, 1
 SPELT = string.ascii_lowercase + string.digits
-"""The letters whose codes follow the gap's. Those of any others come after them, and are in no word list."""
+"""The letters whose labels follow the gap's. Those of any others come after them, and are in no word list."""
 FIRST_DIGIT, FIRST_OTHER = 2 + len(string.ascii_lowercase), 2 + len(SPELT)
 CLASSES, ORDER = 29, 4
 """The n-gram model tells apart a word's end, a to z, any digit, and any other letter."""
@@ -30,16 +31,34 @@ COST_STEP, NEVER = 0.1, 255
 """Nats to a unit of cost, and the cost of what has no probability."""
 PROBABILITIES = np.append(np.exp(-COST_STEP * np.arange(NEVER)), 0)
 NODE_BITS = 24
+NOWHERE = -1
+"""The node of letters that start no word of a trie."""
+
+_LABELS = {letter: label for label, letter in enumerate(["", " ", *SPELT])}
+_TO_LABELS = str.maketrans({letter: chr(_LABELS[letter]) for letter in SPELT})
 
 
 class Trie(NamedTuple):
     """Nodes are in breadth-first order, from the root. A word's id is its node."""
 
-    codes: Bytes
+    labels: Bytes
     first_children: Integers
     word_costs: Bytes
     prefix_costs: Bytes
     """Of all the words that start so, together."""
+
+    def find(self, labels: Iterable[int]) -> int:
+        """The node that some letters lead to, or NOWHERE."""
+        node, first_children, own = 0, self.first_children.data, self.labels.data
+        for label in labels:
+            children = own[first_children[node] : first_children[node + 1]].tolist()
+            if label not in children:
+                return NOWHERE
+            node = first_children[node] + children.index(label)
+        return node
+
+    def has_word(self, labels: Iterable[int]) -> bool:
+        return (node := self.find(labels)) != NOWHERE and bool(self.word_costs[node] < NEVER)
 
 
 class Lexicon(NamedTuple):
@@ -54,10 +73,9 @@ class Lexicon(NamedTuple):
     """For each node, whether its word is known to be written in small letters too, and so is not only a name."""
 
 
-def codes_of(letters: Sequence[str]) -> Integers:
-    """For an alphabet's folded letters, which start with the blank and the gap."""
-    known = {letter: code for code, letter in enumerate(["", " ", *SPELT])}
-    return np.array([known.get(letter, FIRST_OTHER + number) for number, letter in enumerate(letters)], np.int32)
+def labels_of(letters: Iterable[str]) -> list[int]:
+    """Of folded letters. Each that no word list has gets a label of its own, by its position."""
+    return [_LABELS.get(letter, FIRST_OTHER + number) for number, letter in enumerate(letters)]
 
 
 def costs_of(probabilities: Floats) -> Bytes:
@@ -67,16 +85,16 @@ def costs_of(probabilities: Floats) -> Bytes:
 
 def build_trie(probabilities: Mapping[str, float]) -> tuple[Trie, dict[str, int]]:
     """Of words that are spelt with SPELT; and the id of each."""
-    words = sorted(probabilities, key=lambda word: word.translate(_TO_CODES))
-    table = np.array([word.translate(_TO_CODES).encode() for word in words] or [b""], "S")
+    words = sorted(probabilities, key=lambda word: word.translate(_TO_LABELS))
+    table = np.array([word.translate(_TO_LABELS).encode() for word in words] or [b""], "S")
     rows = np.pad(table.view(np.uint8).reshape(len(table), -1), ((0, 0), (0, 1)))[: len(words)]
     shares = np.array([probabilities[word] for word in words], float)
-    codes, parents, masses = [np.zeros(1, np.uint8)], [np.empty(0, np.int64)], [shares.sum(keepdims=True)]
+    labels, parents, masses = [np.zeros(1, np.uint8)], [np.empty(0, np.int64)], [shares.sum(keepdims=True)]
     nodes, longer, count = np.zeros(len(words), np.int64), np.arange(len(words)), 1
     for depth in range(rows.shape[1]):
         longer = longer[rows[longer, depth] > 0]
         is_new = np.diff(nodes[longer] << 8 | rows[longer, depth], prepend=-1) != 0
-        codes.append(rows[longer[is_new], depth])
+        labels.append(rows[longer[is_new], depth])
         parents.append(nodes[longer[is_new]])
         masses.append(np.bincount(is_new.cumsum() - 1, shares[longer]))
         nodes[longer], count = count + is_new.cumsum() - 1, count + int(is_new.sum())
@@ -85,7 +103,7 @@ def build_trie(probabilities: Mapping[str, float]) -> tuple[Trie, dict[str, int]
         costs_of(np.bincount(nodes, shares, count).astype(float)),
         costs_of(np.concatenate(masses)),
     )
-    trie = Trie(np.concatenate(codes), first_children, word_costs, prefix_costs)
+    trie = Trie(np.concatenate(labels), first_children, word_costs, prefix_costs)
     return _read_only(trie), dict(zip(words, nodes.tolist(), strict=True))
 
 
@@ -94,9 +112,6 @@ def _read_only(trie: Trie) -> Trie:
     for array in trie:
         array.flags.writeable = False
     return trie
-
-
-_TO_CODES = str.maketrans({letter: chr(code) for code, letter in enumerate(SPELT, 2)})
 
 
 @functools.cache
@@ -111,5 +126,5 @@ def lexicons() -> dict[str, Lexicon]:
 
 @functools.cache
 def confidence_weights() -> dict[str, Weights]:
-    """The logistic regressions that turn the decoder's evidence into probabilities."""
+    """The logistic regressions that turn the decoder's features into probabilities."""
     return dict(json.loads(CONFIDENCE.read_text("utf-8")))

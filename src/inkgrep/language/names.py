@@ -2,9 +2,7 @@
 
 import functools
 
-import numpy as np
-
-from inkgrep.language.lexicon import PROBABILITIES, SPELT, Lexicon, lexicons
+from inkgrep.language.lexicon import NOWHERE, PROBABILITIES, SPELT, Lexicon, labels_of, lexicons
 
 DETERMINERS = {
     language: frozenset(words.split())
@@ -44,9 +42,6 @@ def common_frequency(word: str) -> float:
 
 def _entry(lexicon: Lexicon, word: str) -> tuple[float, bool]:
     """A word's frequency, and whether it is written in small letters too."""
-    from inkgrep.language.beam_search import NOWHERE, word_id  # It loads numba.
-
-    node = word_id(lexicon.words, np.array([SPELT.index(letter) + 2 for letter in word], np.int64))
-    if node == NOWHERE:
+    if (node := lexicon.words.find(labels_of(word))) == NOWHERE:
         return 0.0, False
     return float(PROBABILITIES[lexicon.words.word_costs[node]]), bool(lexicon.is_common[node])

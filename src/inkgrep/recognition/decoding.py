@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 from numpy.typing import NDArray
 
 from inkgrep.numeric.arrays import Floats, Integers
@@ -12,7 +11,10 @@ from inkgrep.recognition.alphabet import BLANK
 
 def emitting_frames(best: NDArray[Any]) -> Integers:
     """The frames at which a path emits a symbol. `best` holds the path's symbol in each frame."""
-    return np.flatnonzero((best != BLANK) & (best != np.concatenate([[BLANK], best[:-1]])))
+    emits = best != BLANK
+    emits[1:] &= best[1:] != best[:-1]
+    frames: Integers = emits.nonzero()[0]
+    return frames
 
 
 def greedy_text(logits: Floats, symbols: Sequence[str]) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from inkgrep.language.lexicon import NEVER, codes_of, lexicons
+from inkgrep.language.lexicon import labels_of, lexicons
 from inkgrep.language.text import HYPHENS, fold, is_letter, words_of
 
 # These are punctuation more often than hyphens, so they break only a word that the language has.
@@ -60,10 +60,4 @@ def _is_one_word(start: str, rest: str) -> bool:
 
 
 def _is_listed(text: str, language: str | None) -> bool:
-    if language is None:
-        return False
-    from inkgrep.language.beam_search import NOWHERE, word_id  # It loads numba.
-
-    trie = lexicons()[language].words
-    nodes = (word_id(trie, codes_of(list(word)).astype(int)) for word in words_of(text))
-    return all(node != NOWHERE and trie.word_costs[node] != NEVER for node in nodes)
+    return language is not None and all(lexicons()[language].words.has_word(labels_of(w)) for w in words_of(text))

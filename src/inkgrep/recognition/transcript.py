@@ -5,20 +5,17 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
-from typing import TypeAlias
 
 import numpy as np
 
 from inkgrep.language.text import compose, is_mark
 from inkgrep.lines.line import FRAMES_A_LETTER
 from inkgrep.numeric.arrays import Floats, Points
+from inkgrep.numeric.boxes import Box as Box
 from inkgrep.recognition.alphabet import BLANK, GAP, Alphabet
 from inkgrep.recognition.decoding import emitting_frames
 from inkgrep.recognition.page_arrays import EXTENT_UNIT, PageArrays
-from inkgrep.recognition.posteriors import Posteriors, best_symbols
-
-Box: TypeAlias = tuple[int, int, int, int]
-"""x, y, width and height, in pixels of the page as an image viewer shows it."""
+from inkgrep.recognition.posteriors import Posteriors, best_symbols, is_first, symbol_of
 
 # A letter's mark is its CTC spike, which lasts about one frame. Its ink lies within this many frames of it.
 INK_REACH = 5
@@ -28,6 +25,8 @@ HALF_LETTER = 2.0
 PADDING, HALF_BODY = 0.15, 0.45
 # In letter widths, how far above the middle of a line its tall letters reach.
 ASCENT = 1.3
+
+_LOW_BITS = bytes(byte & 15 for byte in range(256))
 
 
 @dataclass(frozen=True)
@@ -78,26 +77,36 @@ class Transcript:
         """`decode` gives a language model's edits to the greedy reading, which readers' corrections then follow."""
         self.line, self._alphabet, self._corrections = arrays.line(line), alphabet, corrections
         self.posteriors: Posteriors = arrays.posteriors[arrays.first_entries[line] : arrays.first_entries[line + 1]]
-        self._extents: list[int] = arrays.extents[slice(*arrays.first_frames[line : line + 2])].tolist()
-        symbols, self.neg_log_probs = best_symbols(self.posteriors)
-        letters = alphabet.letter_of[symbols]
-        self.starts: list[int] = emitting_frames(symbols).tolist()
-        self.spelling = [alphabet.symbols[symbol] for symbol in symbols[self.starts].tolist()]
+        self._extents = arrays.extents[arrays.first_frames[line] : arrays.first_frames[line + 1]].tobytes()
+        symbols = symbol_of(self.posteriors.compress(is_first(self.posteriors)))
+        letters, emitting = alphabet.letter_of.take(symbols), emitting_frames(symbols)
+        self.starts: list[int] = emitting.tolist()
+        """The frame of each symbol of `spelling`."""
+        self.spelling = [alphabet.symbols[symbol] for symbol in symbols.take(emitting).tolist()]
         for edit in (*(decode(self) if decode else ()), *corrections):
             own = slice(bisect_left(self.starts, edit.first), bisect_right(self.starts, edit.last))
             self.starts[own], self.spelling[own] = edit.frames, edit.symbols
             letters[edit.first : edit.last + 1] = BLANK
-            np.maximum.at(letters, list(edit.frames), list(edit.letters))
-        for correction in corrections:
-            self.neg_log_probs[correction.first : correction.last + 1] = 0
+            for frame, letter in zip(edit.frames, edit.letters, strict=True):
+                letters[frame] = max(letters[frame], letter)
         self.frame_letters = letters
         """What each frame is to a search."""
-        self.gaps: list[int] = np.flatnonzero(letters == GAP).tolist()
-        self.marks: list[int] = np.flatnonzero(letters > GAP).tolist()
+        self.gaps: list[int] = (letters == GAP).nonzero()[0].tolist()
+        self.marks: list[int] = (letters > GAP).nonzero()[0].tolist()
         """The frames at which the letters and digits are emitted."""
+
+    @cached_property
+    def neg_log_probs(self) -> Floats:
+        """Of each frame's likeliest letter. They are 0 where a reader has corrected it."""
+        neg_log_probs = best_symbols(self.posteriors)[1]
+        for correction in self._corrections:
+            neg_log_probs[correction.first : correction.last + 1] = 0
+        return neg_log_probs
 
     def is_settled(self, first: int, last: int) -> bool:
         """Whether a reader has said what all the letters of a span are."""
+        if not self._corrections:
+            return False
         marks = self.marks[bisect_left(self.marks, first) : bisect_right(self.marks, last)] or [first]
         return all(any(each.first <= mark <= each.last for each in self._corrections) for mark in marks)
 
@@ -179,9 +188,9 @@ class Transcript:
 
     def corners(self, start: float, end: float) -> Floats:
         """(corner, 2): points on the page that enclose the line's ink between two edges."""
-        extents = self._extents[max(0, int(start)) : int(end) + 1] or [0]
+        extents = self._extents[max(0, int(start)) : int(end) + 1] or b"\0"
         up = max(HALF_BODY, EXTENT_UNIT * (max(extents) >> 4)) + PADDING
-        down = max(HALF_BODY, EXTENT_UNIT * max(reach & 15 for reach in extents)) + PADDING
+        down = max(HALF_BODY, EXTENT_UNIT * max(extents.translate(_LOW_BITS))) + PADDING
         along = self._alphabet.along([start, (start + end) / 2, end], len(self))
         return self.line.to_page(along, [[-up], [down]]).reshape(-1, 2)
 

@@ -12,7 +12,6 @@ from inkgrep.recognition.transcript import Transcript
 from inkgrep.store.shard import Shard, Slot
 
 if TYPE_CHECKING:
-    from inkgrep.language.beam_search import Frames
     from inkgrep.recognition.page_tables import PageTables
     from inkgrep.recognition.page_text import PageText
 
@@ -32,15 +31,13 @@ class Texts:
 
     @cachedmethod(lambda self: self._pages, lock=lambda self: self._lock)
     def page(self, slot: Slot) -> "PageText":
-        from inkgrep.language.identification import identify  # Both load numba.
+        from inkgrep.recognition.page_decoder import PageDecoder, language_of  # Both load numba.
         from inkgrep.recognition.page_text import PageText
 
-        def language(frames: "Frames") -> str | None:
-            if slot not in self._languages:
-                self._languages[slot] = identify(frames)
-            return self._languages[slot]
-
-        return PageText(self.shard.page(slot), self.shard.alphabet, self._own_words(), identify=language)
+        page, alphabet = self.shard.page(slot), self.shard.alphabet
+        if slot not in self._languages:
+            self._languages[slot] = language_of(page, alphabet)
+        return PageText(PageDecoder(page, alphabet, self._languages[slot], self._own_words()))
 
     @cachedmethod(lambda self: self._tables, lock=lambda self: self._lock)
     def tables(self, slot: Slot) -> "PageTables":

@@ -10,13 +10,14 @@ import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import starmap
 from pathlib import Path
 from threading import RLock
 
-from inkgrep.language.own_words import OwnWord, OwnWords
+from inkgrep.language.own_words import OwnWords
 from inkgrep.store.catalogue import TIMEOUT, Database
 from inkgrep.store.shard import Shard, Slot
+from inkgrep.system.cache import FileCache
 from inkgrep.system.threads import Progress, parallel_map
 
 FILE = "words-1.sqlite"
@@ -26,6 +27,9 @@ ON_DEMAND = 200
 PAGES_A_TRANSACTION = 256
 # The decoder knows this many of the commonest words.
 OWN_WORDS = 20_000
+# Building the decoder's trie takes 3 ms for so many words. With more, it is kept in a file for the next command.
+CACHED_FROM = 1000
+CACHE = FileCache("words", 10)
 # Counts are stored in hundredths, so that adding and subtracting pages is exact.
 UNIT = 100
 # A word that is less likely than this on its page is left out. Most of them are misreadings that never recur.
@@ -46,11 +50,13 @@ INSERT INTO words VALUES (?1, ?2, ?3, ?4, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE 
     form = iif(?4 > best, ?2, form), language = iif(?4 > best, ?3, language), best = max(best, ?4),
     count = count + ?4, pages = pages + ?5, capitalised = capitalised + ?6, determined = determined + ?7
 """
-_SELECT = "SELECT word, form, language, count, pages, capitalised, determined FROM words WHERE"
+_SELECT = f"""
+SELECT word, form, language, count / {UNIT}.0, pages, capitalised / {UNIT}.0, determined / {UNIT}.0 FROM words WHERE
+"""
 _ORDER = "ORDER BY count DESC, word"
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Entry:
     word: str
     """Folded."""
@@ -94,12 +100,20 @@ class Vocabulary:
     def own_words(self) -> OwnWords:
         """For the decoder. It never waits for many pages to be counted."""
         self.update(most=ON_DEMAND)
-        entries = islice(self.commonest(recurring_only=True), OWN_WORDS)
-        return OwnWords(OwnWord(each.word, each.count, each.capitalised) for each in entries)
+        with self._database() as database:
+            is_complete = database.execute("SELECT * FROM state").fetchall() == [(self._contents,)]
+        key = ascii((self._path, self._contents))
+        with suppress(OSError, zlib.error):
+            if is_complete and (path := CACHE.get(key)):
+                return OwnWords.from_bytes(path.read_bytes())
+        entries = self._select(f"count > {UNIT} {_ORDER} LIMIT {OWN_WORDS}")
+        own_words = OwnWords.of((each.word, each.count, each.capitalised) for each in entries)
+        if is_complete and len(entries) >= CACHED_FROM:
+            with suppress(OSError):
+                CACHE.put(key, own_words.to_bytes())
+        return own_words
 
-    def commonest(
-        self, prefix: str = "", capitalised_only: bool = False, recurring_only: bool = False
-    ) -> Iterator[Entry]:
+    def commonest(self, prefix: str = "", capitalised_only: bool = False) -> Iterator[Entry]:
         """From the commonest down. `capitalised_only` leaves those that mostly have a capital."""
         condition = "2 * capitalised > count" if capitalised_only else "1"
         if prefix:
@@ -109,16 +123,11 @@ class Vocabulary:
         while entries := self._select(f"{condition} AND count > {UNIT} {_ORDER} LIMIT ? OFFSET ?", size, start):
             yield from entries
             start, size = start + size, size * BATCH_GROWTH
-        if not recurring_only:
-            yield from self._select(f"{condition} AND count <= {UNIT} {_ORDER}")
+        yield from self._select(f"{condition} AND count <= {UNIT} {_ORDER}")
 
     def _select(self, condition: str, *values: object) -> list[Entry]:
         with self._database() as database:
-            rows = database.execute(f"{_SELECT} {condition}", values).fetchall()
-        return [
-            Entry(word, form, language, n / UNIT, pages, a / UNIT, b / UNIT)
-            for word, form, language, n, pages, a, b in rows
-        ]
+            return list(starmap(Entry, database.execute(f"{_SELECT} {condition}", values)))
 
     def _entries(self, slot: Slot) -> int:
         """It tells a page's reading from an earlier one on other lines."""
@@ -127,21 +136,22 @@ class Vocabulary:
 
     def _count(self, slot: Slot) -> list[list[object]]:
         # These load numba.
-        from inkgrep.recognition.page_text import PageText
+        from inkgrep.recognition.page_decoder import PageDecoder, language_of
         from inkgrep.recognition.word_counts import count_words
 
-        text = PageText(self._shard.page(slot), self._shard.alphabet)
+        page, alphabet = self._shard.page(slot), self._shard.alphabet
+        decoder = PageDecoder(page, alphabet, language_of(page, alphabet))
         return [
             [
                 word,
                 each.form,
-                text.language,
+                decoder.language,
                 n,
                 int(2 * n >= UNIT),
                 round(each.capitalised * UNIT),
                 round(each.determined * UNIT),
             ]
-            for word, each in count_words(text).items()
+            for word, each in count_words(decoder).items()
             if (n := round(each.count * UNIT)) >= FAINTEST
         ]
 

@@ -1,7 +1,6 @@
 """Calibrating the decoder's word confidences, its word counts and the assistant, on transcribed pages."""
 
 import random
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -14,8 +13,9 @@ from inkgrep.language.text import words_of
 from inkgrep.numeric.arrays import Integers
 from inkgrep.numeric.logistic import Features, Weights
 from inkgrep.page import Page
-from inkgrep.recognition.page_text import PageText
+from inkgrep.recognition.page_decoder import PageDecoder, language_of
 from inkgrep.recognition.transcript import Box
+from inkgrep.recognition.word_confidence import word_features
 from inkgrep.recognition.word_counts import occurrences
 from inkgrep.scans.truth import read_truth
 from inkgrep.search.assistant import VOTERS, evidence
@@ -44,36 +44,32 @@ def calibrate_decoder(index: Index) -> dict[str, Weights]:
 def _word_trials(index: Index, page: Page, truth: GroundTruth) -> Iterator[Trial]:
     """Each page also stands in for one in an unknown language."""
     snapshot = index.snapshot()
-    for may_identify in (True, False):
-        own_words = snapshot.vocabulary.own_words() if may_identify else None
-        text = PageText(page.arrays, snapshot.shard.alphabet, own_words, may_identify)
-        if words := text.decoded():
-            columns = defaultdict(list)
-            for word in words:
-                for name, value in text.evidence(word)[0].items():
-                    columns[name].append(value)
+    arrays, alphabet = page.arrays, snapshot.shard.alphabet
+    for language in (language_of(arrays, alphabet), None):
+        decoder = PageDecoder(arrays, alphabet, language, snapshot.vocabulary.own_words())
+        if words := decoder.words():
             spans = np.array([(word.frames[0], word.frames[-1]) for word in words])
-            kind = "known" if text.language else "unknown"
-            yield _trial(kind, text, truth, [word.letters for word in words], spans, columns)
-        text = PageText(page.arrays, snapshot.shard.alphabet, None, may_identify)
-        yield _trial("counted", text, truth, *occurrences(text))
+            kind, features = "known" if language else "unknown", word_features(decoder, words)[0]
+            yield _trial(kind, decoder, truth, [word.letters for word in words], spans, features)
+        decoder = PageDecoder(arrays, alphabet, language)
+        yield _trial("counted", decoder, truth, *occurrences(decoder))
 
 
 def _trial(
-    kind: str, text: PageText, truth: GroundTruth, words: Sequence[str], spans: Integers, features: Features
+    kind: str, decoder: PageDecoder, truth: GroundTruth, words: Sequence[str], spans: Integers, features: Features
 ) -> Trial:
-    is_known, is_right = judged(truth, words, [_box(text, first, last) for first, last in spans.tolist()])
+    is_known, is_right = judged(truth, words, [_box(decoder, first, last) for first, last in spans.tolist()])
     kept = {name: np.broadcast_to(values, len(words))[is_known] for name, values in features.items()}
     return Trial(kind, kept, is_right[is_known])
 
 
-def _box(text: PageText, first: int, last: int) -> Box:
+def _box(decoder: PageDecoder, first: int, last: int) -> Box:
     """A letter's square in the middle of a span of the page's frames, or of its first line."""
-    page = text.page
+    page = decoder.page
     line = int(page.first_frames.searchsorted(first, "right")) - 1
     middle = (first + min(last, page.first_frames[line + 1])) / 2 - page.first_frames[line]
     size = round(float(page.lines["size"][line]))
-    x, y = page.line(line).to_page(text.alphabet.along(middle, page.lines["frames"][line]), 0) - size
+    x, y = page.line(line).to_page(decoder.alphabet.along(middle, page.lines["frames"][line]), 0) - size
     return round(x), round(y), 2 * size, 2 * size
 
 

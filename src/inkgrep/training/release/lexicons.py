@@ -61,7 +61,7 @@ def write_lexicons(lines: Iterable[tuple[str, str]], english: str, folder: Path)
             listed = set(english.split())
             # A word that is listed both ways, as John is, counts as a name unless it is very frequent.
             common |= {fold(word) for word in listed if word.islower() and word.capitalize() not in listed}
-        is_common = np.zeros(len(trie.codes), bool)
+        is_common = np.zeros(len(trie.labels), bool)
         is_common[[id for word, id in ids.items() if word in common or frequencies[word] > COMMONEST_NAME]] = True
         with (folder / f"{language}.npy").open("wb") as file:
             write_arrays(
