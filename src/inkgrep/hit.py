@@ -1,11 +1,12 @@
 """A hit: one place in the scans that fits a query."""
 
 import io
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any
 
+from inkgrep.numeric.boxes import Box
 from inkgrep.recognition.row import Row
-from inkgrep.recognition.transcript import Box
 from inkgrep.sources.access import Source
 from inkgrep.store.metadata import citation
 from inkgrep.store.pages import PageRecord
@@ -14,11 +15,16 @@ if TYPE_CHECKING:
     from PIL.Image import Image
 
 BAR = " | "
+_RECORD = "query page page_number page_size box match_box continued text context score row form metadata"
 
 
 @dataclass(frozen=True)
 class Hit:
-    """Boxes are (x, y, width, height), in pixels of the page as an image viewer shows it."""
+    """Boxes are (x, y, width, height), in pixels of the page as an image viewer shows it.
+
+    A hit from a search decodes its line, and finds its table, when a field first needs that. It does so from the index
+    as it was searched.
+    """
 
     query: str
     page: Source
@@ -46,18 +52,38 @@ class Hit:
     """Quarter turns to the left that make the writing upright."""
     record: PageRecord = field(repr=False, compare=False)
     """The catalogue's entry for the page."""
-    letter_width: float = field(default=0.0, repr=False)
+    # A plain default would be a class attribute, which hides `__getattr__`.
+    letter_width: float = field(default_factory=float, repr=False)
     """Of the page's small writing, in pixels."""
-    table_row: Row | None = field(default=None, repr=False)
+    table_row: Row | None = field(default_factory=lambda: None, repr=False)
     """None outside tables."""
-    column: int = field(default=0, repr=False)
+    column: int = field(default_factory=int, repr=False)
     """The number of its cell in that row, from 0."""
-    partners: tuple[Box, ...] = field(default=(), repr=False)
+    partners: tuple[Box, ...] = field(default_factory=tuple, repr=False)
     """In a hit of `a NEAR b`, the box of `b`, and of any further term."""
     form: str = ""
     """The other form of a name that matched, such as "Jn" for `jean~`. Empty for the query's own."""
     metadata: dict[str, str] = field(default_factory=dict, repr=False, compare=False)
     """Its page's catalogue data."""
+
+    @classmethod
+    def deferred(cls, describe: Callable[[str], Mapping[str, object]], **known: object) -> "Hit":
+        """With only some fields. When another is first used, `describe` gets its name, and returns it among others."""
+        hit = object.__new__(cls)
+        vars(hit).update(known, _describe=describe)
+        return hit
+
+    if not TYPE_CHECKING:  # Or type checkers would accept any attribute.
+
+        def __getattr__(self, name: str) -> Any:
+            if name not in self.__dataclass_fields__:
+                raise AttributeError(f"'Hit' object has no attribute {name!r}", name=name, obj=self)
+            vars(self).update(self._describe(name))
+            return vars(self)[name]
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy or a pickle holds all the fields, and nothing of the index."""
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     @property
     def citation(self) -> str:
@@ -86,8 +112,7 @@ class Hit:
 
     def as_record(self) -> dict[str, Any]:
         """The fields of a JSONL line."""
-        names = "query page page_number page_size box match_box continued text context score row form metadata"
-        return {name: getattr(self, name) for name in names.split()} | {"page": str(self.page)}
+        return {name: getattr(self, name) for name in _RECORD.split()} | {"page": str(self.page)}
 
     def context_parts(self) -> tuple[str, str, str]:
         """What stands before the word in its line, the word, and what stands after it."""

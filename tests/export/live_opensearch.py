@@ -21,7 +21,7 @@ from tests.samples import overlap, true_boxes
 
 ROOT = Path(__file__).parents[2]
 DATA = Path(os.environ.get("INKGREP_DATA", ROOT.parent / "shared/data"))
-MANUAL = (ROOT / "docs/archives.md").read_text("utf-8").partition("### OpenSearch")[2]
+MANUAL = (ROOT / "docs/opensearch.md").read_text("utf-8")
 STARTUP_SECONDS, LETTER = 300, "scans/letter.jpg"
 # The most points of mAP that a set may lose. Only the first is a promise; the others are a little worse than today's.
 MOST_LOST = {"washington": 1.5, "lyon-names": 5, "tuebingen": 10}
