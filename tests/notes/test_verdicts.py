@@ -57,6 +57,16 @@ def test_verdicts_rerank_the_hits_that_look_alike_until_undone(own_index):
     assert scores(query) == {other.box: pairs[other.box]}
 
 
+@pytest.mark.parametrize("query", ["the", "th?", "*e*"])
+def test_a_limit_gives_the_best_of_all_rescored_hits(query, own_index):
+    right, wrong = own_index.search(query, limit=2)
+    own_index.notes.confirm(right)
+    own_index.notes.reject(wrong)
+    scores = own_index.search(query).scores
+    for limit in (1, 3, int((scores > 0.5).sum()) + 1):
+        assert own_index.search(query, limit=limit).scores == pytest.approx(scores[:limit], abs=1e-6)
+
+
 @pytest.mark.parametrize("query", ["tinber", "*imbe*", "timber NEAR cargo"])
 def test_a_confirmed_hit_is_certain(query, own_index):
     hit = own_index.search(query, min_score=0.001)[0]

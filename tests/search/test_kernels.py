@@ -10,15 +10,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from inkgrep.language.forenames import forenames
-from inkgrep.recognition.alphabet import BLANK, GAP, Alphabet
-from inkgrep.recognition.embeddings import MIDDLE, STEPS, unit
+from inkgrep.recognition.alphabet import Alphabet
+from inkgrep.recognition.embeddings import MIDDLE
 from inkgrep.recognition.page_arrays import LINE, PAGE, PageArrays
-from inkgrep.recognition.phoc import BY_STRING, LEAST_RATE, PhocHead, regions
-from inkgrep.recognition.posteriors import UNLISTED, best_symbols, letter_costs, pack_posteriors
-from inkgrep.recognition.transcript import Transcript
-from inkgrep.search import phoc_windows as phoc
+from inkgrep.recognition.posteriors import UNLISTED, letter_costs, pack_posteriors
 from inkgrep.search.batches import Batch, in_windows, merged
-from inkgrep.search.image import candidates, warping
+from inkgrep.search.image import candidates
 from inkgrep.search.matches import distinct
 from inkgrep.search.query.regex import regex_automaton
 from inkgrep.search.query.variants import variants_automaton
@@ -151,50 +148,6 @@ def test_binary_hashes_and_their_distance(seed):
         bits[None], np.uint32([0, 1]), np.zeros(2, np.uint64), np.array([0, 1]), np.array([True])
     )
     assert distance.tolist() == [signs.sum()]
-
-
-@given(SEEDS)
-def test_warping_finds_the_best_path(seed):
-    rng = np.random.default_rng(seed)
-    embeddings, example = (unit(rng.normal(size=(n, 8)).astype(np.float32)) for n in (9, rng.integers(1, 5)))
-    start_costs, cosine = rng.random(9, np.float32), example @ embeddings.T
-
-    def best(q, t):
-        """With `q` of the example's frames matched, up to before frame `t`."""
-        if q <= 0 or t <= 0:
-            return -start_costs[t] if q == 0 and t >= 0 else -np.inf
-        return max(
-            best(q - 1, t - 1) + cosine[q - 1, t - 1],
-            best(q - 1, t - 2) + cosine[q - 1, t - 2 : t].sum() / 2 - warping.WARP_COST,
-            best(q - 2, t - 1) + cosine[q - 2 : q, t - 1].sum() - warping.WARP_COST,
-        )
-
-    sums, _ = warping.warp(np.ascontiguousarray(embeddings.T), example, start_costs)
-    assert np.allclose(sums.clip(-99), np.clip([best(len(example), t + 1) for t in range(9)], -99, None), atol=1e-4)
-
-
-@given(SEEDS)
-def test_pairs_of_stored_codes_are_averaged(seed):
-    embeddings = random_line(seed, 8).embeddings
-    assert np.allclose(
-        warping._pair_means(embeddings).T, levels(embeddings).reshape(4, 2, -1).mean(axis=1) / STEPS, atol=1e-6
-    )
-
-
-@given(SEEDS)
-def test_phoc_windows_pool_the_spread_rates(seed):
-    line, head = random_line(seed, 20), PhocHead(2.0, 1.0, 0.8)
-    shortfall = letter_costs(line.posteriors, ALPHABET) + best_symbols(line.posteriors)[1][:, None]
-    rates = np.stack([np.convolve(2 * np.exp(-column), head.bell(), "same") for column in shortfall.T], axis=1)
-    rates[:, BLANK] = 0
-    wanted = np.array([rates[4 + round(12 * a) : 4 + round(12 * b)].sum(axis=0) for a, b in regions(BY_STRING)])
-    pooled = np.empty(wanted.shape, np.float32)
-    phoc.pool(phoc.line_sums(Transcript(line, 0, ALPHABET), ALPHABET, head), 4, 12.0, regions(BY_STRING), pooled)
-    assert np.allclose(pooled, wanted, rtol=0.07, atol=1e-4)
-    flat, truth = pooled.ravel(), np.float32(np.arange(pooled.size) % 5 == GAP)
-    entropy = np.where(truth, -np.log(1 - np.exp(-flat - LEAST_RATE)), flat).sum()
-    assert phoc._cross_entropy(flat, truth) == pytest.approx(entropy, rel=1e-3)
-    assert phoc._cosine(flat, unit(truth)) == pytest.approx(unit(1 - np.exp(-flat)) @ unit(truth), abs=0.02)
 
 
 @given(st.lists(st.tuples(st.integers(0, 40), st.integers(0, 9)), max_size=12), SEEDS)

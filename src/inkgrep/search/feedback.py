@@ -9,8 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from inkgrep.numeric.arrays import Flags, Floats, Integers, offsets
-from inkgrep.recognition.embeddings import unpack_embeddings
+from inkgrep.numeric.arrays import Flags, Floats
+from inkgrep.search.image.warping import IMPOSSIBLE, warp
+from inkgrep.search.image.windows import Windows
 from inkgrep.search.matches import Matches
 from inkgrep.store.annotations import Verdict
 from inkgrep.store.shard import Shard
@@ -23,11 +24,11 @@ NEAREST, FARTHEST = 0.05, 0.45
 # A logit rises by at most this. More ranks no better, and every fainter match that might rise must be searched for.
 HIGHEST_RISE = 1.0
 # The latest so many confirmations, and as many rejections, are examples. They rescore the best so many hits.
-MOST_EXAMPLES, WINDOW = 8, 500
+MOST_EXAMPLES, MOST_RESCORED = 8, 500
 # Frames by which an example is widened at each end, and by which a match is, so that the example fits inside.
 EXAMPLE_MARGIN, MATCH_MARGIN = 1, 5
 # In squared distance: what it costs to match two frames with one.
-WARP_COST = 0.03
+STRETCH_COST = 0.03
 
 
 @dataclass(frozen=True)
@@ -54,23 +55,21 @@ class Feedback:
 
     def floor(self, min_score: float) -> float:
         """The lowest score from which a match may rise to `min_score`."""
-        return float(_shifted(min_score, -self.shifts(np.array(NEAREST), np.array(FARTHEST))))
+        return min(min_score, float(_shifted(min_score, -self.shifts(np.array(NEAREST), np.array(FARTHEST)))))
 
     def rescored(self, shard: Shard, matches: Matches) -> Matches:
         """A match that is certain keeps its score, and so does one that runs over the end of a line."""
         if not self:
             return matches
-        best = np.lexsort((matches["first"], -matches["score"]))[:WINDOW]
-        best = np.sort(best[(matches["score"][best] < 1) & _lie_in_one_line(shard, matches[best])])
+        best = np.lexsort((matches["first"], -matches["score"]))[:MOST_RESCORED]
+        best = best[(matches["score"][best] < 1) & _lie_in_one_line(shard, matches[best])]
+        best = best[np.argsort(matches["first"][best])]
         if not len(best):
             return matches
-        embeddings, starts = _windows(shard, matches["first"][best], matches["last"][best], MATCH_MARGIN)
-        nearest = (
-            np.min([np.full(len(best), FARTHEST), *(distances(each, embeddings, starts) for each in examples)], axis=0)
-            for examples in (self.confirmed, self.rejected)
-        )
+        windows = Windows.around(shard, matches["first"][best], matches["last"][best], MATCH_MARGIN)
+        shifts = self.shifts(nearest_distances(self.confirmed, windows), nearest_distances(self.rejected, windows))
         matches = matches.copy()
-        matches["score"][best] = _shifted(matches["score"][best], self.shifts(*nearest))
+        matches["score"][best] = _shifted(matches["score"][best], shifts)
         return matches
 
     def shifts(self, to_confirmed: Floats, to_rejected: Floats) -> Floats:
@@ -80,23 +79,21 @@ class Feedback:
         return np.minimum(REJECTED_WEIGHT * wrong - CONFIRMED_WEIGHT * right * bool(self.confirmed), HIGHEST_RISE)
 
 
-def distances(example: Floats, embeddings: Floats, starts: Integers) -> Floats:
-    """By subsequence dynamic time warping, from `example` to each window of `embeddings`, which `starts` divides.
+def nearest_distances(examples: Sequence[Floats], windows: Windows) -> Floats:
+    """From each window to the nearest of `examples` by subsequence dynamic time warping. With none, it is infinite.
 
-    It is the root mean square of the frames' cosine distances, so that one wrong letter is not averaged away.
+    A distance is the root mean square of the frames' cosine distances, so that one wrong letter is not averaged away.
     """
-    # Two impassable frames before each window keep paths within it.
-    places = np.arange(len(embeddings)) + 2 * np.repeat(np.arange(1, len(starts)), np.diff(starts))
-    costs = np.full((len(example), places[-1] + 1), np.inf, np.float32)
-    costs[:, places] = (1 - example @ embeddings.T) ** 2
-    older, last = np.full(costs.shape[1], np.inf, np.float32), np.zeros(costs.shape[1], np.float32)
-    for frame, here in enumerate(costs):
-        now = np.full_like(last, np.inf)
-        wide = last[:-2] + (here[1:-1] + here[2:]) / 2
-        narrow = older[1:-1] + costs[frame - 1, 2:] + here[2:]
-        now[2:] = np.minimum(last[1:-1] + here[2:], np.minimum(wide, narrow) + WARP_COST)
-        older, last = last, now
-    return np.sqrt(np.minimum.reduceat(last, places[starts[:-1]]) / len(example))
+    # A path skips at most one frame, so two impassable ones before each window keep it within.
+    starts = windows.starts[:-1] + 2 * np.arange(len(windows))
+    embeddings = np.insert(windows.embeddings, windows.starts[:-1].repeat(2), 0, axis=0).T
+    squares, start_costs = np.full(len(windows), np.inf), np.zeros(embeddings.shape[1], np.float32)
+    for example in examples:
+        scores = -np.square(1 - example @ embeddings)
+        scores[:, starts] = scores[:, starts + 1] = IMPOSSIBLE
+        sums, _ = warp(scores, start_costs, STRETCH_COST)
+        squares = np.minimum(squares, -np.maximum.reduceat(sums, starts) / len(example))
+    return np.sqrt(squares)
 
 
 def _shifted(scores: Floats | float, shifts: Floats) -> Floats:
@@ -109,19 +106,9 @@ def _examples(shard: Shard, verdicts: Sequence[Verdict]) -> list[Floats]:
     if not latest:
         return []
     first, last = np.array(sorted((verdict.first, verdict.last) for verdict in latest)).T
-    embeddings, starts = _windows(shard, first, last, EXAMPLE_MARGIN)
-    return np.split(embeddings, starts[1:-1])
+    windows = Windows.around(shard, first, last, EXAMPLE_MARGIN)
+    return np.split(windows.embeddings, windows.starts[1:-1])
 
 
 def _lie_in_one_line(shard: Shard, matches: Matches) -> Flags:
     return shard.locate(matches["first"]).line == shard.locate(matches["last"]).line
-
-
-def _windows(shard: Shard, first: Integers, last: Integers, margin: int) -> tuple[Floats, Integers]:
-    """The embeddings of some spans, widened within their lines, one after another; and where each starts."""
-    where, parts = shard.locate(first), []
-    for segment, line, frame, length in zip(where.segment, where.line, where.frame, last + 1 - first, strict=True):
-        arrays = shard.arrays[segment]
-        own = arrays.embeddings[arrays.first_frames[line] : arrays.first_frames[line + 1]]
-        parts.append(own[max(frame - margin, 0) : frame + length + margin])
-    return unpack_embeddings(np.concatenate(parts)), offsets([len(part) for part in parts])

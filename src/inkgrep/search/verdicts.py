@@ -13,12 +13,19 @@ from numpy.typing import NDArray
 
 from inkgrep.language.respelling import respell
 from inkgrep.numeric.arrays import Flags, Integers
-from inkgrep.search.feedback import WINDOW, Feedback
+from inkgrep.search.feedback import MOST_RESCORED, Feedback
 from inkgrep.search.matches import Matches, make_matches, overlapping, score_to_beat, union
 from inkgrep.search.query.parser import parse_stored
 from inkgrep.search.query.terms import WILDCARDS, And, Near, Query, Words, walk
 from inkgrep.store.annotations import Annotations, Verdict
 from inkgrep.store.shard import Shard
+
+Search: TypeAlias = Callable[[float, int | None], Matches]
+"""Gives the matches that reach a score, or at least one more of them than a limit."""
+
+# Iterative deepening: with feedback, a top-k search first asks only for matches with this score. That reads so little
+# that it costs less than a search without feedback, and it is enough wherever good matches fill the limit.
+FIRST_FLOOR = 0.8
 
 
 def settled_text(query: str, reading: str) -> str:
@@ -35,10 +42,6 @@ def _literal_text(query: Query) -> str:
     return ""
 
 
-Search: TypeAlias = Callable[[float, int | None], Matches]
-"""Gives the matches that reach a score, or at least one more of them than a limit."""
-
-
 def judged(
     annotations: Annotations, shard: Shard, query: Query, search: Search, min_score: float, limit: int | None
 ) -> Matches:
@@ -50,17 +53,21 @@ def judged(
     examples = (confirmed, standing) if _is_about_ink(query) else ([], [])
     feedback = Feedback.of(shard, *examples, is_literal=bool(_literal_text(query)))
 
-    def rescored(matches: Matches) -> Matches:
-        return feedback.rescored(shard, _with_confirmed(shard, _without_rejected(matches, rejected), confirmed))
+    # Feedback may reorder all the matches that it rescores. A search by picture gives its whole shortlist anyway.
+    is_deepened = bool(feedback) and not query.is_by_picture
+    depth = None if limit is None else limit + len(rejected) + MOST_RESCORED * is_deepened
 
-    if limit is None:
-        return rescored(search(feedback.floor(min_score), None))
-    found = search(feedback.floor(min_score), fetched := 2 * limit + len(rejected))
-    matches = rescored(found)
-    # Some match that the limit left out may rise above those that it let in.
-    if (floor := feedback.floor(max(min_score, score_to_beat(matches, limit)))) < score_to_beat(found, fetched):
-        return rescored(search(floor, fetched + WINDOW))
-    return matches
+    def rescored(floor: float) -> Matches:
+        matches = _with_confirmed(shard, _without_rejected(search(floor, depth), rejected), confirmed)
+        return feedback.rescored(shard, matches[matches["score"] >= floor])
+
+    floor = feedback.floor(min_score)
+    if is_deepened and limit is not None and limit < MOST_RESCORED and floor < FIRST_FLOOR:
+        matches = rescored(FIRST_FLOOR)
+        floor = feedback.floor(max(min_score, score_to_beat(matches, limit)))
+        if floor >= FIRST_FLOOR:  # No match that was left out could rise to among the best.
+            return matches
+    return rescored(floor)
 
 
 def _is_about_ink(query: Query) -> bool:

@@ -2,17 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from inkgrep.numeric.arrays import Floats, Integers
 from inkgrep.recognition.alphabet import BLANK, GAP, Alphabet
 from inkgrep.recognition.embeddings import unit, unpack_embeddings
 from inkgrep.recognition.posteriors import letter_costs
 from inkgrep.recognition.selection import Selection
-from inkgrep.search.image.warping import warp
+from inkgrep.search.image.warping import WARP_COST, warp
 from inkgrep.search.query.automaton import MOST_STATES, Automaton, Builder
 
 # Examples with this similarity show one thing, and are averaged. Others are each searched for.
@@ -39,7 +37,7 @@ class Template:
         packed = selection.page.embeddings[start + selection.first : start + selection.last + 1]
         return cls(unpack_embeddings(packed), selection)
 
-    def aligned(self, embeddings: Floats, first: Integers, last: Integers) -> Floats:
+    def resampled(self, embeddings: Floats, first: Integers, last: Integers) -> Floats:
         """(span, frame, dimension): some spans of `embeddings`, each resampled to this template's frames."""
         even = np.rint(first[:, None] + (last - first)[:, None] * np.linspace(0, 1, len(self.embeddings))).astype(int)
         shifts = np.arange(-MOST_SHIFT, MOST_SHIFT + 1)
@@ -47,14 +45,25 @@ class Template:
         best = (np.einsum("sfnd,fd->sfn", near, self.embeddings) - SHIFT_COST * shifts**2).argmax(axis=2)
         return np.take_along_axis(near, best[..., None, None], axis=2)[:, :, 0]
 
-    def averaged(self, aligned: Floats, weights: NDArray[Any]) -> "Template":
-        """With some aligned spans. The template itself weighs 1."""
-        return Template(unit(self.embeddings + np.tensordot(weights.astype(np.float32), aligned, 1)), self.selection)
+    def averaged(self, spans: Floats, weights: Floats) -> "Template":
+        """With some resampled spans. The template itself weighs 1."""
+        return Template(unit(self.embeddings + np.tensordot(weights.astype(np.float32), spans, 1)), self.selection)
 
     def similarity(self, other: "Template") -> float:
+        """The mean cosine over the longer one's frames. Those that overhang the shorter count as 0."""
         longer, shorter = sorted((self.embeddings, other.embeddings), key=len, reverse=True)
-        padded = np.ascontiguousarray(np.pad(shorter, ((len(longer),) * 2, (0, 0))).T)
-        return float(warp(padded, longer, np.zeros(padded.shape[1], np.float32))[0].max()) / len(longer)
+        cosines = np.pad(longer @ shorter.T, ((0, 0), (len(longer), len(longer))))
+        sums, _ = warp(np.ascontiguousarray(cosines), np.zeros(cosines.shape[1], np.float32), WARP_COST)
+        return float(sums.max()) / len(longer)
+
+    @property
+    def is_whole(self) -> bool:
+        return self.selection.is_whole
+
+    @property
+    def brevity(self) -> float:
+        """It is proportional to the standard error of a mean over the template's frames."""
+        return float(len(self.embeddings) ** -0.5)
 
     @property
     def confidence(self) -> float:
@@ -63,24 +72,30 @@ class Template:
 
     def automaton(self, alphabet: Alphabet) -> Automaton:
         """The example's posteriors as a confusion network: a state for each letter read, with its alternatives."""
-        selection = self.selection
-        builder, costs = Builder(alphabet), letter_costs(selection.transcript.posteriors, alphabet)
-        best, fragments = selection.transcript.frame_letters, []
-        marks = selection.marks[: MOST_STATES // 2 - 2]  # Each may bring a gap, and so may both ends.
-        for mark, before in zip(marks, [-2, *marks], strict=False):
-            if mark > before + 1 or best[mark] != best[before]:
-                if before >= 0 and (best[before:mark] == GAP).any():
-                    fragments.append(builder.optional(builder.gap(), NO_GAP_COST))
-                near = costs[max(mark - 1, 0) : mark + 2]
-                row = np.minimum(costs[mark], near.min(axis=0) + NEIGHBOUR_COST)
-                if costs[mark, best[mark]] > 0:
-                    row += OVERRULED_COST
-                    row[best[mark]] = 0
-                choices = {letter: float(row[letter]) for letter in range(GAP + 1, len(row)) if row[letter] < np.inf}
-                letter = builder.letter(choices, int(best[mark]) if best[mark] > GAP else BLANK)
-                blank_cost = float(min(near[:, : GAP + 1].min(axis=1).max(), MAX_BLANK_COST))
-                fragments.append(builder.optional(letter, blank_cost + DELETION_COST))
-        return builder.finish(builder.sequence(fragments), not selection.is_whole, not selection.is_whole)
+        transcript, builder, fragments = self.selection.transcript, Builder(alphabet), []
+        costs, best = letter_costs(transcript.posteriors, alphabet), transcript.frame_letters
+        marks = self.selection.marks[: MOST_STATES // 2 - 2]  # Each may bring a gap, and so may both ends.
+        for before, mark in zip([None, *marks], marks, strict=False):
+            if before == mark - 1 and best[mark - 1] == best[mark]:  # CTC reads both as one letter.
+                continue
+            if before is not None and GAP in best[before:mark]:
+                fragments.append(builder.optional(builder.gap(), NO_GAP_COST))
+            choices, deletion_cost = _alternatives(costs, mark, best[mark])
+            letter = builder.letter(choices, int(best[mark]) if best[mark] > GAP else BLANK)
+            fragments.append(builder.optional(letter, deletion_cost))
+        return builder.finish(builder.sequence(fragments), not self.is_whole, not self.is_whole)
+
+
+def _alternatives(costs: Floats, frame: int, letter: int) -> tuple[dict[int, float], float]:
+    """For a `letter` that was read at `frame`, the cost of each that may stand for it, and that of leaving it out."""
+    near = costs[max(frame - 1, 0) : frame + 2]
+    row = np.minimum(costs[frame], near.min(axis=0) + NEIGHBOUR_COST)
+    if costs[frame, letter] > 0:
+        row += OVERRULED_COST
+        row[letter] = 0
+    blank_cost = float(min(near[:, : GAP + 1].min(axis=1).max(), MAX_BLANK_COST))
+    choices = {other: float(row[other]) for other in range(GAP + 1, len(row)) if row[other] < np.inf}
+    return choices, blank_cost + DELETION_COST
 
 
 def templates_of(selections: Sequence[Selection]) -> list[Template]:
@@ -91,9 +106,11 @@ def templates_of(selections: Sequence[Selection]) -> list[Template]:
             cluster.append(template)
         else:
             clusters.append([template])
-    averages = []
-    for cluster in clusters:
-        ends = np.cumsum([len(template.embeddings) for template in cluster])
-        aligned = cluster[0].aligned(np.concatenate([each.embeddings for each in cluster]), ends[:-1], ends[1:] - 1)
-        averages.append(cluster[0].averaged(aligned, np.ones(len(aligned))))
-    return averages
+    return [_average(cluster) for cluster in clusters]
+
+
+def _average(cluster: Sequence[Template]) -> Template:
+    """It has as many frames as the first."""
+    ends = np.cumsum([len(template.embeddings) for template in cluster])
+    others = cluster[0].resampled(np.concatenate([each.embeddings for each in cluster]), ends[:-1], ends[1:] - 1)
+    return cluster[0].averaged(others, np.ones(len(others)))

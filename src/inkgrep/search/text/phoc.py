@@ -6,9 +6,9 @@ from inkgrep.errors import QueryError
 from inkgrep.lines.line import FRAMES_A_LETTER
 from inkgrep.model import Model
 from inkgrep.numeric.arrays import Floats
-from inkgrep.recognition.phoc import BY_STRING, phoc_of_letters
+from inkgrep.recognition.alphabet import Alphabet
 from inkgrep.search.matches import make_matches
-from inkgrep.search.phoc_windows import slide_windows
+from inkgrep.search.phoc_windows import windows_of_string
 from inkgrep.search.query.terms import Leaf, Words, normalised
 from inkgrep.search.query.words import letter_number
 from inkgrep.search.scorer import Evidence
@@ -17,30 +17,31 @@ from inkgrep.system.threads import Progress
 
 
 def string_evidence(shard: Shard, term: Leaf, on_progress: Progress | None = None) -> Evidence:
-    """Levels 1 to 3, compared by cross-entropy. A word's end is one more letter: the gap."""
-    words = normalised(shard.alphabet.reordered(term.text)) if isinstance(term, Words) and not term.variants else "?"
-    inner, open_start, open_end = words.strip("*"), words[0] == "*", words[-1] == "*"
-    if not inner or "*" in inner or "?" in inner:
-        raise QueryError("--method phoc takes plain letters, with * only at the ends")
-    gram = " " * (not open_start) + inner + " " * (not open_end)
-    letters = [letter_number(letter, shard.alphabet) for letter in gram]
+    """A word's end is one more letter: the gap."""
+    gram = _gram(term, shard.alphabet)
     widths = letter_widths(shard.model, gram)
-    wanted = phoc_of_letters(letters, widths, BY_STRING, len(shard.alphabet.letters))
-    found = slide_windows(shard, wanted, BY_STRING, float(widths.sum()), False, on_progress)
-    # The match is the letters alone, from the middle of the first to the middle of the last.
+    found = windows_of_string(shard, [letter_number(letter, shard.alphabet) for letter in gram], widths, on_progress)
+    # The match runs from the middle of the first letter to the middle of the last, without the gaps.
     # A window of fixed width may fall short of its word, so both ends count as open.
-    middles = (widths.cumsum() - widths / 2) / widths.sum()
+    middles = ((widths.cumsum() - widths / 2) / widths.sum())[[letter != " " for letter in gram]]
     frames = found["last"] + 1 - found["first"]
-    first, last = (
-        found["first"] + (frames * middles[k]).astype(int) for k in (int(not open_start), -1 - (not open_end))
-    )
+    first, last = (found["first"] + (frames * middle).astype(int) for middle in middles[[0, -1]])
     cost = -found["similarity"] / len(gram)
     features = {"cost": cost, "brevity": 1 / len(gram), "cost_by_brevity": cost / len(gram)}
     return Evidence("phoc string", make_matches(first, last, 1, True, True), features)
 
 
+def _gram(term: Leaf, alphabet: Alphabet) -> str:
+    """The term's letters, with a space at each end that has no *."""
+    words = normalised(alphabet.reordered(term.text)) if isinstance(term, Words) and not term.variants else ""
+    inner = words.strip("*")
+    if not inner.strip() or "*" in inner or "?" in inner:
+        raise QueryError("--method phoc takes plain letters, with * only at the ends")
+    return " " * (not words.startswith("*")) + inner + " " * (not words.endswith("*"))
+
+
 def letter_widths(model: Model, gram: str) -> Floats:
-    """In frames. Together they make the best window for `gram`, which strips scale to each hand."""
+    """In frames. They add up to the best window width for `gram`, in any hand, since strips are scaled to it."""
     known = model.config["widths"]
     widths = np.array([known.get(letter, FRAMES_A_LETTER) for letter in gram], np.float32)
     return widths * np.float32(known.get(gram, widths.sum()) / widths.sum())
