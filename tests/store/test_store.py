@@ -138,3 +138,16 @@ def test_an_old_sqlite_is_named(own_index, monkeypatch):
     monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
     with pytest.raises(StoreError, match=r"needs 3\.35"):
         own_index.search("harbour")
+
+
+def test_a_kept_connection_rolls_back_and_counts_only_its_own_transaction(own_index):
+    catalogue = own_index.catalogue
+    with catalogue.kept_open():
+        with pytest.raises(KeyError), catalogue.transaction(write=True) as database:
+            database.execute("DELETE FROM pages")
+            assert catalogue.rows("SELECT * FROM pages")  # A transaction within another sees only what is committed.
+            raise KeyError
+        before = catalogue.setting("page_changes")
+        with catalogue.transaction(write=True, counts_as="page_changes") as again:
+            assert again is database and again.execute("SELECT * FROM pages").fetchall()
+        assert catalogue.setting("page_changes") == before

@@ -4,7 +4,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
-from threading import RLock
+from threading import RLock, local
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -28,13 +28,21 @@ Database: TypeAlias = sqlite3.Connection
 Change: TypeAlias = Literal["page_changes", "note_changes"]
 
 
+class _ThreadState(local):
+    kept: Database | None = None
+    """The connection of `Catalogue.kept_open`."""
+
+
 class Catalogue:
+    """It holds no file open between calls, so that an index can be moved or deleted while a program has it."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder.resolve()
         self.segments = self.folder / "segments"
         self._file = self.folder / CATALOGUE
         self._copy: tuple[Fingerprint, Database] | None = None
         self._copy_lock = RLock()
+        self._thread = _ThreadState()
 
     def create(self) -> None:
         """Make the index if it is not there. The caller holds the writer's lock."""
@@ -62,8 +70,23 @@ class Catalogue:
         return FileLock(self.folder / LOCK).acquire(blocking=False)
 
     @contextmanager
+    def kept_open(self) -> Iterator[None]:
+        """Meanwhile this thread's transactions share one connection, since each new one must parse the schema."""
+        if self._thread.kept or not self._file.is_file():
+            yield
+            return
+        with closing(self._connect()) as self._thread.kept:
+            try:
+                yield
+            finally:
+                self._thread.kept = None
+
+    @contextmanager
     def transaction(self, write: bool = False, counts_as: Change | None = None) -> Iterator[Database]:
-        """All that is done inside sees one state of the catalogue, and takes effect whole or not at all."""
+        """All that is done inside sees one state of the catalogue, and takes effect whole or not at all.
+
+        If it changes anything, the counter `counts_as` goes up, which tells other processes that their caches are old.
+        """
         absent = StoreError(f"there is no index at {self.folder}: make one with `inkgrep index FOLDER`")
         if not self._file.is_file():
             raise absent
@@ -73,8 +96,9 @@ class Catalogue:
                 if not (format := format_of(database, self.folder)):
                     raise absent
                 if format == FORMAT:
+                    changes_before = database.total_changes
                     yield database
-                    if counts_as and database.total_changes:
+                    if counts_as and database.total_changes != changes_before:
                         database.execute("UPDATE settings SET value = value + 1 WHERE name = ?", (counts_as,))
                     database.execute("COMMIT")
                     return
@@ -110,15 +134,32 @@ class Catalogue:
 
     @contextmanager
     def _connection(self) -> Iterator[Database]:
+        """What is left uncommitted is rolled back. A transaction within another gets a connection of its own."""
+        kept = self._thread.kept
+        with self._as_store_errors():
+            if kept and not kept.in_transaction:
+                try:
+                    yield kept
+                finally:
+                    kept.rollback()
+            else:
+                with closing(self._connect()) as database:
+                    yield database
+
+    def _connect(self) -> Database:
         if sqlite3.sqlite_version_info < OLDEST_SQLITE:
             raise StoreError(
                 f"this Python has SQLite {sqlite3.sqlite_version}, and inkgrep needs 3.35 or later:"
                 " install inkgrep with a newer Python, such as one from python.org or uv"
             )
-        try:
+        with self._as_store_errors():
             # By its path: SQLite refuses the file: URI of a network share.
-            with closing(sqlite3.connect(self._file, timeout=TIMEOUT, isolation_level=None)) as database:
-                yield database
+            return sqlite3.connect(self._file, timeout=TIMEOUT, isolation_level=None)
+
+    @contextmanager
+    def _as_store_errors(self) -> Iterator[None]:
+        try:
+            yield
         except sqlite3.DatabaseError as error:
             raise StoreError(f"{self._file}: {error}") from error
 

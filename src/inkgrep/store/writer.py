@@ -17,6 +17,9 @@ from inkgrep.store.merging import next_merge
 from inkgrep.store.pages import PAGELESS, Version
 from inkgrep.store.segments import Segment, SegmentInfo
 
+_DETACH = "UPDATE pages SET document = NULL WHERE document = (SELECT id FROM documents WHERE {})"
+_NOTE_GARBAGE = "UPDATE settings SET value = 1 WHERE name = 'has_garbage'"
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -32,7 +35,7 @@ def writing(catalogue: Catalogue, create: bool = False) -> Iterator["Writer"]:
     """Become the index's only writer. A folder that is not an index is left untouched."""
     folder = catalogue.folder
     if not create:
-        catalogue.setting("model")
+        catalogue.setting("model")  # It raises if there is no index.
     elif not catalogue.exists():
         ours = (LOCK, CATALOGUE, f"{CATALOGUE}-journal")
         if folder.is_file() or (folder.exists() and any(p.name not in ours for p in folder.iterdir())):
@@ -44,10 +47,11 @@ def writing(catalogue: Catalogue, create: bool = False) -> Iterator["Writer"]:
         raise StoreError(f"another inkgrep is writing to {folder}: wait for it to finish") from None
     with lock:
         catalogue.create()
-        writer = Writer(catalogue)
-        writer.delete_dead_segments()
-        yield writer
-        writer.merge()
+        with catalogue.kept_open():
+            writer = Writer(catalogue)
+            writer.delete_dead_segments()
+            yield writer
+            writer.merge()
 
 
 class Writer:
@@ -58,7 +62,7 @@ class Writer:
     def _changing_pages(self) -> Iterator[Database]:
         with self.catalogue.transaction(write=True, counts_as="page_changes") as database:
             yield database
-            database.execute("UPDATE settings SET value = 1 WHERE name = 'has_garbage'")
+            database.execute(_NOTE_GARBAGE)
 
     def commit(self, model: str, documents: Sequence[Document], readings: Sequence[Reading]) -> None:
         """Record documents, and store readings in place of any earlier ones by the same model."""
@@ -71,13 +75,13 @@ class Writer:
                 ids = np.array([_add_reading(database, model, reading) for reading in readings], np.int64)
                 segment = Segment(ids, PageArrays.join([reading.arrays for reading in readings]))
                 _add_segment(database, model, segment, segment.write(self.catalogue.segments))
-                database.execute("UPDATE settings SET value = 1 WHERE name = 'has_garbage'")
+                database.execute(_NOTE_GARBAGE)
 
     def remove(self, documents: Iterable[Document]) -> None:
         """Their pages are detached, and those with notes stay so, should the files come back."""
         if locations := [(document.location,) for document in documents]:
             with self._changing_pages() as database:
-                database.executemany(f"{_DETACH} location = ?)", locations)
+                database.executemany(_DETACH.format("location = ?"), locations)
                 database.executemany("DELETE FROM documents WHERE location = ?", locations)
 
     def settle_collections(self, added: dict[int, Root]) -> None:
@@ -124,9 +128,6 @@ class Writer:
                     path.unlink()
 
 
-_DETACH = "UPDATE pages SET document = NULL WHERE document = (SELECT id FROM documents WHERE"
-
-
 def _record(database: Database, document: Document) -> None:
     error = document.error and document.error.encode(errors="backslashreplace").decode()
     database.execute(
@@ -137,7 +138,7 @@ def _record(database: Database, document: Document) -> None:
     )
     # Without a hash the file could not even be opened: a drive may be unplugged. What it held stays.
     if document.hash is not None:
-        database.execute(f"{_DETACH} location = ? AND hash != ?)", (document.location, document.hash))
+        database.execute(_DETACH.format("location = ? AND hash != ?"), (document.location, document.hash))
         database.execute(
             "UPDATE documents SET hash = ?, size = ?, modified = ?, changed = ? WHERE location = ?",
             (document.hash, *(document.fingerprint or (None,) * 3), document.location),
