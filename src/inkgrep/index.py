@@ -62,29 +62,35 @@ class Index(Library):
         `metadata` is a CSV file of catalogue data.
         Once `stop` is set, from any thread, the run ends after the few pages under way, and keeps what it has read.
         """
+        from inkgrep.indexing.listing import Listing
         from inkgrep.indexing.update import Update
         from inkgrep.sources.listing import list_sources
         from inkgrep.system.workers import Workers
 
+        # Whatever can be refused is refused before the index is touched.
         spreadsheet = read_spreadsheet(Path(metadata).expanduser()) if metadata else None
         contents = list_sources([source for each in paths for source in _sources(each)], stop)
-        if model is not None:
-            from inkgrep.recognition.recogniser import check_model
-
-            check_model(model)
+        if model:
+            _check(model)
         with writing(self.catalogue, create=True) as writer:
-            current = self.catalogue.setting("model")
-            own = (
-                self.catalogue.model(current) if current and not model else keep_model(self.catalogue, model or Model())
-            )
+            own, listing = self._own_model(model), Listing(writer, contents)
             update = Update(writer, own, workers or Workers(), on_progress, stop)
-            update.add(contents, layout)
-            if current not in (None, own.path.name):
+            with listing.recording(update.summary):
+                # Workers turn each new page into lines and posteriors, in `indexing.jobs.read_pages`.
+                # This process commits those to segments as they come, and links them to the pages that they show.
+                update.read(listing, layout)
+            if own.path.name != self.catalogue.setting("model"):
                 update.take_over()
             describe_new_pages(self.catalogue)
             if spreadsheet:
                 update.summary.unmatched = apply_spreadsheet(self.catalogue, spreadsheet)
         return update.summary
+
+    def _own_model(self, given: Model | None) -> Model:
+        """The index's copy of the model to read with: the given one, or else its current one, or the shipped one."""
+        if not given and (current := self.catalogue.setting("model")):
+            return self.catalogue.model(current)
+        return keep_model(self.catalogue, given or Model())
 
     def collections(self) -> list[Collection]:
         """What has been given to `add`. There are none before the index is made."""
@@ -118,6 +124,12 @@ class Index(Library):
     def snapshot(self) -> Snapshot:
         """The readings as they are committed now."""
         return self._snapshots.latest()
+
+
+def _check(model: Model) -> None:
+    from inkgrep.recognition.recogniser import check_model  # It loads ONNX Runtime, which otherwise only workers need.
+
+    check_model(model)
 
 
 def _sources(given: PathLike | Collection) -> list[Source]:

@@ -24,7 +24,7 @@ class Job:
     path: Source
     hash: str
     numbers: tuple[int, ...]
-    """Those beyond the file's last page are passed over: at first nobody knows how many it has."""
+    """Of its pages. A new file's first job has just one, so that other workers soon learn of the rest."""
     model: Model
     layout: Layout
     with_previews: bool = False
@@ -50,10 +50,9 @@ class _TooCoarseError(Exception):
 
 
 def read_pages(job: Job) -> Outcome:
+    """What a worker runs."""
     outcome = Outcome()
     for number in job.numbers:
-        if number > outcome.count > 0:
-            break
         try:
             _read_page(job, number, outcome)
         except _TooCoarseError:
@@ -71,6 +70,7 @@ def cause_of(error: Exception) -> str:
 
 
 def _read_page(job: Job, number: int, outcome: Outcome) -> None:
+    """From a scan to a grey page, to its lines, and to their posteriors and embeddings."""
     # Only workers pay for loading the decoders and the networks.
     from inkgrep.lines.pyramid import Pyramid
     from inkgrep.recognition.recogniser import recogniser_of
@@ -82,7 +82,8 @@ def _read_page(job: Job, number: int, outcome: Outcome) -> None:
         draft, picture = scan.draft(number, HELD_PIXELS if job.with_previews else 0)
     page = Pyramid.of_scan(draft, _refuse_as_coarse if job.download else partial(read_grey, job.path, number))
     recogniser = recogniser_of(job.model)
-    arrays = recogniser.read(page, job.layout.lines(page, job.path, number, recogniser.detector))
+    lines = job.layout.lines(page, job.path, number, recogniser.detector)
+    arrays = recogniser.read(page, lines)
     if isinstance(job.path, Remote) and (canvas := job.path.details.size):
         arrays = on_canvas(arrays, canvas)
     outcome.arrays[number] = arrays

@@ -1,14 +1,20 @@
 """The catalogue's documents: the files that were offered to an index, and how far each has been read."""
 
+import functools
 import json
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import NamedTuple
 
 from inkgrep.sources.access import Source
 from inkgrep.sources.fingerprints import Fingerprint, IndexedFile
+from inkgrep.sources.locations import Locator
 from inkgrep.store.catalogue import Catalogue
 from inkgrep.store.collections import SHOWN_NAME, Place
+
+# Documents come folder by folder, so a few suffice.
+CACHED_FOLDERS = 64
 
 
 class Listed(NamedTuple):
@@ -43,8 +49,8 @@ class Document:
 
 
 @dataclass(frozen=True)
-class Progress:
-    """What is known of some content, whichever documents have it."""
+class PagesRead:
+    """How far some content has been read, whichever documents have it."""
 
     count: int
     """Of its pages. 0 if it has never opened."""
@@ -76,6 +82,21 @@ def _select(catalogue: Catalogue, condition: str, *values: object) -> list[Docum
         )
         for location, digest, size, *times, error, pages, collection, name, shown, source, position, details in rows
     ]
+
+
+def holders(locator: Locator, location: bytes, *lists: bytes | None) -> list[Source]:
+    """All by which a user can name a document, outermost first: folders, the `lists` that it is in, and itself.
+
+    Those are the locations of its IIIF collection, its manifest or its METS file.
+    """
+    files = [locator.source(each) for each in (*lists, location) if each]
+    folders = (folder for file in files if isinstance(file, Path) for folder in _from_root(file.parent))
+    return list(dict.fromkeys([*folders, *files]))
+
+
+@functools.lru_cache(CACHED_FOLDERS)
+def _from_root(folder: Path) -> tuple[Path, ...]:
+    return (*reversed(folder.parents), folder)
 
 
 def all_documents(catalogue: Catalogue) -> list[Document]:
@@ -116,19 +137,20 @@ def incomplete_documents(catalogue: Catalogue, model: str) -> list[Document]:
     return _select(catalogue, f"{unread} OR error IS NULL AND {_PAGES} IS NOT {expected}", model)
 
 
-def progress(catalogue: Catalogue, digest: str, model: str) -> Progress:
+def pages_read(catalogue: Catalogue, digest: str, model: str) -> PagesRead:
     rows = catalogue.rows(
         "SELECT pages, number, layout FROM contents LEFT JOIN readings"
         " ON readings.hash = ?1 AND model = ?2 AND segment NOT NULL WHERE contents.hash = ?1",
         digest,
         model,
     )
-    return Progress(rows[0][0] if rows else 0, {number: layout for _, number, layout in rows if number})
+    return PagesRead(rows[0][0] if rows else 0, {number: layout for _, number, layout in rows if number})
 
 
-def last_layout(catalogue: Catalogue, digest: str | None) -> str | None:
-    """The fingerprint of the layout by which some content was last read, by any model."""
-    rows = catalogue.rows("SELECT layout FROM readings WHERE hash = ? ORDER BY id DESC LIMIT 1", digest)
+def last_layout(catalogue: Catalogue, digest: str, earlier: str | None) -> str | None:
+    """The fingerprint of the layout by which any model last read some content, or else its `earlier` content."""
+    select = "SELECT layout FROM readings WHERE hash IN (?1, ?2) ORDER BY hash = ?1 DESC, id DESC LIMIT 1"
+    rows = catalogue.rows(select, digest, earlier)
     return rows[0][0] if rows else None
 
 

@@ -3,16 +3,17 @@
 import json
 import os
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from inkgrep.errors import ScanError
-from inkgrep.sources.access import as_source
+from inkgrep.sources.access import Source, as_source
 from inkgrep.sources.globs import folded
 from inkgrep.sources.locations import Locator, is_remote
 from inkgrep.sources.remote import web_address
 from inkgrep.sources.spreadsheets import Row, Spreadsheet
 from inkgrep.store.catalogue import Catalogue, Database
+from inkgrep.store.documents import holders
 from inkgrep.store.metadata import Fields, Origin, set_fields
 
 _PAGES = """
@@ -27,11 +28,11 @@ def apply_spreadsheet(catalogue: Catalogue, spreadsheet: Spreadsheet) -> list[Ro
     sheet = locator.location(spreadsheet.path)
     with catalogue.transaction(write=True, counts_as="page_changes") as database:
         pages = _holders_of_pages(database, locator, _PAGES)
-        places = _Places({holder for holders in pages.values() for holder in holders}, spreadsheet.path)
+        matcher = _PathMatcher({holder for own in pages.values() for holder in own}, spreadsheet.path)
         described: dict[str, dict[str, str]] = defaultdict(dict)
         unmatched = []
         for row in spreadsheet.rows:
-            if not (place := places.find(row)):
+            if not (place := matcher.find(row)):
                 unmatched.append(row)
                 continue
             if clash := next((n for n, value in row.fields.items() if described[place].get(n, value) != value), None):
@@ -40,7 +41,7 @@ def apply_spreadsheet(catalogue: Catalogue, spreadsheet: Spreadsheet) -> list[Ro
         old = database.execute("DELETE FROM sheet_rows WHERE sheet = ? RETURNING location", (sheet,)).fetchall()
         rows = [(sheet, locator.location(as_source(place)), json.dumps(own)) for place, own in described.items()]
         database.executemany("INSERT INTO sheet_rows VALUES (NULL, ?, ?, ?)", rows)
-        touched = {*described, *(_name(locator, location) for (location,) in old)}
+        touched = {*described, *(_text(locator.source(location)) for (location,) in old)}
         _inherit(database, locator, {page: own for page, own in pages.items() if not touched.isdisjoint(own)})
     return unmatched
 
@@ -58,38 +59,30 @@ def _inherit(database: Database, locator: Locator, pages: Mapping[int, list[str]
     """A nearer holder's fields override a farther one's, and a later spreadsheet's an earlier one's."""
     said: dict[str, dict[str, str]] = defaultdict(dict)
     for location, fields in database.execute("SELECT location, fields FROM sheet_rows ORDER BY id"):
-        said[_name(locator, location)] |= json.loads(fields)
+        said[_text(locator.source(location))] |= json.loads(fields)
     merged: dict[int, Fields] = {
-        page: {name: value for holder in holders for name, value in said.get(holder, {}).items()}
-        for page, holders in pages.items()
+        page: {name: value for holder in own for name, value in said.get(holder, {}).items()}
+        for page, own in pages.items()
     }
     set_fields(database, merged, Origin.SPREADSHEET)
 
 
 def _holders_of_pages(database: Database, locator: Locator, select: str) -> dict[int, list[str]]:
-    """For each page the paths that a row can describe it by, outermost first: folders, manifest and document."""
-    holders = {}
+    """For each page the paths that a row can describe it by, outermost first."""
+    found = {}
     for page, location, source, root in database.execute(select):
-        # A page on a server lies in its IIIF collection, or in the folders of its manifest's file.
-        outer = _name(locator, (root or source) if is_remote(location) else location)
-        folders = [] if web_address(outer) else list(_beginnings(outer))[:-1]
-        lists = [outer] * is_remote(location) + ([_name(locator, source)] if source else [])
-        own = _name(locator, location)
-        holders[page] = [*folders, *lists, *([own] if web_address(own) or not is_remote(location) else [])]
-    return holders
+        # A file's collection is among its folders anyway.
+        own = holders(locator, location, root if is_remote(location) else None, source)
+        # A canvas's id need not be an address, and a row cannot name such a one.
+        found[page] = [_text(each) for each in own if isinstance(each, Path) or web_address(each)]
+    return found
 
 
-def _name(locator: Locator, location: bytes) -> str:
-    source = locator.source(location)
+def _text(source: Source) -> str:
     return source.as_posix() if isinstance(source, Path) else str(source)
 
 
-def _beginnings(path: str) -> Iterator[str]:
-    parts = path.split("/")
-    return ("/".join(parts[:count]) for count in range(1, len(parts) + 1))
-
-
-class _Places:
+class _PathMatcher:
     """Finds what a row is about: by its path from the spreadsheet or the working folder, or else by its end."""
 
     def __init__(self, paths: Collection[str], spreadsheet: Path) -> None:
