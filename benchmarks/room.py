@@ -13,17 +13,30 @@ from PIL import Image, ImageOps
 from playwright.sync_api import sync_playwright
 
 import inkgrep
-from benchmarks.bench import command, seconds, serving, spread
+from benchmarks.bench import command, serving, spread
 from benchmarks.queries import WORDS
 from inkgrep.scans.pages import read_picture
 from inkgrep.scans.previews import CACHE
 
-SHOWN = """([selector, least]) => {
-  const images = [...document.querySelectorAll(selector)].filter((image) => !image.dataset.old).slice(0, least);
-  return images.length > 0 && images.every((image) => image.complete);
+# Starts the page's own stopwatch. It runs from the last key or click until the frame has been drawn in which the first
+# images of a selector are all there. A driver that polled would add its own time, on the same cores.
+STOPWATCH = """([selector, count]) => {
+  const old = new Set(document.images), listening = new AbortController();
+  const options = { capture: true, signal: listening.signal };
+  let start;
+  for (const type of ["input", "pointerup"]) addEventListener(type, (event) => (start = event.timeStamp), options);
+  window.stopwatch = new Promise((resolve, reject) => {
+    setTimeout(() => reject(new Error(`${selector} did not load`)), 60000);
+    document.addEventListener("load", () => {
+      const images = [...document.querySelectorAll(selector)].filter((image) => !old.has(image)).slice(0, count);
+      if (!images.length || !images.every((image) => image.complete && image.naturalWidth)) return;
+      listening.abort();
+      requestAnimationFrame(() => setTimeout(() => resolve((performance.now() - start) / 1000)));
+    }, options);
+  });
 }"""
-FORGET = "() => document.querySelectorAll('img').forEach((image) => (image.dataset.old = 1))"
-
+# Milliseconds from key to key, for a quick typist.
+KEY_INTERVAL = 150
 
 # Each is on many of the Washington pages.
 COMMON_WORDS = "and the you are that with for your have will orders which"
@@ -46,6 +59,8 @@ def room(bench):
             yield "from keystroke to the first 20 crops", _typing(tab, address, WORDS)
             yield "from selection to the assistant's list", _selecting(tab, address, index)
             yield from _crowd(address)
+        with serving(index) as address:
+            yield "from the last key of a typed word to its crops", _typing(tab, address, WORDS, by_letter=True)
         with _empty_cache(), serving(index) as address:
             yield "from keystroke to the first 20 crops, with an empty cache", _typing(tab, address, WORDS)
     sheet = ["search", "les", "--limit", 1000, "--index", index.folder, "--sheet", bench.work / "sheet.html"]
@@ -97,14 +112,25 @@ def _tab():
         yield playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
 
 
-def _until(page, selector, least, action, *arguments):
-    page.evaluate(FORGET)
-    return seconds(lambda: (action(*arguments), page.wait_for_function(SHOWN, arg=[selector, least])))
+def _until(page, selector, count, action, *arguments, **options):
+    """The seconds from the end of an action until `count` new images are shown, or all if there are fewer."""
+    page.evaluate(STOPWATCH, [selector, count])
+    action(*arguments, **options)
+    return page.evaluate("stopwatch")
 
 
-def _typing(page, address, words):
+def _typing(page, address, words, by_letter=False):
+    """Each word is entered as soon as the last one's crops are there: whole, or letter by letter."""
     page.goto(address)
-    times = [_until(page, ".card img", 20, page.fill, "#query", word) for word in ["*an*", *words.split()]]
+    page.wait_for_selector(".welcome")
+    times = []
+    for word in ["*an*", *words.split()]:
+        page.locator("#query").select_text()
+        crops = f'.card a[href^="?q={word}&"] img'
+        if by_letter:
+            times.append(_until(page, crops, 20, page.keyboard.type, word, delay=KEY_INTERVAL))
+        else:
+            times.append(_until(page, crops, 20, page.keyboard.insert_text, word))
     return spread(times[1:])
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from inkgrep.errors import ScanError
-from inkgrep.scans import crops
+from inkgrep.scans import decoded
 from inkgrep.scans.crops import HIGHLIGHTER, ScanPage
 from inkgrep.scans.previews import CACHE, discard_previews
 from inkgrep.sources.fingerprints import IndexedFile, content_hash
@@ -34,9 +34,9 @@ def difference(one, other):
 def reads(tmp_path, monkeypatch):
     """How often each decoding of a scan halved it. The caches start empty."""
     monkeypatch.setenv("INKGREP_CACHE", str(tmp_path / "cache"))
-    crops._recent.clear()
-    read, halvings = crops._read, []
-    monkeypatch.setattr(crops, "_read", lambda page, count: (halvings.append(count), read(page, count))[1])
+    decoded._cache.clear()
+    read, halvings = decoded._read, []
+    monkeypatch.setattr(decoded, "_read", lambda key: (halvings.append(key.halvings), read(key))[1])
     return halvings
 
 
@@ -61,7 +61,7 @@ def test_any_region_of_a_preview_shows_the_right_place(page, reads):
 
 def test_a_quick_crop_leaves_a_preview_for_other_processes(page, reads):
     first = page.cut([WORD], [], 0, quick=True)
-    crops._recent.clear()
+    decoded._cache.clear()
     assert first.size == (50, 30)
     assert difference(page.cut([WORD], [], 0, quick=True), first) < 1.5
     page.region((0, 0, *SIZE), (130, 70))
@@ -118,7 +118,7 @@ def test_crops_need_no_cache(page, tmp_path, monkeypatch):
     assert not CACHE.folder.exists()
     monkeypatch.delenv("INKGREP_PREVIEWS_MB")
     (tmp_path / "cache").write_text("a file in the folder's place")
-    crops._recent.clear()
+    decoded._cache.clear()
     assert page.cut([WORD], [], 0, quick=True).size == (50, 30)
 
 

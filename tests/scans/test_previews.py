@@ -1,10 +1,14 @@
+import io
+
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from PIL import Image, ImageOps
 
 import inkgrep
 from inkgrep.scans.pages import open_scan, read_picture
-from inkgrep.scans.previews import Preview
+from inkgrep.scans.previews import QUALITY, Preview
 from tests.samples import picture
 
 PAGE = ImageOps.colorize(picture().convert("L").crop((100, 250, 701, 503)), "maroon", "wheat")
@@ -45,6 +49,23 @@ def test_the_decoding_for_reading_also_gives_the_preview(name, mode, options, le
 def test_a_preview_is_as_small_as_its_writing_allows():
     assert [Preview.of("", 1, (2000, 3000), width).halvings for width in (0, 19, 20, 45)] == [0, 0, 1, 2]
     assert Preview.of("", 1, (20_000, 20_000), 10).size == (2500, 2500)
+    assert Preview.of("", 1, (100, 100_000), 10).size == (50, 50_000), "a JPEG can be no longer than 65,500 pixels"
+
+
+@pytest.mark.parametrize("mode", ["L", "RGB"])
+def test_any_bands_decode_as_in_the_whole_jpeg(mode):
+    PAGE.convert(mode).save(file := io.BytesIO(), "JPEG", quality=QUALITY)
+    (preview := Preview.of(mode, 1, PAGE.size, 10)).store(PAGE.convert(mode))
+    whole = Image.open(file).convert("L")
+
+    @given(st.integers(0, PAGE.height - 1), st.integers(1, PAGE.height))
+    def check(top, height):
+        bounds = 7, top, 500, min(top + height, PAGE.height)
+        # Colour is interpolated between bands, so it differs a little in a piece's first and last row.
+        difference = np.asarray(preview.region(bounds).convert("L"), int) - whole.crop(bounds)
+        assert np.abs(difference).max() <= (0 if mode == "L" else 3)
+
+    check()
 
 
 def test_indexing_makes_previews_and_removal_discards_them(tmp_path, monkeypatch):

@@ -7,7 +7,8 @@ import pytest
 from PIL import Image
 
 import inkgrep
-from inkgrep.web import iiif, images
+from inkgrep.web import state
+from inkgrep.web.iiif import images, search
 from tests.samples import DIARY, overlap, picture, true_boxes
 from tests.sources.archive import serving
 from tests.web.flows import client_of, first_hit
@@ -96,6 +97,15 @@ def test_missing_and_changed_scans_have_statuses_of_their_own(client, scans):
     assert answer.json()["detail"].startswith("the scan letter.jpg is missing")
 
 
+def test_a_versioned_image_goes_soon_after_its_page(client, own_index, scans, monkeypatch):
+    hit = first_hit(client, "orders")
+    address = f"/iiif/image/{hit['page_key']}/full/9,/0/default.jpg?version={hit['page_version']}"
+    assert "max-age" in client.get(address).headers["cache-control"]
+    own_index.remove(scans / "letter.jpg")
+    monkeypatch.setattr(state, "RECHECK_SECONDS", 0)
+    assert client.get(address).status_code == 404
+
+
 def test_a_manifest_for_each_folder_and_book_with_its_data_and_its_search(client, own_index, scans, threads):
     (scans / "box 1").mkdir()
     picture(DIARY).crop((0, 0, 300, 200)).save(scans / "box 1/book é.pdf", save_all=True, append_images=[picture()])
@@ -119,12 +129,12 @@ def test_a_manifest_for_each_folder_and_book_with_its_data_and_its_search(client
 
 
 def test_a_search_is_given_whole_or_refused(reader, index, monkeypatch):
-    monkeypatch.setattr(iiif, "HITS_A_PAGE", 7)
+    monkeypatch.setattr(search, "HITS_A_PAGE", 7)
     answers = [reader.get("/iiif/search/-?q=the").json()]
     while "next" in answers[-1]:
         answers.append(reader.get(answers[-1]["next"]).json())
     assert sum(len(answer["hits"]) for answer in answers) == len(index.search("the")) > 7
-    monkeypatch.setattr(iiif, "MOST_HITS", 7)
+    monkeypatch.setattr(search, "MOST_HITS", 7)
     assert reader.get("/iiif/search/-?q=the").status_code == 400
 
 

@@ -1,7 +1,5 @@
 """A contact sheet: highlighted crops in one HTML file that needs nothing else."""
 
-import base64
-import io
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +8,7 @@ from html import escape
 
 from inkgrep.errors import ScanError
 from inkgrep.hit import Hit
+from inkgrep.scans.crops import as_data_url
 from inkgrep.search.query.quoting import with_paths_shown
 from inkgrep.sources.access import Source
 from inkgrep.sources.names import as_text, common_folder, shown_name
@@ -83,9 +82,7 @@ def _picture(hit: Hit) -> str:
         return f"<em>{escape(as_text(str(error).replace(str(hit.page), hit.page.name)))}</em>"
     width = round(hit.table_row.box[2 + hit.turns % 2] / hit.letter_width * ROW_LETTER) if hit.table_row else 0
     picture.thumbnail((2 * width, picture.height) if width else PICTURE_SIZE)
-    picture.save(file := io.BytesIO(), "JPEG", quality=80)
-    source = f"data:image/jpeg;base64,{base64.b64encode(file.getvalue()).decode()}"
-    return f'<img alt="{escape(hit.text)}" src="{source}"{f" width={width}" * bool(width)}>'
+    return f'<img alt="{escape(hit.text)}" src="{as_data_url(picture)}"{f" width={width}" * bool(width)}>'
 
 
 def _figure(hit: Hit, picture: str, remark: str, scan: str) -> str:

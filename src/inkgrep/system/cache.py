@@ -1,5 +1,6 @@
 """Bounded caches of files in the user's cache folder, shared by all indexes and processes."""
 
+import functools
 import hashlib
 import os
 import re
@@ -31,11 +32,12 @@ class FileCache:
 
     def __init__(self, name: str, megabytes: int) -> None:
         self._name, self._megabytes = name, megabytes
-        self._room = 0.0
+        self._allowance = 0.0
+        """The bytes that this process may still write before it measures the cache again."""
 
     @property
     def folder(self) -> Path:
-        root = os.environ.get("INKGREP_CACHE") or platformdirs.user_cache_dir("inkgrep", appauthor=False)
+        root = os.environ.get("INKGREP_CACHE") or _user_cache_folder()
         return Path(root).expanduser().absolute() / self._name
 
     @property
@@ -47,7 +49,7 @@ class FileCache:
         return int(megabytes) * 10**6
 
     def get(self, key: str, group: str = "") -> Path | None:
-        """Another process may still evict the file before it is opened."""
+        """The key's file, if it is cached. Another process may still evict it before it is opened."""
         try:
             used = (path := self._path(key, group)).stat().st_mtime
         except OSError:
@@ -61,10 +63,10 @@ class FileCache:
         """Raises `OSError` if the folder cannot be written to. The newest file stays even if it exceeds the limit."""
         path = self._path(key, group)
         path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._room -= len(content)
-        if self._room < 0:
-            self._room = SLACK * self.limit
-            self._trim(self.limit - self._room - len(content))
+        self._allowance -= len(content)
+        if self._allowance < 0:
+            self._allowance = SLACK * self.limit
+            self._trim(self.limit - self._allowance - len(content))
         unfinished = path.with_name(f"{uuid.uuid4().hex}.part")
         try:
             unfinished.write_bytes(content)
@@ -97,6 +99,11 @@ class FileCache:
         entries.sort(key=lambda entry: -entry.stat().st_mtime_ns)
         totals = accumulate(entry.stat().st_size for entry in entries)
         _delete(entry for entry, total in zip(entries, totals, strict=True) if total > size)
+
+
+@functools.cache
+def _user_cache_folder() -> str:
+    return platformdirs.user_cache_dir("inkgrep", appauthor=False)
 
 
 def _digest(text: str) -> str:

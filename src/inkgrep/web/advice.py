@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import product
+from itertools import pairwise, product
 
 from inkgrep.errors import QueryError
 from inkgrep.search.query.parser import LONGEST_QUERY, parse
@@ -16,9 +16,11 @@ MOST_LEAD_INS = 4
 
 
 def finished(query: str) -> str:
-    """With its open quotation mark, slash and brackets closed, or without its last operator, if that mends it."""
+    """The query with its quotation mark, slash and brackets closed, or without its last operator, if that mends it."""
+    if len(query) > LONGEST_QUERY:
+        return query
     stem = query
-    for _ in range(MOST_LEAD_INS + 1 if len(query) <= LONGEST_QUERY else 0):
+    for _ in range(MOST_LEAD_INS + 1):
         brackets = ")" * (stem.count("(") - stem.count(")"))
         for closer, ending in product(("", '"', "/"), ("", brackets)):
             with suppress(QueryError):
@@ -52,11 +54,12 @@ def _wider(tokens: list[Token]) -> Iterator[tuple[str, str]]:
             text = text[: token.match.start()] + changes[token] + text[token.match.end() :]
         return text
 
-    unwanted = {after for token, after in zip(tokens, tokens[1:], strict=False) if token.kind is Kind.NOT}  # noqa: RUF007
+    unwanted = {after for token, after in pairwise(tokens) if token.kind is Kind.NOT}
     wanted = [term for term in terms if term not in unwanted]
     yield rewritten({term: f"{term.text}~" for term in wanted if term.text.isalpha()}), "other spellings"
     yield rewritten({token: "AND" for token in tokens if token.kind is Kind.NEAR}), "anywhere on one page"
-    if any(token.kind is not Kind.OR for token in tokens if token not in terms) or len(tokens) == len(terms):
+    operators = {token.kind for token in tokens if token not in terms}
+    if operators != {Kind.OR}:
         yield from ((term.text, "alone") for term in wanted)
 
 

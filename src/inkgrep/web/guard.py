@@ -22,7 +22,7 @@ MANAGEMENT = "/api/manage"
 """Even reading below this needs the owner's token. So does every request that may write, but for the next two."""
 NOTES = "/api/notes"
 """Every reader of a writable server may write below this."""
-QUESTIONS = frozenset({"/api/uploads", "/api/list", "/api/list/log.csv", "/api/list/hits.csv", "/api/sign-in"})
+OPEN_POSTS = frozenset({"/api/uploads", "/api/list", "/api/list/log.csv", "/api/list/hits.csv", "/api/sign-in"})
 """These are posted only because they have a body. They change nothing in the index, and are open to all."""
 
 _HEADERS = {
@@ -39,7 +39,7 @@ class Policy:
     is_writable: bool = True
     shows_remarks: bool = True
     hosts: frozenset[str] = frozenset()
-    """Further names that it goes by."""
+    """Further host names that the server answers to."""
     origins: frozenset[str] = frozenset()
     """Other sites that may read its IIIF."""
 
@@ -71,18 +71,18 @@ class Guard:
     def __init__(self, app: ASGIApp, policy: Policy, owner: Owner) -> None:
         self._app, self._policy, self._owner = app, policy, owner
         self._iiif = CORSMiddleware(app, allow_origins=list(policy.origins))
-        self._by_name = TrustedHostMiddleware(self._guard, ["localhost", *policy.hosts], www_redirect=False)
+        self._check_host = TrustedHostMiddleware(self._guard, ["localhost", *policy.hosts], www_redirect=False)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
-        # An address cannot be made to point elsewhere, as a stranger's name can.
+        # DNS rebinding needs a name, so a host that is an IP address needs no list of allowed ones.
         address = None
         with suppress(ValueError):
             address = _address(urlsplit(f"//{Headers(scope=scope).get('host')}").hostname)
-        is_own = address and (address.is_loopback or not self._policy.is_local)
-        await (self._guard if is_own else self._by_name)(scope, receive, send)
+        is_trusted = address and (address.is_loopback or not self._policy.is_local)
+        await (self._guard if is_trusted else self._check_host)(scope, receive, send)
 
     async def _guard(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Headers(scope=scope)
@@ -103,6 +103,7 @@ class Guard:
         await app(scope, receive, send_guarded)
 
     def _refusal(self, scope: Scope, request: Headers, is_guest: bool) -> tuple[int, str] | None:
+        """The status and the message with which a request is refused, if it is. A guest is an allowed IIIF viewer."""
         host = request.get("host", "")
         is_foreign = request.get("origin", f"//{host}").partition("//")[2] != host
         is_foreign |= request.get("sec-fetch-site", "none") not in ("none", "same-origin")
@@ -116,12 +117,9 @@ class Guard:
             return 413, f"a request must state its length, which may be {LARGEST_BODY // 10**6} MB at most"
         elif _is_below(path, NOTES):
             return None if self._policy.is_writable else (403, "this reading room is read-only")
-        is_open = not _is_below(path, MANAGEMENT) if is_reading else path in QUESTIONS
+        is_open = not _is_below(path, MANAGEMENT) if is_reading else path in OPEN_POSTS
         if not is_open and not self._owner.has_sent(request):
-            return (
-                403,
-                "only the person who started inkgrep may do this, with the token that it printed",
-            )
+            return 403, "only the person who started inkgrep may do this, with the token that it printed"
         return None
 
 

@@ -23,7 +23,7 @@ from inkgrep.store.collections import Collection
 
 
 @dataclass(frozen=True)
-class Served:
+class ServedCollection:
     """A collection of one of the server's indexes."""
 
     name: str
@@ -35,29 +35,33 @@ class Served:
 
 class PageList:
     def __init__(self, indexes: Sequence[Index] = (), revision: str = "") -> None:
-        self.revision, self.digest = revision, revision and hashlib.sha256(revision.encode()).hexdigest()[:16]
+        self.revision = revision
+        self.digest = revision and hashlib.sha256(revision.encode()).hexdigest()[:16]
         self.fields = Library(indexes).fields() if indexes else {}
-        self.collections: dict[str, Served] = {}
+        self.collections: dict[str, ServedCollection] = {}
         self._names: dict[Source, str] = {}
-        self.pages = list(dict.fromkeys(page for index in indexes for page in self._take(index)))
-        self.places = {page.key: place for place, page in enumerate(self.pages)}
+        self.pages = list(dict.fromkeys(page for index in indexes for page in self._add_index(index)))
+        self.positions = {page.key: position for position, page in enumerate(self.pages)}
+        """By each page's key, its index in `pages`."""
         self.hard_count = sum(page.is_hard for page in self.pages)
         folders = {name.rpartition("/")[0] for name in self._names.values()}
         self.root = posixpath.commonpath(folders or [""])
         """The full name of the folder that holds all the scans, or "" if they are in several collections."""
-        self.folders = Counter(map(self.folder, self.pages))
+        self.folders = Counter(self.name(page.path).rpartition("/")[0] for page in self.pages)
+        """By each folder's short name, the number of pages directly in it."""
 
-    def _take(self, index: Index) -> list[Page]:
-        """Pages are listed first, so that each one's collection is known even while some are being added."""
-        pages, own = index.pages(), {}
+    def _add_index(self, index: Index) -> list[Page]:
+        """Register an index's collections and its scans' names. Returns its pages."""
+        # Pages are listed first, so that each one's collection is known even while some are being added.
+        pages, by_name = index.pages(), {}
         for collection in index.collections():
             name = collection.name
             while name in self.collections:
                 name += f" ({as_text(index.folder.stem)})"
-            own[collection.name] = self.collections[name] = Served(name, collection, index)
+            by_name[collection.name] = self.collections[name] = ServedCollection(name, collection, index)
         for page in pages:
             name, _, rest = page.record.name.partition("/")
-            if served := own.get(name):
+            if served := by_name.get(name):
                 served.pages.append(page)
             self._names.setdefault(page.path, f"{served.name if served else name}/{rest}")
         return pages
@@ -67,7 +71,7 @@ class PageList:
         return self.root.rpartition("/")[2]
 
     def full_name(self, path: Source) -> str:
-        """Also of a file that has no page. It never shows the way to its collection."""
+        """A file's name from its collection's on, also if it has no page. It holds no path of the server's."""
         if name := self._names.get(path):
             return name
         for served in self.collections.values():
@@ -76,26 +80,23 @@ class PageList:
         return as_text(path.name)
 
     def name(self, path: Source) -> str:
-        """The short one."""
+        """A file's short name."""
         return self.full_name(path).removeprefix(f"{self.root}/")
 
-    def folder(self, page: Page) -> str:
-        return self.name(page.path).rpartition("/")[0]
-
     def cleaned(self, message: str) -> str:
-        """As text, and without the way to the scans."""
+        """A message as valid text, without the paths of the collections."""
         for served in self.collections.values():
             message = message.replace(f"{served.collection.source}{os.sep}", "")
         return as_text(message)
 
     def page(self, key: str) -> Page:
-        if key not in self.places:
+        if key not in self.positions:
             raise HTTPException(404, "there is no such page in the index")
-        return self.pages[self.places[key]]
+        return self.pages[self.positions[key]]
 
     @cached_property
     def _below(self) -> dict[str, list[Page]]:
-        """By the full name of each scan and of each folder above it."""
+        """The pages, by the full name of each scan and of each folder above it."""
         below: dict[str, list[Page]] = {}
         for page in self.pages:
             name = self._names[page.path]
@@ -105,7 +106,7 @@ class PageList:
         return below
 
     def resolve(self, name: str) -> str:
-        """The full name of a folder or a scan; also for what was its short name before more collections came."""
+        """The full name of a folder or a scan, from its full name, its short one, or an earlier short one."""
         for prefixes in ([""], [self.root], self.collections):
             found = [full for prefix in prefixes if (full := f"{prefix}/{name}".strip("/")) in self._below]
             if len(found) == 1:

@@ -18,8 +18,10 @@ from xstatic.pkg import leaflet
 from inkgrep.errors import InkgrepError
 from inkgrep.sources.access import Source
 from inkgrep.sources.names import as_text
-from inkgrep.web import api, iiif, images, lists, manage, notes, searches, viewer, work
+from inkgrep.web import index_tasks
+from inkgrep.web.api import manage, notes, overview, query_lists, searches, viewer
 from inkgrep.web.guard import Guard
+from inkgrep.web.iiif import images, presentation, search
 from inkgrep.web.state import AppState
 
 # Python takes these from Windows' registry, which often calls scripts plain text. Browsers then refuse them.
@@ -42,7 +44,7 @@ def create_app(state: AppState) -> FastAPI:
     # The interactive documentation pages would load their scripts from the internet.
     app = FastAPI(title="inkgrep", docs_url=None, redoc_url=None, openapi_url="/api/openapi.json", lifespan=_lifespan)
     app.state.shared = state
-    for module in (api, searches, lists, manage, viewer, notes, images, iiif):
+    for module in (images, searches, overview, query_lists, manage, viewer, notes, presentation, search):
         app.include_router(module.router)
     app.mount("/leaflet", StaticFiles(directory=leaflet.BASE_DIR))
     app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
@@ -73,13 +75,13 @@ def run_server(
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     with listener, closing(state.tasks):
         if sources:
-            task = work.add(state.tasks, state.indexes[0], sources)
+            task = index_tasks.add(state.tasks, state.indexes[0], sources)
             task.begun.wait(None if all(isinstance(each, Path) for each in sources) else LISTING_SECONDS)
             if task.phase == "failed" and not task.has_reported:
                 raise InkgrepError(task.message)
         # One absent index opens the welcome. Any other fault ends the command here, with its message.
         if len(state.indexes) > 1 or state.indexes[0].exists():
-            state.index.revision  # noqa: B018
+            state.library.revision  # noqa: B018
         Thread(target=_warm_up, args=(state,), daemon=True).start()
         name = f"[{host}]" if ":" in host else host
         announce(f"http://{'localhost' if host in ('0.0.0.0', '::') else name}:{listener.getsockname()[1]}/")
@@ -90,4 +92,4 @@ def run_server(
 def _warm_up(state: AppState) -> None:
     """Load the search kernels before the first keystroke needs them."""
     with suppress(InkgrepError, IndexError):
-        state.index.search(state.index.search("*e*", limit=1)[0], limit=1)
+        state.library.search(state.library.search("*e*", limit=1)[0], limit=1)

@@ -9,6 +9,10 @@ import { copy } from "./toast.js";
 // Pixels. Crops are shown with letters of about one size, whatever the scan's resolution.
 const HEIGHT = 76;
 const WIDEST = 900;
+// Pixels of a crop for each CSS pixel. Scans seldom have the detail for more.
+const MOST_DENSITY = 2;
+const density = () => Math.min(MOST_DENSITY, devicePixelRatio);
+export const widestCrop = () => Math.ceil(WIDEST * density());
 
 export const hitLink = (hit, from = searchState()) => link({ page: hit.page_key, box: hit.match_box.join() }, from);
 
@@ -31,11 +35,12 @@ const upright = (hit, [, , width, height]) => (hit.turns % 2 ? [height, width] :
 
 function framed(hit, box, marks, shown) {
   const [width, height] = upright(hit, box);
-  const side = Math.ceil(Math.max(shown, (shown * height) / width) * Math.min(2, devicePixelRatio + 0.25));
+  const side = Math.ceil(Math.max(shown, (shown * height) / width) * density());
+  const src = hit.crops?.[box.join()] ?? picture(hit, box.join(), `!${side},${side}`, hit.turns);
   const frame = h(
     "span.crop",
     { style: { width: `${shown}px`, "aspect-ratio": `${width} / ${height}` } },
-    scanImage({ alt: hit.text || "The handwriting", src: picture(hit, box.join(), `!${side},${side}`, hit.turns) }, (reason) =>
+    scanImage({ alt: hit.text || "The handwriting", src }, (reason) =>
       frame.replaceWith(h("span.missing", {}, reason)),
     ),
     marks.map((mark) => h("span.marker", { style: within(box, mark, hit.turns) })),

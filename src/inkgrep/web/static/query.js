@@ -5,29 +5,32 @@ import { fill, h, isTyping } from "./dom.js";
 import { openList } from "./list.js";
 import { go, link, searchState, state } from "./state.js";
 
-// Milliseconds: the pause in typing that starts a search.
-const TYPING_PAUSE = 40;
+// Milliseconds. A keystroke searches at once, unless the last search began less than this before.
+const SEARCH_INTERVAL = 60;
 const COMPLETIONS = 6;
 // Two letters or more at the end, that are no part of a pattern or of a picture's name.
 const LAST_WORD = /(?<=^|[\s"“(|]|(?:^|\s)-)(?!(?:AND|OR|NOT|NEAR)$)[\p{L}\p{M}\p{N}]{2,}$/u;
 
 export const field = document.querySelector("#query");
 const options = document.querySelector("#completions");
-let typing;
-let asking = false;
+// The timer of a search that waits for its turn, and when the last one began.
+let timer;
+let searchedAt = -Infinity;
+let isAsking = false;
 let isClosed = true;
-// One spell of typing is one step in the history.
-let isNewSpell = true;
+// One burst of typing is one step in the history.
+let isNewBurst = true;
 
 // Signs that only open a phrase, a group or a pattern are no query yet.
 const typed = () => (/^[\s"“(/-]*$/.test(field.value) ? "" : field.value.trim());
 
 function search() {
-  clearTimeout(typing);
-  typing = undefined;
+  clearTimeout(timer);
+  timer = undefined;
+  searchedAt = performance.now();
   const address = link({ q: typed() }, searchState());
-  if (address !== location.search) go(address, { replace: !isNewSpell });
-  isNewSpell = false;
+  if (address !== location.search) go(address, { replace: !isNewBurst });
+  isNewBurst = false;
 }
 
 function offer(words) {
@@ -60,21 +63,28 @@ function accept(word) {
 async function complete() {
   const [prefix] = field.value.match(LAST_WORD) ?? [];
   if (!prefix || isClosed) return offer([]);
-  if (asking) return;
+  if (isAsking) return;
   const before = field.value;
-  asking = true;
+  isAsking = true;
   const words = await get("words", { prefix, limit: COMPLETIONS }).catch(() => []);
-  asking = false;
+  isAsking = false;
   if (field.value !== before || isClosed) return complete();
   offer(words.filter(({ word }) => word.toLowerCase() !== prefix.toLowerCase()));
 }
 
+function searchAndComplete() {
+  search();
+  complete();
+}
+
 field.oninput = () => {
-  clearTimeout(typing);
+  clearTimeout(timer);
   isClosed = false;
-  typing = setTimeout(() => (search(), complete()), TYPING_PAUSE);
+  const wait = searchedAt + SEARCH_INTERVAL - performance.now();
+  if (wait > 0) timer = setTimeout(searchAndComplete, wait);
+  else searchAndComplete();
 };
-field.onblur = () => ((isNewSpell = true), close());
+field.onblur = () => ((isNewBurst = true), close());
 field.onkeydown = (event) => {
   const all = [...options.children];
   const place = all.findIndex((option) => option.ariaSelected === "true");
@@ -97,16 +107,16 @@ field.onpaste = (event) => {
 field.form.onsubmit = (event) => {
   event.preventDefault();
   close();
-  if (!typing && location.search === link({ q: typed() }, searchState())) dispatchEvent(new Event("searchagain"));
+  if (!timer && location.search === link({ q: typed() }, searchState())) dispatchEvent(new Event("searchagain"));
   search();
-  isNewSpell = true;
+  isNewBurst = true;
 };
 
-addEventListener("popstate", () => (isNewSpell = true));
+addEventListener("popstate", () => (isNewBurst = true));
 addEventListener("keydown", (event) => {
   if (event.key === "/" && !isTyping(event)) (event.preventDefault(), field.select());
 });
 
 export function showQuery({ q = "" } = state()) {
-  if (!typing && typed() !== q) ((field.value = q), close());
+  if (!timer && typed() !== q) ((field.value = q), close());
 }

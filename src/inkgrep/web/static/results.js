@@ -3,7 +3,7 @@
 import { advice } from "./advice.js";
 import { address, collection, get, rankAgain, searchValues } from "./api.js";
 import { isSamePlace } from "./boxes.js";
-import { card, strength, updateCard } from "./card.js";
+import { card, strength, updateCard, widestCrop } from "./card.js";
 import { button, counted, fill, h, problem } from "./dom.js";
 import { describeFilters, filters, sidebar } from "./filters.js";
 import { help } from "./help.js";
@@ -15,8 +15,10 @@ import { threshold } from "./threshold.js";
 
 // Milliseconds for which the last query's hits may stay, so that quick answers do not flicker.
 const GRACE = 400;
-// Milliseconds for which the count waits for the first crops, at most.
-const HEAD_START = 300;
+// Milliseconds. The count waits so long for a further keystroke, and so long at most for the first crops.
+const TYPING_PAUSE = 200;
+const HEAD_START = 600;
+const CARDS_A_STEP = 20;
 
 const slider = threshold((min) => change({ min }, { replace: true }));
 const order = h(
@@ -35,7 +37,7 @@ const sort = button("Rank again", () => ((pinned = 0), searchAgain()), {
 const [example, remarks, ending] = [h("div"), h("div.remarks"), h("div")];
 const cards = h("ol.cards");
 const list = pagedList(cards, {
-  step: 20,
+  step: CARDS_A_STEP,
   key: (hit) => `${hit.page_key} ${hit.page_version} ${hit.page} ${hit.is_missing}`,
   isSame: (a, b) => isSamePlace(a.match_box, b.match_box),
   make: (hit) => card(hit, strength(hit), noteButtons(hit)),
@@ -54,10 +56,10 @@ let asked;
 let isStale = false;
 // The cards down to the last one that the reader has touched keep their places when the others are ranked again.
 let pinned = 0;
-let grace;
-// The last ranking that was answered, and the number of the latest request.
+let graceTimer;
+// The last ranking that was answered.
 let ranked;
-let turns = 0;
+let requestCount = 0;
 
 cards.addEventListener(
   "click",
@@ -107,21 +109,26 @@ function describe(q, { query, total, missing, more, notices }) {
   );
 }
 
+const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+const loaded = (image) =>
+  image.complete || new Promise((resolve) => ["load", "error"].forEach((type) => image.addEventListener(type, resolve)));
+
 // The best hits come sooner than the count. Their crops get a head start on that too, since both need the same cores.
-async function preview(search, values) {
+async function showBest(search, values) {
+  const pause = sleep(TYPING_PAUSE);
   const answer = await list.load(async (offset, limit, signal) => {
-    const { hits } = await get("search/best", { ...values, limit }, signal);
+    const { hits } = await get("search/best", { ...values, limit, crop_width: widestCrop() }, signal);
     return { rows: hits, total: hits.length };
   });
   if (!answer) return;
-  clearTimeout(grace);
+  clearTimeout(graceTimer);
   fill(summary, h("span.quiet", {}, answer.total ? "Counting the hits…" : "Searching…"));
   fill(remarks);
   fill(ending);
   if (element.isConnected) scrollTo(0, 0);
   listed = search;
-  const crops = Promise.allSettled([...cards.querySelectorAll("img")].map((image) => image.decode()));
-  await Promise.race([crops, new Promise((resolve) => setTimeout(resolve, HEAD_START))]);
+  const crops = Promise.all([...cards.querySelectorAll("img")].map(loaded));
+  await Promise.race([Promise.all([crops, pause]), sleep(HEAD_START)]);
 }
 
 async function show(now) {
@@ -130,16 +137,18 @@ async function show(now) {
   if (question === asked && !isStale) return;
   if (isStale) rankAgain();
   [asked, isStale] = [question, false];
-  const [values, turn, isRefresh] = [searchValues(now), ++turns, search === listed];
+  const values = searchValues(now);
+  const request = ++requestCount;
+  const isRefresh = search === listed;
   order.value = now.order ?? "";
   narrowing.show(now);
   csv.href = address("search.csv", { ...values, ranking: "" });
   element.ariaBusy = "true";
-  clearTimeout(grace);
+  clearTimeout(graceTimer);
   if (!isRefresh) {
     [listed, pinned, sort.hidden] = [undefined, 0, true];
     fill(example, pictureOf(now.q));
-    grace = setTimeout(() => clear("Searching…"), GRACE);
+    graceTimer = setTimeout(() => clear("Searching…"), GRACE);
   }
   const fetchRows = async (offset, limit, signal) => {
     const answer = await get("search", { ...values, offset, limit }, signal);
@@ -147,9 +156,10 @@ async function show(now) {
   };
   try {
     // The server still has the hits of a ranking, and a search by picture costs the same whatever its limit.
-    const hasPreview = !isRefresh && values.ranking !== ranked && !now.order && !/like:/i.test(now.q);
-    if (hasPreview) await preview(search, values);
-    const answer = turn === turns && (await list.load(fetchRows, { isRefresh: isRefresh || hasPreview, pinned: () => pinned }));
+    const isBestFirst = !isRefresh && values.ranking !== ranked && !now.order && !/like:/i.test(now.q);
+    if (isBestFirst) await showBest(search, values);
+    if (request !== requestCount) return;
+    const answer = await list.load(fetchRows, { isRefresh: isRefresh || isBestFirst, pinned: () => pinned });
     if (!answer) return;
     [listed, ranked] = [search, values.ranking];
     sort.hidden = answer.isInOrder;
@@ -157,7 +167,7 @@ async function show(now) {
     slider.show(values.min_score, answer.histogram);
     describe(now.q, answer);
     fill(ending, advice(answer));
-    if (!isRefresh && !hasPreview && element.isConnected) scrollTo(0, 0);
+    if (!isRefresh && !isBestFirst && element.isConnected) scrollTo(0, 0);
   } catch (error) {
     isStale = true;
     const failure = [problem(error), error.isOffline ? button("Try again", searchAgain) : help()];
@@ -165,7 +175,7 @@ async function show(now) {
     if (error.isOffline && listed === search) fill(ending, failure);
     else clear("", failure);
   }
-  clearTimeout(grace);
+  clearTimeout(graceTimer);
   element.ariaBusy = "false";
 }
 

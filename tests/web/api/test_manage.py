@@ -9,7 +9,7 @@ import zipfile
 import pytest
 
 import inkgrep
-from inkgrep.web import work
+from inkgrep.web import index_tasks
 from inkgrep.web.guard import Policy
 from tests.samples import LETTER, picture
 from tests.sources.archive import jpeg, serving
@@ -96,10 +96,10 @@ def test_adapting_passes_on_what_its_process_says_and_can_be_stopped(index, monk
         ("print('Better.')", ("done", "Better.")),
         ("exit('inkgrep: this needs torch')", ("failed", "This needs torch")),
     ):
-        monkeypatch.setattr(work, "ADAPT", (sys.executable, "-c", script))
+        monkeypatch.setattr(index_tasks, "ADAPT", (sys.executable, "-c", script))
         task = finish(client, "adapt", minutes=1)
         assert (task["phase"], task["message"]) == outcome
-    monkeypatch.setattr(work, "ADAPT", (sys.executable, "-c", "import time; time.sleep(600)"))
+    monkeypatch.setattr(index_tasks, "ADAPT", (sys.executable, "-c", "import time; time.sleep(600)"))
     id, tasks = client.post("/api/manage/adapt", json={}).json()["id"], client.app.state.shared.tasks
     tasks.current.begun.wait()
     client.post("/api/manage/stop", json={"task": id})

@@ -10,13 +10,13 @@ from fastapi.responses import JSONResponse, RedirectResponse
 from PIL import Image
 
 from inkgrep.errors import ScanError
-from inkgrep.scans.crops import Box
+from inkgrep.numeric.boxes import Box
 from inkgrep.scans.scan import Size, halved
 from inkgrep.web.state import State
 
 router = APIRouter(prefix="/iiif/image")
 
-TILE, LONGEST_SIDE = 512, 3000
+TILE, LONGEST_SIDE, QUALITY = 512, 3000, 85
 # A region that is asked for as a best fit, with a shorter side of up to this many pixels, is a hit in its line or row.
 CROP_HEIGHT = 400
 CONTEXT, PROFILE = "http://iiif.io/api/image/2/context.json", "http://iiif.io/api/image/2/level2.json"
@@ -53,7 +53,8 @@ def info(state: State, request: Request, key: str) -> Response:
     width, height = size = state.pages.page(key).size
     levels = range(max(0, math.ceil(math.log2(max(size) / TILE))) + 1)
     # Clients ask for these by their width alone, so each height is the one that follows from that.
-    sizes = [(across := halved(size, level)[0], max(1, round(height * (across / width)))) for level in levels[::-1]]
+    widths = [halved(size, level)[0] for level in reversed(levels)]
+    sizes = [(across, max(1, round(height * (across / width)))) for across in widths]
     features = ["profileLinkHeader", "regionSquare", "sizeAboveFull"]
     document = {
         "@context": CONTEXT,
@@ -72,7 +73,8 @@ def info(state: State, request: Request, key: str) -> Response:
 def image(
     state: State, key: str, region: str, size: str, rotation: str, quality: str, format: str, version: str = ""
 ) -> Response:
-    pages = state.pages
+    """A region of a page. With the page's `version`, a browser may cache it."""
+    pages = state.recent_pages(key, version)
     page = pages.page(key)
     box, angle = _region(region, *page.size), _angle(rotation)
     if quality not in MODES or format not in FORMATS:
@@ -85,7 +87,7 @@ def image(
         # Browsers would cache a 410 for good, and the scan may only be on a drive that is unplugged.
         raise HTTPException(FAILURES[page.state()], pages.cleaned(str(error)), {"Cache-Control": "no-store"}) from error
     piece = piece.rotate(-angle, expand=True).convert(MODES[quality] or piece.mode, dither=Image.Dither.NONE)
-    piece.save(file := io.BytesIO(), FORMATS[format], quality=85)
+    piece.save(file := io.BytesIO(), FORMATS[format], quality=QUALITY)
     headers = {
         # A key's picture changes if its scan is saved again. A version's never does.
         "Cache-Control": "private, max-age=86400" if version == page.version else "no-cache",
@@ -109,14 +111,17 @@ def _region(text: str, width: int, height: int) -> Box:
 
 
 def _size(text: str, width: int, height: int) -> Size:
+    """The size that `text` asks for, of a region of `width` and `height`."""
     across = down = 0.0
-    most = min(1, LONGEST_SIDE / max(width, height))
-    if text in ("full", "max"):
-        across = down = 1 if text == "full" else most
+    largest_scale = min(1, LONGEST_SIDE / max(width, height))
+    if text == "full":
+        across = down = 1
+    elif text == "max":
+        across = down = largest_scale
     elif share := re.fullmatch(f"pct:{_NUMBER}", text):
         across = down = float(share[1]) / 100
     elif limits := re.fullmatch(r"!(\d{1,9}),(\d{1,9})", text):
-        across = down = min(int(limits[1]) / width, int(limits[2]) / height, most)
+        across = down = min(int(limits[1]) / width, int(limits[2]) / height, largest_scale)
     elif (sides := re.fullmatch(r"(\d{1,9})?,(\d{1,9})?", text)) and any(sides.groups()):
         scales = [int(asked) / side for asked, side in zip(sides.groups(), (width, height), strict=True) if asked]
         across, down = scales[0], scales[-1]

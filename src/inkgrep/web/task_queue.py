@@ -42,15 +42,16 @@ class Task:
     message: str = ""
     """What it is doing; in the end, its outcome or the cause of its failure."""
     summary: Summary = field(default_factory=Summary)
-    """Of a task that indexes."""
+    """What it has read so far, if it indexes."""
     file: Path | None = None
-    """What it has made to download."""
+    """The download that it has made, if any."""
     begun: Event = field(default_factory=Event)
     """Set at its first report, or at its end."""
     has_reported: bool = False
     stopping: Event = field(default_factory=Event)
     seconds_left: float | None = None
     _samples: deque[tuple[float, int]] = field(default_factory=deque)
+    """The times and the counts of the reports in the sliding window."""
 
     @property
     def is_over(self) -> bool:
@@ -84,14 +85,14 @@ Work: TypeAlias = Callable[[Task], str]
 """It reports to the task as it goes, and returns a sentence about the outcome."""
 
 
-class Tasks:
+class TaskQueue:
     def __init__(self) -> None:
         self._executor = ThreadPoolExecutor(1, "inkgrep-task")
         self._all: list[Task] = []
         self._spool: TemporaryDirectory[str] | None = None
 
     def start(self, kind: Kind, title: str, work: Work) -> Task:
-        """It waits for the earlier ones."""
+        """Queue a task. It runs when the earlier ones are over."""
         self._all.append(task := Task(kind, title))
         self._executor.submit(_run, task, work)
         return task
@@ -105,12 +106,12 @@ class Tasks:
         return next((task for task in self._all if not task.is_over), None)
 
     def folder(self) -> Path:
-        """For a task's files. It lasts until the server ends."""
+        """A new folder for a task's files. It lasts until the server ends."""
         self._spool = self._spool or TemporaryDirectory(prefix="inkgrep-")
         return Path(mkdtemp(dir=self._spool.name))
 
     def close(self) -> None:
-        """Stop them all, and wait until the running one has committed."""
+        """Stop all tasks, and wait until the running one has committed."""
         for task in self._all:
             task.stop()
         self._executor.shutdown()

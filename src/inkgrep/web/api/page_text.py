@@ -13,7 +13,7 @@ from inkgrep.recognition.transcript import ASCENT, Word
 # In letter widths: between the points of a line's outline, and how far that reaches below the line's middle.
 OUTLINE_STEP, DESCENT = 8, 1.0
 
-Block: TypeAlias = int | list[list[int]]
+LineOrTable: TypeAlias = int | list[list[int]]
 """A line's number, or a table: for each row, the numbers of its lines."""
 
 
@@ -41,14 +41,17 @@ def _outline(line: Line) -> list[list[int]]:
     return np.concatenate([top, bottom[::-1]]).round().astype(int).tolist()
 
 
-def _blocks(line_count: int, rows: Sequence[Row]) -> list[Block]:
-    """Each line is there once, since it is edited as a whole. A table stands where its first line does."""
-    outside = set(range(line_count))
+def _blocks(line_count: int, rows: Sequence[Row]) -> list[LineOrTable]:
+    """The page's lines and tables in order. Each line is there once, since it is edited as a whole.
+
+    A table stands where its first line does.
+    """
+    unplaced = set(range(line_count))
     tables: dict[int, list[list[int]]] = {}
     for row in rows:
-        if own := list(dict.fromkeys(line for cell in row.cells for line, _ in cell.words if line in outside)):
-            tables.setdefault(row.table, []).append(own)
-            outside -= set(own)
-    blocks: dict[int, Block] = {line: line for line in outside}
+        if lines := list(dict.fromkeys(line for cell in row.cells for line, _ in cell.words if line in unplaced)):
+            tables.setdefault(row.table, []).append(lines)
+            unplaced -= set(lines)
+    blocks: dict[int, LineOrTable] = {line: line for line in unplaced}
     blocks |= {table[0][0]: table for table in tables.values()}
     return [blocks[line] for line in sorted(blocks)]

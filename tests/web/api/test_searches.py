@@ -1,9 +1,19 @@
+import base64
 import csv
+import io
 import shutil
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier, Event
 
+import httpx
+import numpy as np
 import pytest
+from PIL import Image
 
+from inkgrep.scans.previews import discard_previews
 from inkgrep.web import state
+from tests.samples import DIARY, picture
 from tests.web.flows import client_of, first_hit
 
 
@@ -33,6 +43,60 @@ def test_hits_on_missing_scans_come_last_and_are_marked_until_the_drive_is_back(
     assert client.post("/api/list", json={"list": "orchard"}).json()["entries"][0]["missing_pages"] == 1
     (scans / "away").rename(scans / "diary.jpg")
     assert client.get("/api/search?q=the&order=page").json() == before
+
+
+@pytest.mark.parametrize("turns", [0, 1])
+def test_the_best_hits_bring_the_crops_that_need_no_scan(turns, index_of, tmp_path):
+    picture().crop((0, 240, 1400, 560)).rotate(-90 * turns, expand=True).save(path := tmp_path / "a.png")
+    client = client_of(index := index_of(path))
+
+    def crops(width=2000):
+        (hit,) = client.get("/api/search/best", params={"q": "orders", "crop_width": width}).json()["hits"]
+        urls = hit["crops"].items()
+        return {box: Image.open(io.BytesIO(base64.b64decode(url.partition(",")[2]))) for box, url in urls}
+
+    discard_previews([(page := index.page(path)).record.file.hash])
+    assert crops() == {}
+    page.scan.preview.store(page.image())
+    ((box, crop),) = crops().items()
+    served = client.get(f"/iiif/image/{page.key}/{box}/full/{270 * turns}/gray.png")
+    true = Image.open(io.BytesIO(served.content)).resize(crop.size)
+    assert np.corrcoef(np.ravel(crop.convert("L")), np.ravel(true))[0, 1] > 0.8
+    assert crops(crop.width // 2)[box].width == (crop.width + 1) // 2
+    picture(DIARY).save(path)
+    assert crops() == {}
+
+
+@pytest.mark.parametrize("route", ["search", "search/best"])
+def test_a_search_ends_when_its_client_has_gone(route, serve, index, monkeypatch):
+    server, begun, ended = serve(index), Event(), Event()
+
+    def endless(query, on_progress, **options):
+        begun.set()
+        try:
+            while not ended.wait(0.01):
+                on_progress(0, 1)
+        finally:
+            ended.set()
+
+    monkeypatch.setattr(server.state.library, "search", endless)
+    with socket.create_connection(("127.0.0.1", httpx.URL(server.address).port)) as connection:
+        connection.sendall(f"GET /api/{route}?q=a HTTP/1.1\r\nHost: localhost\r\n\r\n".encode())
+        assert begun.wait(30)
+        assert not ended.wait(0.05)
+    has_ended = ended.wait(30)
+    ended.set()
+    assert has_ended
+
+
+def test_one_search_does_not_wait_for_another(index, monkeypatch):
+    client, both = client_of(index), Barrier(2, timeout=30)
+    monkeypatch.setattr(client.app.state.shared, "search", lambda query, *rest: (both.wait(), index.search(query))[1])
+    with ThreadPoolExecutor(2) as pool:
+        assert [hit["text"] for hit in pool.map(first_hit, [client] * 2, ["orders", "orchard"])] == [
+            "orders",
+            "orchard",
+        ]
 
 
 def test_a_ranking_outlasts_verdicts(client, own_index):

@@ -16,30 +16,31 @@ from inkgrep.sources.access import Source
 from inkgrep.sources.names import as_text
 from inkgrep.sources.remote import Remote, web_address
 from inkgrep.store.snapshot import Scope
-from inkgrep.web import disk, work
-from inkgrep.web.api import task_json
+from inkgrep.web import disk, index_tasks
+from inkgrep.web.api.serialisers import task_json
 from inkgrep.web.guard import MANAGEMENT
-from inkgrep.web.page_list import Served
+from inkgrep.web.page_list import ServedCollection
 from inkgrep.web.state import AppState, State
-from inkgrep.web.tasks import Task
+from inkgrep.web.task_queue import Task
 
 router = APIRouter()
 
-# Of each kind of fault, so many are named.
+# So many files or pages are named for each kind of fault.
 MOST_LISTED = 100
+MOST_MINUTES = 24 * 60
 
 Text = Annotated[str, Body(embed=True)]
 Number = Annotated[int, Body(embed=True, ge=0)]
 
 
-def _collection(state: AppState, name: str) -> Served:
+def _collection(state: AppState, name: str) -> ServedCollection:
     if not (found := state.pages.collections.get(name)):
         raise StoreError(f"{name} is no longer in the index")
     return found
 
 
-def _own(served: Served, about: Overview, paths: Iterable[Source]) -> list[Source]:
-    return [path for path in paths if about.names[path].partition("/")[0] == served.collection.name]
+def _in_collection(served: ServedCollection, overview: Overview, paths: Iterable[Source]) -> list[Source]:
+    return [path for path in paths if overview.names[path].partition("/")[0] == served.collection.name]
 
 
 def _index(state: AppState, number: int) -> Index:
@@ -48,7 +49,7 @@ def _index(state: AppState, number: int) -> Index:
     return state.indexes[number]
 
 
-def _task_json(task: Task) -> dict[str, Any]:
+def _owners_task_json(task: Task) -> dict[str, Any]:
     download = task.file and f"api/exports/{task.id}"
     message = "stopping…" if task.stopping.is_set() and not task.is_over else as_text(task.message)
     message = message[:1].upper() + message[1:]
@@ -63,9 +64,9 @@ def _task(state: AppState, id: str) -> Task:
 
 @router.get("/api/collections")
 def collections(state: State) -> list[dict[str, Any]]:
-    """With no paths, since any reader may ask."""
+    """Each collection's size and coverage. It names no path, since any reader may ask."""
 
-    def described(served: Served) -> dict[str, Any]:
+    def described(served: ServedCollection) -> dict[str, Any]:
         coverage = Coverage.of([(served.index.snapshot(), Scope.of([page.record for page in served.pages]))])
         return {
             "name": served.name,
@@ -87,14 +88,14 @@ def exported(state: State, id: str) -> FileResponse:
     return FileResponse(file, filename=file.name)
 
 
-def _faults_json(served: Served, about: Overview) -> dict[str, Any]:
+def _faults_json(served: ServedCollection, overview: Overview) -> dict[str, Any]:
     def files(paths: Iterable[Source], causes: Mapping[Source, str] = {}) -> dict[str, Any]:
-        own = _own(served, about, paths)
-        listed = [{"name": about.names[path], "remark": as_text(causes.get(path, ""))} for path in own[:MOST_LISTED]]
+        own = _in_collection(served, overview, paths)
+        listed = [{"name": overview.names[path], "remark": as_text(causes.get(path, ""))} for path in own[:MOST_LISTED]]
         return {"count": len(own), "listed": listed}
 
     def pages(among: Iterable[Page]) -> dict[str, Any]:
-        own = [page for page in among if _own(served, about, [page.path])]
+        own = [page for page in among if _in_collection(served, overview, [page.path])]
         listed = [
             {"key": page.key, "name": page.record.name, "page_number": page.number}
             | {"remark": f"{page.searchable:.0%} searchable" if page.line_count else ""}
@@ -102,14 +103,14 @@ def _faults_json(served: Served, about: Overview) -> dict[str, Any]:
         ]
         return {"count": len(own), "listed": listed}
 
-    missing = set(about.missing)
+    missing = set(overview.missing)
     return {
-        "missing": files(about.missing),
-        "changed": files(about.changed),
-        "unfinished": files(about.unfinished),
-        "unreadable": files((path for path in about.skipped if path not in missing), about.skipped),
-        "hard": pages(page for page, _ in about.doubtful),
-        "blank": pages(about.blank),
+        "missing": files(overview.missing),
+        "changed": files(overview.changed),
+        "unfinished": files(overview.unfinished),
+        "unreadable": files((path for path in overview.skipped if path not in missing), overview.skipped),
+        "hard": pages(page for page, _ in overview.doubtful),
+        "blank": pages(overview.blank),
     }
 
 
@@ -124,8 +125,8 @@ def faults(state: State) -> dict[str, Any]:
             for name, served in collections.items()
         },
         "indexes": [
-            {"id": state.indexes.index(index), "name": as_text(index.folder.name), "is_adapted": about.is_adapted}
-            for index, about in overviews.items()
+            {"id": state.indexes.index(index), "name": as_text(index.folder.name), "is_adapted": overview.is_adapted}
+            for index, overview in overviews.items()
         ],
     }
 
@@ -138,7 +139,7 @@ def folder_listing(path: str = "") -> dict[str, Any]:
 
 @router.get(f"{MANAGEMENT}/tasks")
 def tasks(state: State) -> list[dict[str, Any]]:
-    return [_task_json(task) for task in state.tasks.recent()]
+    return [_owners_task_json(task) for task in state.tasks.recent()]
 
 
 @router.post(f"{MANAGEMENT}/stop", status_code=204)
@@ -151,44 +152,54 @@ def add(state: State, source: Text) -> dict[str, Any]:
     """A folder, a file or a IIIF address. A CSV file is taken as catalogue data."""
     index = state.indexes[0]
     if address := web_address(source):
-        return _task_json(work.add(state.tasks, index, [Remote(address)]))
+        return _owners_task_json(index_tasks.add(state.tasks, index, [Remote(address)]))
     if not source.strip() or not (path := disk.typed_path(source)).exists():
         raise ScanError(f"there is no such file or folder: {source}. An address must start with https:// or http://")
     if path.suffix.lower() == ".csv" and path.is_file():
-        return _task_json(work.describe(state.tasks, index, path))
-    return _task_json(work.add(state.tasks, index, [path]))
+        return _owners_task_json(index_tasks.describe(state.tasks, index, path))
+    return _owners_task_json(index_tasks.add(state.tasks, index, [path]))
 
 
 @router.post(f"{MANAGEMENT}/rescan", status_code=202)
 def rescan(state: State, collection: Text) -> dict[str, Any]:
-    own = _collection(state, collection)
-    return _task_json(work.add(state.tasks, own.index, [own.collection]))
+    served = _collection(state, collection)
+    return _owners_task_json(index_tasks.add(state.tasks, served.index, [served.collection]))
 
 
 @router.post(f"{MANAGEMENT}/remove", status_code=202)
 def remove(state: State, collection: Text, missing: Annotated[int | None, Body(ge=1)] = None) -> dict[str, Any]:
     """A whole collection; or only its missing scans, if they are still as many as the owner has agreed to."""
-    own = _collection(state, collection)
+    served = _collection(state, collection)
     if missing is None:
-        return _task_json(work.remove(state.tasks, own.index, f"Removing {own.name}", [own.collection]))
-    about = own.index.info()
-    paths = _own(own, about, about.missing)
+        return _owners_task_json(
+            index_tasks.remove(state.tasks, served.index, f"Removing {served.name}", [served.collection])
+        )
+    overview = served.index.info()
+    paths = _in_collection(served, overview, overview.missing)
     if len(paths) != missing:
         raise HTTPException(409, f"now {len(paths):,} are missing, not {missing:,}, so none was removed: look again")
-    return _task_json(work.remove(state.tasks, own.index, f"Removing the missing scans of {own.name}", paths))
+    return _owners_task_json(
+        index_tasks.remove(state.tasks, served.index, f"Removing the missing scans of {served.name}", paths)
+    )
 
 
 @router.post(f"{MANAGEMENT}/export", status_code=202)
 def export(state: State, collection: Text, format: Annotated[Format, Body()]) -> dict[str, Any]:
-    own = _collection(state, collection)
-    return _task_json(work.export(state.tasks, own.index, own.name, lambda: _collection(state, own.name).pages, format))
+    served = _collection(state, collection)
+
+    def pages() -> list[Page]:
+        return _collection(state, collection).pages
+
+    return _owners_task_json(index_tasks.export(state.tasks, served.index, served.name, pages, format))
 
 
 @router.post(f"{MANAGEMENT}/adapt", status_code=202)
-def adapt(state: State, index: Number = 0, minutes: Annotated[float, Body(gt=0, le=24 * 60)] = 5) -> dict[str, Any]:
-    return _task_json(work.adapt(state.tasks, _index(state, index), minutes))
+def adapt(
+    state: State, index: Number = 0, minutes: Annotated[float, Body(gt=0, le=MOST_MINUTES)] = 5
+) -> dict[str, Any]:
+    return _owners_task_json(index_tasks.adapt(state.tasks, _index(state, index), minutes))
 
 
 @router.post(f"{MANAGEMENT}/unadapt", status_code=202)
 def undo_adaptation(state: State, index: Number = 0) -> dict[str, Any]:
-    return _task_json(work.undo_adaptation(state.tasks, _index(state, index)))
+    return _owners_task_json(index_tasks.undo_adaptation(state.tasks, _index(state, index)))

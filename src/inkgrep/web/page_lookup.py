@@ -19,11 +19,11 @@ MOST_LABELS = 50
 
 
 class Fit(IntEnum):
-    """Best first."""
+    """How well a page fits what was typed, best first."""
 
     WHOLE_NAME = auto()
     WHOLE_TERMS = auto()
-    PLACE = auto()
+    POSITION = auto()
     PARTS_OF_TERMS = auto()
 
 
@@ -32,6 +32,7 @@ def _terms(text: str) -> set[str]:
 
 
 def find_pages(text: str, among: Sequence[Page], pages: PageList, library: Library) -> list[Page]:
+    """Those of `among` that fit `text`, best first."""
     if not (wanted := _terms(text) - STOP_WORDS or _terms(text)):
         return []
     whole, labels = fold(text.strip()), _labels(wanted, pages, library)
@@ -39,20 +40,22 @@ def find_pages(text: str, among: Sequence[Page], pages: PageList, library: Libra
 
     def fit(page: Page) -> Fit | None:
         name = fold(pages.full_name(page.path))
-        own = f"{name} {page.number if page.path in books else ''} {labels.get(page, '')}"
-        is_in_place = whole == str(pages.places[page.key] + 1)
-        if not all(term in own for term in wanted):
-            return Fit.PLACE if is_in_place else None
+        description = f"{name} {page.number if page.path in books else ''} {labels.get(page, '')}"
+        is_position = whole == str(pages.positions[page.key] + 1)
+        if not all(term in description for term in wanted):
+            return Fit.POSITION if is_position else None
         if whole in (name, PurePosixPath(name).name, PurePosixPath(name).stem):
             return Fit.WHOLE_NAME
-        return Fit.WHOLE_TERMS if wanted <= _terms(own) else Fit.PLACE if is_in_place else Fit.PARTS_OF_TERMS
+        if wanted <= _terms(description):
+            return Fit.WHOLE_TERMS
+        return Fit.POSITION if is_position else Fit.PARTS_OF_TERMS
 
     fits = {page: found for page in among if (found := fit(page))}
     return sorted(fits, key=fits.__getitem__)
 
 
 def _labels(wanted: set[str], pages: PageList, library: Library) -> dict[Page, str]:
-    """Of the pages whose label shares a wanted number or, if none is wanted, a word."""
-    telling = {term for term in wanted if term.isdigit()} or wanted
-    labels = islice((label for label in pages.fields.get("label", ()) if telling & _terms(label)), MOST_LABELS)
+    """The labels that share a wanted number or, if none is wanted, a word; by their pages."""
+    distinctive = {term for term in wanted if term.isdigit()} or wanted
+    labels = islice((label for label in pages.fields.get("label", ()) if distinctive & _terms(label)), MOST_LABELS)
     return {page: fold(label) for label in labels for page in library.pages(where={"label": label})}

@@ -1,4 +1,4 @@
-"""What the owner can have done to an index. Each function queues a task, whose words are for the reader."""
+"""The tasks that the owner can start on an index. Each function queues one, with messages in everyday words."""
 
 import shutil
 import subprocess
@@ -8,6 +8,7 @@ import zipfile
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from threading import Thread
+from urllib.parse import urlsplit
 
 from inkgrep.errors import InkgrepError, ScanError
 from inkgrep.export.pages import Format
@@ -19,17 +20,17 @@ from inkgrep.sources.access import Source
 from inkgrep.sources.names import as_text
 from inkgrep.sources.remote import Remote
 from inkgrep.store.collections import Collection
-from inkgrep.web.tasks import StoppedError, Task, Tasks
+from inkgrep.web.task_queue import StoppedError, Task, TaskQueue
 
-# Seconds between looks at a child process.
-POLL = 0.2
+POLL_SECONDS = 0.2
 # With -P, nothing is imported from the working folder.
 ADAPT = (sys.executable, "-P", "-m", "inkgrep", "adapt")
 
 
 def _name(source: Source | Collection) -> str:
+    """For a task's title, which any reader may see: a host without its password, or a name without its path."""
     if isinstance(source, Remote):
-        return source.split("/")[2].rpartition("@")[2]
+        return urlsplit(source).netloc.rpartition("@")[2]
     return as_text(source.resolve().name if isinstance(source, Path) else source.name)
 
 
@@ -45,7 +46,7 @@ def _outcome(summary: Summary) -> str:
     return " ".join([read, *(remark.format(counted(count, noun)) for count, noun, remark in remarks if count)])
 
 
-def add(tasks: Tasks, index: Index, sources: Sequence[Source | Collection]) -> Task:
+def add(tasks: TaskQueue, index: Index, sources: Sequence[Source | Collection]) -> Task:
     shown = ", ".join(map(_name, sources))
 
     def work(task: Task) -> str:
@@ -65,7 +66,7 @@ def add(tasks: Tasks, index: Index, sources: Sequence[Source | Collection]) -> T
     return tasks.start("index", f"Reading {shown}", work)
 
 
-def describe(tasks: Tasks, index: Index, spreadsheet: Path) -> Task:
+def describe(tasks: TaskQueue, index: Index, spreadsheet: Path) -> Task:
     def work(task: Task) -> str:
         unmatched = index.add(metadata=spreadsheet).unmatched
         return f"{counted(len(unmatched), 'row')} named no scan in the index." if unmatched else "Done."
@@ -73,11 +74,11 @@ def describe(tasks: Tasks, index: Index, spreadsheet: Path) -> Task:
     return tasks.start("describe", f"Taking catalogue data from {as_text(spreadsheet.name)}", work)
 
 
-def remove(tasks: Tasks, index: Index, title: str, paths: Sequence[Source | Collection]) -> Task:
+def remove(tasks: TaskQueue, index: Index, title: str, paths: Sequence[Source | Collection]) -> Task:
     return tasks.start("remove", title, lambda task: f"Removed {counted(len(index.remove(*paths)), 'file')}.")
 
 
-def export(tasks: Tasks, index: Index, name: str, pages: Callable[[], Sequence[Page]], format: Format) -> Task:
+def export(tasks: TaskQueue, index: Index, name: str, pages: Callable[[], Sequence[Page]], format: Format) -> Task:
     """`pages` is asked when the task's turn comes, since an earlier task may still be adding some."""
 
     def work(task: Task) -> str:
@@ -102,8 +103,8 @@ def export(tasks: Tasks, index: Index, name: str, pages: Callable[[], Sequence[P
     return tasks.start("export", f"Exporting {name}", work)
 
 
-def adapt(tasks: Tasks, index: Index, minutes: float) -> Task:
-    """In a child process, which can be ended at any moment, and gives back torch's memory when it ends."""
+def adapt(tasks: TaskQueue, index: Index, minutes: float) -> Task:
+    """It runs in a child process, which can be ended at any moment, and gives back torch's memory when it ends."""
 
     def work(task: Task) -> str:
         command, pipe = [*ADAPT, "--index", str(index.folder), "--minutes", str(minutes)], subprocess.PIPE
@@ -118,7 +119,7 @@ def adapt(tasks: Tasks, index: Index, minutes: float) -> Task:
             try:
                 while child.poll() is None:
                     task.checkpoint(min(round(time.monotonic() - start), seconds), seconds)
-                    time.sleep(POLL)
+                    time.sleep(POLL_SECONDS)
             finally:
                 child.terminate()
                 listener.join()
@@ -131,7 +132,7 @@ def adapt(tasks: Tasks, index: Index, minutes: float) -> Task:
     return tasks.start("adapt", "Adapting to the hands", work)
 
 
-def undo_adaptation(tasks: Tasks, index: Index) -> Task:
+def undo_adaptation(tasks: TaskQueue, index: Index) -> Task:
     def work(task: Task) -> str:
         index.undo_adaptation()
         return "The earlier readings are back."
