@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from inkgrep.errors import StoreError
 from inkgrep.library import Library, PathLike
 from inkgrep.model import Model
-from inkgrep.sources.access import Source, as_source, is_there
+from inkgrep.sources.access import Source, as_path, as_source, is_there
 from inkgrep.sources.spreadsheets import read_spreadsheet
 from inkgrep.store.collections import Collection
 from inkgrep.store.models import keep_model
@@ -68,7 +68,7 @@ class Index(Library):
         from inkgrep.system.workers import Workers
 
         # Whatever can be refused is refused before the index is touched.
-        spreadsheet = read_spreadsheet(Path(metadata).expanduser()) if metadata else None
+        spreadsheet = read_spreadsheet(as_path(metadata)) if metadata else None
         contents = list_sources([source for each in paths for source in _sources(each)], stop)
         if model:
             _check(model)

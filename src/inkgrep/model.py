@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from inkgrep.errors import ModelError
+from inkgrep.sources.access import as_path
 from inkgrep.system.saving import write_safely
 
 SHIPPED = Path(__file__).with_name("weights")
@@ -52,7 +53,7 @@ class Model:
     path: Path
 
     def __init__(self, path: Path | str = SHIPPED) -> None:
-        object.__setattr__(self, "path", Path(path).expanduser())
+        object.__setattr__(self, "path", as_path(path))
 
     def read(self, name: str) -> bytes:
         """One of the model's files. They are only ever parsed, so a model cannot run code."""

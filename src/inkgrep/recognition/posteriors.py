@@ -144,9 +144,14 @@ def frames_of(posteriors: Posteriors) -> Integers:
     return is_first(posteriors).cumsum() - 1
 
 
+def best_entries(posteriors: Posteriors) -> Posteriors:
+    """Each frame's first entry."""
+    return posteriors.compress(is_first(posteriors))
+
+
 def best_symbols(posteriors: Posteriors) -> tuple[Posteriors, Floats]:
     """Each frame's likeliest symbol, and the negative log-probability of its letter."""
-    first = posteriors[is_first(posteriors)]
+    first = best_entries(posteriors)
     return symbol_of(first), neg_log_prob_of(first).astype(np.float32)
 
 
@@ -155,12 +160,6 @@ def mean_confidence(posteriors: Posteriors, alphabet: Alphabet) -> float:
     symbols, neg_log_probs = best_symbols(posteriors)
     probabilities = np.exp(-neg_log_probs[alphabet.letter_of[symbols] > GAP])
     return float(probabilities.mean()) if len(probabilities) else 0.0
-
-
-def probabilities_of(posteriors: Posteriors) -> tuple[Integers, Floats]:
-    """Where each frame's entries start and the last one's end, and the probability of each entry."""
-    starts = np.append(np.flatnonzero(is_first(posteriors)), len(posteriors))
-    return starts, np.exp(-neg_log_prob_of(posteriors[starts[:-1]]).repeat(np.diff(starts)) - cost_of(posteriors))
 
 
 def letter_costs(posteriors: Posteriors, alphabet: Alphabet, count: int | None = None) -> Floats:

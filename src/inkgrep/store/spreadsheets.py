@@ -7,9 +7,9 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from inkgrep.errors import ScanError
-from inkgrep.sources.access import Source, as_source
-from inkgrep.sources.globs import folded
+from inkgrep.sources.access import Source, as_path, as_source
 from inkgrep.sources.locations import Locator, is_remote
+from inkgrep.sources.names import caseless
 from inkgrep.sources.remote import web_address
 from inkgrep.sources.spreadsheets import Row, Spreadsheet
 from inkgrep.store.catalogue import Catalogue, Database
@@ -90,7 +90,7 @@ class _PathMatcher:
         self._bases = [base for each in (spreadsheet.parent, Path()) for base in (each.absolute(), each.resolve())]
         self._by_name: dict[str, list[tuple[str, str]]] = defaultdict(list)
         for path in paths:
-            for name in {folded(path), folded(os.path.splitext(path)[0])}:  # noqa: PTH122  It must stay text.
+            for name in {caseless(path), caseless(os.path.splitext(path)[0])}:  # noqa: PTH122  It must stay text.
                 self._by_name[name.rpartition("/")[2]].append((name, path))
 
     def find(self, row: Row) -> str | None:
@@ -98,11 +98,11 @@ class _PathMatcher:
             return None
         if address := web_address(row.path):
             return address if address in self._paths else None
-        typed = os.path.expanduser(row.path.replace("\\", "/"))  # noqa: PTH111  Path's raises for an unknown user.
+        typed = as_path(row.path.replace("\\", "/"))
         whole = [Path(os.path.normpath(base / typed)).as_posix() for base in self._bases]
         if exact := next((path for path in whole if path in self._paths), None):
             return exact
-        for end in map(folded, [*whole, Path(typed).as_posix()]):
+        for end in map(caseless, [*whole, typed.as_posix()]):
             named = self._by_name.get(end.rpartition("/")[2], ())
             found = sorted({path for name, path in named if f"/{name}".endswith(f"/{end}")})
             if len(found) > 1:
