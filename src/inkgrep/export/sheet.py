@@ -1,21 +1,23 @@
 """A contact sheet: highlighted crops in one HTML file that needs nothing else."""
 
-import os
+from collections import defaultdict
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from html import escape
 
 from inkgrep.errors import ScanError
 from inkgrep.hit import Hit
+from inkgrep.language.plurals import counted
 from inkgrep.scans.crops import as_data_url
 from inkgrep.search.query.quoting import with_paths_shown
 from inkgrep.sources.access import Source
 from inkgrep.sources.names import as_text, common_folder, shown_name
+from inkgrep.system.threads import parallel_map
 
 MARK = '<meta name="generator" content="inkgrep">'
 # Pictures have twice the pixels at which they are shown, for sharp screens and for print.
-PICTURE_SIZE = (1400, 150)
+DENSITY = 2
+PICTURE_SIZE = (700 * DENSITY, 75 * DENSITY)
 # A table row is as high as it needs, and is shown at this many pixels a letter.
 ROW_LETTER = 10
 STYLE = """<style>
@@ -38,7 +40,7 @@ def contact_sheet(
     nil: Sequence[str] = (),
     failed: Sequence[str] = (),
 ) -> str:
-    """It is made to be sent, so it holds no absolute path.
+    """The HTML of a sheet. It is made to be sent, so it holds no absolute path.
 
     `nil` are the queries that had no hits, and `failed` those that could not be searched for.
     """
@@ -47,7 +49,7 @@ def contact_sheet(
         f'<!doctype html>\n<html lang="en"><meta charset="utf-8">{MARK}'
         f'<meta name="viewport" content="width=device-width"><title>{escape(title)}</title>\n'
         '<body style="margin: 2em; font-family: system-ui, sans-serif">'
-        f"<h1>{escape(title)}</h1><p>{len(hits)} hit{'s' * (len(hits) != 1)}</p>\n{figures(hits, remarks, name)}\n"
+        f"<h1>{escape(title)}</h1><p>{counted(len(hits), 'hit')}</p>\n{figures(hits, remarks, name)}\n"
         + _queries("No hits", nil)
         + _queries("Not searched", failed)
         + (footer and f"<p>{escape(footer)}</p>\n")
@@ -64,14 +66,20 @@ def _without_paths(query: str) -> str:
 
 
 def figures(hits: Sequence[Hit], remarks: Sequence[str] = (), name: Callable[[Source], str] | None = None) -> str:
-    """The hits in their own order, each with its remark if there are any."""
+    """The hits as HTML figures, in their own order, each with its remark if there are any."""
     name = name or partial(shown_name, root=common_folder(hit.page for hit in hits))
-    # Cut page by page, so that a scan with no preview yet is decoded once.
-    ordered = sorted(hits, key=lambda hit: (str(hit.page), hit.page_number))
-    with ThreadPoolExecutor(os.cpu_count()) as threads:
-        pictures = dict(zip(ordered, threads.map(_picture, ordered), strict=True))
-    notes = remarks or [""] * len(hits)
-    body = "\n".join(_figure(hit, pictures[hit], note, name(hit.page)) for hit, note in zip(hits, notes, strict=True))
+    by_page = defaultdict(list)
+    for rank, hit in enumerate(hits):
+        by_page[hit.page, hit.page_number].append(rank)
+
+    def page_figures(ranks: list[int]) -> dict[int, str]:
+        return {rank: _figure(hits[rank], remarks[rank] if remarks else "", name(hits[rank].page)) for rank in ranks}
+
+    # A page's hits go to one thread, so that it is decoded once, and no other thread waits for that.
+    made = {
+        rank: figure for part in parallel_map(page_figures, list(by_page.values())) for rank, figure in part.items()
+    }
+    body = "\n".join(made[rank] for rank in range(len(hits)))
     return f'{STYLE}<div class="inkgrep">\n{body}\n</div>'
 
 
@@ -80,16 +88,21 @@ def _picture(hit: Hit) -> str:
         picture = hit.crop(context=True, quick=True)
     except ScanError as error:
         return f"<em>{escape(as_text(str(error).replace(str(hit.page), hit.page.name)))}</em>"
-    width = round(hit.table_row.box[2 + hit.turns % 2] / hit.letter_width * ROW_LETTER) if hit.table_row else 0
-    picture.thumbnail((2 * width, picture.height) if width else PICTURE_SIZE)
-    return f'<img alt="{escape(hit.text)}" src="{as_data_url(picture)}"{f" width={width}" * bool(width)}>'
+    attribute = ""
+    if hit.table_row and (width := round(hit.table_row.box[2 + hit.turns % 2] / hit.letter_width * ROW_LETTER)):
+        picture.thumbnail((DENSITY * width, picture.height))
+        attribute = f" width={width}"
+    else:
+        picture.thumbnail(PICTURE_SIZE)
+    return f'<img alt="{escape(hit.text)}" src="{as_data_url(picture)}"{attribute}>'
 
 
-def _figure(hit: Hit, picture: str, remark: str, scan: str) -> str:
+def _figure(hit: Hit, remark: str, scan: str) -> str:
     before, word, after = map(escape, hit.row_parts())
     query = _without_paths(hit.query) + (hit.form and f" as {hit.form}")
     place = hit.citation if hit.metadata else f"{scan}, page {hit.page_number}"
     source = escape(f"{hit.score:.0%} · {query} · {place}")
     note = f"<p>{escape(remark)}</p>" if remark else ""
     caption = f"{before}<mark>{word}</mark>{after}<small>{source}</small>{note}"
-    return f"<figure{' class=row' * bool(hit.table_row)}>{picture}<figcaption>{caption}</figcaption></figure>"
+    tag = "<figure class=row>" if hit.table_row else "<figure>"
+    return f"{tag}{_picture(hit)}<figcaption>{caption}</figcaption></figure>"

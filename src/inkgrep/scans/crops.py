@@ -73,11 +73,10 @@ class ScanPage:
         quick = quick and all(map(self._is_legible_in_preview, boxes))
         halvings, parts = self.preview.halvings if quick else 0, []
         for box in boxes:
-            part = (self._preview_piece(box) if quick else self._scan_piece(box)).convert("RGB")
-            if marks:
-                part = _highlighted(part, _bounds(box, halvings), [_bounds(mark, halvings) for mark in marks])
+            piece = self._preview_piece(box) if quick else self._scan_piece(box)
+            part = _highlighted(piece, _bounds(box, halvings), [_bounds(mark, halvings) for mark in marks])
             parts.append(part.rotate(90 * turns, expand=True))
-        return _stacked(parts)
+        return _stacked(parts) if len(parts) > 1 else parts[0]
 
     def _is_legible_in_preview(self, box: Box) -> bool:
         return not self.preview.halvings or min(box[2:]) >> self.preview.halvings >= LEAST_LEGIBLE
@@ -114,11 +113,12 @@ def _bounds(box: Box, halvings: int) -> Bounds:
 
 
 def _highlighted(piece: Image.Image, bounds: Bounds, marks: Sequence[Bounds]) -> Image.Image:
-    """`piece`, which lies at `bounds`, as if a highlighter had been drawn over the marks."""
-    ink, (x, y, _, _) = Image.new("RGB", piece.size, "white"), bounds
+    """`piece`, which lies at `bounds`, in colour and as if a highlighter had been drawn over the marks."""
+    result, (x, y, _, _) = piece.convert("RGB"), bounds
     for left, top, right, bottom in marks:
-        ink.paste(HIGHLIGHTER, (left - x, top - y, right - x, bottom - y))
-    return ImageChops.multiply(piece, ink)
+        under = piece.crop((left - x, top - y, right - x, bottom - y)).convert("RGB")
+        result.paste(ImageChops.multiply(under, Image.new("RGB", under.size, HIGHLIGHTER)), (left - x, top - y))
+    return result
 
 
 def _stacked(parts: Sequence[Image.Image]) -> Image.Image:

@@ -4,7 +4,7 @@ import shutil
 import pytest
 from PIL import Image
 
-from tests.samples import DIARY, picture
+from tests.samples import DIARY, like, picture, true_boxes
 from tests.web.flows import client_of, first_hit
 
 
@@ -77,3 +77,14 @@ def test_the_assistant_gives_a_corrected_word_whole(client):
     example = f"like:{hit['page_key']}@{','.join(map(str, hit['box']))}"
     assert client.get("/api/assistant", params={"q": example}).json()["readings"][0]["text"] == "harbourers"
     assert first_hit(client, example)["text"] == "harbourers"
+
+
+def test_the_assistant_s_matches_are_the_hits_on_scans_that_are_there(client, own_index, scans):
+    hit = first_hit(client, "newspapers")
+    (page := own_index.page(hit["page_key"])).scan.preview.store(page.image())
+    (scans / "diary.jpg").unlink()
+    asked = {"q": like(hit["page_key"], true_boxes("harbour")[0]), "min_score": 0.05, "offset": 1, "limit": 1}
+    (hit,) = client.get("/api/search", params=asked).json()["hits"]
+    (match,) = client.get("/api/assistant/matches", params=asked | {"crop_width": 900}).json()["hits"]
+    assert list(match.pop("crops")) == [",".join(map(str, hit["box"]))]
+    assert match.items() <= hit.items()

@@ -1,26 +1,23 @@
 """The JSON API for searching."""
 
 from dataclasses import replace
-from functools import partial
-from typing import Annotated, Any
+from typing import Any
 
-import numpy as np
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Response
 
 from inkgrep.coverage import Coverage
+from inkgrep.hit import Hit
 from inkgrep.search.query.parser import parse
 from inkgrep.system.threads import parallel_map
 from inkgrep.web.advice import widened
 from inkgrep.web.api.downloads import hits_download
-from inkgrep.web.api.inline_crops import inline_crops
+from inkgrep.web.api.inline_crops import CropWidth, inline_crops
 from inkgrep.web.api.parameters import Limit, Offset, Search, SearchParameters
-from inkgrep.web.api.serialisers import hit_json
+from inkgrep.web.api.serialisers import histogram_json, hit_json
 from inkgrep.web.ordered_hits import OrderedHits
 from inkgrep.web.state import State
 
 router = APIRouter(prefix="/api")
-
-HISTOGRAM_BINS = 25
 
 
 def _coverage_json(coverage: Coverage) -> dict[str, Any]:
@@ -60,7 +57,7 @@ def search_hits(state: State, search: Search, page: str = "", offset: Offset = 0
         "total": len(ranks),
         "missing": len(ordered.missing.intersection(ranks)),
         "more": search.is_cut_short,
-        "histogram": np.histogram(hits.scores, HISTOGRAM_BINS, (0, 1))[0].tolist(),
+        "histogram": histogram_json(hits),
         "coverage": _coverage_json(hits.coverage),
         "notices": [pages.cleaned(notice) for notice in hits.notices],
         **_advice_json(search, found_nothing=not ranks and not page),
@@ -69,22 +66,18 @@ def search_hits(state: State, search: Search, page: str = "", offset: Offset = 0
 
 
 @router.get("/search/best")
-def best(
-    state: State, search: Search, limit: Limit = 20, crop_width: Annotated[int, Query(ge=0)] = 0
-) -> dict[str, Any]:
-    """The first screen of hits. A top-k search with a small k prunes far more than the one that counts them all.
+def best(state: State, search: Search, limit: Limit = 20, crop_width: CropWidth = 0) -> dict[str, Any]:
+    """The first screen of hits, with the crops of their rows or lines.
 
-    With `crop_width`, the most pixels at which a crop is shown, each hit has those `crops` that a cached preview gives.
+    A top-k search with a small k prunes far more than the one that counts all hits.
     """
-    pages, hits = state.pages, []
-    for hit in search.top(limit):
+    pages = state.pages
+
+    def with_crops(hit: Hit) -> dict[str, Any]:
         search.stop_if_disconnected()
-        if hit.record.file.exists():
-            hits.append(hit)
-    if not crop_width:
-        return {"hits": [hit_json(hit, pages) for hit in hits]}
-    crops = parallel_map(partial(inline_crops, widest=crop_width), hits)
-    return {"hits": [hit_json(hit, pages) | {"crops": own} for hit, own in zip(hits, crops, strict=True)]}
+        return hit_json(hit, pages) | {"crops": inline_crops(hit, hit.row_boxes or hit.context_boxes, crop_width)}
+
+    return {"hits": parallel_map(with_crops, [hit for hit in search.top(limit) if hit.record.file.exists()])}
 
 
 @router.get("/search.csv")

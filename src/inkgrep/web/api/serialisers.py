@@ -2,18 +2,31 @@
 
 from typing import Any
 
+import numpy as np
+
 from inkgrep.hit import Hit
+from inkgrep.hits import Hits
 from inkgrep.page import Page
 from inkgrep.web.page_list import PageList
 from inkgrep.web.task_queue import Task
 
+HISTOGRAM_BINS = 25
 
-def hit_json(hit: Hit, pages: PageList) -> dict[str, Any]:
-    return hit.as_record() | {
+
+def match_json(hit: Hit, pages: PageList) -> dict[str, Any]:
+    """The fields of a hit that need only its own line decoded."""
+    return {name: getattr(hit, name) for name in ("page_number", "box", "match_box", "text", "score", "turns")} | {
         "page": pages.name(hit.page),
         "name": pages.full_name(hit.page),
         "page_key": hit.page_key,
         "page_version": str(hit.record.version),
+    }
+
+
+def hit_json(hit: Hit, pages: PageList) -> dict[str, Any]:
+    return {
+        **hit.as_record(),
+        **match_json(hit, pages),
         "context_box": hit.context_boxes[0],
         "context_boxes": hit.context_boxes,
         "context_parts": hit.context_parts(),
@@ -22,10 +35,13 @@ def hit_json(hit: Hit, pages: PageList) -> dict[str, Any]:
         "row_boxes": hit.row_boxes,
         "partners": hit.partners,
         "citation": hit.citation,
-        "turns": hit.turns,
         "doubtful": hit.page_key in pages.positions and pages.page(hit.page_key).is_hard,
         "is_missing": not hit.record.file.exists(),
     }
+
+
+def histogram_json(hits: Hits) -> list[int]:
+    return np.histogram(hits.scores, HISTOGRAM_BINS, (0, 1))[0].tolist()
 
 
 def page_json(page: Page, pages: PageList) -> dict[str, Any]:

@@ -3,6 +3,7 @@
 import io
 from bisect import bisect_left
 from collections.abc import Mapping
+from itertools import islice
 from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Query, Request, Response
@@ -13,9 +14,11 @@ from inkgrep.hit import Hit
 from inkgrep.numeric.boxes import SAME_PLACE, overlap
 from inkgrep.search.query.parser import parse
 from inkgrep.search.query.terms import Example
+from inkgrep.system.threads import parallel_map
+from inkgrep.web.api.inline_crops import CropWidth, inline_crops
 from inkgrep.web.api.page_text import text_json
-from inkgrep.web.api.parameters import Search
-from inkgrep.web.api.serialisers import hit_json, page_json
+from inkgrep.web.api.parameters import Limit, Offset, Search
+from inkgrep.web.api.serialisers import histogram_json, hit_json, match_json, page_json
 from inkgrep.web.state import State
 
 router = APIRouter(prefix="/api")
@@ -76,6 +79,22 @@ def assistant(state: State, q: str) -> dict[str, Any]:
         "boxes": [state.library.snap(state.open_example(example)) for example in parse(q).like],
         "readings": [{"text": text, "probability": probability} for text, probability in readings],
     }
+
+
+@router.get("/assistant/matches")
+def matches(
+    state: State, search: Search, offset: Offset = 0, limit: Limit = 20, crop_width: CropWidth = 0
+) -> dict[str, Any]:
+    """The hits as the assistant shows them: with their words' crops, and none on missing scans."""
+    hits, pages = search.hits, state.pages
+    strong = (hits[rank] for rank in range(int((hits.scores >= search.min_score).sum())))
+    present = (hit for hit in strong if hit.record.file.exists())
+    shown = list(islice(present, min(offset + limit, len(hits))))[offset:]
+
+    def with_crop(hit: Hit) -> dict[str, Any]:
+        return match_json(hit, pages) | {"crops": inline_crops(hit, [hit.box], crop_width)}
+
+    return {"histogram": histogram_json(hits), "hits": parallel_map(with_crop, shown)}
 
 
 @router.post("/uploads")

@@ -24,6 +24,11 @@ export const pageName = ({ page, name = page, page_number }) => (page_number > 1
 export const isTyping = (event) => event.target.closest?.("input, textarea, select, dialog");
 export const problem = (error) => h("pre.problem", { role: "alert" }, error.message);
 
+export const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
+// Settles once an image has loaded, or failed to.
+export const loaded = (image) =>
+  image.complete || new Promise((resolve) => ["load", "error"].forEach((type) => image.addEventListener(type, resolve)));
+
 // A click handler that ignores the second click of a double click, and any click while it is still at work.
 export function once(handler) {
   let isBusy = false;

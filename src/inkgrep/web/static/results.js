@@ -4,7 +4,7 @@ import { advice } from "./advice.js";
 import { address, collection, get, rankAgain, searchValues } from "./api.js";
 import { isSamePlace } from "./boxes.js";
 import { card, strength, updateCard, widestCrop } from "./card.js";
-import { button, counted, fill, h, problem } from "./dom.js";
+import { button, counted, fill, h, loaded, problem, sleep } from "./dom.js";
 import { describeFilters, filters, sidebar } from "./filters.js";
 import { help } from "./help.js";
 import { noteButtons } from "./notes.js";
@@ -108,10 +108,6 @@ function describe(q, { query, total, missing, more, notices }) {
       ),
   );
 }
-
-const sleep = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
-const loaded = (image) =>
-  image.complete || new Promise((resolve) => ["load", "error"].forEach((type) => image.addEventListener(type, resolve)));
 
 // The best hits come sooner than the count. Their crops get a head start on that too, since both need the same cores.
 async function showBest(search, values) {
