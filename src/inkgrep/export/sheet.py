@@ -1,7 +1,9 @@
 """A contact sheet: highlighted crops in one HTML file that needs nothing else."""
 
+import os
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from html import escape
 
@@ -12,7 +14,6 @@ from inkgrep.scans.crops import as_data_url
 from inkgrep.search.query.quoting import with_paths_shown
 from inkgrep.sources.access import Source
 from inkgrep.sources.names import as_text, common_folder, shown_name
-from inkgrep.system.threads import parallel_map
 
 MARK = '<meta name="generator" content="inkgrep">'
 # Pictures have twice the pixels at which they are shown, for sharp screens and for print.
@@ -76,9 +77,9 @@ def figures(hits: Sequence[Hit], remarks: Sequence[str] = (), name: Callable[[So
         return {rank: _figure(hits[rank], remarks[rank] if remarks else "", name(hits[rank].page)) for rank in ranks}
 
     # A page's hits go to one thread, so that it is decoded once, and no other thread waits for that.
-    made = {
-        rank: figure for part in parallel_map(page_figures, list(by_page.values())) for rank, figure in part.items()
-    }
+    # The shared pool will not do, since decoding the hits' text may use it.
+    with ThreadPoolExecutor(os.cpu_count()) as threads:
+        made = {rank: figure for part in threads.map(page_figures, by_page.values()) for rank, figure in part.items()}
     body = "\n".join(made[rank] for rank in range(len(hits)))
     return f'{STYLE}<div class="inkgrep">\n{body}\n</div>'
 

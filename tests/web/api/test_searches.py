@@ -67,6 +67,10 @@ def test_the_best_hits_bring_the_crops_that_need_no_scan(turns, index_of, tmp_pa
     assert crops() == {}
 
 
+def test_the_first_search_of_an_index_counts_its_words_without_deadlock(client):
+    assert len(client.get("/api/search/best?q=the&crop_width=900").json()["hits"]) == 20
+
+
 @pytest.mark.parametrize("route", ["search", "search/best"])
 def test_a_search_ends_when_its_client_has_gone(route, serve, index, monkeypatch):
     server, begun, ended = serve(index), Event(), Event()

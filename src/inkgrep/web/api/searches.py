@@ -6,9 +6,7 @@ from typing import Any
 from fastapi import APIRouter, Response
 
 from inkgrep.coverage import Coverage
-from inkgrep.hit import Hit
 from inkgrep.search.query.parser import parse
-from inkgrep.system.threads import parallel_map
 from inkgrep.web.advice import widened
 from inkgrep.web.api.downloads import hits_download
 from inkgrep.web.api.inline_crops import CropWidth, inline_crops
@@ -71,13 +69,13 @@ def best(state: State, search: Search, limit: Limit = 20, crop_width: CropWidth 
 
     A top-k search with a small k prunes far more than the one that counts all hits.
     """
-    pages = state.pages
-
-    def with_crops(hit: Hit) -> dict[str, Any]:
+    pages, wanted = state.pages, []
+    for hit in search.top(limit):
         search.stop_if_disconnected()
-        return hit_json(hit, pages) | {"crops": inline_crops(hit, hit.row_boxes or hit.context_boxes, crop_width)}
-
-    return {"hits": parallel_map(with_crops, [hit for hit in search.top(limit) if hit.record.file.exists()])}
+        if hit.record.file.exists():
+            wanted.append((hit, hit.row_boxes or hit.context_boxes))
+    crops = inline_crops(wanted, crop_width)
+    return {"hits": [hit_json(hit, pages) | {"crops": own} for (hit, _), own in zip(wanted, crops, strict=True)]}
 
 
 @router.get("/search.csv")

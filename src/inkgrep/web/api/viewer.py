@@ -14,7 +14,6 @@ from inkgrep.hit import Hit
 from inkgrep.numeric.boxes import SAME_PLACE, overlap
 from inkgrep.search.query.parser import parse
 from inkgrep.search.query.terms import Example
-from inkgrep.system.threads import parallel_map
 from inkgrep.web.api.inline_crops import CropWidth, inline_crops
 from inkgrep.web.api.page_text import text_json
 from inkgrep.web.api.parameters import Limit, Offset, Search
@@ -90,11 +89,9 @@ def matches(
     strong = (hits[rank] for rank in range(int((hits.scores >= search.min_score).sum())))
     present = (hit for hit in strong if hit.record.file.exists())
     shown = list(islice(present, min(offset + limit, len(hits))))[offset:]
-
-    def with_crop(hit: Hit) -> dict[str, Any]:
-        return match_json(hit, pages) | {"crops": inline_crops(hit, [hit.box], crop_width)}
-
-    return {"histogram": histogram_json(hits), "hits": parallel_map(with_crop, shown)}
+    crops = inline_crops([(hit, [hit.box]) for hit in shown], crop_width)
+    listed = [match_json(hit, pages) | {"crops": own} for hit, own in zip(shown, crops, strict=True)]
+    return {"histogram": histogram_json(hits), "hits": listed}
 
 
 @router.post("/uploads")
