@@ -12,7 +12,7 @@ from inkgrep.numeric.arrays import Integers
 from inkgrep.recognition.phoc import BY_STRING, LEAST_RATE, PhocHead, phoc_of_letters, regions
 from inkgrep.recognition.selection import Selection
 from inkgrep.recognition.transcript import Transcript
-from inkgrep.search.image.evidence import picture_evidence
+from inkgrep.search.image.features import picture_features
 from inkgrep.search.image.examples import select_stored
 from inkgrep.search.image.templates import Template
 from inkgrep.search.phoc_windows import line_sums, pool
@@ -59,7 +59,7 @@ def picture_trials(truth: AlignedTruth, snapshot: Snapshot, count: int) -> Itera
         searched, targets = _scope(truth, shard, rng, places, own)
         targets = targets[targets[:, 0] != places[own, 0]]
         for method in (None, *get_args(Method)) if len(targets) else ():
-            evidence = picture_evidence(searched, Template.of(selection), [], method, SHORTLIST + len(targets))
+            evidence = picture_features(searched, Template.of(selection), [], method, SHORTLIST + len(targets))
             yield Trial.of(truth, evidence, targets, MANY, places[own : own + 1])
 
 
