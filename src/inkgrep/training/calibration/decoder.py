@@ -18,7 +18,7 @@ from inkgrep.recognition.transcript import Box
 from inkgrep.recognition.word_confidence import word_features
 from inkgrep.recognition.word_counts import occurrences
 from inkgrep.scans.truth import read_truth
-from inkgrep.search.assistant import VOTERS, evidence
+from inkgrep.search.assistant import VOTERS, candidate_features
 from inkgrep.search.query.terms import Example, Query
 from inkgrep.search.retrieval import Request
 from inkgrep.store.snapshot import Scope
@@ -81,5 +81,5 @@ def _assistant_trials(index: Index, page: Page, truth: GroundTruth) -> Iterator[
     for box, letters, _ in misread[:MISREAD_SPOTS] + others[:OTHER_SPOTS]:
         request = Request("", Query(like=(Example(page.key, box),)), FAINTEST_VOTER, limit=VOTERS)
         results = request.run(snapshot, collection)
-        texts, features = evidence((results, rank) for rank in range(len(results.scores)))
+        texts, features = candidate_features((results, rank) for rank in range(len(results.scores)))
         yield Trial("assistant", features, np.array([words_of(text) == [letters] for text in texts], bool))
