@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from inkgrep.page import Page
 
 COLUMNS = ("query", "hits", "best_score", "pages", "searchable", "found_on", "notices", "error")
+# How every log starts, by which a later one may replace it.
 MARK = ",".join(COLUMNS) + "\r\n"
 # A spreadsheet's cell holds 32,767 characters, and a reader wants far fewer.
 MOST_PAGES_NAMED = 50
@@ -54,14 +55,8 @@ class LogEntry:
         if isinstance(hits, InkgrepError):
             return cls(query, error=str(hits))
         pages = tuple({(page.path, page.number): page for page in hits.pages}.values())
-        return cls(
-            query,
-            len(hits),
-            float(hits.scores[0]) if hits else None,
-            pages,
-            hits.coverage.searchable,
-            tuple(hits.notices),
-        )
+        best_score = float(hits.scores[0]) if hits else None
+        return cls(query, len(hits), best_score, pages, hits.coverage.searchable, tuple(hits.notices))
 
     @property
     def is_nil(self) -> bool:
@@ -69,8 +64,9 @@ class LogEntry:
         return not self.hits and not self.error
 
     def as_record(self, name: Callable[[Source], str] = str) -> dict[str, Any]:
-        """By COLUMNS. What a query with an error did not measure is None. `name` says how a scan is called."""
-        places = [name(page.path) + f"#{page.number}" * (page.number > 1) for page in self.pages[:MOST_PAGES_NAMED]]
+        """With the keys COLUMNS. What a query with an error did not measure is None. `name` names a scan."""
+        named = self.pages[:MOST_PAGES_NAMED]
+        places = [name(page.path) + (f"#{page.number}" if page.number > 1 else "") for page in named]
         if (others := len(self.pages) - len(places)) > 0:
             places.append(f"and {others} more")
         return {

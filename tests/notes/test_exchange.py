@@ -4,6 +4,7 @@ import pytest
 
 import inkgrep
 from inkgrep.errors import InkgrepError
+from inkgrep.store.notes import LONGEST_REMARK
 from tests.notes.test_lasting import assert_on_their_words, noted  # noqa: F401
 from tests.samples import DIARY, picture
 
@@ -56,19 +57,18 @@ def test_no_edit_of_a_remark_is_lost(noted, file, scans, tmp_path, index_of):
     edit(colleague, "theirs again")
     edit(noted, "ours")
     assert merged() == merged() == ["ours\ntheirs again"]
+    # Together these would make a remark that no export of this index could bring back.
+    edit(colleague, "a" * LONGEST_REMARK)
+    with pytest.raises(InkgrepError, match="edited on both sides"):
+        merged()
 
 
-@pytest.mark.parametrize(
-    ("change", "cause"),
-    [({"boxes": [[1, 1, 0, 5]]}, "line 3: boxes"), ({"score": float("nan")}, "line 3: score"), ({"kind": "x"}, "kind")],
-)
-def test_a_bad_line_is_named_and_nothing_is_imported(change, cause, file, scans, index_of):
-    lines = file.read_text("utf-8").splitlines()
-    lines[2] = json.dumps(json.loads(lines[2]) | change)
-    file.write_text("\n".join(lines), "utf-8")
-    index = index_of(scans / "letter.jpg")
-    with pytest.raises(InkgrepError, match=cause):
-        index.notes.merge(file)
+def test_a_bad_line_is_named_and_nothing_is_imported(file, scans, index_of):
+    index, lines = index_of(scans / "letter.jpg"), file.read_text("utf-8").splitlines()
+    for field, value in (("boxes", [[1, 1, 0, 5]]), ("score", float("nan")), ("kind", "x"), ("context", "\ud83d")):
+        file.write_text("\n".join([*lines[:2], json.dumps(json.loads(lines[2]) | {field: value})]), "utf-8")
+        with pytest.raises(InkgrepError, match=f"line 3: {field}"):
+            index.notes.merge(file)
     assert not list(index.notes)
 
 

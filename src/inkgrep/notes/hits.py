@@ -14,9 +14,9 @@ from inkgrep.search.query.parser import parse_stored
 from inkgrep.search.query.terms import Example, Query
 from inkgrep.search.results import Results
 from inkgrep.search.retrieval import Request
-from inkgrep.store.annotations import extent, spans_under
 from inkgrep.store.notes import Note
 from inkgrep.store.pages import PageRecord
+from inkgrep.store.resolving import frame_range, spans_under
 from inkgrep.store.snapshot import Scope, Snapshot
 
 # A hit's box and the box of its matched letters overlap at least this much.
@@ -24,24 +24,41 @@ LEAST_OVERLAP = 0.1
 
 
 def hit_at(note: Note, snapshot: Snapshot) -> Hit:
+    """With the note's own boxes and score, and the text that the index reads there now."""
     page = snapshot.page_by_key(note.page.key) or note.page
     if not page.is_attached or page.version != note.version:
         raise StoreError(f"the writing of note {note.id} is no longer in the index")
     score = _score_now(note, page, snapshot) if note.score is None else note.score
-    own = {"box": note.box, "match_box": note.box, "continued": note.boxes[1:]}
     shard, slot = snapshot.shard, snapshot.shard.find(page.reading)
-    if slot and (spans := spans_under(arrays := shard.page(slot), note.boxes, shard.alphabet)):
-        first, last = np.add(extent(arrays, spans), shard.first_frame_id(slot.segment, shard.lines(slot).start))[
-            :, None
-        ]
-        hit = Results(note.query, make_matches(first, last, score, False, False), 1, snapshot, Scope.of([page])).hit(0)
-        contexts = hit.context_boxes + note.boxes[len(hit.context_boxes) :]
-        return replace(hit, **own, context_boxes=contexts)  # type: ignore[arg-type]
-    # No line lies there in this reading, or the page's reading was lost.
-    size = shard.page(slot).size(0) if slot else (0, 0)
+    if slot is None:  # The page's reading was lost.
+        return _as_noted(note, page, (0, 0), score)
+    arrays = shard.page(slot)
+    if not (spans := spans_under(arrays, note.boxes, shard.alphabet)):
+        return _as_noted(note, page, arrays.size(0), score)
+    frames = np.array(frame_range(arrays, spans)) + shard.first_frame_id(slot.segment, shard.lines(slot).start)
+    match = make_matches(frames[:1], frames[1:], score, False, False)
+    hit = Results(note.query, match, 1, snapshot, Scope.of([page])).hit(0)
+    contexts = hit.context_boxes + note.boxes[len(hit.context_boxes) :]
+    return replace(hit, box=note.box, match_box=note.box, continued=note.boxes[1:], context_boxes=contexts)
+
+
+def _as_noted(note: Note, page: PageRecord, page_size: tuple[int, int], score: float) -> Hit:
+    """For a place where the index has no line."""
     return Hit(
-        *(note.query, page.path, page.number, size, note.box, note.box, note.boxes[1:]),
-        *(note.text, note.text, score, (0, len(note.text)), note.boxes, 0, page),
+        query=note.query,
+        page=page.path,
+        page_number=page.number,
+        page_size=page_size,
+        box=note.box,
+        match_box=note.box,
+        continued=note.boxes[1:],
+        text=note.text,
+        context=note.text,
+        score=score,
+        text_span=(0, len(note.text)),
+        context_boxes=note.boxes,
+        turns=0,
+        record=page,
     )
 
 

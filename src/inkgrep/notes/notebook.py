@@ -5,22 +5,23 @@ import math
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
+from functools import partial
 from typing import TYPE_CHECKING
 
 from inkgrep.errors import QueryError, StoreError
 from inkgrep.hit import Hit
-from inkgrep.notes.equivalence import twin_of
+from inkgrep.notes.equivalence import duplicate_of
+from inkgrep.numeric.boxes import Box
 from inkgrep.page import Page
-from inkgrep.recognition.transcript import Box
 from inkgrep.search.query.parser import parse
+from inkgrep.sources.access import as_path
 from inkgrep.store.catalogue import Catalogue
 from inkgrep.store.notes import Kind, Note, add_note, delete_note, detached_notes, edit_remark, list_notes, restore_note
 from inkgrep.store.pages import PageRecord, has_page
 from inkgrep.store.snapshots import Snapshots
 
 if TYPE_CHECKING:
-    from inkgrep.notes.exchange import Imported
+    from inkgrep.notes.importing import Imported
 
 
 class Notebook:
@@ -41,11 +42,11 @@ class Notebook:
         """The hit is right. For a query of plain words, that also corrects the reading."""
         from inkgrep.search.verdicts import settled_text
 
-        return self._add("confirmed", hit, settled_text(_query_of(hit), hit.text))
+        return self._add("confirmed", hit, settled_text(_checked_query(hit), hit.text))
 
     def reject(self, hit: Hit) -> int:
         """The hit is wrong: its query no longer finds it."""
-        _query_of(hit)
+        _checked_query(hit)
         return self._add("rejected", hit)
 
     def correct(self, hit: Hit, text: str) -> int:
@@ -56,23 +57,28 @@ class Notebook:
         """`page.lines[line]` reads `text`, for every query and every export."""
         if not -page.line_count <= line < page.line_count:
             raise QueryError(f"{page.path.name} has {page.line_count} lines, which are counted from 0")
-        own = page.lines[line]
-        return self._store(
-            Note(0, "transcribed", page.record, page.record.version, (own.box,), "", _tidied(text), own.text)
+        own, record = page.lines[line], page.record
+        note = Note(
+            0, "transcribed", record, record.version, (own.box,), query="", text=_tidied(text), context=own.text
         )
+        return self._store(note)
 
     def save(self, hit: Hit, remark: str = "") -> int:
+        """Keep the hit. That changes no search."""
         return self._add("saved", hit, hit.text, remark)
 
     def edit(self, id: int, remark: str) -> None:
         """Replace a note's remark."""
-        index, own = self._place(id)
-        edit_remark(index.catalogue, own, remark)
+        index, own = self._split_id(id)
+        if not edit_remark(index.catalogue, own, remark):
+            raise StoreError(f"there is no note {id}")
 
     def undo(self, id: int) -> Note:
         """Delete a note. Returns it, for `restore`."""
-        index, own = self._place(id)
-        return replace(delete_note(index.catalogue, own), id=id)
+        index, own = self._split_id(id)
+        if (note := delete_note(index.catalogue, own)) is None:
+            raise StoreError(f"there is no note {id}")
+        return replace(note, id=id)
 
     def restore(self, note: Note) -> int:
         """Put back what `undo` returned, in its old place among the verdicts."""
@@ -93,17 +99,18 @@ class Notebook:
         """Write all notes to a file, the detached ones too. Returns how many."""
         from inkgrep.notes.exchange import export_notes
 
-        return export_notes(self._only_catalogue(), Path(path).expanduser())
+        return export_notes(self._only_catalogue(), as_path(path))
 
     def merge(self, path: str | os.PathLike[str]) -> "Imported":
         """Add the notes of an exported file, all or none. Those that are here already are not added again."""
-        from inkgrep.notes.exchange import import_notes
+        from inkgrep.notes.importing import import_notes
 
-        return import_notes(self._only_catalogue(), Path(path).expanduser())
+        return import_notes(self._only_catalogue(), as_path(path))
 
     def _add(self, kind: Kind, hit: Hit, text: str = "", remark: str = "") -> int:
+        # A verdict that settles no text is about the matched letters, and not about their whole word.
         is_on_letters = kind == "rejected" or (kind == "confirmed" and not text)
-        boxes = _checked([hit.match_box if is_on_letters else hit.box, *hit.continued], hit.page_size)
+        boxes = _checked_boxes([hit.match_box if is_on_letters else hit.box, *hit.continued], hit.page_size)
         if not 0 <= hit.score <= 1:
             raise QueryError("a hit's score must be from 0 to 1")
         return self._store(
@@ -112,7 +119,7 @@ class Notebook:
 
     def _store(self, note: Note) -> int:
         number = self._holder(note.page)
-        return self._id(number, add_note(self._indexes[number].catalogue, note, lambda others: twin_of(note, others)))
+        return self._id(number, add_note(self._indexes[number].catalogue, note, partial(duplicate_of, note)))
 
     def _holder(self, page: PageRecord) -> int:
         """The number of the index that has the page."""
@@ -125,7 +132,8 @@ class Notebook:
         """The ids of several indexes are interleaved."""
         return own * len(self._indexes) + number
 
-    def _place(self, id: int) -> tuple[Snapshots, int]:
+    def _split_id(self, id: int) -> tuple[Snapshots, int]:
+        """The note's index, and its id there."""
         own, number = divmod(id, len(self._indexes))
         return self._indexes[number], own
 
@@ -148,15 +156,16 @@ def _tidied(text: str) -> str:
     return " ".join(text.split())
 
 
-def _query_of(hit: Hit) -> str:
-    """No verdict is stored that a search could not read."""
+def _checked_query(hit: Hit) -> str:
+    """Raises unless a later search can parse it, since a verdict would otherwise apply to nothing."""
     if not hit.query:
         raise QueryError("a verdict needs a query that can be written down, and this one held an image in memory")
     parse(hit.query).canonical()
     return hit.query
 
 
-def _checked(boxes: Sequence[Sequence[float]], page_size: tuple[int, int]) -> tuple[Box, ...]:
+def _checked_boxes(boxes: Sequence[Sequence[float]], page_size: tuple[int, int]) -> tuple[Box, ...]:
+    """Rounded, and cut off at the page's edge."""
     rounded = []
     for box in boxes:
         x, y, width, height = map(round, box) if len(box) == 4 and all(map(math.isfinite, box)) else (0, 0, 0, 0)

@@ -1,4 +1,4 @@
-"""What readers' verdicts do to a search."""
+"""Applying readers' verdicts to a search: rejected hits go, confirmed ones are certain, and the rest are rescored."""
 
 import functools
 from collections import defaultdict
@@ -12,12 +12,13 @@ from cachetools import cached
 from numpy.typing import NDArray
 
 from inkgrep.language.respelling import respell
-from inkgrep.numeric.arrays import Flags, Integers
+from inkgrep.numeric.arrays import Integers
 from inkgrep.search.feedback import MOST_RESCORED, Feedback
 from inkgrep.search.matches import Matches, make_matches, overlapping, score_to_beat, union
 from inkgrep.search.query.parser import parse_stored
 from inkgrep.search.query.terms import WILDCARDS, And, Near, Query, Words, walk
 from inkgrep.store.annotations import Annotations, Verdict
+from inkgrep.store.resolving import are_same_place
 from inkgrep.store.shard import Shard
 
 Search: TypeAlias = Callable[[float, int | None], Matches]
@@ -36,6 +37,7 @@ def settled_text(query: str, reading: str) -> str:
 
 
 def _literal_text(query: Query) -> str:
+    """The words of a query that has nothing else, or else ""."""
     match query:
         case Query((Words(text, False),), (), (), ()) if not set(text) & set(WILDCARDS):
             return text
@@ -50,7 +52,7 @@ def judged(
     if not confirmed and not rejected:
         return search(min_score, limit)
     standing = [verdict for verdict in rejected if not verdict.is_overruled]
-    examples = (confirmed, standing) if _is_about_ink(query) else ([], [])
+    examples = (confirmed, standing) if _gives_examples(query) else ([], [])
     feedback = Feedback.of(shard, *examples, is_literal=bool(_literal_text(query)))
 
     # Feedback may reorder all the matches that it rescores. A search by picture gives its whole shortlist anyway.
@@ -70,8 +72,8 @@ def judged(
     return rescored(floor)
 
 
-def _is_about_ink(query: Query) -> bool:
-    """A verdict on `a NEAR b` or `a AND b` may be about the other term, and so says nothing of a hit's looks."""
+def _gives_examples(query: Query) -> bool:
+    """A verdict on `a NEAR b` or `a AND b` may be about the other term, and so is no example of how a hit looks."""
     terms = (each for term in query.wanted for each in walk(term))
     is_compound = len(query.wanted) > 1 or query.unwanted or any(isinstance(term, And | Near) for term in terms)
     return query.is_by_picture or not is_compound
@@ -79,12 +81,13 @@ def _is_about_ink(query: Query) -> bool:
 
 def _without_rejected(matches: Matches, rejected: Sequence[Verdict]) -> Matches:
     match, verdict = _same_places(matches, _places(rejected))
-    # What a later verdict spells out for certain is found again.
+    # A rejected place comes back if a later correction has made it spell the query.
     is_back = np.array([each.is_overruled for each in rejected], bool)[verdict] & (matches["score"][match] == 1)
     return np.delete(matches, match[~is_back])
 
 
 def _with_confirmed(shard: Shard, matches: Matches, confirmed: Sequence[Verdict]) -> Matches:
+    """The best match at each confirmed place becomes certain. A searched place that has no match gets one."""
     places = _places(confirmed)
     match, place = _same_places(matches, places)
     best_first = np.argsort(-matches["score"][match], kind="stable")
@@ -101,14 +104,9 @@ def _places(verdicts: Sequence[Verdict]) -> Matches:
 
 
 def _same_places(some: Matches, others: Matches) -> tuple[Integers, Integers]:
-    """The positions of the pairs in which one holds the middle of the other."""
-
-    def holds_middle(outer: Matches, inner: Matches) -> Flags:
-        middles = (inner["first"] + inner["last"]) // 2
-        return (outer["first"] <= middles) & (middles <= outer["last"])
-
+    """For each pair of one of `some` and one of the `others` that are the same place, their positions."""
     own, other = overlapping(some, others)
-    is_same = holds_middle(some[own], others[other]) | holds_middle(others[other], some[own])
+    is_same = are_same_place(some["first"][own], some["last"][own], others["first"][other], others["last"][other])
     return own[is_same], other[is_same]
 
 
@@ -117,9 +115,11 @@ def _verdicts_on(annotations: Annotations, query: Query) -> tuple[list[Verdict],
     canonical = query.canonical()
     own = _by_query(annotations).get(_without_variants(canonical), [])
     rejected = [verdict for _, verdict in own if verdict.note.kind == "rejected"]
-    confirmed = [v for asked, v in own if v.note.kind == "confirmed" and asked == canonical and not v.is_overruled]
+    confirmed = [verdict for asked, verdict in own if verdict.note.kind == "confirmed" and asked == canonical]
+    confirmed = [verdict for verdict in confirmed if not verdict.is_overruled]
     if not (confirmed and rejected):
         return confirmed, rejected
+    # A later rejection of the same place cancels a confirmation.
     order = {verdict.note.id: number for number, (_, verdict) in enumerate(own)}
     pairs = zip(*_same_places(_places(confirmed), _places(rejected)), strict=True)
     denied = {yes for yes, no in pairs if order[rejected[no].note.id] > order[confirmed[yes].note.id]}
@@ -156,7 +156,7 @@ def certainty(annotations: Annotations, shard: Shard, paths: NDArray[Any]) -> ND
 
 @cached(WeakKeyDictionary(), key=lambda annotations: annotations)
 def _settled_spans(annotations: Annotations) -> tuple[NDArray[Any], NDArray[Any]]:
-    """The first frames of the settled stretches, in order; and their last frames, after a -1."""
+    """The first frames of the settled stretches, in order; and a -1 followed by their last frames."""
     spans: list[list[int]] = []
     for first, last in sorted((each.first, each.last) for each in annotations.verdicts if each.note.text):
         if spans and first <= spans[-1][1] + 1:  # As two whole lines do, which a phrase may cross.

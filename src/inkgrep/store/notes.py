@@ -4,12 +4,13 @@ import json
 import sqlite3
 import uuid
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Literal, TypeAlias
 
 from inkgrep.errors import StoreError
-from inkgrep.recognition.transcript import Box
+from inkgrep.numeric.boxes import Box
 from inkgrep.sources.locations import Locator
 from inkgrep.store.catalogue import Catalogue, Database
 from inkgrep.store.pages import PageRecord, Version, add_page, select_pages
@@ -18,16 +19,26 @@ Kind: TypeAlias = Literal["confirmed", "rejected", "corrected", "transcribed", "
 
 LONGEST_TEXT, LONGEST_REMARK = 2000, 10_000
 
+# These hold the fields of a `Note` as they are.
+_PLAIN_COLUMNS = ("kind", "text", "context", "remark", "score", "uuid")
+# Parts of conditions on a row of `notes`, in which `own` is the note's page.
 _ATTACHED_PAGE = "SELECT * FROM pages AS own WHERE own.id = page AND own.document NOT NULL"
 _SAME_VERSION = "(own.hash, own.number) = (notes.hash, notes.number)"
 
 
 def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="microseconds")
+    return timestamp(datetime.now(UTC))
+
+
+def timestamp(time: datetime) -> str:
+    """In a form that sorts by time."""
+    return time.astimezone(UTC).isoformat(timespec="microseconds")
 
 
 @dataclass(frozen=True)
 class Note:
+    """A verdict or a saved hit."""
+
     id: int
     kind: Kind
     page: PageRecord
@@ -60,7 +71,7 @@ class Note:
 
 
 def select_notes(database: Database, locator: Locator, condition: str = "1", *values: object) -> list[Note]:
-    """Oldest first."""
+    """Those that meet an SQL `condition` with its `values`, oldest first."""
     own = f"pages.id IN (SELECT page FROM notes WHERE {condition})"
     pages = {page.id: page for page in select_pages(database, locator, own, *values)}
     cursor = database.cursor()
@@ -73,7 +84,7 @@ def select_notes(database: Database, locator: Locator, condition: str = "1", *va
             boxes=tuple(map(tuple, json.loads(row["boxes"]))),
             query=row["query"].decode(errors="surrogatepass"),
             history=tuple(json.loads(row["history"])),
-            **{name: row[name] for name in ("id", "kind", "text", "context", "remark", "score", "uuid")},
+            **{name: row[name] for name in ("id", *_PLAIN_COLUMNS)},
         )
         for row in rows
     ]
@@ -97,60 +108,70 @@ def displaced_notes(catalogue: Catalogue) -> list[Note]:
     return _notes(catalogue, f"EXISTS ({_ATTACHED_PAGE} AND NOT {_SAME_VERSION})")
 
 
-def add_note(catalogue: Catalogue, note: Note, twin_among: Callable[[Sequence[Note]], Note | None]) -> int:
-    """Returns its id; or, with nothing added, that of the twin that is found among its page's notes."""
+def _changing(catalogue: Catalogue) -> AbstractContextManager[Database]:
+    """A transaction after which every open index reads the notes again."""
+    return catalogue.transaction(write=True, counts_as="note_changes")
+
+
+def add_note(catalogue: Catalogue, note: Note, duplicate_among: Callable[[Sequence[Note]], Note | None]) -> int:
+    """Returns its id. If `duplicate_among` finds one among its page's notes, returns that one's and adds nothing."""
     _check(note.text, note.remark)
-    with catalogue.transaction(write=True, counts_as="note_changes") as database:
+    with _changing(catalogue) as database:
         pages = select_pages(database, catalogue.locator(), "pages.id = ?", note.page.id)
         if not pages or not pages[0].is_attached or pages[0].version != note.version:
             raise StoreError(f"{note.page.path.name} has changed or left the index: search again")
-        twin = twin_among(select_notes(database, catalogue.locator(), "page = ?", note.page.id))
-        return twin.id if twin else _write(database, note, note.page.id)
+        duplicate = duplicate_among(select_notes(database, catalogue.locator(), "page = ?", note.page.id))
+        return duplicate.id if duplicate else _write(database, note, note.page.id)
 
 
 def _write(database: Database, note: Note, page: int) -> int:
-    """A note that is there already takes only the remark and the history."""
+    """Returns its id. A note that is there already takes only the remark and the history."""
+    row = {
+        "page": page,
+        "hash": note.version.hash,
+        "number": note.version.number,
+        "boxes": json.dumps(note.boxes),
+        "query": note.query.encode(errors="surrogatepass"),  # It may name a file whose name is not UTF-8.
+        "history": json.dumps(note.history),
+        **{name: getattr(note, name) for name in _PLAIN_COLUMNS},
+    }
     rows = database.execute(
-        "INSERT INTO notes VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        f"INSERT INTO notes ({', '.join(row)}) VALUES ({', '.join('?' * len(row))})"
         " ON CONFLICT DO UPDATE SET remark = excluded.remark, history = excluded.history RETURNING id",
-        (
-            *(note.uuid, page, *note.version, json.dumps(note.boxes), note.kind),
-            *(note.query.encode(errors="surrogatepass"), note.text, note.context, note.remark),
-            *(note.score, json.dumps(note.history)),
-        ),
+        tuple(row.values()),
     )
     return int(rows.fetchall()[0][0])
 
 
 def _check(text: str, remark: str) -> None:
     if len(text) > LONGEST_TEXT or len(remark) > LONGEST_REMARK:
-        raise StoreError(f"a correction may have {LONGEST_TEXT:,} characters, and a note {LONGEST_REMARK:,}")
+        raise StoreError(f"a correction may have {LONGEST_TEXT:,} characters, and a remark {LONGEST_REMARK:,}")
     try:
         (text + remark).encode()
     except UnicodeEncodeError:
         raise StoreError("the note holds half of a character, and cannot be stored") from None
 
 
-def edit_remark(catalogue: Catalogue, id: int, remark: str) -> None:
+def edit_remark(catalogue: Catalogue, id: int, remark: str) -> bool:
+    """Returns whether there is such a note."""
     _check("", remark)
     update = "UPDATE notes SET remark = ?, history = json_insert(history, '$[#]', ?) WHERE id = ?"
-    with catalogue.transaction(write=True, counts_as="note_changes") as database:
-        if not database.execute(update, (remark, now(), id)).rowcount:
-            raise StoreError(f"there is no note {id}")
+    with _changing(catalogue) as database:
+        return bool(database.execute(update, (remark, now(), id)).rowcount)
 
 
-def delete_note(catalogue: Catalogue, id: int) -> Note:
-    with catalogue.transaction(write=True, counts_as="note_changes") as database:
-        if not (notes := select_notes(database, catalogue.locator(), "id = ?", id)):
-            raise StoreError(f"there is no note {id}")
+def delete_note(catalogue: Catalogue, id: int) -> Note | None:
+    """Returns it, if there was one."""
+    with _changing(catalogue) as database:
+        notes = select_notes(database, catalogue.locator(), "id = ?", id)
         database.execute("DELETE FROM notes WHERE id = ?", (id,))
-        return notes[0]
+        return notes[0] if notes else None
 
 
 def restore_note(catalogue: Catalogue, note: Note) -> int:
     """Returns its new id. A detached page that went with its last note is added again."""
     page, location = note.page, catalogue.locator().location(note.page.path)
-    with catalogue.transaction(write=True, counts_as="note_changes") as database:
+    with _changing(catalogue) as database:
         row = database.execute("SELECT id FROM pages WHERE key = ?", (page.key,)).fetchone()
         return _write(database, note, row[0] if row else add_page(database, page.key, location, page.version))
 
@@ -158,7 +179,7 @@ def restore_note(catalogue: Catalogue, note: Note) -> int:
 def move_notes(catalogue: Catalogue, notes: Iterable[Note]) -> None:
     """Store their new versions and boxes."""
     rows = [(*note.version, json.dumps(note.boxes), note.id) for note in notes]
-    with catalogue.transaction(write=True, counts_as="note_changes") as database:
+    with _changing(catalogue) as database:
         database.executemany("UPDATE notes SET hash = ?, number = ?, boxes = ? WHERE id = ?", rows)
 
 
@@ -166,7 +187,7 @@ def merge_notes(catalogue: Catalogue, notes: Iterable[Note], landmarks: dict[Ver
     """Add or update notes from elsewhere, all or none. A page whose id is 0 is added as a detached one."""
     added: dict[PageRecord, int] = {}
     locator = catalogue.locator()
-    with catalogue.transaction(write=True, counts_as="note_changes") as database:
+    with _changing(catalogue) as database:
         for note in notes:
             if not (page := note.page).id and page not in added:
                 added[page] = add_page(database, page.key, locator.location(page.path), page.version)
@@ -175,6 +196,7 @@ def merge_notes(catalogue: Catalogue, notes: Iterable[Note], landmarks: dict[Ver
 
 
 def stored_landmarks(catalogue: Catalogue, version: Version) -> str | None:
+    """As JSON. They are kept for a version that has notes and no longer a reading."""
     rows = catalogue.rows("SELECT words FROM landmarks WHERE (hash, number) = (?, ?)", *version)
     return rows[0][0] if rows else None
 

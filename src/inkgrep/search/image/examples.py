@@ -10,9 +10,9 @@ import numpy as np
 from inkgrep.errors import QueryError
 from inkgrep.model import Model
 from inkgrep.numeric.arrays import Grey
+from inkgrep.numeric.boxes import Box
 from inkgrep.recognition.page_arrays import PageArrays
 from inkgrep.recognition.selection import Selection, select
-from inkgrep.recognition.transcript import Box
 from inkgrep.search.query.terms import Example
 from inkgrep.sources.access import as_source, is_there
 from inkgrep.sources.fingerprints import recent_hash
@@ -26,26 +26,27 @@ if TYPE_CHECKING:
 
 
 def holder_of(example: Example, snapshots: Sequence[Snapshot]) -> Snapshot:
-    """The first that has the example's page, or else the very first."""
+    """The first snapshot that has the example's page, or else the first of all."""
     if len(snapshots) == 1 or not isinstance(name := example.image, str | Path):
         return snapshots[0]
     return next((each for each in snapshots if each.page_named(name, example.page_number)), snapshots[0])
 
 
 def select_among(example: Example, snapshot: Snapshot, others: Sequence[Snapshot]) -> Selection:
-    """As `snapshot`'s model reads it, even if its page is in another index."""
+    """The example as `snapshot`'s model reads it, even if its page is in another index."""
     holder = holder_of(example, [snapshot, *(other for other in others if other is not snapshot)])
     if holder.model_name == snapshot.model_name:
         return select_example(example, holder)
-    if page := holder.page_by_key(str(example.image)) or _remote_page(example, holder):
+    if page := _page_without_path(example, holder):
         page.file.verify()
         example = Example(page.path, example.box, page.number)
     return select_example(example, snapshot)
 
 
 def select_example(example: Example, snapshot: Snapshot) -> Selection:
+    """The frames under its box on a stored page, or else on the page read now, or else the picture read as one line."""
     shard = snapshot.shard
-    if known := snapshot.page_by_key(str(example.image)) or _remote_page(example, snapshot):
+    if known := _page_without_path(example, snapshot):
         example = Example(known.path, example.box, known.number)
     if example.box is not None:
         stored = known or _stored(example, snapshot)
@@ -73,13 +74,16 @@ def select_stored(snapshot: Snapshot, slot: Slot, box: Box) -> Selection | None:
     return select(page, box, snapshot.shard.alphabet, lambda line: annotations.transcript(slot.segment, lines[line]))
 
 
-def _remote_page(example: Example, snapshot: Snapshot) -> PageRecord | None:
-    """Only the index knows where the picture of a canvas is."""
+def _page_without_path(example: Example, snapshot: Snapshot) -> PageRecord | None:
+    """The page that `example` names by its key or as a IIIF canvas. Only the index knows where its picture is."""
+    if page := snapshot.page_by_key(str(example.image)):
+        return page
     page = snapshot.page_named(example.image, example.page_number) if isinstance(example.image, str | Path) else None
     return page if page and isinstance(page.path, Remote) else None
 
 
 def _on_page(box: Box, width: int, height: int) -> Box:
+    """The part of `box` that lies on a page of this size."""
     left, top = max(box[0], 0), max(box[1], 0)
     right, bottom = min(box[0] + box[2], width), min(box[1] + box[3], height)
     if right <= left or bottom <= top:
@@ -124,10 +128,9 @@ def _select_crop(grey: Grey, shard: Shard) -> Selection:
 
     height, width = grey.shape
     if fault := crop_fault(grey):
-        raise QueryError(fault + ": give a box, as in like:PATH@x,y,w,h" * (grey.size > LARGEST_CROP))
+        raise QueryError(f"{fault}: give a box, as in like:PATH@x,y,w,h" if grey.size > LARGEST_CROP else fault)
     crop, recogniser = Pyramid.of_scan(grey), recogniser_of(shard.model)
-    selection = select(
-        recogniser.read(crop, [recogniser.detector.find_one(crop)]), (0, 0, width, height), shard.alphabet
-    )
+    page = recogniser.read(crop, [recogniser.detector.find_one(crop)])
+    selection = select(page, (0, 0, width, height), shard.alphabet)
     assert selection  # The line runs through the whole picture.
     return replace(selection, is_on_page=False)

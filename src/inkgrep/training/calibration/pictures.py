@@ -12,8 +12,8 @@ from inkgrep.numeric.arrays import Integers
 from inkgrep.recognition.phoc import BY_STRING, LEAST_RATE, PhocHead, phoc_of_letters, regions
 from inkgrep.recognition.selection import Selection
 from inkgrep.recognition.transcript import Transcript
-from inkgrep.search.image.features import picture_features
 from inkgrep.search.image.examples import select_stored
+from inkgrep.search.image.features import picture_features
 from inkgrep.search.image.templates import Template
 from inkgrep.search.phoc_windows import line_sums, pool
 from inkgrep.search.query.terms import Words
