@@ -21,8 +21,8 @@ def judged(own_index, scans, monkeypatch, tmp_path):
 
 def test_another_process_resolves_only_what_has_changed(judged, monkeypatch):
     expected, notes = judged
-    resolve, resolved = annotations._resolve, []
-    monkeypatch.setattr(annotations, "_resolve", lambda *given: resolved.append(given) or resolve(*given))
+    resolve, resolved = annotations.resolve, []
+    monkeypatch.setattr(annotations, "resolve", lambda *given: resolved.append(given) or resolve(*given))
 
     def pages_resolved(notes, contents):
         resolved.clear()
