@@ -202,7 +202,7 @@ def test_the_assistant(tab, serve, index):
     press(tab, "Remove this counter-example")
     expect(tab.locator(".matches")).to_contain_text("Edinburgh")
 
-    tab.route("**/api/search?q=like*", lambda route: None)
+    tab.route("**/api/assistant/matches?*", lambda route: None)
     for key in ("s", "ArrowRight", "Shift+ArrowRight", "Enter"):
         tab.keyboard.press(key)
     expect(tab.locator(".guesses")).to_contain_text("Looking for")

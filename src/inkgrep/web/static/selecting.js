@@ -1,9 +1,12 @@
 // Drawing a box on a scan: by dragging, or with the arrow keys.
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-// Screen pixels: one press of an arrow key, half the box that the first press makes, and the least drag that is no click.
-const [STEP, HALF_BOX, LEAST_DRAG] = [8, [40, 24], 3];
+// In screen pixels: one press of an arrow key, half the box that the first press makes, and the least drag that is no click.
+const STEP = 8;
+const HALF_BOX = [40, 24];
+const LEAST_DRAG = 3;
 
+// `onToggle` is told whether the tool is on, and `onBox` gets each finished box in pixels of the page.
 export function selecting({ map, element, layer }, onToggle, onBox) {
   const mark = layer();
   let isOn = false;
@@ -12,7 +15,9 @@ export function selecting({ map, element, layer }, onToggle, onBox) {
   let corners;
 
   function box() {
-    const [[left, right], [top, bottom]] = ["lng", "lat"].map((axis) => corners.map((corner) => Math.round(corner[axis])).sort((a, b) => a - b));
+    const range = (axis) => corners.map((corner) => Math.round(corner[axis])).sort((a, b) => a - b);
+    const [left, right] = range("lng");
+    const [top, bottom] = range("lat");
     return [left, top, right - left, bottom - top];
   }
 
@@ -22,7 +27,8 @@ export function selecting({ map, element, layer }, onToggle, onBox) {
   }
 
   function toggle(wanted = !isOn) {
-    [isOn, isDragging] = [wanted, false];
+    isOn = wanted;
+    isDragging = false;
     draw();
     element.classList.toggle("selecting", isOn);
     for (const handler of [map.dragging, map.keyboard]) handler[isOn ? "disable" : "enable"]();
@@ -49,10 +55,14 @@ export function selecting({ map, element, layer }, onToggle, onBox) {
     { capture: true },
   );
   element.addEventListener("pointermove", (event) => isDragging && draw([corners[0], map.mouseEventToLatLng(event)]));
+  element.addEventListener("pointercancel", () => isDragging && toggle(false));
   element.addEventListener("pointerup", () => {
     if (!isDragging) return;
     // The click that ends the drag is no click on a word.
-    element.addEventListener("click", (event) => event.stopImmediatePropagation(), { capture: true, signal: AbortSignal.timeout(0) });
+    element.addEventListener("click", (event) => event.stopImmediatePropagation(), {
+      capture: true,
+      signal: AbortSignal.timeout(0),
+    });
     finish();
   });
 
@@ -62,7 +72,9 @@ export function selecting({ map, element, layer }, onToggle, onBox) {
     event.preventDefault();
     if (event.key === "Enter") return finish();
     const middle = map.project(map.getCenter());
-    const { min, max } = L.bounds(corners?.map((corner) => map.project(corner)) ?? [middle.subtract(HALF_BOX), middle.add(HALF_BOX)]);
+    const { min, max } = L.bounds(
+      corners?.map((corner) => map.project(corner)) ?? [middle.subtract(HALF_BOX), middle.add(HALF_BOX)],
+    );
     const step = L.point(ARROWS[event.key]).multiplyBy(STEP);
     const moved = [event.shiftKey ? min : min.add(step), max.add(step)];
     if (moved[1].x > moved[0].x && moved[1].y > moved[0].y) draw(moved.map((point) => map.unproject(point)));
