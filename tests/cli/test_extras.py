@@ -51,4 +51,4 @@ def test_the_command_keeps_the_installer_the_source_and_the_other_extras(install
     install(**how)
     with pytest.raises(InkgrepError) as error, extras.needing("train"):
         raise ModuleNotFoundError(name="torch")
-    assert str(error.value) == f"this needs torch, from the train extra. Run: {command}"
+    assert str(error.value) == f"this needs the train extra, and torch is not installed. Run: {command}"

@@ -20,7 +20,8 @@ def needing(extra: str) -> Iterator[None]:
     try:
         yield
     except ModuleNotFoundError as error:
-        raise InkgrepError(f"this needs {error.name}, from the {extra} extra. Run: {install_command(extra)}") from error
+        cause = f"this needs the {extra} extra, and {error.name} is not installed"
+        raise InkgrepError(f"{cause}. Run: {install_command(extra)}") from error
 
 
 def install_command(extra: str) -> str:
