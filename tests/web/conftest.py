@@ -16,11 +16,12 @@ import inkgrep
 from inkgrep.web.guard import Policy
 from inkgrep.web.server import create_app
 from inkgrep.web.state import AppState
-from tests.samples import DIARY, LETTER, picture
+from tests.samples import DIARY, LETTER, SAMPLES, picture
 from tests.web.flows import TOKEN, client_of
 
 # The very first search compiles its kernels.
 TIMEOUT = 60_000
+FOREIGN = re.compile(r"https?://(?!127\.0\.0\.1)")
 
 
 class Server:
@@ -57,13 +58,6 @@ def serve():
 
 
 @pytest.fixture
-def room(serve, own_index, tab):
-    """A tab on the sample pages."""
-    tab.goto(serve(own_index).address)
-    return tab
-
-
-@pytest.fixture
 def quick_tasks(monkeypatch, threads):
     """The server's tasks read on threads, which start at once."""
     monkeypatch.setattr(inkgrep.Index, "add", functools.partialmethod(inkgrep.Index.add, workers=threads))
@@ -81,6 +75,19 @@ def archive(tmp_path_factory, threads):
     index = inkgrep.Index(root / "archive.inkgrep")
     index.add(root / "scans", metadata=root / "scans/data.csv", workers=threads)
     return index
+
+
+@pytest.fixture(scope="session")
+def indexed_samples(tmp_path_factory, threads):
+    root = tmp_path_factory.mktemp("indexed")
+    inkgrep.Index(root / "own.inkgrep").add(shutil.copytree(SAMPLES, root / "scans"), workers=threads)
+    return root / "own.inkgrep"
+
+
+@pytest.fixture
+def own_index(indexed_samples, scans, tmp_path):
+    """A copy, which is quicker than indexing. An index finds its scans by relative paths, so it takes `scans`."""
+    return inkgrep.Index(shutil.copytree(indexed_samples, tmp_path / "own.inkgrep"))
 
 
 @pytest.fixture
@@ -108,7 +115,9 @@ def browser():
         subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
     expect.set_options(timeout=TIMEOUT)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-background-networking"])
+        # No other host resolves. Routing requests to block them would send each one through the driver.
+        offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+        yield playwright.chromium.launch(executable_path=path, args=offline)
 
 
 @pytest.fixture
@@ -118,8 +127,6 @@ def tab(browser):
         tab, faults = context.new_page(), []
         tab.set_default_timeout(TIMEOUT)
         tab.on("pageerror", faults.append)
-        context.route(
-            re.compile(r"^https?://(?!127\.0\.0\.1)"), lambda route: (faults.append(route.request.url), route.abort())
-        )
+        context.on("requestfailed", lambda request: FOREIGN.match(request.url) and faults.append(request.url))
         yield tab
         assert faults == []

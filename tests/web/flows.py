@@ -29,3 +29,8 @@ def search(tab, query):
 
 def press(scope, name):
     scope.get_by_role("button", name=name, exact=True).first.click()
+
+
+def poll(tab):
+    """Have the tab ask for the server's status now, and not in a few seconds."""
+    tab.evaluate("document.dispatchEvent(new Event('visibilitychange'))")

@@ -1,4 +1,4 @@
-"""Each flow of the reading room, in headless Chromium."""
+"""Searching, browsing and managing in the reading room, in headless Chromium."""
 
 import functools
 import http.server
@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 import inkgrep
 from inkgrep.web.guard import Policy
 from tests.samples import DIARY
-from tests.web.flows import TOKEN, press, search
+from tests.web.flows import TOKEN, poll, press, search
 
 
 def test_serve_indexes_a_folder_and_then_searches_it(tab, serve_command, scans, tmp_path):
@@ -29,48 +29,56 @@ def test_serve_indexes_a_folder_and_then_searches_it(tab, serve_command, scans, 
 
 
 @pytest.fixture
-def room(tab, serve, index):
-    """These tests write nothing, so they share one index."""
+def home(tab, serve, index):
+    """A tab on the first page. Its tests write nothing, so they share one index."""
     tab.goto(serve(index).address)
     return tab
 
 
-def test_typing_threshold_order_scrolling_and_back(room):
-    room.keyboard.press("/")
-    room.get_by_role("searchbox").press_sequentially("*e*", delay=100)
-    expect(room).to_have_title("*e* · inkgrep")
-    expect(room.locator(".results[aria-busy=false] .card")).to_have_count(20)
-    room.wait_for_function("() => document.querySelector('.card img').naturalWidth > 0")
-    room.locator(".card").last.scroll_into_view_if_needed()
-    expect(room.locator(".card").nth(39)).to_be_attached()
-    room.get_by_label("Order").select_option("page")
-    expect(room.locator(".card .source").first).to_have_text("samples/diary.jpg")
-    room.get_by_role("slider").press("End")
-    expect(room.locator("h1")).to_have_text("No hits")
-    room.reload()
-    expect(room.get_by_role("slider")).to_have_value("1")
-    room.go_back()
-    expect(room.get_by_label("Order")).to_have_value("")
-    room.go_back()
-    expect(room.locator(".welcome")).to_be_visible()
+def test_typing_threshold_order_scrolling_and_back(home):
+    home.keyboard.press("/")
+    home.get_by_role("searchbox").press_sequentially("*e*", delay=100)
+    expect(home).to_have_title("*e* · inkgrep")
+    expect(home.locator(".results[aria-busy=false] .card")).to_have_count(20)
+    home.wait_for_function("() => document.querySelector('.card img').naturalWidth > 0")
+    home.locator(".card").last.scroll_into_view_if_needed()
+    expect(home.locator(".card").nth(39)).to_be_attached()
+    home.get_by_label("Order").select_option("page")
+    expect(home.locator(".card .source").first).to_have_text("samples/diary.jpg")
+    home.get_by_role("slider").press("End")
+    expect(home.locator("h1")).to_have_text("No hits")
+    home.reload()
+    expect(home.get_by_role("slider")).to_have_value("1")
+    home.go_back()
+    expect(home.get_by_label("Order")).to_have_value("")
+    home.go_back()
+    expect(home.locator(".welcome")).to_be_visible()
 
 
-def test_half_typed_and_bad_queries_completion_and_a_slow_answer(room):
-    search(room, '"fair wind')
-    expect(room.locator("h1")).to_have_text("2 hits")
-    search(room, "<b>x~2")
-    expect(room.get_by_role("alert")).to_contain_text("<b>x~2")
-    search(room, "timber OR harb")
-    expect(room.get_by_role("option", name="harbour")).to_be_visible()
+def test_the_first_crops_come_with_their_hits(home, index):
+    for page in index.pages():
+        page.scan.preview.store(page.image())
+    search(home, "harbour")
+    expect(home.locator(".card img[src^='data:']")).to_have_count(3)
+    assert home.locator(".card img").evaluate_all("(images) => images.every((image) => image.naturalWidth > 100)")
+
+
+def test_half_typed_and_bad_queries_completion_and_a_slow_answer(home):
+    search(home, '"fair wind')
+    expect(home.locator("h1")).to_have_text("2 hits")
+    search(home, "<b>x~2")
+    expect(home.get_by_role("alert")).to_contain_text("<b>x~2")
+    search(home, "timber OR harb")
+    expect(home.get_by_role("option", name="harbour")).to_be_visible()
     held = []
-    room.route("**/api/search/best?*", held.append)
-    room.keyboard.press("ArrowDown")
-    room.keyboard.press("Enter")
-    expect(room.get_by_role("searchbox")).to_have_value("timber OR harbour")
-    expect(room.locator("h1")).to_have_text("Searching…")
-    expect(room.locator(".card")).to_have_count(0)
+    home.route("**/api/search/best?*", held.append)
+    home.keyboard.press("ArrowDown")
+    home.keyboard.press("Enter")
+    expect(home.get_by_role("searchbox")).to_have_value("timber OR harbour")
+    expect(home.locator("h1")).to_have_text("Searching…")
+    expect(home.locator(".card")).to_have_count(0)
     held[-1].continue_()
-    expect(room.locator("h1")).to_have_text("6 hits")
+    expect(home.locator("h1")).to_have_text("6 hits")
 
 
 def test_filters_csv_citations_and_links(tab, serve, archive):
@@ -101,16 +109,16 @@ def test_filters_csv_citations_and_links(tab, serve, archive):
     expect(tab.locator(".thumbnail .source")).to_have_text(["scans/book.pdf, page 2"])
 
 
-def test_years_and_a_pasted_list(room):
-    room.get_by_role("link", name="years").click()
-    room.get_by_role("link", name="1846").click()
-    expect(room.locator(".card mark").first).to_have_text("1846")
-    room.evaluate("navigator.clipboard.writeText('harbour\\r\\nzanzibar\\r\\na or b\\r\\n')")
-    room.get_by_role("searchbox").press("ControlOrMeta+v")
-    expect(room.locator("h1")).to_have_text("1 of 3 found, 1 not searched")
-    expect(room.locator("tr.nil")).to_contain_text("zanzibar")
-    with room.expect_download() as download:
-        press(room, "Download the log")
+def test_years_and_a_pasted_list(home):
+    home.get_by_role("link", name="years").click()
+    home.get_by_role("link", name="1846").click()
+    expect(home.locator(".card mark").first).to_have_text("1846")
+    home.evaluate("navigator.clipboard.writeText('harbour\\r\\nzanzibar\\r\\na or b\\r\\n')")
+    home.get_by_role("searchbox").press("ControlOrMeta+v")
+    expect(home.locator("h1")).to_have_text("1 of 3 found, 1 not searched")
+    expect(home.locator("tr.nil")).to_contain_text("zanzibar")
+    with home.expect_download() as download:
+        press(home, "Download the log")
     assert download.value.suggested_filename == "research-log.csv"
 
 
@@ -120,6 +128,7 @@ def test_a_restart_under_an_open_tab(tab, serve, index):
     expect(tab.locator(".results[aria-busy=false] .card")).to_have_count(20)
     server.stop()
     tab.locator(".card").last.scroll_into_view_if_needed()
+    poll(tab)
     expect(tab.locator("#banner")).to_contain_text("not answering")
     expect(tab.get_by_role("button", name="Load the rest")).to_be_attached()
     server.start()
@@ -187,6 +196,7 @@ def test_new_pages_arrive_without_moving_the_grid(tab, serve, own_index, scans, 
     shutil.copy(DIARY, scans / "zurich")
     own_index.add(scans, workers=threads)
     top = last.bounding_box()["y"]
+    poll(tab)
     expect(tab.locator("h1")).to_have_text("4 pages")
     expect(last).to_be_focused()
     assert last.bounding_box()["y"] == top

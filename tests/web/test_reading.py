@@ -8,7 +8,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from tests.samples import picture, true_boxes
-from tests.web.flows import press, search
+from tests.web.flows import poll, press, search
 
 
 def open_hit(tab, server, query, suffix=""):
@@ -145,8 +145,10 @@ def test_lines_are_typed_and_undone_and_a_restart_loses_nothing(tab, serve, own_
     field.press("Enter")
     expect(tab.locator(".line.draft")).to_contain_text("typed in the dark")
     field.fill("half a li")
+    poll(tab)
     expect(tab.locator("#banner")).to_contain_text("not answering")
     server.start()
+    poll(tab)
     expect(tab.locator(".line.typed")).to_have_text(["typed in the dark"])
     tab.reload()
     expect(tab.locator(".line.draft")).to_contain_text(["half a li"])

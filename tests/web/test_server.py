@@ -129,3 +129,7 @@ def test_a_folder_is_no_pattern(client, own_index, scans, threads):
 def test_scripts_are_served_as_scripts_whatever_the_registry_says(index):
     mimetypes.add_type("text/plain", ".js")
     assert client_of(index).get("/main.js").headers["Content-Type"].startswith("text/javascript")
+
+
+def test_a_browser_asks_again_for_scripts_so_that_an_upgrade_mixes_no_versions(index):
+    assert client_of(index).get("/main.js").headers["Cache-Control"] == "no-cache"

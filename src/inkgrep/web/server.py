@@ -8,11 +8,12 @@ from pathlib import Path
 from threading import Thread
 
 import uvicorn
-from fastapi import FastAPI, Request
+from fastapi import FastAPI, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
+from starlette.types import Scope
 from xstatic.pkg import leaflet
 
 from inkgrep.errors import InkgrepError
@@ -38,6 +39,15 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     await run_in_threadpool(app.state.shared.tasks.close)
 
 
+class _RevalidatedFiles(StaticFiles):
+    """Browsers otherwise guess how long a file stays fresh, and after an upgrade would mix old modules with new."""
+
+    async def get_response(self, path: str, scope: Scope) -> Response:
+        response = await super().get_response(path, scope)
+        response.headers["Cache-Control"] = "no-cache"
+        return response
+
+
 def create_app(state: AppState) -> FastAPI:
     for suffix, media_type in MEDIA_TYPES.items():
         mimetypes.add_type(media_type, suffix)
@@ -47,7 +57,7 @@ def create_app(state: AppState) -> FastAPI:
     for module in (images, searches, overview, query_lists, manage, viewer, notes, presentation, search):
         app.include_router(module.router)
     app.mount("/leaflet", StaticFiles(directory=leaflet.BASE_DIR))
-    app.mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True))
+    app.mount("/", _RevalidatedFiles(directory=Path(__file__).with_name("static"), html=True))
     app.add_middleware(Guard, policy=state.policy, owner=state.owner)
 
     @app.exception_handler(InkgrepError)

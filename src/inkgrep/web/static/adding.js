@@ -1,25 +1,19 @@
 // Adding scans: by a typed path or address, or through a browser of the server's folders.
 
-import { collection, get, post, signIn } from "./api.js";
-import { button, counted, fill, h, modal, once, problem } from "./dom.js";
+import { get, post, server, signIn } from "./api.js";
+import { button, closeAfter, counted, fill, h, modal, once, problem } from "./dom.js";
 import { watch } from "./status.js";
 
 let lastFolder;
 
 // Calls `onChoice` with the path of a folder or a file. The dialog stays open if that fails.
 export function chooseFolder(title, verb, onChoice) {
-  const [places, trail, entries, failure, count] = [
-    h("div.places"),
-    h("nav.trail", { "aria-label": "The way here" }),
-    h("ul.entries"),
-    h("div"),
-    h("span.quiet"),
-  ];
-  const choose = (path) =>
-    onChoice(path).then(
-      () => dialog.close(),
-      (error) => fill(failure, problem(error)),
-    );
+  const places = h("div.places");
+  const trail = h("nav.trail", { "aria-label": "The way here" });
+  const entries = h("ul.entries");
+  const failure = h("div");
+  const count = h("span.quiet");
+  const choose = (path) => closeAfter(onChoice(path), dialog, failure);
   const confirm = button(
     verb,
     once(() => choose(lastFolder)),
@@ -27,7 +21,7 @@ export function chooseFolder(title, verb, onChoice) {
   );
   const cancel = button("Cancel", () => dialog.close());
   const dialog = modal("dialog.disk", title, places, trail, entries, failure, h("div.row", {}, count, cancel, confirm));
-  const way = ({ name, path }, className = "") =>
+  const folderButton = ({ name, path }, className = "") =>
     button(
       name,
       once(() => open(path)),
@@ -43,15 +37,15 @@ export function chooseFolder(title, verb, onChoice) {
           once(() => choose(path)),
           { className: "file", title: "Take only this file" },
         );
-      const all = [...folder.folders.map((each) => way(each, "folder")), ...folder.files.map(file)];
+      const all = [...folder.folders.map((each) => folderButton(each, "folder")), ...folder.files.map(file)];
       lastFolder = folder.path;
       fill(
         places,
-        folder.places.map((each) => way(each)),
+        folder.places.map((each) => folderButton(each)),
       );
       fill(
         trail,
-        folder.above.map((each) => way(each)),
+        folder.above.map((each) => folderButton(each)),
       );
       fill(
         entries,
@@ -85,7 +79,10 @@ function oneField(label, input, verb, action, ...before) {
     event.preventDefault();
     submit.disabled = true;
     await action(input.value).then(
-      () => ((input.value = ""), fill(failure)),
+      () => {
+        input.value = "";
+        fill(failure);
+      },
       (error) => fill(failure, problem(error)),
     );
     submit.disabled = false;
@@ -93,7 +90,7 @@ function oneField(label, input, verb, action, ...before) {
   return h("form.adding", { onsubmit }, before, h("label", {}, label, h("div.row", {}, input, submit)), failure);
 }
 
-// For anybody but the owner, it is the way to become the owner.
+// The owner gets the ways to add scans, and anybody else a form to sign in.
 export function addingForm() {
   const input = (properties) => h("input", { required: true, autocomplete: "off", spellcheck: false, ...properties });
   const browse = button(
@@ -116,6 +113,9 @@ export function addingForm() {
   );
   return {
     element: h("div", {}, forOwner, forOthers),
-    show: () => ([forOwner.hidden, forOthers.hidden] = [!collection.manages, collection.manages]),
+    show: () => {
+      forOwner.hidden = !server.manages;
+      forOthers.hidden = server.manages;
+    },
   };
 }

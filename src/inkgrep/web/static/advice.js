@@ -1,6 +1,6 @@
 // What a list of hits is worth, and what to try next.
 
-import { collection } from "./api.js";
+import { server } from "./api.js";
 import { counted, h, percent } from "./dom.js";
 import { describeFilters } from "./filters.js";
 import { help } from "./help.js";
@@ -16,7 +16,7 @@ function caveat({ searchable, is_empty, hard_pages, unread_files }) {
     `About ${percent(searchable)} of the words were searchable, and `,
     hard_pages ? h("a", { href: link({ view: "pages", hard: 1 }, filterState()) }, hard) : "no page was hard to read",
     ". ",
-    unread_files > 0 && [collection.manages ? h("a", { href: "?view=collections" }, unread) : unread, ", or not whole."],
+    unread_files > 0 && [server.manages ? h("a", { href: "?view=collections" }, unread) : unread, ", or not whole."],
   );
 }
 
@@ -28,7 +28,8 @@ export function advice({ total, histogram, more, outside, similar, wider, is_by_
   return h(
     "div.advice",
     {},
-    isFiltered && h("p", {}, `Only the pages ${describeFilters()} were searched. `, !outside && "The others have no hits either."),
+    isFiltered &&
+      h("p", {}, `Only the pages ${describeFilters()} were searched. `, !outside && "The others have no hits either."),
     outside > 0 && offer({ folder: "", where: [] }, `Show ${counted(outside, "hit")} in all pages`),
     faint > 0 && !more && offer({ min: 0 }, `Show ${counted(faint, "fainter hit")}`),
     similar.map((word) => offer({ q: word }, h("code", {}, word), "is in these pages")),

@@ -1,6 +1,6 @@
 // What else a word may say. Choosing one corrects the word.
 
-import { collection } from "./api.js";
+import { server } from "./api.js";
 import { button, fill, h, percent } from "./dom.js";
 import { action, correct, note } from "./notes.js";
 
@@ -14,12 +14,18 @@ export const isUnsure = ({ text, confidence }) => confidence < UNSURE && hasLett
 
 function choice(word, { text, probability }) {
   const content = [h("b", { dir: "auto" }, text), " ", percent(probability)];
-  if (!collection.writable) return h("span.guess", {}, content);
-  return action(content, () => (closeMenu(), note("corrected", word, text)), { className: "guess", title: `It says “${text}”` });
+  if (!server.writable) return h("span.guess", {}, content);
+  function choose() {
+    closeMenu();
+    return note("corrected", word, text);
+  }
+  return action(content, choose, { className: "guess", title: `It says “${text}”` });
 }
 
 export const alternatives = (word) =>
-  word.alternatives.filter(({ text, probability }) => probability >= LEAST_LIKELY && hasLetters(text)).map((each) => choice(word, each));
+  word.alternatives
+    .filter(({ text, probability }) => probability >= LEAST_LIKELY && hasLetters(text))
+    .map((each) => choice(word, each));
 
 const menu = h("div.word-menu", { popover: "auto", role: "group", "aria-label": "What the word may say" });
 document.body.append(menu);
@@ -27,13 +33,21 @@ export const closeMenu = () => menu.togglePopover(false);
 
 menu.onkeydown = (event) => {
   const next = { ArrowDown: "nextElementSibling", ArrowUp: "previousElementSibling" }[event.key];
-  if (next) (event.preventDefault(), event.target[next]?.focus());
+  if (next) {
+    event.preventDefault();
+    event.target[next]?.focus();
+  }
 };
 
-// Below the word's element, or above it where there is no room.
+// Opens the menu below the word's element, or above it if it would not fit.
 export function openMenu(word, anchor) {
-  const typeIt = collection.writable && button("Something else…", () => (closeMenu(), correct(word)));
-  fill(menu, choice(word, { text: word.text, probability: word.confidence }), alternatives(word), typeIt).togglePopover(true);
+  function typeIt() {
+    closeMenu();
+    correct(word);
+  }
+  const asRead = choice(word, { text: word.text, probability: word.confidence });
+  fill(menu, asRead, alternatives(word), server.writable && button("Something else…", typeIt));
+  menu.togglePopover(true);
   const { left, top, bottom } = anchor.getBoundingClientRect();
   menu.style.left = `${Math.min(left, innerWidth - menu.offsetWidth)}px`;
   menu.style.top = `${bottom + menu.offsetHeight > innerHeight ? top - menu.offsetHeight : bottom}px`;

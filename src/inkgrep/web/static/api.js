@@ -6,6 +6,7 @@ import { parameters } from "./state.js";
 // The owner's token. Unlike a cookie, local storage is not shared with the machine's other ports.
 const TOKEN = "token";
 
+// A successful response. Any other outcome throws an error whose message is for the reader.
 export async function respond(address, { headers, ...options } = {}) {
   const token = localStorage.getItem(TOKEN);
   const credentials = token && { Authorization: `token ${token}` };
@@ -49,20 +50,21 @@ export async function saveAs(path, values) {
   URL.revokeObjectURL(href);
 }
 
-// Of a page, or of a hit's page.
-export const picture = ({ key, page_key, page_version }, region, size, turns = 0) =>
+// The IIIF address of a region of a page, or of a hit's page.
+export const imageUrl = ({ key, page_key, page_version }, region, size, turns = 0) =>
   `iiif/image/${page_key ?? key}/${region}/${size}/${((4 - turns) % 4) * 90}/default.jpg?version=${page_version}`;
 
-// What the server last said of the collection. `revision` rises whenever a search could answer differently.
-export const collection = { revision: 0 };
+// The server's last status. `revision` rises whenever a search could answer differently.
+export const server = { revision: 0 };
+export { server as collection };
 
 // Under one token the server keeps the hits in one order, so that a verdict makes no step skip or repeat a hit.
 let ranking = {};
-export const rankAgain = () => (ranking = {});
+export const forgetRanking = () => (ranking = {});
 
 // The API's parameters for the search that the address describes.
 export function searchValues({ q, min, order, folder, where }) {
-  const search = JSON.stringify([q, folder, where, collection.revision]);
+  const search = JSON.stringify([q, folder, where, server.revision]);
   if (ranking.search !== search) ranking = { search, token: Math.random().toString(36).slice(2) };
-  return { q, min_score: min ?? collection.min_score, order, folder, where, ranking: ranking.token, partial: 1 };
+  return { q, min_score: min ?? server.min_score, order, folder, where, ranking: ranking.token, partial: 1 };
 }

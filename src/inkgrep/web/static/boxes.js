@@ -5,11 +5,14 @@ const SAME_PLACE = 0.5;
 
 export const parseBox = (text) => (/^-?\d+,-?\d+,\d+,\d+$/.test(text) ? text.split(",").map(Number) : undefined);
 export const centre = ([x, y, width, height]) => [x + width / 2, y + height / 2];
-export const contains = (box, point) => point.every((value, axis) => value >= box[axis] && value <= box[axis] + box[axis + 2]);
+export const contains = (box, point) =>
+  point.every((value, axis) => value >= box[axis] && value <= box[axis] + box[axis + 2]);
 
 // Intersection over union.
 export function overlap(a, b) {
-  const [width, height] = [0, 1].map((k) => Math.max(0, Math.min(a[k] + a[k + 2], b[k] + b[k + 2]) - Math.max(a[k], b[k])));
+  const [width, height] = [0, 1].map((k) =>
+    Math.max(0, Math.min(a[k] + a[k + 2], b[k] + b[k + 2]) - Math.max(a[k], b[k])),
+  );
   return (width * height) / Math.max(a[2] * a[3] + b[2] * b[3] - width * height, 1);
 }
 

@@ -1,6 +1,6 @@
 // One hit: its handwriting first, then its reading, its page and its strength.
 
-import { picture, respond } from "./api.js";
+import { imageUrl, respond } from "./api.js";
 import { centre, contains, partsOf } from "./boxes.js";
 import { button, fill, h, pageName, percent } from "./dom.js";
 import { link, searchState } from "./state.js";
@@ -16,10 +16,12 @@ export const widestCrop = () => Math.ceil(WIDEST * density());
 
 export const hitLink = (hit, from = searchState()) => link({ page: hit.page_key, box: hit.match_box.join() }, from);
 
-// A picture from a scan. `onFault` gets the server's reason if it has none; if it gave no answer, it is asked again later.
+// A picture from a scan. `onFault` gets the server's reason if it has none; if it gave no answer, it is asked again
+// later.
 export function scanImage(properties, onFault) {
   const retry = () => addEventListener("reconnect", () => (image.src = properties.src), { once: true });
-  const onerror = () => respond(properties.src).then(retry, (error) => (error.isOffline ? retry() : onFault(error.message)));
+  const onerror = () =>
+    respond(properties.src).then(retry, (error) => (error.isOffline ? retry() : onFault(error.message)));
   const image = h("img", { ...properties, onerror });
   return image;
 }
@@ -36,7 +38,7 @@ const upright = (hit, [, , width, height]) => (hit.turns % 2 ? [height, width] :
 function framed(hit, box, marks, shown) {
   const [width, height] = upright(hit, box);
   const side = Math.ceil(Math.max(shown, (shown * height) / width) * density());
-  const src = hit.crops?.[box.join()] ?? picture(hit, box.join(), `!${side},${side}`, hit.turns);
+  const src = hit.crops?.[box.join()] ?? imageUrl(hit, box.join(), `!${side},${side}`, hit.turns);
   const frame = h(
     "span.crop",
     { style: { width: `${shown}px`, "aspect-ratio": `${width} / ${height}` } },
@@ -53,11 +55,13 @@ export function crop(hit, box = hit.context_box, marked = hit.match_box) {
   return framed(hit, box, [marked], Math.min((HEIGHT * width) / height, WIDEST));
 }
 
-// Its whole table row, or else each line that it lies on.
+// The crop of a hit's whole table row, or else of each line that it lies on.
 function handwriting(hit) {
-  const [parts, scale] = [partsOf(hit), HEIGHT / upright(hit, hit.context_box)[1]];
+  const parts = partsOf(hit);
+  const scale = HEIGHT / upright(hit, hit.context_box)[1];
   const partners = (box) => hit.partners.filter((partner) => contains(box, centre(partner)));
-  const piece = (box, marks) => framed(hit, box, [...marks, ...partners(box)], Math.min(scale * upright(hit, box)[0], WIDEST));
+  const piece = (box, marks) =>
+    framed(hit, box, [...marks, ...partners(box)], Math.min(scale * upright(hit, box)[0], WIDEST));
   if (hit.row_boxes.length) return hit.row_boxes.map((box) => piece(box, parts));
   return parts.map((part, line) => piece(hit.context_boxes[line], [part]));
 }
@@ -66,7 +70,9 @@ function reading({ context_parts: [before, word, after], cells, column }) {
   if (!cells.length) return [before, h("mark", {}, word), after];
   const cell = (text, place) => {
     const at = place === column ? text.indexOf(word) : -1;
-    return text && h("span.cell", {}, at < 0 ? text : [text.slice(0, at), h("mark", {}, word), text.slice(at + word.length)]);
+    return (
+      text && h("span.cell", {}, at < 0 ? text : [text.slice(0, at), h("mark", {}, word), text.slice(at + word.length)])
+    );
   };
   return cells.map(cell);
 }
@@ -132,9 +138,10 @@ export function card(hit, badge, ...actions) {
   );
 }
 
-// For the same hit with another score or reading. Its picture and its buttons stay.
+// Renews the card of a hit that has another score or reading. Its picture and its buttons stay.
 export function updateCard(element, hit) {
   element.querySelector(".strength").replaceWith(strength(hit));
-  const [old, now] = [element.querySelector(".reading"), h("p", {}, reading(hit))];
+  const old = element.querySelector(".reading");
+  const now = h("p", {}, reading(hit));
   if (old.textContent !== now.textContent) fill(old, ...now.childNodes);
 }

@@ -7,13 +7,17 @@ import { notesAt, removeNote } from "./notebook.js";
 import { action, LONGEST_TEXT, note, takeBack, undoOrRedo } from "./notes.js";
 import { toast } from "./toast.js";
 
-const tidy = (text) => text.trim().split(/\s+/).join(" ");
+const collapseSpaces = (text) => text.trim().split(/\s+/).join(" ");
 const draftName = ({ page_key, box }) => `line ${page_key} ${box}`;
-const keep = (line, text) => drafts.set(draftName(line), { text, page_key: line.page_key, box: line.box, source: pageName(line) });
+const keepDraft = (line, text) =>
+  drafts.set(draftName(line), { text, page_key: line.page_key, box: line.box, source: pageName(line) });
 
 // The boxes of slanted lines overlap, so a note belongs only to the line that it fits best.
 export const transcriptionsOf = (line) =>
-  notesAt(line).filter(({ kind, boxes: [box] }) => kind === "transcribed" && line.all_boxes.every((other) => overlap(other, box) <= overlap(line.box, box)));
+  notesAt(line).filter(
+    ({ kind, boxes: [box] }) =>
+      kind === "transcribed" && line.all_boxes.every((other) => overlap(other, box) <= overlap(line.box, box)),
+  );
 
 // By draft name, the texts that are on their way to the server. They go one at a time, so that the later overrules.
 const sending = new Map();
@@ -31,7 +35,14 @@ export function draftOf(line) {
 export function editor({ onChange, onStep }) {
   let line;
   let isTypedIn = false;
-  const field = h("textarea", { rows: 1, dir: "auto", maxLength: LONGEST_TEXT, spellcheck: false, autocapitalize: "off", "aria-label": "The line's text" });
+  const field = h("textarea", {
+    rows: 1,
+    dir: "auto",
+    maxLength: LONGEST_TEXT,
+    spellcheck: false,
+    autocapitalize: "off",
+    "aria-label": "The line's text",
+  });
 
   function grow() {
     field.style.height = "auto";
@@ -40,7 +51,7 @@ export function editor({ onChange, onStep }) {
 
   function store(own, text) {
     const name = draftName(own);
-    keep(own, text);
+    keepDraft(own, text);
     sending.set(name, text);
     queue = queue.then(async () => {
       try {
@@ -63,11 +74,12 @@ export function editor({ onChange, onStep }) {
     onChange({ focus: left });
   }
 
-  // An unchanged line is not stored unless the reader vouches for it: its other likely letters would be lost to searches.
+  // An unchanged line is not stored unless the reader vouches for it: its other likely letters would be lost to
+  // searches.
   function close({ isVouched = false } = {}) {
     if (!line) return;
-    const text = tidy(field.value);
-    if (sending.get(draftName(line)) === text) keep(line, text);
+    const text = collapseSpaces(field.value);
+    if (sending.get(draftName(line)) === text) keepDraft(line, text);
     else if (text && (isVouched || text !== line.text || isSending(line))) store(line, text);
     else drafts.delete(draftName(line));
     if (!text && line.text) toast("A line cannot be emptied, so it stays as it was.");
@@ -78,7 +90,14 @@ export function editor({ onChange, onStep }) {
     const [own, text] = [line, field.value];
     if (!isSending(own)) {
       drafts.delete(draftName(own));
-      if (tidy(text) !== own.text) toast("Your typing was discarded.", action("Undo", () => (keep(own, text), onChange())));
+      if (collapseSpaces(text) !== own.text)
+        toast(
+          "Your typing was discarded.",
+          action("Undo", () => {
+            keepDraft(own, text);
+            onChange();
+          }),
+        );
     }
     leave();
   }
@@ -93,7 +112,7 @@ export function editor({ onChange, onStep }) {
 
   field.oninput = () => {
     isTypedIn = true;
-    keep(line, field.value);
+    keepDraft(line, field.value);
     grow();
   };
   field.onkeydown = (event) => {
@@ -110,7 +129,13 @@ export function editor({ onChange, onStep }) {
   };
 
   const reverter = action("Revert", revert, { title: "Go back to what inkgrep read" });
-  const buttons = h("div.row", {}, reverter, action("Cancel", discard, { title: "Escape" }), action("Store", () => close({ isVouched: true }), { className: "primary", title: "Ctrl+Enter" }));
+  const buttons = h(
+    "div.row",
+    {},
+    reverter,
+    action("Cancel", discard, { title: "Escape" }),
+    action("Store", () => close({ isVouched: true }), { className: "primary", title: "Ctrl+Enter" }),
+  );
   const element = h("div.editor", {}, field, buttons);
 
   return {
@@ -120,20 +145,24 @@ export function editor({ onChange, onStep }) {
     suspend: () => line && leave(),
     refocus: () => line && field.focus({ preventScroll: true }),
     line: () => line,
-    retry: (own) => (store(own, tidy(draftOf(own))), onChange()),
+    retry: (own) => {
+      store(own, collapseSpaces(draftOf(own)));
+      onChange();
+    },
 
-    // With `word`, the number of the word to select.
+    // `word` is the number of the word to select. Without it, the cursor goes to the end.
     open(wanted, word) {
       if (wanted === line) return field.focus();
       close();
       line = wanted;
-      [field.value, isTypedIn] = [draftOf(line) ?? line.text, false];
+      field.value = draftOf(line) ?? line.text;
+      isTypedIn = false;
       reverter.hidden = !transcriptionsOf(line).length;
       onChange();
       grow();
       field.focus({ preventScroll: true });
       const words = field.value.split(" ");
-      const end = words.slice(0, word + 1 || undefined).join(" ").length;
+      const end = word === undefined ? field.value.length : words.slice(0, word + 1).join(" ").length;
       field.setSelectionRange(end - (words[word]?.length ?? 0), end);
       element.scrollIntoView({ block: "nearest" });
     },

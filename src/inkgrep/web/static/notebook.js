@@ -1,6 +1,6 @@
 // The notes that the server holds: where they lie, and adding, editing, removing and restoring them.
 
-import { collection, get, send } from "./api.js";
+import { get, send, server } from "./api.js";
 import { isSamePlace } from "./boxes.js";
 
 // Fires "load" when the list of notes has been fetched again. The window's "noteschange" follows this tab's own writes.
@@ -15,7 +15,7 @@ let latest;
 
 // A failure keeps the old list: whatever else was asked of the server reports it.
 async function load() {
-  loadedAt = collection.revision;
+  loadedAt = server.revision;
   const request = (latest = get("notes/places").catch(() => null));
   const notes = await request;
   if (!notes || request !== latest) return;
@@ -28,13 +28,19 @@ addEventListener("focus", () => loadedAt !== undefined && load());
 
 // Oldest first. `place` is a hit, a word or a line, with its page's key.
 export function notesAt({ page_key, box, match_box = box }) {
-  if (loadedAt !== collection.revision) load();
-  return (byPage.get(page_key) ?? []).filter(({ boxes: [own] }) => isSamePlace(own, box) || isSamePlace(own, match_box));
+  if (loadedAt !== server.revision) load();
+  return (byPage.get(page_key) ?? []).filter(
+    ({ boxes: [own] }) => isSamePlace(own, box) || isSamePlace(own, match_box),
+  );
 }
 
 // "confirmed", "rejected" or "corrected": the note that settles a hit for its query, if any does.
 export const verdictOn = (hit) =>
-  notesAt(hit).findLast(({ kind, query }) => kind === "corrected" || (["confirmed", "rejected"].includes(kind) && query.toLowerCase() === hit.query?.toLowerCase()));
+  notesAt(hit).findLast(
+    ({ kind, query }) =>
+      kind === "corrected" ||
+      (["confirmed", "rejected"].includes(kind) && query.toLowerCase() === hit.query?.toLowerCase()),
+  );
 
 async function write(method, path, values) {
   const answer = await send(method, path, values);

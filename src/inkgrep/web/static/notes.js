@@ -1,6 +1,6 @@
 // Confirming, rejecting, correcting and saving a hit, each of which can be undone.
 
-import { collection } from "./api.js";
+import { server } from "./api.js";
 import { button, fill, h, once, pageName, problem } from "./dom.js";
 import { drafts } from "./drafts.js";
 import { addNote, editNote, notebook, notesAt, removeNote, restoreNote, verdictOn } from "./notebook.js";
@@ -11,27 +11,53 @@ export const LONGEST_TEXT = 2000;
 const LONGEST_REMARK = 10000;
 
 // A button that writes, once for a double click, and says so if that fails.
-export const action = (label, write, properties) => button(label, once(() => Promise.resolve(write()).catch(complain)), properties);
+export const action = (label, write, properties) =>
+  button(
+    label,
+    once(() => Promise.resolve(write()).catch(complain)),
+    properties,
+  );
 
-const NAMES = { confirmed: "Confirmation", rejected: "Rejection", corrected: "Correction", transcribed: "Line", saved: "Saved hit" };
-const MESSAGES = { confirmed: "Confirmed.", rejected: "Rejected.", corrected: "Corrected.", transcribed: "Line stored.", saved: "Saved." };
+const NAMES = {
+  confirmed: "Confirmation",
+  rejected: "Rejection",
+  corrected: "Correction",
+  transcribed: "Line",
+  saved: "Saved hit",
+};
+const MESSAGES = {
+  confirmed: "Confirmed.",
+  rejected: "Rejected.",
+  corrected: "Corrected.",
+  transcribed: "Line stored.",
+  saved: "Saved.",
+};
 
 // Stacks of notes, each an `id` and a `kind`: those that this tab has added, and those that it has taken back.
-let [added, undone] = [[], []];
+let added = [];
+let undone = [];
 const without = (stack, { id }) => stack.filter((other) => other.id !== id);
 
 export async function note(kind, place, text) {
   const own = { id: await addNote(kind, place, text), kind };
-  [added, undone] = [[...without(added, own), own], []];
-  toast(MESSAGES[kind], action("Undo", () => takeBack(own)));
+  added = [...without(added, own), own];
+  undone = [];
+  toast(
+    MESSAGES[kind],
+    action("Undo", () => takeBack(own)),
+  );
 }
 
-// A note leaves its stack even if the server refuses, as when it was removed elsewhere, or it would block those below it.
+// A note leaves its stack even if the server refuses, as when it was removed elsewhere, or it would block those below
+// it.
 export async function takeBack(own) {
   added = without(added, own);
   await removeNote(own.id);
   undone.push(own);
-  toast(`${NAMES[own.kind]} taken back.`, action("Put back", () => putBack(own)));
+  toast(
+    `${NAMES[own.kind]} taken back.`,
+    action("Put back", () => putBack(own)),
+  );
 }
 
 async function putBack(own) {
@@ -46,17 +72,26 @@ export function undoOrRedo({ key, ctrlKey, metaKey, shiftKey, repeat }) {
   if (key.toLowerCase() !== "z" || !(ctrlKey || metaKey) || repeat) return undefined;
   return () => {
     const last = (shiftKey ? undone : added).at(-1);
-    return last ? (shiftKey ? putBack : takeBack)(last).catch(complain) : toast(`There is nothing to ${shiftKey ? "redo" : "undo"}.`);
+    if (!last) return toast(`There is nothing to ${shiftKey ? "redo" : "undo"}.`);
+    return (shiftKey ? putBack(last) : takeBack(last)).catch(complain);
   };
 }
 
-// The dialog stays open until the answer is stored. If it is closed otherwise than by Cancel, what was typed waits as a draft.
+// The dialog stays open until the answer is stored. If it is closed otherwise than by Cancel, what was typed waits as a
+// draft.
 function ask({ question, field, verb, draft, place, onAnswer, otherAction }) {
   field.value = drafts.get(draft)?.text ?? field.value;
-  field.oninput = () => drafts.set(draft, { text: field.value, page_key: place.page_key, box: place.box, source: pageName(place) });
-  field.addEventListener("keydown", (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && field.form.requestSubmit());
+  field.oninput = () =>
+    drafts.set(draft, { text: field.value, page_key: place.page_key, box: place.box, source: pageName(place) });
+  field.addEventListener(
+    "keydown",
+    (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && field.form.requestSubmit(),
+  );
   const failure = h("div");
-  const finish = () => (drafts.delete(draft), dialog.close());
+  const finish = () => {
+    drafts.delete(draft);
+    dialog.close();
+  };
   let isBusy = false;
   async function submit(event) {
     event.preventDefault();
@@ -65,7 +100,8 @@ function ask({ question, field, verb, draft, place, onAnswer, otherAction }) {
     await onAnswer(field.value).then(finish, (error) => fill(failure, problem(error)));
     isBusy = false;
   }
-  const other = otherAction && action(otherAction.label, () => otherAction.write().then(finish), { className: "apart" });
+  const other =
+    otherAction && action(otherAction.label, () => otherAction.write().then(finish), { className: "apart" });
   const dialog = h(
     "dialog.ask",
     { onclose: () => dialog.remove() },
@@ -89,7 +125,13 @@ export function correct(place) {
   const earlier = notesAt(place).findLast(({ kind }) => kind === "corrected");
   ask({
     question: "What does it say?",
-    field: h("input", { value: earlier?.text ?? place.text, required: true, maxLength: LONGEST_TEXT, dir: "auto", spellcheck: false }),
+    field: h("input", {
+      value: earlier?.text ?? place.text,
+      required: true,
+      maxLength: LONGEST_TEXT,
+      dir: "auto",
+      spellcheck: false,
+    }),
     verb: "Correct",
     draft: draftName("correction", place),
     place,
@@ -143,7 +185,8 @@ class NoteButtons extends HTMLElement {
   }
 
   #draw = () => {
-    const [verdict, saved] = [verdictOn(this.#hit), this.#saved()];
+    const verdict = verdictOn(this.#hit);
+    const saved = this.#saved();
     const faces = {
       confirmed: ["Confirm", "This hit is right", "Confirmed", "Press again to take this back"],
       rejected: ["Reject", "This hit is wrong", "Rejected", "Press again to take this back"],
@@ -153,8 +196,8 @@ class NoteButtons extends HTMLElement {
     for (const [kind, element] of Object.entries(this.#buttons)) {
       const isOn = kind === "saved" ? Boolean(saved) : verdict?.kind === kind;
       const [textContent, title] = faces[kind].slice(isOn ? 2 : 0);
-      Object.assign(element, { textContent, title, className: kind, ariaPressed: isOn, disabled: !collection.writable });
-      element.hidden = !collection.writable && !isOn;
+      Object.assign(element, { textContent, title, className: kind, ariaPressed: isOn, disabled: !server.writable });
+      element.hidden = !server.writable && !isOn;
     }
   };
 

@@ -1,7 +1,8 @@
-// Searching by a picture that is pasted, dropped or chosen. The reader crops and turns it here, and only that piece is sent.
+// Searching by a picture that is pasted, dropped or chosen. The reader crops and turns it here, and only that piece is
+// sent.
 
-import { collection, upload } from "./api.js";
-import { button, fill, h, modal, once, problem } from "./dom.js";
+import { server, upload } from "./api.js";
+import { button, closeAfter, fill, h, modal, once } from "./dom.js";
 import { scan } from "./scan.js";
 import { selecting } from "./selecting.js";
 import { go, link, refresh, searchState } from "./state.js";
@@ -11,13 +12,14 @@ import { complain } from "./toast.js";
 const TALLEST_WORD = 300;
 // What is sent is shrunk to this area: far more than the recogniser looks at, and well within the server's limits.
 const MOST_PIXELS = 500_000;
-const UNREADABLE = "This browser cannot open that file as a picture. Save the word as a JPEG or PNG, or take a screenshot of it.";
+const UNREADABLE =
+  "This browser cannot open that file as a picture. Save the word as a JPEG or PNG, or take a screenshot of it.";
 
 // The query that was last made here, the file that was sent for it, and the whole picture with its turns.
 let last = {};
 
 // A region of a bitmap at a size, on white, after so many quarter turns to the left.
-function drawn(bitmap, region, [width, height], turns = 0) {
+function canvasOf(bitmap, region, [width, height], turns = 0) {
   const canvas = h("canvas", turns % 2 ? { width: height, height: width } : { width, height });
   const context = Object.assign(canvas.getContext("2d"), { fillStyle: "white", imageSmoothingQuality: "high" });
   context.fillRect(0, 0, canvas.width, canvas.height);
@@ -29,7 +31,12 @@ function drawn(bitmap, region, [width, height], turns = 0) {
 
 function piece(bitmap, region, turns) {
   const scale = Math.min(1, Math.sqrt(MOST_PIXELS / (region[2] * region[3])));
-  return drawn(bitmap, region, region.slice(2).map((side) => Math.ceil(side * scale)), turns);
+  return canvasOf(
+    bitmap,
+    region,
+    region.slice(2).map((side) => Math.ceil(side * scale)),
+    turns,
+  );
 }
 
 const whole = ({ width, height }) => [0, 0, width, height];
@@ -48,7 +55,10 @@ async function searchByPiece(bitmap, region, turns) {
 function openCropper(bitmap, turns = 0) {
   let region;
   const [preview, failure] = [h("div.preview"), h("div")];
-  const view = scan("Your picture", () => (showRegion(), view.element.focus()));
+  const view = scan("Your picture", () => {
+    showRegion();
+    view.element.focus();
+  });
   const mark = view.layer();
   const selector = selecting(view, (isOn) => isOn || selector.toggle(true), choose);
 
@@ -67,12 +77,12 @@ function openCropper(bitmap, turns = 0) {
     submit.focus();
   }
 
-  const send = (wanted) =>
-    searchByPiece(bitmap, wanted, view.turns()).then(
-      () => dialog.close(),
-      (error) => fill(failure, problem(error)),
-    );
-  const submit = button("Search", once(() => send(region)), { className: "primary" });
+  const send = (wanted) => closeAfter(searchByPiece(bitmap, wanted, view.turns()), dialog, failure);
+  const submit = button(
+    "Search",
+    once(() => send(region)),
+    { className: "primary" },
+  );
   const dialog = modal(
     "dialog.cropper",
     "Which word?",
@@ -80,10 +90,27 @@ function openCropper(bitmap, turns = 0) {
     view.element,
     preview,
     failure,
-    h("div.row", {}, button("Use all of it", once(() => send(whole(bitmap))), { className: "apart" }), button("Cancel", () => dialog.close()), submit),
+    h(
+      "div.row",
+      {},
+      button(
+        "Use all of it",
+        once(() => send(whole(bitmap))),
+        { className: "apart" },
+      ),
+      button("Cancel", () => dialog.close()),
+      submit,
+    ),
   );
   dialog.addEventListener("close", () => view.map.remove());
-  view.open({ size: [bitmap.width, bitmap.height], turns, piece: (part, size, done) => (setTimeout(done), drawn(bitmap, part, size)) });
+  view.open({
+    size: [bitmap.width, bitmap.height],
+    turns,
+    piece: (part, size, done) => {
+      setTimeout(done);
+      return canvasOf(bitmap, part, size);
+    },
+  });
   selector.toggle(true);
   showRegion();
 }
@@ -102,23 +129,42 @@ export function pictureOf(q = "") {
   const name = q.match(/^like:(upload-[0-9a-f]+)$/)?.[1];
   if (!name) return null;
   const image = h("img", { alt: "Your picture", src: `api/uploads/${name}`, onerror: () => (element.hidden = true) });
-  const cropAgain = async () => (last.query === q && last.bitmap ? openCropper(last.bitmap, last.turns) : openCropper(await createImageBitmap(image)));
-  const element = h("div.row.own-picture", {}, h("span.quiet", {}, "Writing that looks like"), image, button("Crop or turn", cropAgain));
+  async function cropAgain() {
+    if (last.query === q && last.bitmap) openCropper(last.bitmap, last.turns);
+    else openCropper(await createImageBitmap(image));
+  }
+  const element = h(
+    "div.row.own-picture",
+    {},
+    h("span.quiet", {}, "Writing that looks like"),
+    image,
+    button("Crop or turn", cropAgain),
+  );
   return element;
 }
 
-// Spreadsheets and word processors copy a picture of their text along with it. A copied file or image brings only its name or address.
+// Spreadsheets and word processors copy a picture of their text along with it. A copied file or image brings only its
+// name or address.
 function isText(clipboard) {
-  const [text, { name }] = [clipboard.getData("text/plain").trim(), clipboard.files[0]];
+  const text = clipboard.getData("text/plain").trim();
+  const { name } = clipboard.files[0];
   return text !== "" && !text.endsWith(name) && !/^(https?|file):\S+$/.test(text);
 }
 
 // A server that was restarted has forgotten the picture. The same file gets the same name again.
-addEventListener("reconnect", () => last.file && upload(last.file).then(() => (collection.revision++, refresh()), complain));
+async function uploadAgain() {
+  await upload(last.file);
+  server.revision++;
+  refresh();
+}
+addEventListener("reconnect", () => last.file && uploadAgain().catch(complain));
 
 const chooser = document.querySelector("#picture");
 document.querySelector("#by-picture").onclick = () => chooser.click();
-chooser.onchange = () => (take(chooser.files[0]).catch(complain), (chooser.value = ""));
+chooser.onchange = () => {
+  take(chooser.files[0]).catch(complain);
+  chooser.value = "";
+};
 
 // Nothing that is pasted into a note or a line, or dropped while a dialog is open, starts a search.
 addEventListener("paste", (event) => {

@@ -1,8 +1,8 @@
 // The search field. It searches while one types, and completes the last word from the collection's own.
 
 import { get } from "./api.js";
-import { fill, h, isTyping } from "./dom.js";
-import { openList } from "./list.js";
+import { fill, formatted, h, isTyping } from "./dom.js";
+import { openList } from "./query-list.js";
 import { go, link, searchState, state } from "./state.js";
 
 // Milliseconds. A keystroke searches at once, unless the last search began less than this before.
@@ -45,13 +45,16 @@ function offer(words) {
         onclick: () => accept(word),
       },
       word,
-      h("span.quiet", {}, Math.round(count).toLocaleString("en")),
+      h("span.quiet", {}, formatted(count)),
     );
   fill(options, words.map(option));
   field.removeAttribute("aria-activedescendant");
 }
 
-const close = () => ((isClosed = true), offer([]));
+const close = () => {
+  isClosed = true;
+  offer([]);
+};
 
 function accept(word) {
   field.value = field.value.replace(LAST_WORD, word);
@@ -84,7 +87,10 @@ field.oninput = () => {
   if (wait > 0) timer = setTimeout(searchAndComplete, wait);
   else searchAndComplete();
 };
-field.onblur = () => ((isNewBurst = true), close());
+field.onblur = () => {
+  isNewBurst = true;
+  close();
+};
 field.onkeydown = (event) => {
   const all = [...options.children];
   const place = all.findIndex((option) => option.ariaSelected === "true");
@@ -102,7 +108,10 @@ field.onkeydown = (event) => {
 // A column from a spreadsheet is a list of names. The field would run them together.
 field.onpaste = (event) => {
   const text = event.clipboardData.getData("text/plain").trim();
-  if (text.includes("\n")) (event.preventDefault(), openList(text));
+  if (text.includes("\n")) {
+    event.preventDefault();
+    openList(text);
+  }
 };
 field.form.onsubmit = (event) => {
   event.preventDefault();
@@ -114,9 +123,15 @@ field.form.onsubmit = (event) => {
 
 addEventListener("popstate", () => (isNewBurst = true));
 addEventListener("keydown", (event) => {
-  if (event.key === "/" && !isTyping(event)) (event.preventDefault(), field.select());
+  if (event.key === "/" && !isTyping(event)) {
+    event.preventDefault();
+    field.select();
+  }
 });
 
 export function showQuery({ q = "" } = state()) {
-  if (!timer && typed() !== q) ((field.value = q), close());
+  if (!timer && typed() !== q) {
+    field.value = q;
+    close();
+  }
 }

@@ -1,14 +1,14 @@
 // The list of hits, with its threshold, order and filters.
 
 import { advice } from "./advice.js";
-import { address, collection, get, rankAgain, searchValues } from "./api.js";
+import { address, forgetRanking, get, searchValues, server } from "./api.js";
 import { isSamePlace } from "./boxes.js";
 import { card, strength, updateCard, widestCrop } from "./card.js";
 import { button, counted, fill, h, loaded, problem, sleep } from "./dom.js";
 import { describeFilters, filters, sidebar } from "./filters.js";
 import { help } from "./help.js";
 import { noteButtons } from "./notes.js";
-import { pagedList } from "./paged.js";
+import { pagedList } from "./paged-list.js";
 import { pictureOf } from "./picture.js";
 import { change, searchState, state } from "./state.js";
 import { threshold } from "./threshold.js";
@@ -27,14 +27,16 @@ const order = h(
   h("option", { value: "" }, "Strongest first"),
   h("option", { value: "page" }, "By page"),
 );
-const narrowing = filters();
+const filterControls = filters();
 const csv = h("a.button", { download: "" }, "Download CSV");
 const summary = h("h1", { "aria-live": "polite" });
-const sort = button("Rank again", () => ((pinned = 0), searchAgain()), {
+const rankButton = button("Rank again", rankAfresh, {
   hidden: true,
   title: "Hits that you have passed kept their places",
 });
-const [example, remarks, ending] = [h("div"), h("div.remarks"), h("div")];
+const example = h("div");
+const remarks = h("div.remarks");
+const ending = h("div");
 const cards = h("ol.cards");
 const list = pagedList(cards, {
   step: CARDS_A_STEP,
@@ -46,8 +48,8 @@ const list = pagedList(cards, {
 const element = h(
   "div.results",
   {},
-  sidebar("Filters and download", slider.element, h("label", {}, "Order", order), narrowing.elements, csv),
-  h("section", {}, example, h("div.row.heading", {}, summary, sort), remarks, list.elements, ending),
+  sidebar("Filters and download", slider.element, h("label", {}, "Order", order), filterControls.elements, csv),
+  h("section", {}, example, h("div.row.heading", {}, summary, rankButton), remarks, list.elements, ending),
 );
 
 // The search whose hits are in the list, the one that was last asked, and whether that must be asked again.
@@ -61,24 +63,29 @@ let graceTimer;
 let ranked;
 let requestCount = 0;
 
-cards.addEventListener(
-  "click",
-  ({ target }) => (pinned = Math.max(pinned, [...cards.children].findIndex((each) => each.contains(target)) + 1)),
-  true,
-);
+function pinDownTo({ target }) {
+  pinned = Math.max(pinned, [...cards.children].findIndex((each) => each.contains(target)) + 1);
+}
+cards.addEventListener("click", pinDownTo, { capture: true });
 
 function searchAgain() {
   isStale = true;
   if (element.isConnected) show(state());
 }
+
+function rankAfresh() {
+  pinned = 0;
+  searchAgain();
+}
+
 addEventListener("noteschange", searchAgain);
-addEventListener("searchagain", () => ((pinned = 0), searchAgain()));
+addEventListener("searchagain", rankAfresh);
 
 function clear(heading, ...content) {
   listed = undefined;
   list.clear();
-  slider.show(state().min ?? collection.min_score, []);
-  sort.hidden = csv.hidden = true;
+  slider.show(state().min ?? server.min_score, []);
+  rankButton.hidden = csv.hidden = true;
   fill(summary, heading);
   fill(remarks);
   fill(ending, content);
@@ -104,7 +111,7 @@ function describe(q, { query, total, missing, more, notices }) {
         present > 0 &&
           `${counted(missing, "more hit")}, listed last, ${missing === 1 ? "is on a scan that is" : "are on scans that are"} missing. `,
         "A drive may be unplugged, or the scans moved or deleted. ",
-        collection.manages && h("a", { href: "?view=collections" }, "Relocate or remove them"),
+        server.manages && h("a", { href: "?view=collections" }, "Relocate or remove them"),
       ),
   );
 }
@@ -129,20 +136,23 @@ async function showBest(search, values) {
 
 async function show(now) {
   const search = JSON.stringify(searchState(now));
-  const question = `${collection.revision} ${search}`;
+  const question = `${server.revision} ${search}`;
   if (question === asked && !isStale) return;
-  if (isStale) rankAgain();
-  [asked, isStale] = [question, false];
+  if (isStale) forgetRanking();
+  asked = question;
+  isStale = false;
   const values = searchValues(now);
   const request = ++requestCount;
   const isRefresh = search === listed;
   order.value = now.order ?? "";
-  narrowing.show(now);
+  filterControls.show(now);
   csv.href = address("search.csv", { ...values, ranking: "" });
   element.ariaBusy = "true";
   clearTimeout(graceTimer);
   if (!isRefresh) {
-    [listed, pinned, sort.hidden] = [undefined, 0, true];
+    listed = undefined;
+    pinned = 0;
+    rankButton.hidden = true;
     fill(example, pictureOf(now.q));
     graceTimer = setTimeout(() => clear("Searching…"), GRACE);
   }
@@ -157,8 +167,9 @@ async function show(now) {
     if (request !== requestCount) return;
     const answer = await list.load(fetchRows, { isRefresh: isRefresh || isBestFirst, pinned: () => pinned });
     if (!answer) return;
-    [listed, ranked] = [search, values.ranking];
-    sort.hidden = answer.isInOrder;
+    listed = search;
+    ranked = values.ranking;
+    rankButton.hidden = answer.isInOrder;
     csv.hidden = !answer.total;
     slider.show(values.min_score, answer.histogram);
     describe(now.q, answer);

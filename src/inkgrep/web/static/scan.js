@@ -3,16 +3,19 @@
 import { button, h } from "./dom.js";
 
 const TILE = 512;
-// Screen pixels: the height at which writing is easy to read, the least at which it is left as it is, and the room around it.
+// Screen pixels: the height at which writing is easy to read, the least at which it is left as it is, and the margin
+// around it.
 const [READABLE, LEGIBLE, MARGIN] = [60, 24, 16];
 // In Leaflet's zoom levels, which are powers of two. A visit enlarges neither the pixels nor the whole page by more.
 const [MOST_ZOOM, MOST_ZOOM_PAST_PAGE] = [0.5, 1.4];
 const LEAST_ZOOM = -9;
+// The hit bar may lie over this share of the view, so a box that near an edge does not count as shown.
+const COVERED_SHARE = 0.18;
 
 // A point of the page is the Leaflet position [y, x].
 const bounds = ([x, y, width, height]) => L.latLngBounds([y, x], [y + height, x + width]);
 
-// After so many quarter turns to the left, about the page's top left corner.
+// A point after so many quarter turns to the left, about the page's top left corner.
 const turned = ([x, y], turns) => (turns ? turned([y, -x], turns - 1) : [x, y]);
 
 // A tile is cut from the page as it lies, and CSS turns it.
@@ -40,7 +43,15 @@ export function scan(label, onTurn) {
     unproject: ({ x, y }) => L.latLng(turned([x, y], (4 - picture.turns) % 4).reverse()),
   };
   const crs = L.extend({}, L.CRS.Simple, { projection, transformation: new L.Transformation(1, 0, 1, 0) });
-  const options = { crs, minZoom: LEAST_ZOOM, maxZoom: 2, zoomSnap: 0, zoomDelta: 0.6, attributionControl: false, boxZoom: false };
+  const options = {
+    crs,
+    minZoom: LEAST_ZOOM,
+    maxZoom: 2,
+    zoomSnap: 0,
+    zoomDelta: 0.6,
+    attributionControl: false,
+    boxZoom: false,
+  };
   const map = L.map(element, options).setView([0, 0], 0);
   const measure = () => element.clientHeight && map.invalidateSize({ animate: false });
   new ResizeObserver(measure).observe(element);
@@ -60,7 +71,10 @@ export function scan(label, onTurn) {
   }
 
   const viewpoint = () => ({ centre: [map.getCenter().lat, map.getCenter().lng], zoom: map.getZoom() });
-  const lookFrom = ({ centre, zoom }) => (measure(), map.setView(centre, zoom, { animate: false }));
+  const lookFrom = ({ centre, zoom }) => {
+    measure();
+    map.setView(centre, zoom, { animate: false });
+  };
 
   function turn(quarters) {
     const before = map.getZoom() > wholeZoom && viewpoint();
@@ -92,12 +106,12 @@ export function scan(label, onTurn) {
       const fitting = map.getBoundsZoom(all, false, [2 * MARGIN, 2 * MARGIN]);
       const readable = Math.min(MOST_ZOOM, wholeZoom + MOST_ZOOM_PAST_PAGE, zoomFor(READABLE));
       const isLegible = map.getZoom() >= Math.min(zoomFor(LEGIBLE), readable) && map.getZoom() > wholeZoom;
-      // The hit bar may lie over the lowest part of the view.
-      if (isLegible && map.getBounds().pad(-0.18).contains(all)) return;
+      if (isLegible && map.getBounds().pad(-COVERED_SHARE).contains(all)) return;
       map.setView(all.getCenter(), Math.min(fitting, isLegible ? map.getZoom() : readable), { animate: false });
     },
 
-    // Returns a function that replaces the layer's marks. Each has a `box` or an `outline` of points, and a `className`.
+    // Returns a function that replaces the layer's marks. Each has a `box` or an `outline` of points, and a
+    // `className`.
     layer() {
       const group = L.layerGroup().addTo(map);
       layers.push(group);
@@ -108,12 +122,21 @@ export function scan(label, onTurn) {
         group.clearLayers();
         for (const { box, outline, className, opacity = 0 } of marks) {
           const style = { className, fillOpacity: opacity, interactive: false };
-          group.addLayer(box ? L.rectangle(bounds(box), style) : L.polygon(outline.map(([x, y]) => [y, x]), style));
+          group.addLayer(
+            box
+              ? L.rectangle(bounds(box), style)
+              : L.polygon(
+                  outline.map(([x, y]) => [y, x]),
+                  style,
+                ),
+          );
         }
       };
     },
 
-    // Calls back with the point of the page, [x, y]. Not for the second click of a double click, as on a card that led here.
-    on: (type, listener) => map.on(type, ({ latlng, originalEvent }) => originalEvent.detail > 1 || listener([latlng.lng, latlng.lat])),
+    // Calls back with the point of the page, [x, y]. Not for the second click of a double click, as on a card that led
+    // here.
+    on: (type, listener) =>
+      map.on(type, ({ latlng, originalEvent }) => originalEvent.detail > 1 || listener([latlng.lng, latlng.lat])),
   };
 }

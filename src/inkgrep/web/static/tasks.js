@@ -1,7 +1,7 @@
 // The server's tasks, and how far they have come.
 
-import { collection, get } from "./api.js";
-import { button, counted, fill, h, once } from "./dom.js";
+import { get, server } from "./api.js";
+import { button, counted, fill, formatted, h, once } from "./dom.js";
 import { complain } from "./toast.js";
 
 function timeLeft(seconds) {
@@ -11,7 +11,7 @@ function timeLeft(seconds) {
 }
 
 export function progress({ title, kind, done, total, seconds_left }) {
-  const count = total > 1 && kind !== "adapt" && `${done.toLocaleString("en")} of ${total.toLocaleString("en")}`;
+  const count = total > 1 && kind !== "adapt" && `${formatted(done)} of ${formatted(total)}`;
   const details = [count, seconds_left !== null && timeLeft(seconds_left)].filter(Boolean).join(", ");
   return [
     h("progress", { "aria-label": title, ...(done > 0 && done < total && { max: total, value: done }) }),
@@ -29,7 +29,8 @@ export function taskList(start) {
   function draw(task) {
     const { id, title, phase, message, download } = task;
     const stop = () => start("stop", { task: id }).catch(complain);
-    const row = rows.get(id) ?? h("li", {}, h("div"), button("Stop", once(stop)), h("a.button", { download: "" }, "Download"));
+    const row =
+      rows.get(id) ?? h("li", {}, h("div"), button("Stop", once(stop)), h("a.button", { download: "" }, "Download"));
     const [text, stopper, file] = row.children;
     const outcome = h(phase === "failed" ? "span.alarm" : "span.quiet", {}, PHASES[phase] ?? message);
     if (row.dataset.phase !== phase || phase === "running")
@@ -44,7 +45,7 @@ export function taskList(start) {
     element,
     finished: () => [...rows].filter(([, row]) => row.children[1].hidden).map(([id]) => id),
     async update() {
-      const tasks = collection.manages ? await get("manage/tasks").catch(() => []) : [];
+      const tasks = server.manages ? await get("manage/tasks").catch(() => []) : [];
       rows = new Map(tasks.map(draw));
       const added = [...rows.values()].find((row) => !row.parentNode);
       if (added || rows.size !== element.children.length) fill(element, [...rows.values()]);

@@ -1,7 +1,7 @@
 // The first page: what is here and what can be asked, or how to begin if nothing is.
 
 import { addingForm } from "./adding.js";
-import { collection } from "./api.js";
+import { server } from "./api.js";
 import { counted, fill, h } from "./dom.js";
 import { examples } from "./help.js";
 
@@ -47,7 +47,7 @@ const guide = h(
 const element = h("section.welcome", {}, title, invitation, reading, guide);
 
 function show() {
-  const { pages, task } = collection;
+  const { pages, task } = server;
   fill(title, pages ? `Search ${counted(pages, "page")} of handwriting` : "Search your handwritten pages");
   guide.hidden = !pages;
   reading.hidden = pages > 0 || !task;

@@ -1,10 +1,10 @@
 // What is in the pages: their names, their years and their words.
 
-import { collection, get } from "./api.js";
-import { counted, fill, h, problem } from "./dom.js";
+import { get, server } from "./api.js";
+import { counted, fill, formatted, h, problem } from "./dom.js";
 import { change, link } from "./state.js";
 
-const MOST = 500;
+const MOST_WORDS = 500;
 const KINDS = { names: "Names and places", years: "Years", words: "All words" };
 
 export const tabs = (current) =>
@@ -17,7 +17,11 @@ export const tabs = (current) =>
   );
 
 const [top, body] = [h("div"), h("div")];
-const start = h("input", { autocomplete: "off", spellcheck: false, oninput: () => change({ prefix: start.value }, { replace: true }) });
+const start = h("input", {
+  autocomplete: "off",
+  spellcheck: false,
+  oninput: () => change({ prefix: start.value }, { replace: true }),
+});
 const order = h(
   "select",
   { onchange: () => change({ sort: order.value }, { replace: true }) },
@@ -42,7 +46,7 @@ function entries(words, most) {
           style: { "--share": Math.sqrt(count / most) },
         },
         h("bdi", {}, word),
-        h("span.quiet", {}, Math.round(count).toLocaleString("en")),
+        h("span.quiet", {}, formatted(count)),
       ),
     );
   return h("ol.words", {}, words.map(entry));
@@ -60,12 +64,12 @@ function arranged(view, sort, words) {
 
 async function show({ view, prefix = "", sort = "" }) {
   const question = JSON.stringify([view, prefix, sort]);
-  if (asked?.question === question && asked.revision === collection.revision) return;
+  if (asked?.question === question && asked.revision === server.revision) return;
   if (asked?.view !== view) {
     fill(top, tabs(view));
     fill(body, h("p.quiet", {}, "Counting the words…"));
   }
-  asked = { view, question, revision: collection.revision };
+  asked = { view, question, revision: server.revision };
   asking?.abort();
   const { signal } = (asking = new AbortController());
   controls.hidden = view === "years";
@@ -73,8 +77,12 @@ async function show({ view, prefix = "", sort = "" }) {
   order.value = sort;
   element.ariaBusy = "true";
   try {
-    const words = await get("words", { prefix, names: view === "names", years: view === "years", limit: MOST }, signal);
-    const some = words.length === MOST ? `These are the ${MOST} commonest. ` : "";
+    const words = await get(
+      "words",
+      { prefix, names: view === "names", years: view === "years", limit: MOST_WORDS },
+      signal,
+    );
+    const some = words.length === MOST_WORDS ? `These are the ${MOST_WORDS} commonest. ` : "";
     const caveat = `${some}The counts are estimates from the best reading. A search also finds misread words, so what is not listed may still be there.`;
     fill(
       body,

@@ -1,14 +1,14 @@
 // The pages as thumbnails, to browse or to find by name or number.
 
-import { collection, get, picture } from "./api.js";
+import { get, imageUrl, server } from "./api.js";
 import { doubtBadge, scanImage, source } from "./card.js";
 import { counted, fill, h, problem } from "./dom.js";
 import { describeFilters, filters, sidebar } from "./filters.js";
-import { pagedList } from "./paged.js";
+import { pagedList } from "./paged-list.js";
 import { change, filterState, link, searchState, state } from "./state.js";
 
 export function thumbnail(page) {
-  const image = scanImage({ alt: "", loading: "lazy", src: picture(page, "full", "!320,320", page.turns) }, (reason) =>
+  const image = scanImage({ alt: "", loading: "lazy", src: imageUrl(page, "full", "!320,320", page.turns) }, (reason) =>
     image.replaceWith(h("span.missing", { title: reason }, "No picture")),
   );
   return h(
@@ -20,7 +20,7 @@ export function thumbnail(page) {
   );
 }
 
-const narrowing = filters();
+const filterControls = filters();
 const find = h("input", {
   autocomplete: "off",
   spellcheck: false,
@@ -28,7 +28,9 @@ const find = h("input", {
   oninput: () => change({ find: find.value }, { replace: true }),
 });
 const onlyHard = h("input", { type: "checkbox", onchange: () => change({ hard: onlyHard.checked ? 1 : "" }) });
-const [title, remarks, grid] = [h("h1", { "aria-live": "polite" }), h("div.remarks"), h("div.thumbnails")];
+const title = h("h1", { "aria-live": "polite" });
+const remarks = h("div.remarks");
+const grid = h("div.thumbnails");
 const list = pagedList(grid, { step: 36, key: (page) => JSON.stringify(page), make: thumbnail, update: () => {} });
 
 async function openFirst(event) {
@@ -44,7 +46,7 @@ const element = h(
     "Find and filter",
     h("form", { onsubmit: openFirst }, h("label", {}, "Find a page", find)),
     h("label.check", {}, onlyHard, "Only those hard to read"),
-    narrowing.elements,
+    filterControls.elements,
   ),
   h("section", {}, title, remarks, list.elements),
 );
@@ -88,10 +90,10 @@ async function load(values, isRefresh) {
 
 function show(now = state()) {
   const values = { ...filterState(now), hard: now.hard, find: now.find };
-  const question = `${collection.revision} ${JSON.stringify(values)}`;
+  const question = `${server.revision} ${JSON.stringify(values)}`;
   if (question === asked) return;
   asked = question;
-  narrowing.show(now);
+  filterControls.show(now);
   onlyHard.checked = Boolean(now.hard);
   if (find.value !== (now.find ?? "")) find.value = now.find ?? "";
   loading = load(values, listed === JSON.stringify(values));

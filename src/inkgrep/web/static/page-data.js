@@ -1,6 +1,6 @@
 // One page as the viewer holds it: its lines and words, what lies at a place, and why its scan may not show.
 
-import { collection, get, respond } from "./api.js";
+import { get, respond, server } from "./api.js";
 import { centre, isSamePlace, itemAt, overlap } from "./boxes.js";
 import { h } from "./dom.js";
 import { writes } from "./notebook.js";
@@ -9,7 +9,8 @@ const MISSING = "This scan is missing. Its text and your notes are kept, and it 
 const CHANGED = "This scan has changed since it was indexed. Index it again: your notes will follow their words.";
 
 // A word that lies in no cell goes with its neighbour on the line. Outside tables, no word has a column.
-const columnOf = (words, number) => [...words.slice(0, number + 1).reverse(), ...words].find(({ column }) => column !== null)?.column;
+const columnOf = (words, number) =>
+  [...words.slice(0, number + 1).reverse(), ...words].find(({ column }) => column !== null)?.column;
 
 // Each line and word names its page, as a hit does, so that a note can be made on it.
 async function fetchPage(key) {
@@ -32,15 +33,17 @@ let request = {};
 export const forgetPage = () => (request = {});
 
 export function currentPage(key) {
-  const wanted = `${key} ${collection.revision} ${writes}`;
+  const wanted = `${key} ${server.revision} ${writes}`;
   if (request.wanted !== wanted) {
-    const own = (request = { wanted, answer: fetchPage(key) });
+    const own = { wanted, answer: fetchPage(key) };
+    request = own;
     own.answer.catch(() => request === own && forgetPage());
   }
   return request.answer;
 }
 
-// With tabs between a table's cells. `textOf(line)` may give a line's text in place of its words.
+// The wanted lines as text, with tabs between a table's cells. `textOf(line)` may give a line's text in place of its
+// words.
 export function plainText(page, isWanted, textOf) {
   function rowText(numbers) {
     const cells = [];
@@ -50,7 +53,11 @@ export function plainText(page, isWanted, textOf) {
     }
     return Array.from(cells, (words = []) => words.join(" ")).join("\t");
   }
-  return page.blocks.flatMap((block) => (Array.isArray(block) ? block : [[block]])).map(rowText).filter(Boolean).join("\n");
+  return page.blocks
+    .flatMap((block) => (Array.isArray(block) ? block : [[block]]))
+    .map(rowText)
+    .filter(Boolean)
+    .join("\n");
 }
 
 export function atPoint(page, point) {
@@ -65,23 +72,31 @@ export function atBox(page, box, hits) {
   const line = exact(page.lines, "box");
   if (line && !exact(hits, "match_box") && !exact(page.words, "box")) return { line, isWholeLine: true };
   const fit = (hit) => Math.max(overlap(hit.match_box, box), overlap(hit.box, box));
-  const [near] = hits.filter((hit) => isSamePlace(hit.match_box, box) || isSamePlace(hit.box, box)).sort((a, b) => fit(b) - fit(a));
+  const [near] = hits
+    .filter((hit) => isSamePlace(hit.match_box, box) || isSamePlace(hit.box, box))
+    .sort((a, b) => fit(b) - fit(a));
   const word = exact(page.words, "box");
-  return { hit: exact(hits, "match_box") ?? near, ...(word ? { word, line: page.lines[word.line] } : atPoint(page, centre(box))) };
+  return {
+    hit: exact(hits, "match_box") ?? near,
+    ...(word ? { word, line: page.lines[word.line] } : atPoint(page, centre(box))),
+  };
 }
 
-// With the other lines of its table row, so that the scan does not swing from cell to cell.
+// The boxes of a line and of the others in its table row, so that the scan does not swing from cell to cell.
 export function boxesAround(page, line) {
-  const row = page.blocks.filter(Array.isArray).flat().find((numbers) => numbers.includes(line.number)) ?? [];
+  const row =
+    page.blocks
+      .filter(Array.isArray)
+      .flat()
+      .find((numbers) => numbers.includes(line.number)) ?? [];
   return [line.box, ...row.map((number) => page.lines[number].box)];
 }
 
-export const scanFault = ({ is_missing, is_changed }) =>
-  (is_missing || is_changed) && [
-    is_missing ? MISSING : CHANGED,
-    " ",
-    collection.manages ? h("a", { href: "?view=collections" }, is_missing ? "Find it, or remove it" : "Go to Collections") : is_missing && "If it has moved, index its new folder.",
-  ];
+export function scanFault({ is_missing, is_changed }) {
+  const remedy = (label) => server.manages && h("a", { href: "?view=collections" }, label);
+  if (is_missing) return [MISSING, " ", remedy("Find it, or remove it") || "If it has moved, index its new folder."];
+  return is_changed && [CHANGED, " ", remedy("Go to Collections")];
+}
 
 // An <img> tells nothing of why it failed, so the server is asked.
 export async function whyNoPicture(page, address) {

@@ -1,15 +1,15 @@
 // Searching a pasted list of names, with a research log that records the nil results too.
 
-import { collection, post, saveAs } from "./api.js";
-import { button, counted, fill, h, once, percent, problem } from "./dom.js";
+import { post, saveAs, server } from "./api.js";
+import { button, counted, fill, formatted, h, once, percent, problem } from "./dom.js";
 import { describeFilters, filters, sidebar } from "./filters.js";
 import { filterState, go, link, state } from "./state.js";
 import { tabs } from "./words.js";
 
-// A list is too long for the address, so the browser keeps it.
+// A list is too long for the address, so local storage keeps it under this key.
 const STORED = "list";
-// Names in one request, so that the log fills as they are searched.
-const BATCH = 5;
+// Few, so that the log fills as they are searched.
+const QUERIES_A_REQUEST = 5;
 
 const text = h("textarea", {
   rows: 7,
@@ -19,15 +19,22 @@ const text = h("textarea", {
   value: localStorage.getItem(STORED) ?? "",
 });
 text.oninput = () => localStorage.setItem(STORED, text.value);
-const narrowing = filters();
-const [summary, remarks, rows] = [h("h1", { "aria-live": "polite" }), h("div.remarks"), h("tbody")];
+const filterControls = filters();
+const summary = h("h1", { "aria-live": "polite" });
+const remarks = h("div.remarks");
+const rows = h("tbody");
 const headings = ["Query", "Hits", "Best", "Searchable", "Found on"].map((name) => h("th", { scope: "col" }, name));
 const download = (label, path) =>
   button(
     label,
     once(() => saveAs(path, searched).catch((error) => fill(remarks, problem(error)))),
   );
-const downloads = h("div.row", {}, download("Download the log", "list/log.csv"), download("Download all hits", "list/hits.csv"));
+const downloads = h(
+  "div.row",
+  {},
+  download("Download the log", "list/log.csv"),
+  download("Download all hits", "list/hits.csv"),
+);
 const log = h(
   "div.log",
   { hidden: true },
@@ -36,7 +43,12 @@ const log = h(
 );
 const form = h(
   "form.list",
-  { onsubmit: (event) => (event.preventDefault(), run()) },
+  {
+    onsubmit: (event) => {
+      event.preventDefault();
+      run();
+    },
+  },
   h("label", {}, "One name or query on each line. You can paste a column from a spreadsheet.", text),
   h("button.primary", {}, "Search them all"),
 );
@@ -44,7 +56,7 @@ const element = h(
   "section.browse",
   {},
   tabs("list"),
-  h("div.results", {}, sidebar("Filters", narrowing.elements), h("section", {}, form, remarks, log)),
+  h("div.results", {}, sidebar("Filters", filterControls.elements), h("section", {}, form, remarks, log)),
 );
 let asking;
 let searched;
@@ -54,7 +66,7 @@ function row({ query, hits, best_score, searchable, found_on, missing_pages, not
   if (error) return h("tr", {}, name, h("td.alarm", { colSpan: 4 }, `Not searched: ${error}`));
   const missing = missing_pages > 0 && h("span.alarm", {}, `${counted(missing_pages, "page")} missing. `);
   const cells = [
-    hits ? hits.toLocaleString("en") : "none",
+    hits ? formatted(hits) : "none",
     hits > 0 && percent(best_score),
     percent(searchable),
     [h("div", { title: found_on }, missing, found_on), notices && h("span.alarm", {}, notices)],
@@ -70,15 +82,17 @@ function row({ query, hits, best_score, searchable, found_on, missing_pages, not
 async function run() {
   asking?.abort();
   const { signal } = (asking = new AbortController());
-  searched = { ...filterState(), list: text.value, min_score: collection.min_score };
+  searched = { ...filterState(), list: text.value, min_score: server.min_score };
   const entries = [];
   fill(rows);
   fill(remarks);
   fill(summary, "Searching…");
-  [log.hidden, downloads.hidden, log.ariaBusy] = [false, true, "true"];
+  log.hidden = false;
+  downloads.hidden = true;
+  log.ariaBusy = "true";
   try {
     for (let total = 1; entries.length < total;) {
-      const answer = await post("list", { ...searched, offset: entries.length, limit: BATCH }, signal);
+      const answer = await post("list", { ...searched, offset: entries.length, limit: QUERIES_A_REQUEST }, signal);
       total = answer.total;
       entries.push(...answer.entries);
       rows.append(...answer.entries.map(row));
@@ -110,7 +124,7 @@ export function openList(pasted) {
 }
 
 function show(now = state()) {
-  narrowing.show(now);
+  filterControls.show(now);
   if (searched && JSON.stringify(filterState(searched)) !== JSON.stringify(filterState(now))) run();
 }
 

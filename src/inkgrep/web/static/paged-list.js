@@ -4,7 +4,7 @@
 import { button, fill, h, problem } from "./dom.js";
 
 // The most rows that the server gives in one answer.
-const MOST = 500;
+const MOST_ROWS = 500;
 
 // Rows are the same if they have one `key` and `isSame` says so. `make` gives a row's element, and `update` renews it.
 export function pagedList(list, { step, key, isSame = () => true, make, update }) {
@@ -12,7 +12,8 @@ export function pagedList(list, { step, key, isSame = () => true, make, update }
   let entries = [];
   let source;
 
-  function finder(among) {
+  // Returns a function that gives the entry for a row, if there is one.
+  function lookup(among) {
     const groups = Map.groupBy(among, ({ row }) => key(row));
     return (row) => groups.get(key(row))?.find((entry) => isSame(entry.row, row));
   }
@@ -30,7 +31,11 @@ export function pagedList(list, { step, key, isSame = () => true, make, update }
   }
 
   const watcher = new IntersectionObserver((seen) => seen.at(-1).isIntersecting && extend(), { rootMargin: "300px" });
-  const watch = () => (watcher.unobserve(end), source.offset < source.total && watcher.observe(end));
+  // Observing afresh reports at once if the end is still in view.
+  function watch() {
+    watcher.unobserve(end);
+    if (source.offset < source.total) watcher.observe(end);
+  }
 
   async function extend() {
     const own = source;
@@ -39,7 +44,7 @@ export function pagedList(list, { step, key, isSame = () => true, make, update }
     try {
       const { rows, total } = await own.fetchRows(own.offset, step, own.signal);
       if (own.signal.aborted) return;
-      const known = finder(entries);
+      const known = lookup(entries);
       arrange([...entries, ...rows.filter((row) => !known(row)).map((row) => ({ row, element: make(row) }))]);
       Object.assign(own, { offset: own.offset + rows.length, total });
       watch();
@@ -51,29 +56,32 @@ export function pagedList(list, { step, key, isSame = () => true, make, update }
   let asking;
   return {
     elements: [list, end],
-    // `fetchRows(offset, limit, signal)` answers with `rows` and their `total`. In a refresh, the list keeps its length,
-    // and the first `pinned()` rows their places. Returns the first answer, or nothing if a later call has overtaken this.
+    // `fetchRows(offset, limit, signal)` answers with `rows` and their `total`. In a refresh, the list keeps its
+    // length, and the first `pinned()` rows their places. Returns the first answer, or nothing if a later call has
+    // overtaken this.
     async load(fetchRows, { isRefresh = false, pinned = () => 0 } = {}) {
       asking?.abort();
       const { signal } = (asking = new AbortController());
       const count = Math.max(step, isRefresh ? entries.length : 0);
       const answers = [];
       try {
-        for (let offset = 0; offset < Math.min(count, answers[0]?.total ?? count); offset += MOST) {
-          answers.push(await fetchRows(offset, Math.min(MOST, count - offset), signal));
+        for (let offset = 0; offset < Math.min(count, answers[0]?.total ?? count); offset += MOST_ROWS) {
+          answers.push(await fetchRows(offset, Math.min(MOST_ROWS, count - offset), signal));
         }
       } catch (error) {
         if (!signal.aborted) throw error;
       }
       if (signal.aborted) return;
       const old = isRefresh ? entries : [];
-      const known = finder(old);
+      const known = lookup(old);
       const fresh = answers
         .flatMap(({ rows }) => rows)
         .map((row) => {
           const entry = known(row);
-          if (entry) update(entry.element, (entry.row = row));
-          return entry ?? { row, element: make(row) };
+          if (!entry) return { row, element: make(row) };
+          entry.row = row;
+          update(entry.element, row);
+          return entry;
         });
       arrange([...new Set([...old.slice(0, pinned()), ...fresh])]);
       source = { fetchRows, signal, offset: fresh.length, total: answers[0].total };
@@ -81,6 +89,10 @@ export function pagedList(list, { step, key, isSame = () => true, make, update }
       watch();
       return { ...answers[0], isInOrder: entries.every((entry, place) => entry === fresh[place]) };
     },
-    clear: () => (arrange([]), fill(end), watcher.unobserve(end)),
+    clear: () => {
+      arrange([]);
+      fill(end);
+      watcher.unobserve(end);
+    },
   };
 }
