@@ -1,6 +1,7 @@
 """Running jobs on an executor, so that a file which kills its worker costs only that file."""
 
 import faulthandler
+import gc
 import multiprocessing
 import os
 import threading
@@ -30,7 +31,10 @@ CRASH = "it crashed or hung the decoder"
 # Each worker has one core, and libraries that start threads for all cores would fight over them.
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"), "1")
 # glibc would hand each page's buffers back to the system, and faulting them in again takes a tenth of the time.
-KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": "32000000", "MALLOC_TRIM_THRESHOLD_": "128000000"}
+# Huge pages spare the networks many misses of the TLB. Other C libraries ignore these settings.
+MALLOC_TUNABLES = "glibc.malloc.mmap_threshold=32000000:glibc.malloc.trim_threshold=128000000:glibc.malloc.hugetlb=1"
+# Allocations between searches for reference cycles. At Python's 700, a worker would keep searching its new modules.
+GC_THRESHOLD = 50_000
 
 
 @dataclass(frozen=True)
@@ -61,6 +65,8 @@ def cluster(address: str) -> Iterator[Workers]:
 
 
 class WorkerPool(Generic[Job, Outcome]):
+    """It applies `work` to jobs. Local processes are started with the first job, and ended by `close`."""
+
     def __init__(self, workers: Workers, work: Callable[[Job], Outcome]) -> None:
         self._workers, self._work = workers, work
         self._count = workers.count or loky.cpu_count()
@@ -90,18 +96,23 @@ class WorkerPool(Generic[Job, Outcome]):
     def _submit(self, job: Job) -> Future[Outcome]:
         if self._workers.executor:
             return self._workers.executor.submit(_with_timeout, self._work, job, self._workers.timeout)
-        # Unlike the standard pool, loky does not import the caller's script again in each worker.
-        if not self._pool:
-            self._lifeline = multiprocessing.Pipe(duplex=False)
-            self._pool = loky.ProcessPoolExecutor(
-                self._count, initializer=_end_with_parent, initargs=self._lifeline[:1], env=ONE_THREAD | KEEP_MEMORY
-            )
-        future: Future[Outcome] = Future()
+        self._pool = self._pool or self._start()
         try:
-            future = self._pool.submit(_with_timeout, self._work, job, self._workers.timeout or TIMEOUT)
+            future: Future[Outcome] = self._pool.submit(
+                _with_timeout, self._work, job, self._workers.timeout or TIMEOUT
+            )
         except BrokenExecutor as error:
+            future = Future()
             future.set_exception(error)
         return future
+
+    def _start(self) -> loky.ProcessPoolExecutor:
+        """Unlike the standard pool, loky does not import the caller's script again in each worker."""
+        self._lifeline = multiprocessing.Pipe(duplex=False)
+        # Of two settings of one tunable the later counts, so the user's own prevail.
+        tunables = ":".join(filter(None, [MALLOC_TUNABLES, os.environ.get("GLIBC_TUNABLES")]))
+        environment = ONE_THREAD | {"GLIBC_TUNABLES": tunables}
+        return loky.ProcessPoolExecutor(self._count, initializer=_set_up, initargs=self._lifeline[:1], env=environment)
 
     def _rerun_singly(self) -> Iterator[tuple[Job, Outcome | None]]:
         """A worker's crash fails every job under way, so each is run again alone to find the one that caused it."""
@@ -126,8 +137,9 @@ class WorkerPool(Generic[Job, Outcome]):
         self._running.clear()
 
 
-def _end_with_parent(lifeline: Connection) -> None:
-    """Only the parent holds the pipe's other end, and the system closes that however the parent ends."""
+def _set_up(lifeline: Connection) -> None:
+    """A worker ends with its parent. Only that holds the pipe's other end, which closes however the parent ends."""
+    gc.set_threshold(GC_THRESHOLD)
 
     def watch() -> None:
         with suppress(EOFError, OSError):
