@@ -87,23 +87,13 @@ def inputs(bench):
         yield "`index` again, with nothing new, the training pages", f"{taken:.1f} s"
         for name in ("one page", "a PDF of 300 pages", "dense tables"):
             for format in ("text", "pdf", "page", "alto"):
-                taken = command(
-                    "export",
-                    "--index",
-                    Path(scratch, name),
-                    "--format",
-                    format,
-                    "--out",
-                    Path(scratch, f"{name} {format}"),
-                )
+                index, out = Path(scratch, name), Path(scratch, f"{name} {format}")
+                taken = command("export", "--index", index, "--format", format, "--out", out)
                 yield f"`export --format {format}`, {name}", f"{taken:.1f} s"
         # An empty cache of kernels is what a new installation has.
-        os.environ["NUMBA_CACHE_DIR"] = str(Path(scratch, "kernels"))
-        try:
+        with mock.patch.dict(os.environ, NUMBA_CACHE_DIR=str(Path(scratch, "kernels"))):
             index, page = Path(scratch, "first"), made / "one page/page.jpg"
             yield "the very first `index`", f"{command('index', page, '--index', index):.1f} s"
             yield "the very first `search`", f"{command('search', '*e*', '--index', index):.1f} s"
             taken = command("search", f'like:"{page}"@300,500,200,60', "--min-score", 0, "--index", index)
             yield "the very first `search` by picture", f"{taken:.1f} s"
-        finally:
-            del os.environ["NUMBA_CACHE_DIR"]

@@ -15,6 +15,9 @@ from inkgrep.lines.layouts import Learned
 from inkgrep.model import Model
 from inkgrep.system.workers import WorkerPool, Workers
 
+# Of each page, cropped differently so that none shares a reading with another.
+COPIES = 5
+
 
 def indexing(bench):
     with tempfile.TemporaryDirectory() as scratch:
@@ -22,17 +25,18 @@ def indexing(bench):
         pages.mkdir()
         for path in bench.data("washington").glob("*.jpg"):
             with Image.open(path) as page:
-                for copy in range(5):
+                for copy in range(COPIES):
                     page.crop((copy, copy, *page.size)).save(pages / f"{path.stem}-{copy}.jpg", quality=80)
-        peer = bench.tool("peer.py", pages, "--time-only", python=bench.peer_python)["seconds_per_page"] * 100
+        count = len(list(pages.iterdir()))
+        peer = bench.tool("peer.py", pages, "--time-only", python=bench.peer_python)["seconds_per_page"] * count
         taken = command("index", pages, "--index", Path(scratch, "index"))
         with closing(WorkerPool(Workers(1), _stages)) as pool:
             ((_, stages),) = pool.run(iter([pages]))
         memory = megabytes("index", pages, "--index", Path(scratch, "again"))
-    yield ("`index` on 100 full-size pages", f"{peer / taken:.1f}× RapidOCR ({taken:.1f} s against {peer:.0f} s)")
-    stages["starting, hashing and storing"] = taken * os.cpu_count() - sum(stages.values())
+    yield (f"`index` on {count} full-size pages", f"{peer / taken:.1f}× RapidOCR ({taken:.1f} s against {peer:.0f} s)")
+    stages["starting, hashing, previews and storing"] = taken * os.cpu_count() - sum(stages.values())
     for stage, spent in stages.items():
-        yield f"core-ms a page: {stage}", f"{10 * spent:.1f}"
+        yield f"core-ms a page: {stage}", f"{1000 * spent / count:.1f}"
     yield "memory of the largest indexing process", f"{memory:.0f} MB"
 
 

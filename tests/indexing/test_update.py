@@ -53,6 +53,16 @@ def test_a_copy_is_found_under_both_names_and_read_once(own_index, scans, thread
     assert [hit.page for hit in own_index.search("newspapers", within="b/*")] == [scans / "b/letter.jpg"]
 
 
+def test_a_book_s_first_page_tells_how_many_are_left(tmp_path, threads):
+    progress = []
+    page = picture().crop((0, 0, 200, 100))
+    page.save(tmp_path / "book.tif", save_all=True, append_images=[page] * 9)
+    inkgrep.Index(tmp_path / "index").add(
+        tmp_path / "book.tif", workers=threads, on_progress=lambda now: progress.append((now.done, now.total))
+    )
+    assert progress[:2] == [(0, 1), (1, 10)] and progress[-1] == (10, 10)
+
+
 def test_scans_that_moved_are_found_again_without_reading(own_index, scans, threads):
     moved = scans.rename(scans.with_name("elsewhere"))
     assert len(own_index.info().missing) == 3
@@ -96,8 +106,9 @@ def test_a_name_that_is_not_text(scans, tmp_path, run):
     shutil.move(scans / "letter.jpg", os.fsdecode(os.fsencode(scans) + b"/caf\xe9\x1b[2J.jpg"))
     assert run("index", scans).returncode == 0
     for format in ("table", "jsonl", "csv"):
-        assert run("search", "newspapers", "--format", format).returncode == 0
-    assert "\x1b" not in run("search", "newspapers").stdout
+        found = run("search", "newspapers", "--format", format)
+        assert found.returncode == 0
+        assert format != "table" or "\x1b" not in found.stdout
 
 
 @dataclass(frozen=True)
@@ -140,17 +151,18 @@ def test_repeated_kills_lose_no_committed_page(archive, program, tmp_path):
     assert not index.check().segments
 
 
-def test_a_full_disk_loses_nothing(own_index, archive, threads, monkeypatch):
+def test_a_full_disk_loses_nothing(own_index, scans, threads, monkeypatch):
     def full(descriptor):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     before = hits_of(own_index)
+    picture().crop((1, 0, 1400, 1300)).save(scans / "new.jpg")
     with monkeypatch.context() as patch, pytest.raises(OSError, match="No space"):
         patch.setattr(os, "fsync", full)
-        own_index.add(archive[0] / "1.jpg", workers=threads)
+        own_index.add(scans, workers=threads)
     assert hits_of(own_index) == before
     assert len(list(own_index.catalogue.segments.iterdir())) == 1
-    assert own_index.add(archive[0] / "1.jpg", workers=threads).pages == 1
+    assert own_index.add(scans, workers=threads).pages == 1
 
 
 def test_a_cluster_gives_the_hits_of_a_local_run_though_a_worker_dies(archive, program, tmp_path):

@@ -1,11 +1,19 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from inkgrep.recognition.alphabet import Alphabet
+from inkgrep.recognition.alphabet import BLANK, Alphabet
 from inkgrep.recognition.embeddings import pack_embeddings, unit, unpack_embeddings
 from inkgrep.recognition.phoc import phoc_of_letters
-from inkgrep.recognition.posteriors import COST_UNIT, DEAREST, best_symbols, letter_costs, pack_posteriors
+from inkgrep.recognition.posteriors import (
+    COST_UNIT,
+    DEAREST,
+    UNMARKED_BREAK,
+    best_symbols,
+    letter_costs,
+    pack_posteriors,
+)
 
 ALPHABET = Alphabet(["", " ", ",", "A", "a", "b", "\u0301"])
 
@@ -26,6 +34,17 @@ def test_packing_keeps_each_folded_letter_s_cost(seed):
 def test_a_letter_s_spellings_vote_together_and_the_likeliest_is_read():
     logits = np.log(np.float32([[1, 1, 1, 32, 25, 39, 1]] * 2))
     assert ALPHABET.symbols[best_symbols(pack_posteriors(logits, np.array([2]), ALPHABET)[0])[0][0]] == "A"
+
+
+def test_lines_are_packed_alike_together_and_alone_and_only_a_hyphen_lets_a_word_run_on():
+    alphabet, spelt = Alphabet(["", " ", "-", "a"]), [[1, 3, 2, 1], [0, 0], [1, 3, 1, 1]]
+    lines = [np.eye(4, dtype=np.float32)[symbols] * 20 for symbols in spelt]
+    alone = [pack_posteriors(line, np.array([len(line)]), alphabet)[0] for line in lines]
+    together, counts = pack_posteriors(np.concatenate(lines), np.array([4, 2, 4]), alphabet)
+    assert together.tolist() == np.concatenate(alone).tolist() and counts.tolist() == list(map(len, alone))
+    hyphenated, _, closed = (letter_costs(line, alphabet)[:, BLANK].tolist() for line in alone)
+    assert hyphenated == [0, np.inf, 0, 0]
+    assert closed == [0, np.inf, np.inf, pytest.approx(-np.log(UNMARKED_BREAK), abs=COST_UNIT)]
 
 
 def test_four_bits_keep_a_code_s_direction():

@@ -29,7 +29,7 @@ class LandmarkSource:
 
 
 def carried(notes: Iterable[Note], old: Landmarks | None, new: Landmarks | None, page: PageRecord) -> Iterator[Note]:
-    """Those of some notes on one version whose ink `page` now shows, with their boxes there."""
+    """The notes whose ink `page` now shows, moved onto it. All are on the version whose landmarks are `old`."""
     if old and new and (registration := register(old, new)):
         for note in notes:
             if len(boxes := tuple(filter(None, map(registration.carry, note.boxes)))) == len(note.boxes):
@@ -46,6 +46,6 @@ def carry_notes(catalogue: Catalogue, landmarks: LandmarkSource) -> None:
 
 
 def preserve_landmarks(catalogue: Catalogue, landmarks: LandmarkSource) -> None:
-    """Of the versions that have notes and are about to lose their readings."""
+    """Store the landmarks of the versions that have notes and are about to lose their readings."""
     found = {version: landmarks.get(version) for version in endangered_versions(catalogue)}
     keep_landmarks(catalogue, {version: each.to_json() for version, each in found.items() if each})

@@ -27,25 +27,30 @@ from inkgrep.store.writer import Writer
 
 # Of the vacant pages that share the most trigrams with a new one, this many are registered.
 CANDIDATES = 3
-# A trigram that more of the vacant pages hold does not vote.
-MOST_HOLDERS = 50
+# A trigram that is on more of the vacant pages than this does not vote.
+LONGEST_POSTINGS = 50
 
 
 class Linker:
-    """It serves one run of indexing."""
+    """It links the readings of one run of indexing to pages: to vacant ones that they show, or else to new ones."""
 
     def __init__(self, writer: Writer) -> None:
         self._writer, self._catalogue = writer, writer.catalogue
         self._landmarks = LandmarkSource(writer.catalogue)
+        # The ids of the pages that have been offered as vacant, and of those among them that have been found again.
+        self._offered: set[int] = set()
         self._taken: set[int] = set()
-        self._known: set[int] = set()
+        # Vacant pages: by content; those with notes by their words; and the rest by their words under their last name.
         self._equal = _EqualPages(self._taken)
         self._noted = _SimilarPages(self._landmarks, self._taken)
         self._by_name: dict[Source, list[PageRecord]] = defaultdict(list)
         self._similar_by_name: dict[Source, _SimilarPages] = {}
-        self._holders: dict[str, dict[Source, Document]] = {}
+        # By content hash and real path, the documents whose files are still there.
+        self._present: dict[str, dict[Source, Document]] = {}
+        # The documents whose files are gone, and how many of their pages have not been found elsewhere.
         self._abandoned: dict[Source, Document] = {}
         self._pages_left: Counter[Source] = Counter()
+        # The documents that look like a page whose own file may yet claim it. They are linked last.
         self._deferred: dict[bytes, Document] = {}
         self._has_changed_versions = False
 
@@ -80,8 +85,8 @@ class Linker:
         return {page.id for page in pages}
 
     def _offer(self, page: PageRecord, is_noted: bool) -> None:
-        if page.id not in self._known:
-            self._known.add(page.id)
+        if page.id not in self._offered:
+            self._offered.add(page.id)
             self._equal.add(page)
             self._by_name[page.path].append(page)
             if is_noted:
@@ -97,19 +102,19 @@ class Linker:
         """Offer the pages of the documents that had the same content, and are gone or are this very file."""
         assert document.hash
         leaving = []
-        if document.hash not in self._holders:
-            holders = [(each, each.file.state()) for each in documents_with(self._catalogue, document.hash)]
-            leaving = [(each, state) for each, state in holders if state != "present"]
-            present = (each for each, state in holders if state == "present" and each.location != document.location)
-            self._holders[document.hash] = {_real(each.path): each for each in present}
-        others = self._holders[document.hash]
+        if document.hash not in self._present:
+            equals = [(each, each.file.state()) for each in documents_with(self._catalogue, document.hash)]
+            leaving = [(each, state) for each, state in equals if state != "present"]
+            present = (each for each, state in equals if state == "present" and each.location != document.location)
+            self._present[document.hash] = {_real(each.path): each for each in present}
+        others = self._present[document.hash]
         if others and (alias := others.pop(_real(document.path), None)) and alias.location != document.location:
             leaving.append((alias, "missing"))
-        for holder, state in leaving:
-            for page in pages_at(self._catalogue, holder.location):
+        for other, state in leaving:
+            for page in pages_at(self._catalogue, other.location):
                 self._offer(page, is_noted=False)
             if state == "missing":
-                self._abandon(holder)
+                self._abandon(other)
 
     def _links(self, document: Document, may_defer: bool) -> Iterator[Link]:
         assert document.hash
@@ -129,6 +134,7 @@ class Linker:
             yield Link(document.location, version, page.id if page else None)
 
     def _recognise(self, path: Source, version: Version) -> PageRecord | None:
+        """The vacant page that `version` shows. Those that last had this path come first, and equal before similar."""
         equal = self._equal.find(version, path)
         if equal and equal.path == path:
             return equal
@@ -177,24 +183,25 @@ class _SimilarPages:
         self._landmarks, self._taken = landmarks, taken
         self._pending: list[PageRecord] = []
         self._pages: dict[int, PageRecord] = {}
-        self._holders: dict[str, list[int]] = defaultdict(list)
+        self._postings: dict[str, list[int]] = defaultdict(list)
 
     def add(self, page: PageRecord) -> None:
         """Its landmarks are worked out only once they are needed, which for a moved page is never."""
         self._pending.append(page)
 
     def find(self, version: Version) -> PageRecord | None:
+        """Shared trigrams vote, the rarer the more, and the best few pages are then registered."""
         while self._pending:
             if (page := self._pending.pop()).id not in self._taken and (old := self._landmarks.get(page.version)):
                 self._pages[page.id] = page
                 for trigram in old.trigrams:
-                    self._holders[trigram].append(page.id)
+                    self._postings[trigram].append(page.id)
         if self._pages.keys() <= self._taken or not (new := self._landmarks.get(version)):
             return None
         votes: dict[int, float] = defaultdict(float)
-        for holders in filter(None, map(self._holders.get, new.trigrams)):
-            for id in holders if len(holders) <= MOST_HOLDERS else ():
-                votes[id] += 1 / len(holders)
+        for postings in filter(None, map(self._postings.get, new.trigrams)):
+            for id in postings if len(postings) <= LONGEST_POSTINGS else ():
+                votes[id] += 1 / len(postings)
         for id in sorted(votes.keys() - self._taken, key=lambda id: (-votes[id], id))[:CANDIDATES]:
             if (old := self._landmarks.get(self._pages[id].version)) and register(old, new):
                 return self._pages[id]

@@ -2,10 +2,9 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from inkgrep.lines.layouts import Layout, Marked, Unsupervised, layout_of
+from inkgrep.lines.layouts import Layout, kind_of, layout_of
 from inkgrep.lines.line import Line
 from inkgrep.sources.access import Source
 from inkgrep.store.pages import Version
@@ -14,6 +13,9 @@ from inkgrep.store.readings import StoredReadings
 if TYPE_CHECKING:
     from inkgrep.lines.detector import LineDetector
     from inkgrep.lines.pyramid import Pyramid
+
+# The lines of these kinds of layout are not the user's, and another model finds its own.
+_FOUND_BY_THE_MODEL = ("learned", "word")
 
 
 @dataclass(frozen=True)
@@ -34,9 +36,8 @@ class KeptLines:
 
 
 def layout_as_before(fingerprint: str, readings: StoredReadings, digest: str, numbers: Iterable[int]) -> Layout:
-    """For some pages of a document that was last read by the layout of that fingerprint."""
-    layout, unsupervised = layout_of(fingerprint), Unsupervised(b"").fingerprint(Path())
-    if not isinstance(layout, Marked) and fingerprint != unsupervised:
-        return layout
+    """The layout for some pages of a document that was last read under `fingerprint`."""
+    if kind_of(fingerprint) in _FOUND_BY_THE_MODEL:
+        return layout_of(fingerprint)
     stored = {number: reading[0] for number in numbers if (reading := readings.get(Version(digest, number)))}
     return KeptLines(fingerprint, {n: [page.line(k) for k in range(len(page.lines))] for n, page in stored.items()})

@@ -24,7 +24,7 @@ POLL_SECONDS = 0.2
 
 
 class Prefetcher(Iterator[Job]):
-    """The same jobs, each with its download if it needs one. It has more to give after `add`, even if it had ended."""
+    """An iterator over `jobs`, each with its download if it needs one. After `add` it goes on, even if it had ended."""
 
     def __init__(self, jobs: Iterator[Job], on_failure: Callable[[Job, Exception], None], stop: Event) -> None:
         self._jobs, self._on_failure, self._stop = jobs, on_failure, stop

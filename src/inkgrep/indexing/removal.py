@@ -48,7 +48,7 @@ def _meant(catalogue: Catalogue, sources: Sequence[Source | Collection]) -> list
 
 
 def discard_pictures(documents: Sequence[Document]) -> None:
-    """From the caches, so that nothing is left of what was removed."""
+    """Delete their previews and downloads from the caches, so that nothing is left of what was removed."""
     discard_previews(document.hash for document in documents if document.hash)
     downloads.CACHE.discard(document.hash for document in documents if document.hash)
 

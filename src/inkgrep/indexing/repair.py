@@ -45,6 +45,7 @@ def find_damage(catalogue: Catalogue) -> Damage:
 
 
 def mend(catalogue: Catalogue, damage: Damage) -> Damage:
+    """Drop the damaged segments, restore the model's files, and read what is then lacking."""
     with writing(catalogue) as writer:
         writer.drop_segments([segment.name for segment in damage.segments])
         restore_model_files(catalogue)

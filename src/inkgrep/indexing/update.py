@@ -14,7 +14,7 @@ from inkgrep.indexing.kept_lines import layout_as_before
 from inkgrep.indexing.listing import Listing
 from inkgrep.indexing.prefetching import Prefetcher
 from inkgrep.indexing.summary import Summary
-from inkgrep.lines.layouts import Layout, Learned, layout_of
+from inkgrep.lines.layouts import Layout, Learned, kind_of, layout_of
 from inkgrep.model import Model
 from inkgrep.scans import previews
 from inkgrep.sources import downloads
@@ -144,7 +144,7 @@ class Update:
             return []
         assert document.hash
         digest, by_default = document.hash, Learned().fingerprint(scan)
-        self.summary.layouts[(fingerprint or by_default).split()[0]] += 1
+        self.summary.layouts[kind_of(fingerprint or by_default)] += 1
         if digest in self._under_way:
             self._under_way[digest].documents[scan] = document
             return []

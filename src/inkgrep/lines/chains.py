@@ -21,6 +21,8 @@ LEAST_COSINE = 0.9
 STEP_COST, FRAGMENT_COST = 2.0, 4.0
 # Neighbouring lines lie this far above and below, and are looked for from this far before and after a hole.
 NEIGHBOURS, HOLE_MARGIN = (1.8, 5.5), 3.0
+# They are looked for at so many points along the hole, and at so many distances on either side: less than a band apart.
+PROBES_ALONG, PROBES_ACROSS = 9, 16
 # A column's edge is where at least EDGE_LINES blobs of LONG_LINE or more begin or end, within EDGE_REACH above and
 # below, and out of line by no more than EDGE_SLACK, plus EDGE_LEAN of their distance.
 EDGE_LINES, LONG_LINE, EDGE_REACH, EDGE_SLACK, EDGE_LEAN = 5, 12.0, 20.0, 0.7, 0.07
@@ -92,8 +94,8 @@ def _is_at_edge(tips: Points, axes: Points, sizes: Floats, is_long: Flags) -> Fl
 def _is_within_text(inside: Flags, start: Floats, end: Floats, letter: Floats) -> bool:
     """Whether other lines run past a hole, as they do not past a gutter: on both sides, or on the only one."""
     before, after = start - HOLE_MARGIN * letter, end + HOLE_MARGIN * letter
-    across = np.array([before, *np.linspace(start, end, 9), after])[:, None, None]
-    reach = np.outer([1, -1], np.linspace(*NEIGHBOURS, 16))[..., None] * [-letter[1], letter[0]]
+    across = np.array([before, *np.linspace(start, end, PROBES_ALONG), after])[:, None, None]
+    reach = np.outer([1, -1], np.linspace(*NEIGHBOURS, PROBES_ACROSS))[..., None] * [-letter[1], letter[0]]
     x, y = np.moveaxis((across + reach).astype(int).clip(0, np.subtract(inside.shape[::-1], 1)), -1, 0)
     written = inside[y, x].any(axis=2)
     is_spanned = written[1:-1].all(axis=0)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -37,6 +38,8 @@ SIDE_UNIT = 16
 WORD_GAP, SHORTEST_LINE, USUAL_LETTER, NARROWEST_LETTER = 0.3, 12, 1 / 2.5, 1 / 12
 # Measuring a size depends a little on the scale, so it is done again at the scale that it gave.
 SIZING_PASSES = 2
+# In the picture of a word, a pixel's weight falls with its band's logit below zero, this steeply.
+BAND_SHARPNESS = 2
 
 
 class LineDetector:
@@ -56,7 +59,7 @@ class LineDetector:
         return in_reading_order(lines, self.right_to_left)
 
     def _passes(self, page: Pyramid, step: float, part: Box | None = None) -> list[Maps]:
-        """Starting at `step`, until the scale suits most of the writing."""
+        """The maps at `step`, and then at better scales until one suits most of the writing."""
         passes: list[Maps] = []
         while len(passes) < MOST_PASSES:
             passes.append(maps := self._maps(page, step, part))
@@ -83,8 +86,8 @@ class LineDetector:
         size, middle = USUAL_LETTER * height, height / 2
         for _ in range(SIZING_PASSES):
             maps = self._maps(page, size / BEST_SIZE)
-            weight = np.exp(np.minimum(maps.band, 0) * 2, dtype=float) + 1e-30
-            size = maps.step / STRIDE * BEST_SIZE * math.exp(np.average(maps.log_size, weights=weight))
+            weight = np.exp(np.minimum(maps.band, 0) * BAND_SHARPNESS, dtype=float) + np.finfo(np.float32).tiny
+            size = maps.in_page_pixels(np.average(maps.log_size, weights=weight))
             size = min(max(size, NARROWEST_LETTER * height), height)
             rows = np.arange(len(weight)) + 0.5
             middle = min(max(np.average(rows, weights=weight.sum(axis=1)) * maps.step - height, 0), height)
@@ -94,17 +97,11 @@ class LineDetector:
         """Lines from elsewhere, with the size that the encoder is used to: the one measured here."""
         for _ in range(SIZING_PASSES if lines else 0):
             maps = self._maps(page, max(float(np.median([line.size for line in lines])) / BEST_SIZE, SHORTEST_STEP))
-            places = (
-                (line.evenly(1) / maps.step).astype(int).clip(0, np.subtract(maps.band.shape[::-1], 1))
-                for line in lines
-            )
-            sizes = [
-                BEST_SIZE * maps.step / STRIDE * math.exp(np.median(maps.log_size[p[:, 1], p[:, 0]])) for p in places
-            ]
-            lines = [Line(line.centre, size, line.text) for line, size in zip(lines, sizes, strict=True)]
+            lines = [replace(line, size=_size_along(line, maps)) for line in lines]
         return list(lines)
 
     def _maps(self, page: Pyramid, step: float, part: Box | None = None) -> Maps:
+        """One pass of the network over the page or a `part` of it, with `step` page pixels to one of its input."""
         ink = strokes(page.shrunk(step, part))
         tops, lefts = (range(0, side, TILE) for side in ink.shape)
         maps = np.block([[self._tile(ink, top, left) for left in lefts] for top in tops])
@@ -116,3 +113,9 @@ class LineDetector:
         (maps,) = self._network(np.pad(view, [(0, -side % SIDE_UNIT) for side in view.shape]))
         height, width = (math.ceil(side / STRIDE) for side in ink[top : top + TILE, left : left + TILE].shape)
         return maps[:, above // STRIDE :, before // STRIDE :][:, :height, :width]
+
+
+def _size_along(line: Line, maps: Maps) -> float:
+    """The median letter width that the maps give along its centre."""
+    x, y = (line.evenly(1) / maps.step).astype(int).clip(0, np.subtract(maps.band.shape[::-1], 1)).T
+    return maps.in_page_pixels(np.median(maps.log_size[y, x]))

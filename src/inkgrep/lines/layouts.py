@@ -44,12 +44,6 @@ class OneWord:
         return [detector.find_one(page)]
 
 
-def layout_of(fingerprint: str) -> Layout:
-    """To read a page again as it was read. UTLS's network is not kept, so its pages get the detector's lines."""
-    kinds: dict[str, Layout] = {"word": OneWord(), "marked": Marked(), "transcribed": Marked(with_text=True)}
-    return kinds.get(fingerprint.split()[0], Learned())
-
-
 @dataclass(frozen=True)
 class Marked:
     """The lines of the PAGE or ALTO file beside each scan. A page that has none gets the detector's."""
@@ -63,10 +57,10 @@ class Marked:
             f"{number}:" * (number != place) + content_hash(files[0])
             for place, (number, files) in enumerate(described_pages(scan).items(), 1)
         ]
-        kind = "transcribed" if self.with_text else "marked"
-        return (
-            f"{kind} {hashlib.sha256(''.join(hashes).encode()).hexdigest()}" if hashes else Learned().fingerprint(scan)
-        )
+        if not hashes:
+            return Learned().fingerprint(scan)
+        digest = hashlib.sha256("".join(hashes).encode()).hexdigest()
+        return f"transcribed {digest}" if self.with_text else f"marked {digest}"
 
     def lines(self, page: "Pyramid", scan: Source, number: int, detector: "LineDetector") -> list["Line"]:
         from inkgrep.lines.tracing import trace_lines
@@ -98,3 +92,14 @@ class Unsupervised:
 
         lines = in_reading_order(segment(page, self.network).lines, detector.right_to_left)
         return detector.resized(page, lines) if self.for_reading else lines
+
+
+def kind_of(fingerprint: str) -> str:
+    """Its first word. The rest is a hash of the files that gave the lines."""
+    return fingerprint.split()[0]
+
+
+def layout_of(fingerprint: str) -> Layout:
+    """To read a page again as it was read. UTLS's network is not kept, so its pages get the detector's lines."""
+    kinds: dict[str, Layout] = {"word": OneWord(), "marked": Marked(), "transcribed": Marked(with_text=True)}
+    return kinds.get(kind_of(fingerprint), Learned())

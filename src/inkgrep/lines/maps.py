@@ -1,6 +1,8 @@
 """What the line detector's network takes and gives. Training and indexing share these definitions."""
 
+import math
 from dataclasses import dataclass
+from typing import SupportsFloat
 
 import cv2
 import numpy as np
@@ -19,14 +21,14 @@ BAND = 0.85
 FAINT, SURE = -1.0, 2.5
 """Band logits. Writing that is far too small gives only faint bands, and most of any other line's band is sure."""
 
-# Paper is the brightest grey within this many input pixels: wider than any stroke.
-PAPER_REACH = 15
+# In input pixels. The paper is the brightest grey within this reach.
+WIDEST_STROKE = 15
 # On a ground darker than this, a scanner's noise would otherwise count as strong strokes.
 DARKEST_PAPER = 110
 # Darkness that is less than this share of the paper's brightness is never stretched to full ink.
-FAINTEST = 0.12
+LEAST_DARKNESS = 0.12
 # This quantile of a page's darkness is full ink, and the darkest counts as DARKEST times that.
-INK_QUANTILE, DARKEST = 0.99, 1.5
+FULL_INK_QUANTILE, DARKEST = 0.99, 1.5
 # Less than this share of full ink is never taken for ink, whatever Otsu's threshold is.
 LEAST_INK = 0.295
 
@@ -49,13 +51,17 @@ class Maps:
         """The letter widths at some of its pixels, in the network's input pixels."""
         return BEST_SIZE * np.exp(self.log_size[where])
 
+    def in_page_pixels(self, log_size: SupportsFloat) -> float:
+        """The letter width that a value of `log_size` stands for."""
+        return BEST_SIZE * self.step / STRIDE * math.exp(log_size)
+
 
 def strokes(shrunk: Grey) -> Ink:
     """The thin dark marks of a shrunk page, without its shadows, stains and black borders."""
-    paper = cv2.morphologyEx(shrunk, cv2.MORPH_CLOSE, np.ones((PAPER_REACH, PAPER_REACH), np.uint8))
+    paper = cv2.morphologyEx(shrunk, cv2.MORPH_CLOSE, np.ones((WIDEST_STROKE, WIDEST_STROKE), np.uint8))
     darkness = cv2.divide(paper - shrunk, cv2.max(paper, DARKEST_PAPER), scale=255)
     lighter = cv2.calcHist([darkness], [0], None, [256], [0, 256]).ravel().cumsum()
-    ink = max(float(np.searchsorted(lighter, INK_QUANTILE * lighter[-1])), 255 * FAINTEST)
+    ink = max(float(np.searchsorted(lighter, FULL_INK_QUANTILE * lighter[-1])), 255 * LEAST_DARKNESS)
     return cv2.LUT(darkness, (np.arange(256) / ink).clip(0, DARKEST).astype(np.float32))
 
 

@@ -1,17 +1,18 @@
 """Reading order: down each column, and the columns in the direction of the writing."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from statistics import median
 
 import numpy as np
 
 from inkgrep.lines.line import Line
-from inkgrep.numeric.arrays import Floats, Points
+from inkgrep.numeric.arrays import Flags, Floats, Points
 
 # Lines must share more than this many letter widths to be in one column.
 LEAST_OVERLAP = 0.5
 # Lines that are more than this many letter widths apart in height are not in one row.
-STEP = 1.5
+ROW_HEIGHT = 1.5
 # The cosine of the widest angle at which a line still counts towards the page's direction.
 LEAST_COSINE = 0.8
 # Sorting a block takes memory by the square of its lines, so a page with more is cut in two first.
@@ -33,12 +34,12 @@ def axes_of_runs(runs: Points) -> Floats:
 
 
 def quarter_turns(along: Points) -> int:
-    """To the left, that make writing upright whose direction is the vector `along`."""
+    """How many quarter turns to the left make writing upright that runs in the direction `along`."""
     return round(math.atan2(along[1], along[0]) / (math.pi / 2)) % 4
 
 
 def in_reading_order(lines: Sequence[Line], right_to_left: bool = False) -> list[Line]:
-    """Breuel's two rules: a line precedes those below it, and those further along unless a third spans both."""
+    """A topological sort by Breuel's partial order."""
     if not lines:
         return []
     axes = upright_axes(lines) * [[-1 if right_to_left else 1], [1]]
@@ -47,26 +48,27 @@ def in_reading_order(lines: Sequence[Line], right_to_left: bool = False) -> list
     if len(lines) > LARGEST_BLOCK:
         halves = np.array_split(np.argsort(left), 2)
         return [line for half in halves for line in in_reading_order([lines[i] for i in half], right_to_left)]
-    size = np.median([line.size for line in lines])
+    precedes = _precedence(left, right, y, median(line.size for line in lines))
+    return [lines[number] for number in _topological_order(precedes, y)]
+
+
+def _precedence(left: Floats, right: Floats, y: Floats, size: float) -> Flags:
+    """(line, other line): a line precedes those below it, and those further along unless a third spans both."""
     overlaps = np.minimum(right, right[:, None]) - np.maximum(left, left[:, None]) > LEAST_OVERLAP * size
-    above = overlaps & (y[:, None] < y)
-    separated = above.astype(np.float32) @ above.astype(np.float32) > 0
-    before = above | (~overlaps & (left[:, None] < left) & ~separated & ~separated.T)
-    # Two lines that lead into the same one, as a letter's date and greeting do, go from top to bottom.
-    following = np.where(above.any(axis=1), np.where(above, y, np.inf).argmin(axis=1), -1 - np.arange(len(y)))
-    stepped = (
-        (following == following[:, None])
-        & (abs(y - y[:, None]) > STEP * size)
-        & ~above.any(axis=0)
-        & ~above.any(axis=0)[:, None]
-    )
-    before = np.where(stepped, y[:, None] < y, before)
-    # A topological sort that tolerates cycles: next is the line with the fewest predecessors left, then the highest.
-    waiting = before.sum(axis=0) + np.argsort(np.argsort(y)) / len(y)
-    ordered = []
-    for _ in lines:
-        chosen = int(waiting.argmin())
-        ordered.append(lines[chosen])
-        waiting -= before[chosen]
+    is_above = overlaps & (y[:, None] < y)
+    is_separated = is_above.astype(np.float32) @ is_above.astype(np.float32) > 0
+    precedes = is_above | (~overlaps & (left[:, None] < left) & ~is_separated & ~is_separated.T)
+    # Two topmost lines that lead into the same one, as a letter's date and greeting do, go from top to bottom.
+    next_below = np.where(is_above, y, np.inf).argmin(axis=1)
+    is_opening = np.logical_and(is_above.any(axis=1), ~is_above.any(axis=0))
+    are_openings = is_opening & is_opening[:, None] & (next_below == next_below[:, None])
+    return np.where(are_openings & (abs(y - y[:, None]) > ROW_HEIGHT * size), y[:, None] < y, precedes)
+
+
+def _topological_order(precedes: Flags, y: Floats) -> Iterator[int]:
+    """It tolerates cycles: next is the line with the fewest predecessors left, and of those the highest."""
+    waiting = precedes.sum(axis=0) + np.argsort(np.argsort(y)) / len(y)
+    for _ in y:
+        yield (chosen := int(waiting.argmin()))
+        waiting -= precedes[chosen]
         waiting[chosen] = np.inf
-    return ordered

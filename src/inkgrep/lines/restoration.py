@@ -29,6 +29,8 @@ RULE_LENGTH, RULE_WIDTH, FAINTEST_RULE, GRID_COVER = 21, 5, 5, 0.125
 ROUGH_SLOPES, SLOPES = (0, -3, 3), tuple(np.linspace(-5, 5, 11))
 # On the page, the length of a rule that no letter has, and more than its width, as shares of the page's mean side.
 PAGE_RULE_LENGTH, PAGE_RULE_WIDTH = 1 / 25, 1 / 350
+# A rule is lightened by this many times its depth, which was measured on a smaller, blurred page.
+LIGHTENING = 1.5
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ class Reversal:
 
     @classmethod
     def of(cls, thumbnail: Grey) -> "Reversal | None":
+        """None if no part is a negative. Strokes are thin, so they are what differs from a median filter."""
         is_page = min(thumbnail.shape) >= SMALLEST_PAGE
         coarse = cv2.resize(thumbnail, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA) if is_page else thumbnail
         ground = cv2.resize(cv2.medianBlur(coarse, GROUND_REACH), thumbnail.shape[::-1])
@@ -128,11 +131,12 @@ class Grid:
         for depth, sides in ((self.down, (1, width)), (self.across, (width, 1))):
             closed = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones(sides, np.uint8))
             depth = cv2.resize(depth, grey.shape[::-1])
-            grey = cv2.min(cv2.scaleAdd(depth, 1.5, grey), closed)
+            grey = cv2.min(cv2.scaleAdd(depth, LIGHTENING, grey), closed)
         return grey
 
 
 def _odd(share: float, grey: Grey) -> int:
+    """A share of the page's mean side, as an odd number of pixels."""
     return max(round(share * math.sqrt(grey.size) / 2), 1) * 2 + 1
 
 

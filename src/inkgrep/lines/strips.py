@@ -25,6 +25,8 @@ PAPER_REACH, SHADOW, DEEPEST_SHADOW = 1.8, 0.7, 0.15
 SAMPLING = 4
 # The picture of a word or a few is at most this many times as wide as high, and has at most so many pixels.
 LONGEST_CROP, LARGEST_CROP = 60, 4_000_000
+# With a side of fewer pixels it can show no letter.
+THINNEST_CROP = 4
 
 
 def straighten(page: Pyramid, line: Line, height: int = HEIGHT, letter_width: float = LETTER_WIDTH) -> Grey:
@@ -54,13 +56,13 @@ def to_ink(image: Grey, headroom: int = 0) -> Ink:
     """`image` with its own paper at 0 and its own ink at 1, judged without the rows of `headroom`."""
     judged = image[headroom : len(image) - headroom]
     darker = cv2.calcHist([judged], [0], None, [256], [0, 256]).ravel().cumsum()
-    return cv2.LUT(
-        image, _levels(*darker.searchsorted([INK_QUANTILE * judged.size, PAPER_QUANTILE * judged.size]).tolist())
-    )
+    ink, paper = darker.searchsorted([INK_QUANTILE * judged.size, PAPER_QUANTILE * judged.size]).tolist()
+    return cv2.LUT(image, _levels(ink, paper))
 
 
 @functools.lru_cache(4096)
 def _levels(ink: int, paper: int) -> Ink:
+    """The look-up table from greys to ink."""
     return ((paper - np.arange(256)) / max(paper - ink, FAINTEST)).clip(-OVERSHOOT, 1 + OVERSHOOT).astype(np.float32)
 
 
@@ -69,4 +71,4 @@ def crop_fault(grey: Grey) -> str | None:
     height, width = grey.shape
     if grey.size > LARGEST_CROP or width > LONGEST_CROP * height:
         return f"a picture of {width} × {height} is more than a few words"
-    return "the picture shows no writing" if min(grey.shape) < 4 or np.ptp(grey) < FAINTEST else None
+    return "the picture shows no writing" if min(grey.shape) < THINNEST_CROP or np.ptp(grey) < FAINTEST else None

@@ -21,7 +21,7 @@ PRIOR_LETTERS = 5
 # Pixels. No letter can be narrower.
 SMALLEST = 3.0
 # Samples a letter while tracing, and the smoothing in letters along the line and across it.
-GRID, ALONG, ACROSS = 4, 2.5, 0.4
+SAMPLES, ALONG, ACROSS = 4, 2.5, 0.4
 # A line's letter width lies between these multiples of its page's.
 SIZE_RANGE = (0.5, 2.5)
 # As shares of the page's height: the least distance to another line, the usual one, and the most.
@@ -32,6 +32,8 @@ ASCENT, DESCENT = 0.7, 0.2
 ROUND = 0.6
 # Less than this share of full ink is the paper's grain.
 GRAIN = 0.25
+# Paper counts as this much ink, so that a line follows the middle of its outline where that is blank.
+PAPER_WEIGHT = 1e-3
 
 
 def trace_lines(page: Grey, truth: Sequence[TrueLine]) -> list[Line]:
@@ -46,11 +48,10 @@ def trace_lines(page: Grey, truth: Sequence[TrueLine]) -> list[Line]:
         typical = np.median(np.repeat(lengths / np.maximum(letters, 1), letters))
     else:
         typical = np.median([cv2.contourArea(cv2.convexHull(line.outline)) for line in truth] / lengths) / THICKNESS
-    sizes = ((lengths + PRIOR_LETTERS * typical) / (letters + PRIOR_LETTERS)).clip(*np.multiply(typical, SIZE_RANGE))
-    sizes = np.where(letters > 0, sizes, typical).clip(SMALLEST).tolist()
-    return [
-        Line(_centre(page, line.outline, axis, size), size) for line, axis, size in zip(truth, axes, sizes, strict=True)
-    ]
+    sizes = (lengths + PRIOR_LETTERS * typical) / (letters + PRIOR_LETTERS)
+    sizes = np.where(letters > 0, sizes.clip(*np.multiply(typical, SIZE_RANGE)), typical).clip(SMALLEST)
+    lines = zip(truth, axes, sizes.tolist(), strict=True)
+    return [Line(_centre(page, line.outline, axis, size), size) for line, axis, size in lines]
 
 
 def outlined(truth: Sequence[TrueLine], page_height: int) -> list[TrueLine]:
@@ -81,7 +82,8 @@ def _axes(line: TrueLine) -> Floats:
 
 
 def _centre(page: Grey, outline: Points, axes: Floats, size: float) -> Points:
-    step = size / GRID
+    """The ridge of the ink's density within `outline`."""
+    step = size / SAMPLES
     turned = outline @ axes.T / step
     origin = turned.min(axis=0)
     width, height = np.ceil(np.ptp(turned, axis=0)).astype(int) + 2
@@ -90,11 +92,11 @@ def _centre(page: Grey, outline: Points, axes: Floats, size: float) -> Points:
     fine = cv2.warpAffine(page, to_grid, (width * 2, height * 2), borderMode=cv2.BORDER_REPLICATE)
     ink = cv2.resize((to_ink(fine) - GRAIN).clip(0), (width, height), interpolation=cv2.INTER_AREA)
     inside = cv2.fillPoly(np.zeros_like(ink), [np.rint(turned - origin).astype(np.int32)], (1,))
-    density = gaussian_filter((ink + 1e-3) * inside, (ACROSS * GRID, ALONG * GRID), mode="constant")
+    density = gaussian_filter((ink + PAPER_WEIGHT) * inside, (ACROSS * SAMPLES, ALONG * SAMPLES), mode="constant")
     # The cube lets the dense band of small letters outweigh ascenders and descenders.
     weight = density.astype(float) ** 3 + 1e-30
     middle = np.arange(height) @ weight / weight.sum(axis=0)
-    middle = gaussian_filter1d(middle, GRID, mode="nearest")
-    along = np.linspace(0, width - 2 or 1, max(2, round(width / (KNOT * GRID)) + 1))
+    middle = gaussian_filter1d(middle, SAMPLES, mode="nearest")
+    along = np.linspace(0, width - 2 or 1, max(2, round(width / (KNOT * SAMPLES)) + 1))
     points = np.column_stack([along, np.interp(along, np.arange(width), middle) + 0.25])
     return ((points + origin) * step @ axes).astype(np.float32)

@@ -39,12 +39,25 @@ class PageArrays:
     """Each line's transcription or nothing, in UTF-8, with a line feed after it. Empty if no line has one."""
 
     @classmethod
+    def blank(cls, size: tuple[int, int], embedding_size: int) -> "PageArrays":
+        """One page with no lines."""
+        return cls(
+            pages=np.array([(*size, 0, 0)], PAGE),
+            lines=np.empty(0, LINE),
+            points=np.empty((0, 2), np.float32),
+            posteriors=np.empty(0, np.uint16),
+            extents=np.empty(0, np.uint8),
+            embeddings=np.empty((0, embedding_size // 2), np.uint8),
+        )
+
+    @classmethod
     def join(cls, parts: Sequence["PageArrays"]) -> "PageArrays":
         if any(len(part.texts) for part in parts):
-            parts = [
-                p if len(p.texts) else replace(p, texts=np.full(len(p.lines), _LINE_FEED, np.uint8)) for p in parts
-            ]
+            parts = [part if len(part.texts) else part._with_empty_texts() for part in parts]
         return cls(*(np.concatenate([getattr(part, each.name) for part in parts]) for each in fields(cls)))
+
+    def _with_empty_texts(self) -> "PageArrays":
+        return replace(self, texts=np.full(len(self.lines), _LINE_FEED, np.uint8))
 
     @cached_property
     def first_characters(self) -> Integers:

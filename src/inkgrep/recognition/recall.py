@@ -8,7 +8,7 @@ from inkgrep.numeric.logistic import Features, logit, probability
 from inkgrep.recognition.page_arrays import PageArrays
 
 # A page's confidence is kept this far from 0 and 1, so that its logit is finite.
-MARGIN = 0.01
+CLIPPING = 0.01
 
 
 def estimated_recall(model: Model, arrays: PageArrays) -> Floats:
@@ -19,4 +19,4 @@ def estimated_recall(model: Model, arrays: PageArrays) -> Floats:
 
 def recall_features(arrays: PageArrays) -> Features:
     """From the page records alone, so that no posterior is touched."""
-    return {"confidence_logit": logit(arrays.pages["confidence"], MARGIN)}
+    return {"confidence_logit": logit(arrays.pages["confidence"], CLIPPING)}

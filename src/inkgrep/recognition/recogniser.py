@@ -28,24 +28,28 @@ from inkgrep.recognition.posteriors import mean_confidence, pack_posteriors
 
 # Rows above and below the encoder's strip in which long ascenders and descenders are still followed.
 HEADROOM = 8
-# In the training sets, a strip's ink would fill about this many rows at the density of its densest.
+# The height of writing is the area of its horizontal projection profile over the peak. In the training sets it is
+# about USUAL_BODY rows. It is measured on a page's longest lines, and a lower hand is enlarged by up to MOST_ZOOM.
 USUAL_BODY, MEASURED_LINES, MOST_ZOOM = 9.2, 5, 1.2
 # Rows at the top and bottom of a strip that are left out of that measure, since they hold the neighbouring lines.
 NEIGHBOURS_ROWS = 6
 # With fewer lines than this, a page is never taken to be in an unknown script.
 FEWEST_LINES = 3
-# A line with fewer symbols has no confidence worth the name.
+# A line with fewer symbols has no confidence, since their mean would be too noisy.
 FEWEST_SYMBOLS = 7
 # Test-time augmentation. A line below this confidence, on a page whose median is too, is also read at these heights.
 HARD, HEIGHTS = 0.88, (0.85, 1.18)
-# Digits have no spelling to lean on. A line with this share of them, one of which is less probable than SURE_DIGIT,
+# The context cannot help with a digit. A line with this share of them, one of which is less probable than SURE_DIGIT,
 # is read again so much larger.
 NUMERIC, SURE_DIGIT, DIGIT_ZOOM = 0.1, 0.97, 1.25
 
 
 class Encoded(NamedTuple):
+    """A line as the encoder has read it. Its frames run from left to right."""
+
     line: Line
     strip: Ink
+    """With its headroom."""
     logits: Floats
     embeddings: Floats
     path: Integers
@@ -67,8 +71,7 @@ class Recogniser:
     def read(self, page: Pyramid, lines: Sequence[Line]) -> PageArrays:
         """Lines as a detector or a user gives them. They may be turned over or read at another size."""
         if not lines:
-            nothing = (LINE, (np.float32, 2), np.uint16, np.uint8, (np.uint8, self._embedding_size // 2))
-            return PageArrays(np.array([(*page.size, 0, 0)], PAGE), *(np.empty(0, kind) for kind in nothing))
+            return PageArrays.blank(page.size, self._embedding_size)
         encoded = self.upright(page, enlarged(page, lines, self._zoom))
         confidences = _confidences(encoded)
         is_foreign = len(confidences) >= FEWEST_LINES and median(confidences) < self._foreign_confidence
@@ -82,7 +85,7 @@ class Recogniser:
         return self._packed(page, self._reread(page, self._encode(page, lines)))
 
     def _reread(self, page: Pyramid, encoded: Sequence[Encoded]) -> Sequence[Encoded]:
-        """More work where it pays: on hard pages, and on doubtful numbers."""
+        """Test-time augmentation, only where it pays: on the doubtful lines of hard pages, and on doubtful numbers."""
         if not self._rereads:
             return encoded
         confidences = _confidences(encoded)
@@ -146,10 +149,9 @@ class Recogniser:
 def enlarged(page: Pyramid, lines: Sequence[Line], always: float = 1.0) -> list[Line]:
     """A low, sprawling hand is read larger: scaled by its width alone, it would be a few pixels high."""
     longest = sorted(lines, key=lambda line: -line.length)[:MEASURED_LINES]
-    rows = np.sum([(to_ink(straighten(page, line)) > STROKE).sum(axis=1) for line in longest], axis=0)[
-        NEIGHBOURS_ROWS:-NEIGHBOURS_ROWS
-    ]
-    zoom = always * np.clip(USUAL_BODY * rows.max() / max(rows.sum(), 1), 1, MOST_ZOOM)
+    profiles = [(to_ink(straighten(page, line)) > STROKE).sum(axis=1) for line in longest]
+    profile = np.sum(profiles, axis=0)[NEIGHBOURS_ROWS:-NEIGHBOURS_ROWS]
+    zoom = always * np.clip(USUAL_BODY * profile.max() / max(profile.sum(), 1), 1, MOST_ZOOM)
     return [_zoomed(line, zoom) for line in lines]
 
 
@@ -164,7 +166,7 @@ def _stretched(strip: Ink, height: float) -> Ink:
 
 
 def _confidences(encoded: Sequence[Encoded]) -> list[float]:
-    """Of the lines that have one."""
+    """The confidences of the lines that have one."""
     return [each.confidence for each in encoded if math.isfinite(each.confidence)]
 
 
@@ -186,11 +188,8 @@ def recogniser_of(model: Model) -> Recogniser:
 def check_model(model: Model) -> None:
     """Refuse a model that cannot read, before an index takes it on."""
     shapes = [(2, len(model.config["symbols"])), (2, model.config["code_size"])]
-    detector, encoder, blank = (
-        model.read(DETECTOR),
-        model.read(ENCODER),
-        np.zeros((HEIGHT, 2 * FRAME_WIDTH), np.float32),
-    )
+    detector, encoder = model.read(DETECTOR), model.read(ENCODER)
+    blank = np.zeros((HEIGHT, 2 * FRAME_WIDTH), np.float32)
     try:
         Network(detector)
         if [output.shape for output in Network(encoder)(blank)] != shapes:

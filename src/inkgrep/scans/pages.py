@@ -30,10 +30,7 @@ def open_scan(path: Source, fetched: Download | None = None) -> Iterator[Scan]:
     except ScanError:
         raise
     except Exception as error:  # Decoders raise errors of every class on damaged files.
-        cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
-        raise ScanError(
-            "the PDF is encrypted: save a copy without its password" if "password" in cause else cause
-        ) from error
+        raise ScanError(getattr(error, "strerror", None) or str(error) or type(error).__name__) from error
 
 
 def _by_content(path: Path) -> Scan:

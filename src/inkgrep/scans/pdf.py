@@ -17,6 +17,7 @@ from cachetools import LRUCache
 from PIL import Image
 from pypdfium2 import raw
 
+from inkgrep.errors import ScanError
 from inkgrep.scans.scan import ChangedError, Draft, Scan, Size, flatten, halved, halvings_to, refuse_if_huge
 from inkgrep.sources.access import open_source
 from inkgrep.sources.fingerprints import Fingerprint
@@ -146,6 +147,15 @@ def _close_documents() -> None:
             _documents.popitem()[1][1].close()
 
 
+def _opened(source: _Reader) -> pypdfium2.PdfDocument:
+    try:
+        return pypdfium2.PdfDocument(source)
+    except pypdfium2.PdfiumError as error:
+        if error.err_code == raw.FPDF_ERR_PASSWORD:
+            raise ScanError("the PDF is encrypted: save a copy without its password") from error
+        raise
+
+
 @contextmanager
 def _document(path: Path) -> Iterator[pypdfium2.PdfDocument]:
     """Kept between pages, since opening a document and finding a page take time in proportion to its length."""
@@ -154,7 +164,7 @@ def _document(path: Path) -> Iterator[pypdfium2.PdfDocument]:
         source, document = _documents.pop(key, None) or (_Reader(), None)
         source.file = file
         if document is None:
-            document = pypdfium2.PdfDocument(source)
+            document = _opened(source)
         try:
             yield document
         finally:

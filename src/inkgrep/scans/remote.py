@@ -10,7 +10,7 @@ from inkgrep.scans.images import DRAFT_PIXELS, open_image, upright
 from inkgrep.scans.scan import Draft, Scan, Size, halved, halvings_to, refuse_if_huge
 from inkgrep.sources.downloads import Download, cached, download
 from inkgrep.sources.image_api import MOST_PIXELS
-from inkgrep.sources.remote import WHOLE, Remote
+from inkgrep.sources.remote import WHOLE, Remote, Share
 
 # A download counts as halved so often even if it is larger by this share of a halving.
 HALVING_TOLERANCE = 0.1
@@ -50,7 +50,7 @@ def _composed(fetched: Download, mode: str) -> Image.Image:
     """The pieces on white, at the resolution of the one that covers most."""
     if [share for _, share in fetched.pieces] == [WHOLE]:
         return _decoded(fetched.pieces[0][0], mode)
-    content, (left, top, right, bottom) = max(fetched.pieces, key=lambda p: (p[1][2] - p[1][0]) * (p[1][3] - p[1][1]))
+    content, (left, top, right, bottom) = max(fetched.pieces, key=lambda piece: _area(piece[1]))
     width, height = _decoded(content, "L").size
     size = max(round(width / (right - left)), 1), max(round(height / (bottom - top)), 1)
     page = Image.new(mode, halved(size, halvings_to(MOST_PIXELS, size)), "white")
@@ -59,6 +59,11 @@ def _composed(fetched: Download, mode: str) -> Image.Image:
         if right > left and bottom > top:
             page.paste(_decoded(content, mode).resize((right - left, bottom - top)), (left, top))
     return page
+
+
+def _area(share: Share) -> float:
+    left, top, right, bottom = share
+    return (right - left) * (bottom - top)
 
 
 def _decoded(content: bytes, mode: str) -> Image.Image:

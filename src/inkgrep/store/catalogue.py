@@ -90,6 +90,7 @@ class Catalogue:
         absent = StoreError(f"there is no index at {self.folder}: make one with `inkgrep index FOLDER`")
         if not self._file.is_file():
             raise absent
+        # A catalogue of an earlier format is migrated, and then tried again. If that fails, a copy is read.
         for is_first_try in (True, False):
             with self._connection() as database:
                 database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
