@@ -1,5 +1,6 @@
 from itertools import cycle
 
+import numpy as np
 import pytest
 
 import inkgrep
@@ -8,10 +9,26 @@ from inkgrep.recognition.alphabet import Alphabet
 from inkgrep.training.data.packs import ImagePack
 from inkgrep.training.data.sampler import strips_of
 from inkgrep.training.finetuning.collection import indexed_strips, pseudo_labelled
+from inkgrep.training.finetuning.rescoring import confident_runs, rescore, tokens_of
 from inkgrep.training.networks.weights import trunk_for
 from tests.samples import assert_on, picture, true_boxes
 
 pytestmark = pytest.mark.usefixtures("steps")
+
+
+@pytest.fixture(autouse=True)
+def few_words(monkeypatch):
+    """Loading the word lists of forty languages would take most of these tests' time."""
+    monkeypatch.setattr("inkgrep.training.finetuning.unigrams.LANGUAGES", ["de", "en", "fr"])
+    monkeypatch.setattr("inkgrep.training.finetuning.unigrams.KNOWN_WORDS", 20_000)
+
+
+def labels(index, folder):
+    """What the shipped model would learn from the pages that have verdicts."""
+    ImagePack.write(folder / "lines", indexed_strips(index, 0))
+    alphabet = Alphabet.of(model := inkgrep.Model())
+    lines, trunk = strips_of(ImagePack(folder / "lines")), trunk_for(model, alphabet.symbols)
+    return [record for _, record in pseudo_labelled(lines, trunk, alphabet)]
 
 
 def state(index):
@@ -55,14 +72,7 @@ def test_verdicts_overrule_the_reading(own_index, tmp_path):
     first, second = own_index.search("harbour", within="letter.jpg", limit=2)
     own_index.notes.correct(first, "Hamburg")
     own_index.notes.reject(second)
-    ImagePack.write(tmp_path / "lines", indexed_strips(own_index, 0))
-    alphabet = Alphabet.of(model := inkgrep.Model())
-    records = [
-        n
-        for _, n in pseudo_labelled(
-            strips_of(ImagePack(tmp_path / "lines")), trunk_for(model, alphabet.symbols), alphabet
-        )
-    ]
+    records = labels(own_index, tmp_path)
     assert [record["symbols"] for record in records if record["set"] == "settled"] == ["Hamburg"]
     learnt = " ".join(record["symbols"] for record in records)
     assert "harbour" not in learnt and "Monday" in learnt
@@ -70,7 +80,14 @@ def test_verdicts_overrule_the_reading(own_index, tmp_path):
 
 def test_a_transcribed_line_is_learnt_whole(own_index, tmp_path):
     own_index.notes.transcribe(own_index.page(own_index.search("sister")[0].page_key), 1, "My poor sister,")
-    ImagePack.write(tmp_path / "lines", indexed_strips(own_index, 0))
-    alphabet = Alphabet.of(model := inkgrep.Model())
-    labelled = pseudo_labelled(strips_of(ImagePack(tmp_path / "lines")), trunk_for(model, alphabet.symbols), alphabet)
-    assert [record["symbols"] for _, record in labelled if record["set"] == "settled"] == ["My poor sister,"]
+    settled = [record["symbols"] for record in labels(own_index, tmp_path) if record["set"] == "settled"]
+    assert settled == ["My poor sister,"]
+
+
+def test_a_doubtful_word_is_spelt_as_its_language_would():
+    alphabet = Alphabet(["", " ", "T", *"abcdefghijklmnopqrstuvwxyz"])
+    frames = [alphabet.symbols.index(s) for letter in "Thcir house would have been" for s in (letter, "")]
+    logits = 12 * np.eye(len(alphabet.symbols), dtype=np.float32)[frames]
+    logits[4, alphabet.symbols.index("e")] = 11
+    rescore([tokens := tokens_of(logits, alphabet)], alphabet)
+    assert list(confident_runs(tokens)) == [(0, len(frames), "Their house would have been")]

@@ -3,11 +3,11 @@ from itertools import groupby, product
 import numpy as np
 import pytest
 
-from inkgrep.recognition.alphabet import Alphabet
+from inkgrep.recognition.alignment import align
 from inkgrep.search.image.warping import WARP_COST
-from inkgrep.training.finetuning.rescoring import confident_runs, likelihood, rescore, tokens_of
+from inkgrep.training.finetuning.rescoring import likelihood
 from inkgrep.training.synthesis.collage import STRAY, seam
-from inkgrep.training.tasks.siamese import matching
+from inkgrep.training.tasks.siamese import dtw_weights
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -20,7 +20,7 @@ def test_likelihood_adds_up_every_path(seed):
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_matching_takes_the_cheapest_path(seed):
+def test_warping_takes_the_cheapest_path(seed):
     cosines = np.random.default_rng(seed).random((4, 5), np.float32)
 
     def cheapest(y, x):
@@ -32,8 +32,21 @@ def test_matching_takes_the_cheapest_path(seed):
         cost, path = min((cost + extra, path) for (cost, path), extra in ways)
         return cost + 1 - cosines[y, x], [*path, [y, x]]
 
-    weights = matching(cosines, np.array([0, 4]), np.array([0, 5]))
+    weights = dtw_weights(cosines, np.array([0, 4]), np.array([0, 5]))
     assert np.argwhere(weights).tolist() == cheapest(3, 4)[1] and weights.sum() == pytest.approx(1)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_alignment_takes_the_cheapest_path(seed):
+    costs, text = np.random.default_rng(seed).random((7, 3), np.float32), [1, 1, 2]
+    paths = (p for p in product(range(3), repeat=7) if [symbol for symbol, _ in groupby(p) if symbol] == text)
+    best = min(paths, key=lambda path: costs[range(7), path].sum())
+    runs = [
+        np.mean([frame for frame, _ in run]) + 0.5
+        for symbol, run in groupby(enumerate(best), lambda at: at[1])
+        if symbol
+    ]
+    assert align(costs, np.array(text)).tolist() == runs
 
 
 def test_a_seam_goes_round_a_stroke():
@@ -41,12 +54,3 @@ def test_a_seam_goes_round_a_stroke():
     ink[10:25, 25:33] = 1
     path = seam(ink, np.full(76, 30))
     assert ink[range(76), path].sum() == 0 and path[38] == 30 and abs(path - 30).max() <= STRAY
-
-
-def test_a_doubtful_word_is_spelt_as_its_language_would():
-    alphabet = Alphabet(["", " ", "T", *"abcdefghijklmnopqrstuvwxyz"])
-    frames = [alphabet.symbols.index(s) for letter in "Thcir house would have been" for s in (letter, "")]
-    logits = 12 * np.eye(len(alphabet.symbols), dtype=np.float32)[frames]
-    logits[4, alphabet.symbols.index("e")] = 11
-    rescore([tokens := tokens_of(logits, alphabet)], alphabet)
-    assert list(confident_runs(tokens)) == [(0, len(frames), "Their house would have been")]

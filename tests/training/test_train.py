@@ -52,6 +52,7 @@ def test_bad_ground_truth_is_named_and_skipped(lines_folder, scans, tmp_path):
     (folder / "letter-3.gt.txt").write_text("word " * 45)
     (folder / "letter-4.gt.txt").write_bytes(b"\xef\xbb\xbf" + (folder / "letter-4.gt.txt").read_bytes() + b"\r\n")
     (folder / "letter-5.png").unlink()
+    (folder / "letter-6.png").write_bytes(b"no picture")
     (scans / "diary.xml").write_text("<PcGts>\n<Page>\n</PcGts>")
     page = "<PcGts><Page>\n<TextLine><TextEquiv><Unicode>lost</Unicode></TextEquiv></TextLine></Page></PcGts>"
     (scans / "register.xml").write_text(page)
@@ -60,8 +61,11 @@ def test_bad_ground_truth_is_named_and_skipped(lines_folder, scans, tmp_path):
         "letter-1.gt.txt, line 3: ",
         "letter-2.gt.txt, line 1: it is not UTF-8",
         "letter-3.gt.txt, line 1: its text is far too long",
+        "letter-5.gt.txt: there is no scan",
+        "letter-6.png: ",
+        "diary.xml, line 3: ",
+        "register.xml, line 2: it has no outline",
     ]
-    wanted += ["letter-5.gt.txt: there is no scan", "diary.xml, line 3: ", "register.xml, line 2: it has no outline"]
     assert [sum(each in problem for problem in problems) for each in wanted] == [1] * len(problems)
 
 
@@ -80,7 +84,7 @@ def test_what_cannot_work_is_refused_and_nothing_is_touched(scans, tmp_path):
 
 
 @pytest.mark.usefixtures("arithmetic")
-def test_words_teach_the_codes_and_leave_the_letters(tmp_path, index_of, monkeypatch):
+def test_words_teach_the_embeddings_and_leave_the_letters(tmp_path, index_of, monkeypatch):
     monkeypatch.setattr("inkgrep.training.finetuning.words.MINUTES_A_PICTURE", 1)
     for word in ("the", "and", "to", "a", "of"):
         (tmp_path / "words" / word).mkdir(parents=True)

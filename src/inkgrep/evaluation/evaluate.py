@@ -17,7 +17,7 @@ from inkgrep.library import PathLike
 from inkgrep.lines.layouts import Layout, OneWord
 from inkgrep.model import Model
 from inkgrep.scans.transcribed import NONE_FOUND, Transcribed, find_transcribed
-from inkgrep.sources.access import Source
+from inkgrep.sources.access import Source, as_path
 
 # The number of queries, another sample of which moves mAP by about a point, and their fewest letters.
 QUERIES, SHORTEST = 400, 3
@@ -36,7 +36,7 @@ class Evaluation:
     queries: int
     mean_average_precision: float
     letter_error_rate: float
-    """Of the best reading, with case, accents and punctuation left aside."""
+    """That of the transcript, with case, accents and punctuation left aside."""
     calibration_error: float
     """The mean distance between scores and the share of such hits that is right."""
     thresholds: list[Threshold]
@@ -55,7 +55,7 @@ def evaluate(
 ) -> Evaluation:
     """Measure a model, or the shipped one, on scans with PAGE or ALTO files or lines with .gt.txt files."""
     problems: list[str] = []
-    found = find_transcribed([Path(path).expanduser() for path in paths], problems.append)
+    found = find_transcribed([as_path(path) for path in paths], problems.append)
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         index = Index(folder)
         pages = _read(index, found, model, layout, problems)
@@ -64,9 +64,10 @@ def evaluate(
         if not words:
             raise ScanError("\n".join([*problems, NONE_FOUND]))
         judged: dict[str, Judged] = {}
-        for word in (words := random.Random(0).sample(words, min(QUERIES, len(words)))):
+        queries = random.Random(0).sample(words, min(QUERIES, len(words)))
+        for word in queries:
             judged[word] = _judge(index, pages, word, targets[word])
-            on_progress(len(judged), len(words))
+            on_progress(len(judged), len(queries))
         wrong, letters = _letter_errors(index, pages)
     precisions = {word: each.average_precision for word, each in judged.items()}
     pooled = Judged.pooled(list(judged.values()))
@@ -103,11 +104,11 @@ def _read(
 
 
 def _judge(index: Index, pages: _Pages, word: str, targets: int) -> Judged:
-    """A line counts once, for its best hit. A word that the model cannot spell is not found."""
+    """The hits of one query. A line counts once, for its best hit."""
     lines: dict[tuple[Source, int, int], tuple[float, bool]] = {}
     try:
         hits = index.search(word, min_score=0, limit=2 * targets + FURTHER_HITS)[:]
-    except QueryError:
+    except QueryError:  # The model cannot spell it.
         hits = []
     for hit in hits:
         if (truth := pages.get((hit.page, hit.page_number))) and (line := truth.line_at(hit.box)) is not None:

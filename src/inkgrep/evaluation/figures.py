@@ -63,7 +63,7 @@ class Threshold(NamedTuple):
 class ScoreBin(NamedTuple):
     hits: int
     score: float
-    """Their mean."""
+    """Their mean score."""
     right: float
     """The share of them that is right. Calibrated scores equal it."""
 

@@ -25,7 +25,7 @@ class GroundTruth:
     words: list[set[str]]
     """The whole words of each line, folded."""
     halves: list[set[str]]
-    """Of words that are broken over the ends of each line, the half and the whole. They count neither way."""
+    """For each line, its parts of hyphenated words and those words whole. They count neither as right nor as wrong."""
 
     @classmethod
     def of(cls, truth: Sequence[TrueLine], page_height: int) -> "GroundTruth":

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
@@ -13,7 +14,16 @@ from inkgrep.recognition.alphabet import Alphabet
 from inkgrep.recognition.page_arrays import PageArrays
 from inkgrep.recognition.transcript import Box, Transcript
 
-SPOT_LETTERS = 3
+TRIGRAM = 3
+
+
+class Trigram(NamedTuple):
+    """Three letters on a page, such as a reader might ask the assistant about."""
+
+    box: Box
+    letters: str
+    """What they truly are."""
+    is_misread: bool
 
 
 def true_words(truth: GroundTruth, words: Sequence[str], boxes: Sequence[Box]) -> list[str | None]:
@@ -23,16 +33,14 @@ def true_words(truth: GroundTruth, words: Sequence[str], boxes: Sequence[Box]) -
     for number in np.argsort([box[0] for box in boxes]).tolist():
         by_line[truth.line_at(boxes[number])].append(number)
     for line, own in by_line.items():
-        if line is not None:
-            wanted = words_of(truth.lines[line].text)
-            for edit in Levenshtein.opcodes([words[number] for number in own], wanted):
-                for number, true in zip(
-                    own[edit.src_start : edit.src_end],
-                    [*wanted[edit.dest_start : edit.dest_end], *[""] * len(own)],
-                    strict=False,
-                ):
-                    is_half = {true, words[number]} & truth.halves[line]
-                    found[number] = None if is_half else true
+        if line is None:
+            continue
+        wanted = words_of(truth.lines[line].text)
+        for edit in Levenshtein.opcodes([words[number] for number in own], wanted):
+            aligned = iter(wanted[edit.dest_start : edit.dest_end])
+            for number in own[edit.src_start : edit.src_end]:
+                true = next(aligned, "")
+                found[number] = None if {true, words[number]} & truth.halves[line] else true
     return found
 
 
@@ -42,9 +50,11 @@ def judged(truth: GroundTruth, words: Sequence[str], boxes: Sequence[Box]) -> tu
     return np.array([each is not None for each in true], bool), np.array(words, object) == np.array(true, object)
 
 
-def spots(truth: GroundTruth, page: PageArrays, alphabet: Alphabet) -> Iterator[tuple[Box, str, bool]]:
-    """In each word that was read greedily at its true length, some letters: their box, what they truly say, and
-    whether they were misread. A misread word gives the letters around its first mistake."""
+def trigrams(truth: GroundTruth, page: PageArrays, alphabet: Alphabet) -> Iterator[Trigram]:
+    """One from each word whose greedy transcript has its true length and at least half its letters right.
+
+    A misread word gives the letters around its first mistake, and any other some arbitrary ones.
+    """
     lines = [Transcript(page, line, alphabet) for line in range(len(page.lines))]
     spans = [(line, span) for line in lines for span in line.words()]
     words = ["".join(words_of(line.spelt(*span))) for line, span in spans]
@@ -53,9 +63,12 @@ def spots(truth: GroundTruth, page: PageArrays, alphabet: Alphabet) -> Iterator[
         frames = [
             f for f, symbol in zip(line.starts, line.spelling, strict=True) if first <= f <= last and words_of(symbol)
         ]
-        if true and len(true) == len(word) == len(frames) > SPOT_LETTERS and true.isalpha():
+        if true and len(true) == len(word) == len(frames) > TRIGRAM and true.isalpha():
             wrong = [k for k in range(len(word)) if word[k] != true[k]]
             if len(wrong) <= len(word) / 2:
-                start = min(max(wrong[0] - 1 if wrong else first % len(word), 0), len(word) - SPOT_LETTERS)
-                edges = line.letters(frames[start], frames[start + SPOT_LETTERS - 1])
-                yield line.box(*edges, page.size(0)), true[start : start + SPOT_LETTERS], bool(wrong)
+                start = min(max(wrong[0] - 1 if wrong else first % len(word), 0), len(word) - TRIGRAM)
+                edges = line.letters(frames[start], frames[start + TRIGRAM - 1])
+                yield Trigram(line.box(*edges, page.size(0)), true[start : start + TRIGRAM], bool(wrong))
+
+
+spots = trigrams

@@ -15,13 +15,13 @@ from torch import Tensor, nn
 from torch.optim.swa_utils import get_ema_multi_avg_fn
 from torch.utils.data import DataLoader, IterableDataset, get_worker_info
 
+from inkgrep.errors import ModelError
 from inkgrep.numeric.arrays import Ink
 from inkgrep.system.saving import write_safely
 
 ON_GPU = torch.cuda.is_available()
 DEVICE = torch.device("cuda" if ON_GPU else "cpu")
 HAS_BFLOAT16 = torch.cuda.is_bf16_supported() if ON_GPU else bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-torch.backends.cudnn.benchmark = True
 T = TypeVar("T")
 CHECKPOINT_SECONDS = 180
 WARM_UP_STEPS = 150
@@ -37,6 +37,7 @@ class Task(Protocol):
     """What one network has to learn."""
 
     rate: float
+    """The peak learning rate."""
 
     def loss(self, network: nn.Module, rng: Generator) -> Tensor:
         """The loss on a new random minibatch."""
@@ -59,13 +60,18 @@ class Report:
         return f"{self.minutes:.1f} min, step {self.step}: {figures}"
 
 
+def padded_width(image: Ink, multiple: int) -> Ink:
+    """`image` with blank columns up to a multiple, since oneDNN compiles and keeps a kernel for each width."""
+    return np.pad(image, ((0, 0), (0, -image.shape[1] % multiple)))
+
+
 def mixed_precision() -> torch.autocast:
     """bfloat16 where the hardware makes that faster, and float32 elsewhere."""
     return torch.autocast(DEVICE.type, torch.bfloat16, enabled=HAS_BFLOAT16)
 
 
-def place(network: nn.Module) -> None:
-    """On the device, in the layout that its convolutions are fastest in."""
+def to_device(network: nn.Module) -> None:
+    """Move it to the device, in the memory layout in which its convolutions are fastest."""
     network.to(DEVICE, memory_format=torch.channels_last)  # type: ignore[call-overload]
 
 
@@ -74,7 +80,7 @@ def as_batch(images: Ink | Tensor) -> Tensor:
     return torch.as_tensor(images, device=DEVICE).float()[:, None].contiguous(memory_format=torch.channels_last)
 
 
-def run(network: nn.Module, images: Ink | Tensor) -> Tensor:
+def forward(network: nn.Module, images: Ink | Tensor) -> Tensor:
     with mixed_precision():
         output: Tensor = network(as_batch(images))
     return output.float()
@@ -97,6 +103,11 @@ def random_batches(draw: Callable[[Generator], T], processes: int) -> Iterator[T
     return iter(DataLoader(_RandomBatches(draw), batch_size=None, num_workers=processes, pin_memory=ON_GPU))
 
 
+def check_minutes(minutes: float) -> None:
+    if not 0 < minutes < float("inf"):
+        raise ModelError("training needs a time of more than 0 minutes")
+
+
 def optimise(
     network: nn.Module,
     task: Task,
@@ -106,8 +117,12 @@ def optimise(
     seconds: float = CHECKPOINT_SECONDS,
     steps: float = np.inf,
 ) -> None:
-    """Train for `minutes` or `steps`, whichever end first, with those in `checkpoint`. It is saved every `seconds`."""
-    place(network.train())
+    """Train for `minutes` or `steps`, whichever end first, counting those that `checkpoint` already has.
+
+    The checkpoint is saved, and a report made, every `seconds`.
+    """
+    torch.backends.cudnn.benchmark = True
+    to_device(network.train())
     average, optimiser = copy.deepcopy(network).eval(), _Optimiser(network)
     parts: dict[str, Any] = {"network": network, "average": average, **optimiser.parts}
     step, spent = 0, 0.0
@@ -139,7 +154,6 @@ def optimise(
 
 
 def averaged_weights(checkpoint: Path) -> dict[str, Tensor]:
-    """The averaged weights of a checkpoint."""
     return torch.load(checkpoint, "cpu", weights_only=True)["average"]
 
 
@@ -165,7 +179,7 @@ class _Optimiser:
 
     @staticmethod
     def _matrix(kernels: Tensor) -> Tensor:
-        """Muon takes only matrices. Channels-last kernels are one, without a copy."""
+        """Muon takes only matrices. Channels-last kernels can be viewed as one without a copy."""
         return kernels.permute(0, 2, 3, 1).view(len(kernels), -1)
 
     def step(self, loss: Tensor, rate: float) -> None:

@@ -11,7 +11,7 @@ import numpy as np
 from inkgrep.language.text import words_of
 from inkgrep.lines.line import FRAMES_A_LETTER, MARGIN, Line
 from inkgrep.lines.tracing import trace_lines
-from inkgrep.numeric.arrays import Flags, Integers
+from inkgrep.numeric.arrays import Flags, Integers, Points
 from inkgrep.recognition.alignment import align, edges
 from inkgrep.recognition.alphabet import Alphabet
 from inkgrep.recognition.page_arrays import PageArrays
@@ -21,7 +21,7 @@ from inkgrep.scans.pages import read_grey
 from inkgrep.scans.truth import read_truth
 from inkgrep.search.matches import Matches
 
-# With fewer frames to a letter than this, a forced alignment has no room to be right.
+# With fewer frames to a letter than this, a forced alignment has no margin to be right.
 FEWEST_FRAMES = 1.5
 
 
@@ -100,7 +100,7 @@ class AlignedTruth:
 
 def _labelled_spans(arrays: PageArrays, page: int, scan: Path) -> Iterator[LabelledSpan]:
     """For each true line that lies within one detected line, its frames there."""
-    grey, room = read_grey(scan), round(MARGIN * FRAMES_A_LETTER)
+    grey, margin = read_grey(scan), round(MARGIN * FRAMES_A_LETTER)
     truth = read_truth(scan.with_suffix(".xml"), grey.shape[::-1])
     detected = {
         line: _frame_middles(arrays.line(line), int(arrays.lines["frames"][line]))
@@ -111,9 +111,9 @@ def _labelled_spans(arrays: PageArrays, page: int, scan: Path) -> Iterator[Label
             distances = np.linalg.norm(middles[:, None] - traced.centre[[0, -1]], axis=2)
             first, last = distances.argmin(axis=0).tolist()
             if distances.min(axis=0).max() < traced.size and first < last:
-                yield LabelledSpan(line, max(first - room, 0), last + room, true.text)
+                yield LabelledSpan(line, max(first - margin, 0), last + margin, true.text)
                 break
 
 
-def _frame_middles(line: Line, frames: int) -> np.ndarray:
+def _frame_middles(line: Line, frames: int) -> Points:
     return line.to_page((np.arange(frames) + 0.5) / FRAMES_A_LETTER, 0)

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from inkgrep.evaluation.ground_truth import GroundTruth
-from inkgrep.evaluation.text import judged, spots
+from inkgrep.evaluation.text import judged, trigrams
 from inkgrep.index import Index
 from inkgrep.language.text import words_of
 from inkgrep.numeric.arrays import Integers
@@ -24,9 +24,9 @@ from inkgrep.search.retrieval import Request
 from inkgrep.store.snapshot import Scope
 from inkgrep.training.calibration.regression import Trial, by_kind, fit
 
-# Of each page, so many misread spots are put to the assistant, and so many that were read right.
-MISREAD_SPOTS, OTHER_SPOTS = 6, 2
-# As in the reading room.
+# Of each page, so many misread trigrams are put to the assistant, and so many that were read right.
+MISREAD_TRIGRAMS, OTHER_TRIGRAMS = 6, 2
+# The least score of a hit that votes for a suggestion, as in the web app.
 FAINTEST_VOTER = 0.05
 
 
@@ -42,7 +42,7 @@ def calibrate_decoder(index: Index) -> dict[str, Weights]:
 
 
 def _word_trials(index: Index, page: Page, truth: GroundTruth) -> Iterator[Trial]:
-    """Each page also stands in for one in an unknown language."""
+    """Each page is decoded twice: with its language identified, and as if that were unknown."""
     snapshot = index.snapshot()
     arrays, alphabet = page.arrays, snapshot.shard.alphabet
     for language in (language_of(arrays, alphabet), None):
@@ -64,7 +64,7 @@ def _trial(
 
 
 def _box(decoder: PageDecoder, first: int, last: int) -> Box:
-    """A letter's square in the middle of a span of the page's frames, or of its first line."""
+    """A small square in the middle of a span of the page's frames, or of the part of it on its first line."""
     page = decoder.page
     line = int(page.first_frames.searchsorted(first, "right")) - 1
     middle = (first + min(last, page.first_frames[line + 1])) / 2 - page.first_frames[line]
@@ -74,11 +74,11 @@ def _box(decoder: PageDecoder, first: int, last: int) -> Box:
 
 
 def _assistant_trials(index: Index, page: Page, truth: GroundTruth) -> Iterator[Trial]:
-    snapshot, found = index.snapshot(), list(spots(truth, page.arrays, index.snapshot().shard.alphabet))
+    snapshot, found = index.snapshot(), list(trigrams(truth, page.arrays, index.snapshot().shard.alphabet))
     random.Random(0).shuffle(found)
     collection = Scope.of([each for each in snapshot.pages() if Path(each.path).parent == Path(page.path).parent])
-    misread, others = ([spot for spot in found if spot[2] == is_misread] for is_misread in (True, False))
-    for box, letters, _ in misread[:MISREAD_SPOTS] + others[:OTHER_SPOTS]:
+    misread, others = ([each for each in found if each.is_misread == is_misread] for is_misread in (True, False))
+    for box, letters, _ in misread[:MISREAD_TRIGRAMS] + others[:OTHER_TRIGRAMS]:
         request = Request("", Query(like=(Example(page.key, box),)), FAINTEST_VOTER, limit=VOTERS)
         results = request.run(snapshot, collection)
         texts, features = candidate_features((results, rank) for rank in range(len(results.scores)))

@@ -36,11 +36,14 @@ class Trial:
     def of(
         cls, truth: AlignedTruth, evidence: Evidence, places: Integers, many: int, ignored: Integers | None = None
     ) -> "Trial":
-        """A query with more than `many` places weighs no more than one with that many."""
-        counts, is_right = truth.judge(evidence.matches, places)
+        """The matches where the text is known, without those on `ignored`. Those on `places` are right.
+
+        A query with more than `many` places weighs no more than one with that many.
+        """
+        is_known, is_right = truth.judge(evidence.matches, places)
         if ignored is not None:
-            counts &= ~truth.judge(evidence.matches, ignored)[1]
-        return cls(evidence.kind, evidence[counts].features, is_right[counts], min(1, many / len(places)))
+            is_known &= ~truth.judge(evidence.matches, ignored)[1]
+        return cls(evidence.kind, evidence[is_known].features, is_right[is_known], min(1, many / len(places)))
 
 
 def by_kind(trials: Iterable[Trial]) -> dict[str, list[Trial]]:

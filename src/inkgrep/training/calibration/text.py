@@ -5,7 +5,7 @@ A score is meant for someone who does not know whether the word is there, so abs
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import pairwise
@@ -38,11 +38,11 @@ FEATURES = {
     ),
     "part": (*_VITERBI_AND_PAGE, "cost_per_letter", "greedy_cost_per_letter", "page_error_by_log_cost", "brevity"),
 }
-"""Those that each regression is fitted with. Numbers are few, and support only a few."""
+"""The features that each regression is fitted with. Numbers are few, and support only a few."""
 
 # The prior: for each query that is there, people search for so many unrelated names that are not,
 ABSENT_ODDS = 0.7
-# and for so many that are one edit from it: another spelling, or the next year. Each unit of odds takes NEAR_MISSES.
+# and for so many that are one edit from it: another spelling, or the next year. NEAR_MISSES are tried for each.
 NEAR_MISS_ODDS, NEAR_MISSES = {"word": 0.1, "phrase": 0.5, "number": 5.0, "part": 0.0}, 2
 # An absent word is taken to be searched for among this many others, some sixty pages, however many were held out.
 USUAL_COLLECTION = 12_000
@@ -57,13 +57,13 @@ WORDS_A_PAGE, SHORTEST_WORD = 50, 3
 
 
 def bigram_counts(texts: Iterable[str]) -> Counter[str]:
-    """Of the letters of each distinct word, with a space at both ends."""
+    """The letter pairs of each distinct word, with a space at both its ends."""
     words = {word for text in texts for word in words_of(text)}
     return Counter(a + b for word in words for a, b in pairwise(f" {word} "))
 
 
 def query_of(pattern: str) -> str:
-    """From letters in which a space stands for a word's end."""
+    """The query for a pattern, which is letters in which a space stands for a word's end."""
     return f"*{pattern}*".replace("* ", "").replace(" *", "")
 
 
@@ -138,7 +138,7 @@ def _search(truth: AlignedTruth, pattern: str, pages: Flags) -> Evidence:
 
 
 def _names(truth: AlignedTruth, texts: Sequence[str]) -> Iterator[str]:
-    """As patterns: their capitalised words or, if the script has no capitals, all their words."""
+    """Patterns for the capitalised words of `texts` or, if the script has no capitals, for all their words."""
     written = [word for text in texts for word in text.split()]
     for word in words_of(" ".join([word for word in written if word.istitle()] or written)):
         if word.isalpha() and set(word) <= truth.alphabet.numbers.keys():
@@ -149,10 +149,10 @@ def recall_trials(truth: AlignedTruth, calibration: Mapping[str, Weights]) -> li
     """For each page, which of a sample of its words a search at the default threshold finds."""
     rng, features = np.random.default_rng(0), recall_features(truth.arrays)
     words = [(word, place) for word in sorted(set(truth.text.split())) for place in truth.places(f" {word} ")[:, None]]
-    by_page: dict[int, list[tuple[str, Integers]]] = {}
+    by_page = defaultdict(list)
     for word, place in (words[k] for k in rng.permutation(len(words))):
         if len(word) >= SHORTEST_WORD:
-            by_page.setdefault(int(truth.pages_of(place)[0]), []).append((word, place))
+            by_page[int(truth.pages_of(place)[0])].append((word, place))
 
     def is_found(word: str, place: Integers, page: int) -> bool:
         evidence = _search(truth, f" {word} ", np.arange(len(truth.sets)) == page)

@@ -1,1 +1,1 @@
-"""Labelled lines: packing, sampling, augmentation and forced alignment."""
+"""Labelled lines: packing, sampling and augmentation."""

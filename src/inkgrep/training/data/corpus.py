@@ -1,4 +1,4 @@
-"""Labelled pages as image packs: whole pages for the line detector, roomy strips for the encoder."""
+"""Labelled pages as image packs: whole pages for the line detector, oversized strips for the encoder."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,7 @@ from inkgrep.numeric.arrays import Grey
 from inkgrep.scans.pages import read_grey
 from inkgrep.scans.truth import read_truth
 from inkgrep.sources.folders import SUFFIXES
-from inkgrep.training.data.augment import roomy_strip
+from inkgrep.training.data.augment import oversized_strip
 from inkgrep.training.data.packs import ImagePack, Record
 
 HELD_OUT = dict.fromkeys(("berlioz", "celestine", "chavigny", "cremma20", "fondue-fr19"), 1.0) | {
@@ -35,7 +35,8 @@ def held_out_pages(pages: ImagePack) -> set[int]:
     sets = defaultdict(list)
     for position, record in enumerate(pages.records):
         sets[record["set"]].append(position)
-    return {page for name, own in sets.items() for page in own[round(len(own) * (1 - HELD_OUT.get(name, 0))) :]}
+    firsts = {name: round(len(own) * (1 - HELD_OUT.get(name, 0))) for name, own in sets.items()}
+    return {page for name, own in sets.items() for page in own[firsts[name] :]}
 
 
 def page_record(group: str, lines: Sequence[Line], texts: Sequence[str], directed: bool = True) -> Record:
@@ -52,7 +53,7 @@ def lines_of(record: Record) -> list[Line]:
 
 
 def labelled_pages(data: Path) -> Iterator[tuple[Grey, Record]]:
-    """The pages of each set below `data` that have a PAGE file of the same stem."""
+    """The pages of each set below `data` that have any lines. Each scan needs a PAGE file of the same stem."""
     for path in sorted(data.glob("*/*")):
         if path.suffix.lower() not in SUFFIXES:
             continue
@@ -73,6 +74,6 @@ def transcribed_strips(pages: ImagePack) -> Iterator[tuple[Grey, Record]]:
         for line, described in zip(lines_of(record), record["lines"], strict=True):
             if described["text"]:
                 yield (
-                    roomy_strip(pyramid, line),
+                    oversized_strip(pyramid, line),
                     {"set": record["set"], "page": page, "script": "latin", "symbols": spell(described["text"])},
                 )

@@ -8,8 +8,10 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from inkgrep.numeric.arrays import Grey
+from inkgrep.system.saving import write_safely
 
 Record: TypeAlias = dict[str, Any]
+"""What is known of an image. A strip has its "set" and its "symbols", and a page its "set" and its "lines"."""
 
 
 class ImagePack:
@@ -36,7 +38,8 @@ class ImagePack:
                 records.append({**record, "start": file.tell(), "shape": image.shape})
                 file.write(image.tobytes())
         if records:
-            stem.with_suffix(".json").write_text(json.dumps(records), "utf-8")
+            with write_safely(stem.with_suffix(".json")) as file:
+                file.write(json.dumps(records).encode())
 
     def image(self, record: Record) -> Grey:
         height, width = record["shape"]

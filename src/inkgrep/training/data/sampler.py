@@ -2,19 +2,17 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
 from inkgrep.lines.line import FRAME_WIDTH
 from inkgrep.lines.strips import HEIGHT
-from inkgrep.numeric.arrays import Floats, Ink
+from inkgrep.numeric.arrays import Floats, Grey, Ink
 from inkgrep.training.data.augment import distorted, natural_width
 from inkgrep.training.data.noise import random_ratio
 from inkgrep.training.data.packs import ImagePack, Record
-
-Strip: TypeAlias = tuple[ImagePack, Record]
 
 ROW_WIDTH = 1280
 """Lines are packed end to end into rows of one size, so that no arithmetic goes to padding."""
@@ -26,13 +24,32 @@ STRETCH = 1.4
 MISFITS, GAPS = 8, (0, 0, 1, 3, 10)
 # The logit that takes a symbol out of the softmax.
 MASKED = -30
-# CTC needs a frame for each symbol, and a blank between doubles.
-LEAST_FRAMES = 1.25
-MOST_SYMBOLS = int(ROW_WIDTH / FRAME_WIDTH / LEAST_FRAMES)
+# The fewest that a line may have: CTC needs a frame for each symbol, and a blank between doubles.
+FRAMES_A_SYMBOL = 1.25
+LONGEST_TEXT = int(ROW_WIDTH / FRAME_WIDTH / FRAMES_A_SYMBOL)
+
+
+class Strip(NamedTuple):
+    pack: ImagePack
+    record: Record
+
+    @property
+    def image(self) -> Grey:
+        """Oversized."""
+        return self.pack.image(self.record)
+
+    @property
+    def symbols(self) -> str:
+        """Its text, from left to right."""
+        return self.record["symbols"]
+
+    @property
+    def width(self) -> int:
+        return self.record["shape"][1]
 
 
 def strips_of(*packs: ImagePack) -> list[Strip]:
-    return [(pack, record) for pack in packs for record in pack.records]
+    return [Strip(pack, record) for pack in packs for record in pack.records]
 
 
 class Mixture:
@@ -58,8 +75,9 @@ class Dataset(NamedTuple):
 
     mixture: Mixture
     symbols: frozenset[str]
-    """Any other is left out of the text of a line."""
+    """Any other symbol is left out of the text of a line."""
     share: float
+    """Its share of the rows."""
 
 
 class Sampler:
@@ -71,13 +89,18 @@ class Sampler:
         own = datasets[self.script].symbols
         self.alphabet = ["", *sorted(own)]
         self.symbols = [*self.alphabet, *sorted({s for dataset in datasets.values() for s in dataset.symbols} - own)]
-        """The alphabet comes first, so that the head that runs is the first rows of the one that learns."""
+        """Those of all scripts. The alphabet comes first, so the shipped head is the first rows of the trained one."""
         self.numbers = {symbol: number for number, symbol in enumerate(self.symbols)}
         self.masks = {
             script: np.array([MASKED * (s not in dataset.symbols and s != "") for s in self.symbols], np.float32)
             for script, dataset in datasets.items()
         }
         """Added to a row's logits: only its script's symbols compete, or Cyrillic "о" would take from Latin "o"."""
+
+    @property
+    def strips(self) -> list[Strip]:
+        """Those in the model's own script."""
+        return self.datasets[self.script].mixture.strips
 
     def choose_scripts(self, rng: Generator, count: int) -> list[str]:
         shares = np.array([dataset.share for dataset in self.datasets.values()])
@@ -88,12 +111,12 @@ class Sampler:
         dataset = self.datasets[script]
         row, texts, used, misfits = np.zeros((HEIGHT, ROW_WIDTH), np.float32), [], 0, 0
         while misfits < MISFITS:
-            pack, record = (mixture or dataset.mixture).draw(rng)
-            width = min(natural_width(record["shape"][1], random_ratio(rng, STRETCH)), ROW_WIDTH)
-            if used + width > ROW_WIDTH or width < LEAST_FRAMES * FRAME_WIDTH * len(record["symbols"]):
+            strip = (mixture or dataset.mixture).draw(rng)
+            width = min(natural_width(strip.width, random_ratio(rng, STRETCH)), ROW_WIDTH)
+            if used + width > ROW_WIDTH or width < FRAMES_A_SYMBOL * FRAME_WIDTH * len(strip.symbols):
                 misfits += 1
                 continue
-            row[:, used : used + width] = distorted(rng, pack.image(record), width)
-            texts.append("".join(s for s in record["symbols"] if s in dataset.symbols))
+            row[:, used : used + width] = distorted(rng, strip.image, width)
+            texts.append("".join(s for s in strip.symbols if s in dataset.symbols))
             used += width + FRAME_WIDTH * int(rng.choice(GAPS))
         return np.roll(row, rng.integers(max(1, ROW_WIDTH - used)), axis=1), " ".join(" ".join(texts).split())

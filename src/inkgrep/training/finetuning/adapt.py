@@ -14,8 +14,9 @@ from inkgrep.system.workers import Workers
 from inkgrep.training.data.packs import ImagePack
 from inkgrep.training.data.sampler import Dataset, Mixture, Sampler, Strip, strips_of
 from inkgrep.training.finetuning.collection import indexed_strips, pseudo_labelled
-from inkgrep.training.finetuning.stages import LETTERS_SHARE, Say, Tuning
-from inkgrep.training.finetuning.work_directory import WorkDirectory, check_minutes, work_directory
+from inkgrep.training.finetuning.stages import LETTERS_SHARE, FineTuner, Say
+from inkgrep.training.finetuning.work_directory import WorkDirectory, work_directory
+from inkgrep.training.loop import check_minutes
 from inkgrep.training.networks.architectures import EncoderNet
 from inkgrep.training.networks.weights import interpolate, trunk_for
 from inkgrep.training.tasks.recognition import character_error_rates
@@ -31,13 +32,13 @@ FRAMES_A_MINUTE = 60_000
 HELD_OUT_EVERY = 12
 # The share of the time that goes to labelling between the rounds.
 LABELLING_SHARE = 0.05
-# On words that only the old model chose, a better one may still have this much more of the letters wrong.
+# The old model is favoured by its own pseudo-labels, so on those a better one may have this much higher an error rate.
 SELECTION_BIAS = 0.01
 # A word that a reader has settled is drawn this many times as often as another, up to this share of all draws.
 SETTLED_WEIGHT, MOST_SETTLED = 5, 0.3
-# With fewer pseudo-labels than this, in stretches and as a share of all, a model would only learn its own mistakes.
+# With fewer pseudo-labels than this, or a smaller share of the writing, a model would only learn its own mistakes.
 # A new Kurrent hand has over a third, and an unknown script about an eighth.
-FEWEST_STRETCHES, LEAST_CONFIDENT = 40, 0.22
+FEWEST_LABELS, LEAST_CONFIDENT = 40, 0.22
 
 
 @dataclass(frozen=True)
@@ -70,26 +71,26 @@ def adapt(index: Index, minutes: float = 5, say: Say = lambda message: None) -> 
 
 def _learn(start: Model, work: WorkDirectory, say: Say) -> tuple[Model | None, str]:
     """The new model, unless it is no better; and why."""
-    alphabet, tuning = Alphabet.of(start), Tuning(start, work, say)
+    alphabet, tuner = Alphabet.of(start), FineTuner(start, work, say)
     lines = strips_of(ImagePack(work.folder / "lines")) if ImagePack.exists(work.folder / "lines") else []
     old, trunk = trunk_for(start, alphabet.symbols), trunk_for(start, alphabet.symbols)
 
-    def labelled(round: int, network: EncoderNet) -> list[Strip]:
-        if not ImagePack.exists(stem := work.folder / f"labels-{round}"):
+    def labelled(number: int, network: EncoderNet) -> list[Strip]:
+        if not ImagePack.exists(stem := work.folder / f"labels-{number}"):
             ImagePack.write(stem, pseudo_labelled(lines, network, alphabet))
         return strips_of(ImagePack(stem)) if ImagePack.exists(stem) else []
 
     first = labelled(0, old)
     held_out = [strip for strip in first if _is_held_out(strip)]
     share = _width(first) / max(_width(lines), 1)
-    if len(first) < FEWEST_STRETCHES or share < LEAST_CONFIDENT or not held_out:
+    if len(first) < FEWEST_LABELS or share < LEAST_CONFIDENT or not held_out:
         cause = f"Too little is read surely enough to learn from: {share:.0%} of {len(lines):,} lines."
         return None, f"{cause} `inkgrep train` learns from transcriptions instead."
     say(f"Of {len(lines):,} lines, {share:.0%} is read surely enough to learn from.")
     minutes = work.minutes_until(LETTERS_SHARE - LABELLING_SHARE) / ROUNDS
-    for round in range(ROUNDS):
-        sampler = _sampler(labelled(round, trunk) or first, held_out, alphabet)
-        tuning.letters(trunk, sampler, LEARNING_RATE, minutes, f"round {round + 1} of {ROUNDS}", PASSES)
+    for number in range(ROUNDS):
+        sampler = _sampler(labelled(number, trunk) or first, held_out, alphabet)
+        tuner.letters(trunk, sampler, LEARNING_RATE, minutes, f"round {number + 1} of {ROUNDS}", PASSES)
     interpolate(trunk, old, OLD_SHARE)
     # Each model is favoured by its own pseudo-labels, so the two are also compared on those of both.
     both = held_out + [strip for strip in labelled(ROUNDS - 1, trunk) if _is_held_out(strip)]
@@ -98,21 +99,21 @@ def _learn(start: Model, work: WorkDirectory, say: Say) -> tuple[Model | None, s
         check = f"On sure words that were held out, {after:.1%} of letters are now read wrong, against {before:.1%}."
         if after > before + leeway:
             return None, f"{check} So the old model stays."
-    return write_model(work.folder / "model", tuning.finish(trunk, sampler, {})), check
+    return write_model(work.folder / "model", tuner.finish(trunk, sampler, {})), check
 
 
 def _is_held_out(strip: Strip) -> bool:
     """Words that readers have settled are never held out."""
-    return bool(strip[1]["set"] == "pseudo" and strip[1]["line"] % HELD_OUT_EVERY == 0)
+    return bool(strip.record["set"] == "pseudo" and strip.record["line"] % HELD_OUT_EVERY == 0)
 
 
 def _width(strips: Sequence[Strip]) -> int:
-    return sum(record["shape"][1] for _, record in strips)
+    return sum(strip.width for strip in strips)
 
 
 def _sampler(strips: Sequence[Strip], held_out: Sequence[Strip], alphabet: Alphabet) -> Sampler:
     strips = [strip for strip in strips if not _is_held_out(strip)]
-    pseudo, settled = ([strip for strip in strips if strip[1]["set"] == kind] for kind in ("pseudo", "settled"))
+    pseudo, settled = ([strip for strip in strips if strip.record["set"] == kind] for kind in ("pseudo", "settled"))
     share = min(SETTLED_WEIGHT * len(settled) / len(strips), MOST_SETTLED)
     dataset = Dataset(Mixture((pseudo, 1 - share), (settled, share)), frozenset(alphabet.symbols[1:]), 1)
     return Sampler({"own": dataset}, held_out)

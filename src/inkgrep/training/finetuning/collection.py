@@ -23,26 +23,27 @@ from inkgrep.scans.pages import read_grey
 from inkgrep.scans.transcribed import Complain, Transcribed
 from inkgrep.scans.truth import TrueLine
 from inkgrep.sources.fingerprints import IndexedFile
+from inkgrep.store.pages import PageRecord
 from inkgrep.store.snapshot import Snapshot
-from inkgrep.training.data.augment import ROOMY_LETTER_WIDTH, roomy_strip, undistorted
+from inkgrep.training.data.augment import OVERSIZED_LETTER_WIDTH, oversized_strip, undistorted
 from inkgrep.training.data.packs import Record
 from inkgrep.training.data.sampler import Strip
 from inkgrep.training.finetuning.rescoring import confident_runs, rescore, tokens_of
 from inkgrep.training.networks.architectures import EncoderNet
 from inkgrep.training.tasks.recognition import logits_of
 
-COLUMNS_A_FRAME = ROOMY_LETTER_WIDTH / FRAMES_A_LETTER
+COLUMNS_A_FRAME = OVERSIZED_LETTER_WIDTH / FRAMES_A_LETTER
 # In letter widths, between the points of an outline.
 OUTLINE_STEP = 4
 
-Stretch: TypeAlias = tuple[int, int, str]
-"""The first frame, the one after the last, and the symbols."""
+Label: TypeAlias = tuple[int, int, str]
+"""A part of a line: its first frame, the one after its last, and its symbols."""
 
 
 def indexed_strips(index: Index, frames: float) -> Iterator[tuple[Grey, Record]]:
     """The lines of the pages that have verdicts, and of others at random until there are enough `frames`."""
     snapshot = index.snapshot()
-    pages = list({page.reading: page for page in snapshot.pages() if page.reading is not None}.items())
+    pages = list(_page_of_each_reading(snapshot).items())
     judged, verdicts = {verdict.note.page.id for verdict in snapshot.annotations.verdicts}, _verdicts(snapshot)
     slots = dict(snapshot.shard.slots())
     transcribed = {reading for reading, slot in slots.items() if _has_texts(snapshot.shard.page(slot))}
@@ -55,10 +56,15 @@ def indexed_strips(index: Index, frames: float) -> Iterator[tuple[Grey, Record]]
             segment, arrays = slot.segment, snapshot.shard.arrays[slot.segment]
             grey = Pyramid.of_scan(read_grey(page.path, page.number, arrays.size(slot.page)))
             for line in snapshot.shard.lines(slot):
-                frames -= int(arrays.lines["frames"][line])
-                text = _whole_text(snapshot, segment, line)
-                whole = [(0, int(arrays.lines["frames"][line]), spell(snapshot.shard.alphabet.reordered(text)))]
-                yield roomy_strip(grey, arrays.line(line)), {"verdicts": whole if text else verdicts[segment, line]}
+                length, labels = int(arrays.lines["frames"][line]), verdicts[segment, line]
+                frames -= length
+                if text := _whole_text(snapshot, segment, line):
+                    labels = [(0, length, spell(snapshot.shard.alphabet.reordered(text)))]
+                yield oversized_strip(grey, arrays.line(line)), {"verdicts": labels}
+
+
+def _page_of_each_reading(snapshot: Snapshot) -> dict[int, PageRecord]:
+    return {page.reading: page for page in snapshot.pages() if page.reading is not None}
 
 
 def _has_texts(page: PageArrays) -> bool:
@@ -66,7 +72,7 @@ def _has_texts(page: PageArrays) -> bool:
 
 
 def _whole_text(snapshot: Snapshot, segment: int, line: int) -> str:
-    """Of a line that has a transcription, or all of whose words readers have settled."""
+    """The text of a line that has a transcription, or all of whose words readers have settled; otherwise empty."""
     if not snapshot.shard.arrays[segment].line(line).text and (segment, line) not in snapshot.annotations.corrections:
         return ""
     transcript = snapshot.annotations.transcript(segment, line)
@@ -77,14 +83,13 @@ def transcribed_pages(index: Index) -> list[Transcribed]:
     """The pages with lines whose whole text is known, as `train` takes them."""
     snapshot, found = index.snapshot(), list[Transcribed]()
     judged, slots = set(snapshot.annotations.corrected_readings.tolist()), dict(snapshot.shard.slots())
-    for reading, page in {page.reading or 0: page for page in snapshot.pages()}.items():
+    for reading, page in _page_of_each_reading(snapshot).items():
         slot, arrays = slots[reading], snapshot.shard.page(slots[reading])
         if reading in judged or _has_texts(arrays):
             texts = [_whole_text(snapshot, slot.segment, line) for line in snapshot.shard.lines(slot)]
-            lines = [_true_line(arrays.line(n), text, n + 1) for n, text in enumerate(texts) if text]
-            found += [
-                _IndexedPage(Path(page.path), page.number, Path(page.path), page.file, arrays.size(0), lines)
-            ] * bool(lines)
+            if lines := [_true_line(arrays.line(n), text, n + 1) for n, text in enumerate(texts) if text]:
+                scan = Path(page.path)
+                found.append(_IndexedPage(scan, page.number, scan, page.file, arrays.size(0), lines))
     return found
 
 
@@ -108,33 +113,31 @@ class _IndexedPage(Transcribed):
             return None
 
 
-def _verdicts(snapshot: Snapshot) -> dict[tuple[int, int], list[Stretch]]:
+def _verdicts(snapshot: Snapshot) -> dict[tuple[int, int], list[Label]]:
     """By segment and line, the words that readers have settled; and, with no symbols, the hits that they rejected."""
-    lines: dict[tuple[int, int], list[Stretch]] = defaultdict(list)
+    lines: dict[tuple[int, int], list[Label]] = defaultdict(list)
     for line, corrections in snapshot.annotations.corrections.items():
         lines[line] += [(each.first, each.last + 1, spell(each.text)) for each in corrections]
     for verdict in snapshot.annotations.verdicts:
         if verdict.note.kind == "rejected":
             where = snapshot.shard.locate(np.array([verdict.first]))
-            first = int(where.frame[0])
-            lines[int(where.segment[0]), int(where.line[0])].append(
-                (first, first + verdict.last - verdict.first + 1, "")
-            )
+            line, first = (int(where.segment[0]), int(where.line[0])), int(where.frame[0])
+            lines[line].append((first, first + verdict.last - verdict.first + 1, ""))
     return lines
 
 
 def pseudo_labelled(lines: Sequence[Strip], trunk: EncoderNet, alphabet: Alphabet) -> Iterator[tuple[Grey, Record]]:
-    """The stretches of `lines` whose text a reader has settled, or that are confident and not rejected."""
+    """The parts of `lines` whose text a reader has settled, or that are read confidently and were not rejected."""
     way = alphabet.way
-    logits = (logits_of(trunk, undistorted(pack.image(record)))[way] for pack, record in lines)
+    logits = (logits_of(trunk, undistorted(strip.image))[way] for strip in lines)
     read = [tokens_of(each, alphabet) for each in logits]
     rescore(read, alphabet)
-    for number, ((pack, record), tokens) in enumerate(zip(lines, read, strict=True)):
+    for number, (strip, tokens) in enumerate(zip(lines, read, strict=True)):
         for token in tokens:
-            if any(first < token.end and token.first < end for first, end, _ in record["verdicts"]):
+            if any(first < token.end and token.first < end for first, end, _ in strip.record["verdicts"]):
                 token.confidence = 0
-        for kind, stretches in (("pseudo", confident_runs(tokens)), ("settled", record["verdicts"])):
-            for first, end, symbols in stretches:
-                image = pack.image(record)[:, way][:, round(first * COLUMNS_A_FRAME) : round(end * COLUMNS_A_FRAME)]
+        for kind, labels in (("pseudo", confident_runs(tokens)), ("settled", strip.record["verdicts"])):
+            for first, end, symbols in labels:
+                image = strip.image[:, way][:, round(first * COLUMNS_A_FRAME) : round(end * COLUMNS_A_FRAME)]
                 if image.size and symbols and set(symbols) <= set(alphabet.symbols):
                     yield image[:, way], {"set": kind, "line": number, "symbols": symbols[way]}

@@ -15,10 +15,10 @@ from inkgrep.recognition.recogniser import Recogniser
 from inkgrep.training.calibration.aligned_truth import AlignedTruth, LabelledSpan
 from inkgrep.training.calibration.regression import by_kind, rescaled
 from inkgrep.training.calibration.text import bigram_counts, recall_trials, text_trials
-from inkgrep.training.data.augment import ROOMY_HEIGHT, ROOMY_LETTER_WIDTH
+from inkgrep.training.data.augment import OVERSIZED_HEIGHT, OVERSIZED_LETTER_WIDTH
 from inkgrep.training.data.sampler import Strip
 
-# Of each kind: enough to fit a shift and a scale, in a few seconds.
+# Queries of each kind: enough to fit a shift and a scale, in a few seconds.
 QUERIES = 400
 # Held-out lines are stacked into pages of this many, since a page's confidence is one of the features.
 LINES_A_PAGE = 25
@@ -47,7 +47,7 @@ def recalibrated(model: Model, held_out: Sequence[Strip], learnt: Sequence[Strip
 
 def _texts(strips: Sequence[Strip], alphabet: Alphabet) -> list[str]:
     """In the order of the frames."""
-    return [record["symbols"][alphabet.way] for _, record in strips]
+    return [strip.symbols[alphabet.way] for strip in strips]
 
 
 def _pages(strips: Sequence[Strip]) -> Iterator[Sequence[Strip]]:
@@ -55,9 +55,10 @@ def _pages(strips: Sequence[Strip]) -> Iterator[Sequence[Strip]]:
 
 
 def _stacked(strips: Sequence[Strip]) -> tuple[Pyramid, list[Line]]:
-    images, margin = [pack.image(record) for pack, record in strips], MARGIN * ROOMY_LETTER_WIDTH
+    """The strips one below another as a page, and its lines."""
+    images, margin = [strip.image for strip in strips], MARGIN * OVERSIZED_LETTER_WIDTH
     widths = [image.shape[1] for image in images]
     sheet = np.vstack([np.pad(image, ((0, 0), (0, max(widths) - image.shape[1])), "edge") for image in images])
-    middles = (np.arange(len(images)) + 0.5) * ROOMY_HEIGHT
+    middles = (np.arange(len(images)) + 0.5) * OVERSIZED_HEIGHT
     ends = (((margin, y), (max(width - margin, margin + 1), y)) for width, y in zip(widths, middles, strict=True))
-    return Pyramid(sheet), [Line(np.array(centre, np.float32), ROOMY_LETTER_WIDTH) for centre in ends]
+    return Pyramid(sheet), [Line(np.array(centre, np.float32), OVERSIZED_LETTER_WIDTH) for centre in ends]

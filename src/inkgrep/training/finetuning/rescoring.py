@@ -14,31 +14,36 @@ from inkgrep.numeric.arrays import Floats, Integers
 from inkgrep.numeric.kernels import kernel
 from inkgrep.recognition.alphabet import BLANK, GAP, Alphabet
 from inkgrep.recognition.decoding import emitting_frames
-from inkgrep.training.finetuning.vocabulary import Vocabulary, language_of, unlisted_probability
+from inkgrep.training.finetuning.unigrams import UnigramModel, language_of, unlisted_probability
 
 # The encoder has an implicit language model, so a word's probability counts only to this power.
-VOCABULARY_WEIGHT = 0.6
+LANGUAGE_WEIGHT = 0.6
 # A word with this posterior after rescoring becomes a pseudo-label.
 CONFIDENT = 0.7
+# The language is identified from the words with this likelihood.
+LEGIBLE = CONFIDENT / 2
+# The probability that is always left for the spellings that were not tried.
+LEAST_OTHERS = 1e-9
 
 
 @dataclass
 class Token:
-    """A word of a line's best reading, or what stands between two."""
+    """A word of a line's greedy transcript, or the spaces and punctuation between two."""
 
     first: int
     end: int
     """The frame after its last."""
     symbols: str
     probabilities: Floats | None = None
-    """Of a word, (frame, letter)."""
+    """The posteriors of a word's frames, (frame, letter). None between words."""
     confidence: float = 1.0
 
 
 def tokens_of(logits: Floats, alphabet: Alphabet) -> list[Token]:
-    """`logits` are (frame, symbol), in the order of reading."""
+    """A line's greedy transcript in tokens. `logits` are (frame, symbol), in the order of reading."""
     best = logits.argmax(axis=1)
     probabilities = softmax(logits, axis=1) @ np.eye(len(alphabet.letters), dtype=np.float32)[alphabet.letter_of]
+    # Within a word, a gap that was nearly read counts as a blank.
     probabilities[:, BLANK] += probabilities[:, GAP]
     starts = emitting_frames(best)
     runs = [
@@ -59,18 +64,20 @@ def tokens_of(logits: Floats, alphabet: Alphabet) -> list[Token]:
 def rescore(lines: Sequence[Sequence[Token]], alphabet: Alphabet) -> None:
     """Give each word its likeliest spelling, and the probability of that."""
     words = [(token, fold(token.symbols)) for line in lines for token in line if token.probabilities is not None]
-    language, share = language_of([read for token, read in words if token.confidence > CONFIDENT / 2])
+    language, share = language_of([read for token, read in words if token.confidence > LEGIBLE])
     own: dict[str, float] = defaultdict(float)
     for token, read in words:
-        own[read] += token.confidence**0.5
-    vocabulary = Vocabulary(language, share, own, set(alphabet.letters))
-    neighbours = vocabulary.neighbours([read for read in own if not read.isdigit()])
+        own[read] += token.confidence**0.5  # A soft count, flattened so that hard hands have counts too.
+    unigrams = UnigramModel(language, share, own, set(alphabet.letters))
+    neighbours = unigrams.neighbours([read for read in own if not read.isdigit()])
     for token, read in words:
         if read in neighbours:
             spellings = list({read, *neighbours[read]})
-            ink = np.array([_likelihood(token, spelling, alphabet) for spelling in spellings])
-            scores = ink * np.array([vocabulary.probability(spelling) for spelling in spellings]) ** VOCABULARY_WEIGHT
-            others = max(1 - ink.sum(), 1e-9) * unlisted_probability(len(read)) ** VOCABULARY_WEIGHT
+            likelihoods = np.array([_likelihood(token, spelling, alphabet) for spelling in spellings])
+            scores = (
+                likelihoods * np.array([unigrams.probability(spelling) for spelling in spellings]) ** LANGUAGE_WEIGHT
+            )
+            others = max(1 - likelihoods.sum(), LEAST_OTHERS) * unlisted_probability(len(read)) ** LANGUAGE_WEIGHT
             token.symbols = _respelt(token.symbols, spellings[scores.argmax()])
             token.confidence = float(scores.max() / (scores.sum() + others))
 
@@ -91,13 +98,10 @@ def _respelt(symbols: str, spelling: str) -> str:
             letters.append(symbol)
         elif letters:
             letters[-1] += symbol
-    edits = Levenshtein.opcodes([fold(letter) for letter in letters], list(spelling))
-    respelt = "".join(
-        "".join(
-            letters[edit.src_start : edit.src_end] if edit.tag == "equal" else spelling[edit.dest_start : edit.dest_end]
-        )
-        for edit in edits
-    )
+    respelt = ""
+    for edit in Levenshtein.opcodes([fold(letter) for letter in letters], list(spelling)):
+        as_read = "".join(letters[edit.src_start : edit.src_end])
+        respelt += as_read if edit.tag == "equal" else spelling[edit.dest_start : edit.dest_end]
     if len(letters) > 1 and symbols.isupper():
         return respelt.upper()
     return respelt[0].upper() + respelt[1:] if symbols[0].isupper() else respelt

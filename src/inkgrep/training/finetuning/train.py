@@ -3,49 +3,35 @@
 import os
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from inkgrep.errors import ModelError, ScanError
 from inkgrep.index import Index
 from inkgrep.language.text import script_of
-from inkgrep.model import CONFIG, TRUNK, Model, config_file, write_model
+from inkgrep.model import CONFIG, Model, config_file, write_model
 from inkgrep.recognition.alphabet import Alphabet
 from inkgrep.recognition.posteriors import MOST_SYMBOLS
-from inkgrep.recognition.recogniser import check_model, recogniser_of
-from inkgrep.scans.transcribed import NONE_FOUND, Complain, find_transcribed
-from inkgrep.sources.fingerprints import content_hash
+from inkgrep.recognition.recogniser import recogniser_of
+from inkgrep.scans.transcribed import NONE_FOUND, find_transcribed
+from inkgrep.sources.access import as_path
 from inkgrep.training.data.packs import ImagePack
 from inkgrep.training.data.sampler import Dataset, Mixture, Sampler, Strip, strips_of
 from inkgrep.training.finetuning.collection import transcribed_pages
 from inkgrep.training.finetuning.interpolation import interpolate_weights
 from inkgrep.training.finetuning.recalibration import recalibrated, with_own_bigrams
-from inkgrep.training.finetuning.stages import LETTERS_SHARE, Say, Tuning
+from inkgrep.training.finetuning.runs import HELD_OUT_EVERY, Trained, check_training, complainer, hashes_of, work_beside
+from inkgrep.training.finetuning.stages import LETTERS_SHARE, FineTuner, Say
 from inkgrep.training.finetuning.transcripts import Transcripts
-from inkgrep.training.finetuning.work_directory import check_minutes, work_directory
+from inkgrep.training.finetuning.work_directory import work_directory
 from inkgrep.training.networks.weights import trunk_for
 from inkgrep.training.tasks.recognition import character_error_rates
 
 LEARNING_RATE, PASSES = 1.3e-3, 40
 FEWEST_LINES = 5
-# One page in this many is held out, up to so many lines. With few pages, it is one line in this many.
-HELD_OUT_EVERY, MOST_HELD_OUT, FEW_PAGES = 10, 150, 5
-# A script that has this share of the letters gets all those that the trunk has met in print.
+# Whole pages are held out, up to about so many lines. With fewer pages than this, single lines are.
+MOST_HELD_OUT, FEW_PAGES = 150, 5
+# A script with this share of the letters gets every symbol of its that the trunk learnt from fonts.
 COMMON_SCRIPT = 0.05
-
-
-@dataclass(frozen=True)
-class Trained:
-    model: Model
-    learnt: int
-    """How many lines, or pictures of words, it learnt from."""
-    held_out: int
-    error_before: float
-    """On those held out: the share of letters read wrong, or for words 1 less their mAP."""
-    error_after: float
-    problems: list[str]
-    """What was skipped: each names its file, and the line in it."""
 
 
 def train(
@@ -61,11 +47,11 @@ def train(
     An `index` adds the lines whose whole text it knows, on pages that `paths` do not transcribe.
     Run again after an interruption, it goes on from its last checkpoint.
     """
-    start, target, problems = start or Model(), Path(out).expanduser(), list[str]()
+    start, target, problems = start or Model(), as_path(out), list[str]()
     check_training(start, target, minutes)
     complain = complainer(problems, say)
-    found = find_transcribed([Path(path).expanduser() for path in paths], complain)
-    inputs = [start.name, *(content_hash(path) for each in found for path in (each.scan, each.truth))]
+    found = find_transcribed([as_path(path) for path in paths], complain)
+    inputs = [start.name, *hashes_of(path for each in found for path in (each.scan, each.truth))]
     if index is not None:
         known = {(each.scan.resolve(), each.number) for each in found}
         found += [each for each in transcribed_pages(index) if (each.scan.resolve(), each.number) not in known]
@@ -79,53 +65,27 @@ def train(
         symbols = _alphabet(start, strips + held_out)
         sampler = Sampler({"own": Dataset(Mixture((strips, 1)), symbols, 1)}, held_out)
         say(f"Learning from {len(strips):,} lines for up to {minutes:g} minutes. {len(held_out):,} more are held out.")
-        trunk, tuning = trunk_for(start, sampler.symbols), Tuning(start, work, say)
+        trunk, tuner = trunk_for(start, sampler.symbols), FineTuner(start, work, say)
         before = character_error_rates(trunk, held_out, sampler.alphabet)["own"]
-        tuning.letters(trunk, sampler, LEARNING_RATE, work.minutes_until(LETTERS_SHARE), "letters", PASSES)
+        tuner.letters(trunk, sampler, LEARNING_RATE, work.minutes_until(LETTERS_SHARE), "letters", PASSES)
         interpolate_weights(trunk, trunk_for(start, sampler.symbols), sampler)
         after = character_error_rates(trunk, held_out, sampler.alphabet)["own"]
         # The script is known now, so the settings for unknown ones are dropped.
         config: dict[str, Any] = {"foreign_zoom": 1.0, "example_method": None}
         config |= {"right_to_left": transcripts.right_to_left, "zoom": transcripts.zoom}
         alphabet = Alphabet(sampler.alphabet, transcripts.right_to_left)
-        files = tuning.finish(trunk, sampler, config | {"bigrams": with_own_bigrams(start, strips, alphabet)})
+        files = tuner.finish(trunk, sampler, config | {"bigrams": with_own_bigrams(start, strips, alphabet)})
         draft = write_model(work.folder / "draft", files)
         calibrated = draft.config | {"calibration": recalibrated(draft, held_out, strips)}
         model = write_model(target, files | {CONFIG: config_file(calibrated)})
     return Trained(model, len(strips), len(held_out), before, after, problems)
 
 
-def complainer(problems: list[str], say: Say) -> Complain:
-    def complain(problem: str) -> None:
-        problems.append(problem)
-        say(f"Skipped {problem}")
-
-    return complain
-
-
-def check_training(start: Model, out: Path, minutes: float) -> None:
-    """Refuse at once what would otherwise fail only after all the work."""
-    check_minutes(minutes)
-    check_model(start)
-    start.read(TRUNK)
-    if out.exists():
-        try:
-            is_model = out.is_file() and bool(Model(out).config)
-        except ModelError:
-            is_model = False
-        if not is_model:
-            raise ModelError(f"{out} is there already and is not a model file: choose another --out")
-
-
-def work_beside(out: Path) -> Path:
-    return out.with_name(f"{out.name}.training")
-
-
 def _split(strips: Sequence[Strip]) -> tuple[list[Strip], list[Strip]]:
     """Those to learn from, and those to hold out."""
     if len(strips) < FEWEST_LINES:
         raise ScanError(f"training needs at least {FEWEST_LINES} transcribed lines, and found {len(strips)}")
-    pages = [record["page"] for _, record in strips]
+    pages = [strip.record["page"] for strip in strips]
     groups = pages if len(set(pages)) >= FEW_PAGES else range(len(strips))
     names, every = sorted(set(groups)), max(HELD_OUT_EVERY, len(strips) // MOST_HELD_OUT)
     held = set(names[min(every, len(names)) // 2 :: every])
@@ -136,7 +96,8 @@ def _split(strips: Sequence[Strip]) -> tuple[list[Strip], list[Strip]]:
 
 
 def _alphabet(start: Model, strips: Sequence[Strip]) -> frozenset[str]:
-    text = "".join(record["symbols"] for _, record in strips)
+    """The symbols of `start`, and the new ones that these lines need."""
+    text = "".join(strip.symbols for strip in strips)
     scripts = Counter(script_of(symbol) for symbol in text if symbol.isalpha())
     common = {script for script, count in scripts.items() if count >= COMMON_SCRIPT * scripts.total()}
     met = [symbol for symbol in start.config["trained_symbols"][1:] if script_of(symbol) in common]

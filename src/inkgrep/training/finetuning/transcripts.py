@@ -15,12 +15,12 @@ from inkgrep.numeric.arrays import Grey
 from inkgrep.recognition.recogniser import enlarged
 from inkgrep.scans.transcribed import NONE_FOUND, Complain, Transcribed
 from inkgrep.scans.truth import TrueLine
-from inkgrep.training.data.augment import roomy_strip
+from inkgrep.training.data.augment import oversized_strip
 from inkgrep.training.data.packs import Record
-from inkgrep.training.data.sampler import LEAST_FRAMES, MOST_SYMBOLS
+from inkgrep.training.data.sampler import FRAMES_A_SYMBOL, LONGEST_TEXT
 
 MOST_ZOOM = 2.0
-# A long line whose text would fill less of it than this is transcribed only in part.
+# A line is only partly transcribed if its text fills less than this share, and it is over so many letter widths long.
 LEAST_FILL, LONG_LINE = 0.2, 30
 
 
@@ -38,11 +38,10 @@ class Transcripts:
             if read := each.read(complain):
                 page, truth = Pyramid.of_scan(read[0]), read[1]
                 lines = trace_lines(page.page, truth)
-                lines = (
-                    [Line(lines[0].centre, detector.find_one(page).size)]
-                    if each.is_line
-                    else detector.resized(page, lines)
-                )
+                if each.is_line:
+                    lines = [Line(lines[0].centre, detector.find_one(page).size)]
+                else:
+                    lines = detector.resized(page, lines)
                 own = zip(enlarged(page, lines) if lines else [], truth, strict=True)
                 pages.append((each, [(line, true) for line, true in own if true.text]))
         pairs = [pair for _, own in pages for pair in own]
@@ -53,7 +52,7 @@ class Transcripts:
         return cls(pages, 2 * sum(map(runs_leftward, letters)) > len(letters), round(zoom, 2))
 
     def strips(self, complain: Complain) -> Iterator[tuple[Grey, Record]]:
-        """Their symbols run from left to right, whichever way the script does."""
+        """The usable lines as oversized strips. Their symbols run from left to right, whichever way the script does."""
         for number, (each, own) in enumerate(self.pages):
             if not own or not (read := each.read(lambda _: None)):
                 continue
@@ -66,20 +65,20 @@ class Transcripts:
                 if fault := _fault(line, true.text, symbols):
                     complain(f"{each.truth}, line {true.row}: {fault}")
                 else:
-                    yield roomy_strip(page, line), {"set": "own", "page": number, "symbols": symbols}
+                    yield oversized_strip(page, line), {"set": "own", "page": number, "symbols": symbols}
 
 
 def _fill(line: Line, text: str) -> float:
-    """Letters of text to each letter's width of the line."""
+    """The number of letters in `text` over the number that the line has room for."""
     return len(fold(text)) / max(line.length - 2 * MARGIN, 1)
 
 
 def _fault(line: Line, text: str, symbols: str) -> str | None:
     if any(symbol == "\ufffd" or symbol < " " for symbol in symbols):
         return "its text has a broken character: was it saved in another encoding than UTF-8?"
-    if len(symbols) > MOST_SYMBOLS:
-        return f"its text has more than {MOST_SYMBOLS} characters and accents: split the line"
-    if len(symbols) * LEAST_FRAMES > line.length * FRAMES_A_LETTER:
+    if len(symbols) > LONGEST_TEXT:
+        return f"its text has more than {LONGEST_TEXT} characters and accents: split the line"
+    if len(symbols) * FRAMES_A_SYMBOL > line.length * FRAMES_A_LETTER:
         return "its text is far too long for the writing"
     if not symbols.strip() or (line.length > LONG_LINE and _fill(line, text) < LEAST_FILL):
         return "its text is far too short for the writing"

@@ -19,26 +19,26 @@ from inkgrep.recognition.decoding import greedy_text
 from inkgrep.recognition.recogniser import enlarged, recogniser_of
 from inkgrep.scans.pages import read_grey
 from inkgrep.scans.transcribed import Complain
-from inkgrep.sources.fingerprints import content_hash
+from inkgrep.sources.access import as_path
 from inkgrep.sources.folders import find_scans
-from inkgrep.training.data.augment import roomy_strip, undistorted
-from inkgrep.training.finetuning.stages import LETTERS_SHARE, Say, Tuning, derived
-from inkgrep.training.finetuning.train import HELD_OUT_EVERY, Trained, check_training, complainer, work_beside
+from inkgrep.training.data.augment import oversized_strip, undistorted
+from inkgrep.training.finetuning.runs import HELD_OUT_EVERY, Trained, check_training, complainer, hashes_of, work_beside
+from inkgrep.training.finetuning.stages import LETTERS_SHARE, FineTuner, Say, inherited_files
 from inkgrep.training.finetuning.work_directory import work_directory
 from inkgrep.training.networks.architectures import WholeEncoder
-from inkgrep.training.networks.weights import appearance_of, encoder_files, interpolate, trunk_for
+from inkgrep.training.networks.weights import embedding_head_of, encoder_files, interpolate, trunk_for
 from inkgrep.training.tasks.recognition import logits_of
 from inkgrep.training.tasks.siamese import MOST_WORDS, SiameseTask, WordImages, mean_average_precision, side_by_side
 
 FEWEST_WORDS, MOST_HELD_OUT = 3, 30
-# One word says little about the size of its writing: within this factor, that of all the others is likelier.
+# One word says little about the size of its writing, so it is moved by up to this factor towards the median.
 SIZE_ERROR = 1.5
 # Some hands are told apart far better when read larger, which costs indexing time.
 ZOOMS = (1.0, 1.15, 1.3)
-# Any longer would overfit. Interpolating with a share of the old weights guards against that too.
+# Training for any longer would overfit. Interpolating with a share of the old weights guards against that too.
 MINUTES_A_PICTURE, OLD_SHARE = 0.008, 0.3
 # Where fewer letters than this are read alike, the model does not know the script, and its letters only mislead.
-SPELT = 0.6
+KNOWN_SCRIPT = 0.6
 
 Crop: TypeAlias = tuple[Pyramid, Line]
 
@@ -51,14 +51,14 @@ def train_words(
     say: Say = lambda message: None,
 ) -> Trained:
     """Learn from folders that each hold pictures of one word, and write a model. Their names do not matter."""
-    start, target, problems = start or Model(), Path(out).expanduser(), list[str]()
+    start, target, problems = start or Model(), as_path(out), list[str]()
     check_training(start, target, minutes)
     complain = complainer(problems, say)
-    listing = find_scans(Path(path).expanduser() for path in paths)
+    listing = find_scans(as_path(path) for path in paths)
     pictures = listing.scans
     for folder, cause in listing.unreadable.items():
         complain(f"{folder}: {cause}")
-    inputs = [start.name, *((path.parent.name, content_hash(path)) for path in pictures)]
+    inputs = [start.name, *(path.parent.name for path in pictures), *hashes_of(pictures)]
     with work_directory(work_beside(target), inputs, minutes) as work:
         crops, old = _crops(pictures, start, complain), _encoder_of(start)
         zoom = max(ZOOMS, key=lambda zoom: mean_average_precision(old, _strips(crops[:MOST_WORDS], zoom)))
@@ -67,24 +67,26 @@ def train_words(
         words, unseen, encoder = _strips(kept, zoom), _strips(held_out, zoom), _encoder_of(start)
         say(f"Learning from {len(words):,} words. {len(unseen):,} more are held out.")
         minutes = min(work.minutes_until(LETTERS_SHARE), MINUTES_A_PICTURE * sum(map(len, words)))
-        Tuning(start, work, say).optimise(encoder, SiameseTask(encoder, words, unseen), minutes, "words")
+        FineTuner(start, work, say).optimise(encoder, SiameseTask(encoder, words, unseen), minutes, "words")
         interpolate(encoder, old, OLD_SHARE)
         before = mean_average_precision(old, _strips(held_out, 1), _strips(kept, 1)) if unseen else 1
         after = mean_average_precision(encoder, unseen, words) if unseen else 1
-        is_spelt = _agreement(old, words, start.config["symbols"]) >= SPELT
-        config = {"zoom": round(start.config["zoom"] * zoom, 2), "example_method": None if is_spelt else "siamese"}
-        rows = [side_by_side([undistorted(each) for each in word]).row[0] for word in words[:MOST_WORDS]]
-        files = derived(start, config) | encoder_files(encoder.trunk, encoder.appearance, start.config["symbols"], rows)
+        knows_script = _agreement(old, words, start.config["symbols"]) >= KNOWN_SCRIPT
+        config = {"zoom": round(start.config["zoom"] * zoom, 2), "example_method": None if knows_script else "siamese"}
+        rows = [side_by_side([undistorted(each) for each in word]).image[0] for word in words[:MOST_WORDS]]
+        files = inherited_files(start, config) | encoder_files(
+            encoder.trunk, encoder.appearance, start.config["symbols"], rows
+        )
         model = write_model(target, files)
         return Trained(model, sum(map(len, words)), sum(map(len, unseen)), 1 - before, 1 - after, problems)
 
 
 def _encoder_of(model: Model) -> WholeEncoder:
-    return WholeEncoder(trunk_for(model, model.config["trained_symbols"]), appearance_of(model))
+    return WholeEncoder(trunk_for(model, model.config["trained_symbols"]), embedding_head_of(model))
 
 
 def _crops(pictures: Sequence[Path], model: Model, complain: Complain) -> list[list[Crop]]:
-    """Those of each folder that has at least two."""
+    """The pictures of each folder that has at least two, each with its line."""
     folders: dict[Path, list[Crop]] = defaultdict(list)
     for path in pictures:
         try:
@@ -101,17 +103,15 @@ def _crops(pictures: Sequence[Path], model: Model, complain: Complain) -> list[l
     if len(folders) < FEWEST_WORDS:
         raise ScanError(f"--words needs at least {FEWEST_WORDS} folders, each with two or more pictures of one word")
     usual = float(np.median([line.size for own in folders.values() for _, line in own]))
-    return [
-        [
-            (crop, Line(line.centre, min(max(usual, line.size / SIZE_ERROR), line.size * SIZE_ERROR)))
-            for crop, line in own
-        ]
-        for own in folders.values()
-    ]
+    return [[(crop, _sized_towards(line, usual)) for crop, line in own] for own in folders.values()]
+
+
+def _sized_towards(line: Line, size: float) -> Line:
+    return Line(line.centre, min(max(size, line.size / SIZE_ERROR), line.size * SIZE_ERROR))
 
 
 def _strips(words: Sequence[Sequence[Crop]], zoom: float) -> WordImages:
-    return [[roomy_strip(crop, Line(line.centre, line.size / zoom)) for crop, line in word] for word in words]
+    return [[oversized_strip(crop, Line(line.centre, line.size / zoom)) for crop, line in word] for word in words]
 
 
 def _agreement(encoder: WholeEncoder, words: WordImages, alphabet: Sequence[str]) -> float:

@@ -13,6 +13,9 @@ from filelock import FileLock, Timeout
 from inkgrep.errors import ModelError
 
 MARK, LOCK = "inkgrep-training", "lock"
+# However slow the preparation was, a network learns for at least this share of its planned time.
+LEAST_TIME = 1 / 3
+HASH_DIGITS = 16
 
 
 @dataclass(frozen=True)
@@ -24,12 +27,7 @@ class WorkDirectory:
 
     def minutes_until(self, share: float) -> float:
         """How long a network may learn, to end once `share` of the run's time has gone."""
-        return max(self.minutes * share - (time.monotonic() - self.start) / 60, self.minutes * share / 3)
-
-
-def check_minutes(minutes: float) -> None:
-    if not 0 < minutes < float("inf"):
-        raise ModelError("training needs a time of more than 0 minutes")
+        return max(self.minutes * share - (time.monotonic() - self.start) / 60, self.minutes * share * LEAST_TIME)
 
 
 @contextmanager
@@ -37,7 +35,7 @@ def work_directory(folder: Path, inputs: Iterable[object], minutes: float) -> It
     """Work that was left for other `inputs` is cleared. All is cleared once the run has ended well."""
     if folder.exists() and not (folder / MARK).exists() and (folder.is_file() or any(folder.iterdir())):
         raise ModelError(f"{folder} is in the way: training keeps its checkpoints there")
-    own = folder / hashlib.sha256(ascii(list(inputs)).encode()).hexdigest()[:16]
+    own = folder / hashlib.sha256(ascii(list(inputs)).encode()).hexdigest()[:HASH_DIGITS]
     folder.mkdir(parents=True, exist_ok=True)
     (folder / MARK).touch()
     try:
@@ -47,7 +45,7 @@ def work_directory(folder: Path, inputs: Iterable[object], minutes: float) -> It
     is_over = False
     try:
         with lock:
-            for other in folder.glob("[0-9a-f]" * 16):
+            for other in folder.glob("[0-9a-f]" * HASH_DIGITS):
                 if other != own:
                     shutil.rmtree(other)
             own.mkdir(exist_ok=True)

@@ -1,14 +1,19 @@
-"""The networks. Only convolutions, so they run in int8 and on inputs of any size."""
+"""The networks. They have only convolutions, so they run in int8 and on inputs of any size.
+
+The attributes' names are the keys of the weights in checkpoints and model files, and cannot change.
+"""
+
+from typing import TypeAlias
 
 import torch
 from torch import Tensor, nn
 
 from inkgrep.lines.strips import HEIGHT
 
-Pair = int | tuple[int, int]
+Stride: TypeAlias = int | tuple[int, int]
 
 
-def conv_block(inputs: int, outputs: int, kernel: tuple[int, int], stride: Pair = 1, dilation: int = 1) -> nn.Module:
+def conv_block(inputs: int, outputs: int, kernel: tuple[int, int], stride: Stride = 1, dilation: int = 1) -> nn.Module:
     """Convolution, normalisation and ReLU. The output is the input's size over the stride."""
     strides = (stride, stride) if isinstance(stride, int) else stride
     rows, columns = (((k - 1) * dilation + 2 - s) // 2 for k, s in zip(kernel, strides, strict=True))
@@ -92,7 +97,7 @@ class EncoderNet(nn.Module):
         return torch.cat([strokes, shapes, context], dim=1), self.letters(context)
 
 
-class AppearanceNet(nn.Module):
+class EmbeddingHead(nn.Module):
     """The head that turns the trunk's features into an embedding of length 1 for each frame."""
 
     EMBEDDING_SIZE, KERNEL_WIDTH = 24, 3
@@ -109,7 +114,7 @@ class AppearanceNet(nn.Module):
 class WholeEncoder(nn.Module):
     """What is shipped: from one strip to (1, frame, symbol) logits and (1, frame, dimension) embeddings."""
 
-    def __init__(self, trunk: EncoderNet, appearance: AppearanceNet) -> None:
+    def __init__(self, trunk: EncoderNet, appearance: EmbeddingHead) -> None:
         super().__init__()
         self.trunk, self.appearance = trunk, appearance
 

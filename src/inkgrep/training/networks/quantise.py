@@ -25,7 +25,7 @@ class _Samples(quantization.CalibrationDataReader):  # type: ignore[misc]
 
 
 def exact_onnx(network: nn.Module, sample: Ink, outputs: Sequence[str]) -> bytes:
-    """In float32, for images of any size."""
+    """The network in float32, for images of any size."""
     file = io.BytesIO()
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
@@ -42,7 +42,7 @@ def exact_onnx(network: nn.Module, sample: Ink, outputs: Sequence[str]) -> bytes
 
 
 def quantised_onnx(network: nn.Module, samples: Sequence[Ink], outputs: Sequence[str]) -> bytes:
-    """`samples` are typical inputs of one size, which set the range of each layer's values."""
+    """The network in int8. `samples` are typical inputs of one size, which set the range of each layer's values."""
     with tempfile.TemporaryDirectory() as scratch:
         exact, path = Path(scratch, "exact.onnx"), Path(scratch, "int8.onnx")
         exact.write_bytes(exact_onnx(network, samples[0], outputs))

@@ -18,7 +18,7 @@ from inkgrep.training.calibration.pictures import fit_phoc_head, phoc_trials, pi
 from inkgrep.training.calibration.regression import by_kind, fit
 from inkgrep.training.calibration.text import FEATURES, recall_trials, text_trials
 
-# Of each kind. More change no score by a point.
+# Queries of each kind. More would change no score by a point.
 TEXT_QUERIES, PICTURE_QUERIES = 1200, 2400
 
 

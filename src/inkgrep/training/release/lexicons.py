@@ -30,6 +30,10 @@ TRANSCRIBED_SHARE, DISCOUNT = 0.2, 0.75
 FLATTENING = 0.2
 # The share of unlisted words that are numbers, and the chance that a number goes on or that any other letter comes.
 NUMBERS, FURTHER_DIGIT, STRAY = 0.25, 0.6, 1e-3
+# After a digit, a letter is this many times as likely as that, as in "3rd".
+AFTER_DIGIT = 10
+# A word is a common one, and no name, if this many times its uses in small letters outnumber the others.
+SMALL_WEIGHT = 2
 # A context's own counts are interpolated with this many from the next shorter one.
 BACKOFF = 8.0
 # No name is more frequent than this.
@@ -42,33 +46,32 @@ _LETTERS = frozenset(SPELT[: CLASSES - 3])
 
 def write_lexicons(lines: Iterable[tuple[str, str]], english: str, folder: Path) -> None:
     """`lines` are transcribed lines, each with the name of its set. `english` is a word list that has its capitals."""
-    by_set, small = defaultdict(list), defaultdict[str, Counter[str]](Counter)
+    by_set = defaultdict(list)
     for name, text in lines:
-        by_set[name].append(words_of(text)[: -1 if text.endswith(HYPHENS) else None])
-        for token in re.findall(r"\w+", text):
-            small[name][fold(token)] += 2 if token.islower() else -1
+        by_set[name].append(text)
     folder.mkdir(parents=True, exist_ok=True)
     for language, count in WORDS.items():
-        transcribed = [words for name in SETS.get(language, "").split() for words in by_set[name]]
+        texts = [text for name in SETS.get(language, "").split() for text in by_set[name]]
+        transcribed = [words_of(text)[: -1 if text.endswith(HYPHENS) else None] for text in texts]
         frequencies = _frequencies(language, count, transcribed)
         trie, ids = build_trie(frequencies)
         pairs, gains = _pairs(_followers(language, transcribed), frequencies, ids)
-        votes = Counter[str]()
-        for name in SETS.get(language, "").split():
-            votes.update(small[name])
-        common = {word for word, vote in votes.items() if vote > 0}
-        if language == "en":
-            listed = set(english.split())
-            # A word that is listed both ways, as John is, counts as a name unless it is very frequent.
-            common |= {fold(word) for word in listed if word.islower() and word.capitalize() not in listed}
+        common = _common_words(texts, set(english.split() if language == "en" else ()))
         is_common = np.zeros(len(trie.labels), bool)
         is_common[[id for word, id in ids.items() if word in common or frequencies[word] > COMMONEST_NAME]] = True
+        tables = {"ngram_costs": _ngrams(frequencies), "pairs": pairs, "pair_gains": gains, "is_common": is_common}
         with (folder / f"{language}.npy").open("wb") as file:
-            write_arrays(
-                file,
-                trie._asdict()
-                | {"ngram_costs": _ngrams(frequencies), "pairs": pairs, "pair_gains": gains, "is_common": is_common},
-            )
+            write_arrays(file, trie._asdict() | tables)
+
+
+def _common_words(texts: Iterable[str], listed: set[str]) -> set[str]:
+    """The folded words that are no names, by their case in `texts` and in a word list."""
+    votes = Counter[str]()
+    for token in re.findall(r"\w+", " ".join(texts)):
+        votes[fold(token)] += SMALL_WEIGHT if token.islower() else -1
+    # A word that is listed both ways, as John is, counts as a name.
+    only_small = {fold(word) for word in listed if word.islower() and word.capitalize() not in listed}
+    return only_small | {word for word, vote in votes.items() if vote > 0}
 
 
 def _frequencies(language: str, count: int, transcribed: Sequence[Sequence[str]]) -> dict[str, float]:
@@ -85,7 +88,7 @@ def _frequencies(language: str, count: int, transcribed: Sequence[Sequence[str]]
 
 
 def _ngrams(frequencies: Mapping[str, float]) -> Bytes:
-    """Interpolated with all shorter orders."""
+    """The costs of a letter n-gram model for unlisted words, interpolated with all shorter orders."""
     counts, rarest = np.zeros(CLASSES**ORDER), np.median(list(frequencies.values()))
     for word, frequency in frequencies.items():
         gram, weight = 0, (frequency / rarest) ** FLATTENING
@@ -96,10 +99,13 @@ def _ngrams(frequencies: Mapping[str, float]) -> Bytes:
     for dropped in range(ORDER - 1, -1, -1):
         own = table.sum(axis=tuple(range(dropped)))
         model = (own + BACKOFF * model) / (own.sum(axis=-1, keepdims=True) + BACKOFF)
-    digit = CLASSES - 2
+    # Word lists hold no numbers, so their probabilities are fixed. The last two axes are a letter and the next.
+    boundary, digit = 0, CLASSES - 2
     model[..., digit:] = STRAY
-    model[..., 0, :], model[..., digit, :] = model[..., 0, :] * (1 - NUMBERS), STRAY * 10
-    model[..., 0, digit], model[..., digit, digit], model[..., digit, 0] = NUMBERS, FURTHER_DIGIT, 1 - FURTHER_DIGIT
+    model[..., boundary, :] *= 1 - NUMBERS
+    model[..., boundary, digit] = NUMBERS
+    model[..., digit, :] = STRAY * AFTER_DIGIT
+    model[..., digit, digit], model[..., digit, boundary] = FURTHER_DIGIT, 1 - FURTHER_DIGIT
     return costs_of(model.ravel()).clip(max=NEVER - 1)
 
 
@@ -121,11 +127,14 @@ def _followers(language: str, transcribed: Sequence[Sequence[str]]) -> Iterator[
 def _pairs(
     followers: Iterable[tuple[str, str, float]], frequencies: Mapping[str, float], ids: Mapping[str, int]
 ) -> tuple[Integers, Bytes]:
+    """The sorted keys of the most frequent word pairs, and by how much each lowers its second word's cost."""
     ratios: dict[tuple[str, str], float] = defaultdict(float)
     for first, second, probability in followers:
         if first in ids and second in ids:
             ratios[first, second] += probability / frequencies[second]
-    worth = sorted(ratios, key=lambda pair: -frequencies[pair[0]] * frequencies[pair[1]] * ratios[pair])[:MOST_PAIRS]
-    gains = {ids[first] << NODE_BITS | ids[second]: np.log1p(ratios[first, second]) for first, second in worth}
+    commonest = sorted(ratios, key=lambda pair: -frequencies[pair[0]] * frequencies[pair[1]] * ratios[pair])[
+        :MOST_PAIRS
+    ]
+    gains = {ids[first] << NODE_BITS | ids[second]: np.log1p(ratios[first, second]) for first, second in commonest}
     pairs = np.array(sorted(gains), np.int64)
     return pairs, np.rint([gains[pair] / COST_STEP for pair in pairs.tolist()]).clip(0, NEVER).astype(np.uint8)

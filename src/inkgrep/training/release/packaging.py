@@ -9,14 +9,13 @@ import numpy as np
 from inkgrep.model import CONFIG, DETECTOR, FORMAT, Model, config_file
 from inkgrep.training.calibration.text import bigram_counts
 from inkgrep.training.data.corpus import held_out_pages
-from inkgrep.training.loop import averaged_weights
-from inkgrep.training.networks.architectures import AppearanceNet, DetectorNet
+from inkgrep.training.networks.architectures import DetectorNet, EmbeddingHead
 from inkgrep.training.networks.quantise import quantised_onnx
 from inkgrep.training.networks.weights import encoder_files, half_precision
 from inkgrep.training.release.calibration import calibrate
 from inkgrep.training.release.mix import TrainingMix
 from inkgrep.training.release.recipes import DETECTOR_WEIGHTS, detection_task, features_of, trunk_of
-from inkgrep.training.release.work_directory import ReleaseDirectory
+from inkgrep.training.release.work_directory import EMBEDDING_HEAD, LINE_DETECTOR, ReleaseDirectory
 
 # Inputs that set the ranges for int8, and hands whose alignments give the n-grams' widths.
 SAMPLES, MEASURED_HANDS = 48, 60
@@ -29,10 +28,10 @@ UV_COST = 4.0
 
 
 def release_model(work: ReleaseDirectory, out: Path, say: Callable[[str], None]) -> None:
-    """If no line detector was trained, the shipped one is kept."""
-    rng, mix, head = np.random.default_rng(0), TrainingMix(work), AppearanceNet()
-    sampler, texts = mix.sampler, [record["symbols"] for _, record in work.real_strips()[0]]
-    head.load_state_dict(averaged_weights(work.checkpoint("appearance")))
+    """Write the model's files to the folder `out`. If no line detector was trained, the shipped one is kept."""
+    rng, mix, head = np.random.default_rng(0), TrainingMix(work), EmbeddingHead()
+    sampler, texts = mix.sampler, [strip.symbols for strip in work.real_strips()[0]]
+    head.load_state_dict(work.weights(EMBEDDING_HEAD))
     rows = [sampler.row(rng, script)[0] for script in sampler.choose_scripts(rng, SAMPLES)]
     files = _detector_files(work) | encoder_files(trunk_of(work, sampler), head, sampler.alphabet, rows)
     config: dict[str, Any] = {
@@ -45,7 +44,7 @@ def release_model(work: ReleaseDirectory, out: Path, say: Callable[[str], None])
         "foreign_confidence": FOREIGN_CONFIDENCE,
         "rereads": True,
         "example_method": None,
-        "code_size": AppearanceNet.EMBEDDING_SIZE,
+        "code_size": EmbeddingHead.EMBEDDING_SIZE,
         "widths": features_of(work, mix, MEASURED_HANDS).widths(sampler.script),
         "uv_cost": UV_COST,
         "bigrams": dict(sorted(bigram_counts(texts).items())),
@@ -61,9 +60,9 @@ def release_model(work: ReleaseDirectory, out: Path, say: Callable[[str], None])
 
 
 def _detector_files(work: ReleaseDirectory) -> dict[str, bytes]:
-    if not work.checkpoint("finder").exists():
+    if not work.checkpoint(LINE_DETECTOR).exists():
         return {name: Model().read(name) for name in (DETECTOR, DETECTOR_WEIGHTS)}
     detector = DetectorNet()
-    detector.load_state_dict(averaged_weights(work.checkpoint("finder")))
+    detector.load_state_dict(work.weights(LINE_DETECTOR))
     views = [ink for ink, _ in detection_task(work).crops(np.random.default_rng(0), SAMPLES)]
     return {DETECTOR: quantised_onnx(detector, views, ["maps"]), DETECTOR_WEIGHTS: half_precision(detector)}

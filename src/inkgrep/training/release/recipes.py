@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 from torch import nn
 
-from inkgrep.model import APPEARANCE, CONFIG, TRUNK, Model, write_model
+from inkgrep.model import CONFIG, TRUNK, Model, write_model
 from inkgrep.training.data.sampler import Sampler
-from inkgrep.training.loop import ON_GPU, Report, Task, averaged_weights, optimise, place
-from inkgrep.training.networks.architectures import AppearanceNet, DetectorNet, EncoderNet
-from inkgrep.training.networks.weights import fill, interpolate, trunk_for
+from inkgrep.training.loop import ON_GPU, Report, Task, check_minutes, optimise, to_device
+from inkgrep.training.networks.architectures import DetectorNet, EmbeddingHead, EncoderNet
+from inkgrep.training.networks.weights import embedding_head_of, interpolate, load_weights, trunk_for
 from inkgrep.training.release.mix import TrainingMix
-from inkgrep.training.release.work_directory import ReleaseDirectory
+from inkgrep.training.release.work_directory import EMBEDDING_HEAD, LINE_DETECTOR, RECOGNISER, TEACHER, ReleaseDirectory
 from inkgrep.training.tasks.detection import DetectionTask
 from inkgrep.training.tasks.embeddings import EmbeddingTask
 from inkgrep.training.tasks.features import FrozenFeatures
@@ -41,16 +41,16 @@ def detection_task(work: ReleaseDirectory) -> DetectionTask:
 
 def trunk_of(work: ReleaseDirectory, sampler: Sampler) -> EncoderNet:
     """The encoder's trunk as it is to be released."""
-    trunk = _trained(work, sampler, "encoder")
+    trunk = _trained(work, sampler, RECOGNISER)
     if work.start.exists():
-        place(trunk)
+        to_device(trunk)
         interpolate(trunk, trunk_for(Model(work.start), sampler.symbols), START_SHARE)
     return trunk
 
 
 def _trained(work: ReleaseDirectory, sampler: Sampler, name: str) -> EncoderNet:
-    trunk = EncoderNet(len(sampler.symbols), is_teacher=name == "tutor")
-    trunk.load_state_dict(averaged_weights(work.checkpoint(name)))
+    trunk = EncoderNet(len(sampler.symbols), is_teacher=name == TEACHER)
+    trunk.load_state_dict(work.weights(name))
     return trunk
 
 
@@ -62,15 +62,19 @@ def features_of(work: ReleaseDirectory, mix: TrainingMix, count: int) -> FrozenF
 def train_network(
     work: ReleaseDirectory, name: str, minutes: float, start: Path | None, on_report: Callable[[Report], None]
 ) -> None:
+    """Train the network of that name until its checkpoint has had `minutes`. `start` is a model to begin from."""
+    check_minutes(minutes)
     network: nn.Module
     task: Task
-    if name in ("tutor", "encoder"):
-        network, task = _recognition(work, name, start)
-    else:
-        network = DetectorNet() if name == "finder" else AppearanceNet()
-        task = detection_task(work) if name == "finder" else EmbeddingTask(features_of(work, TrainingMix(work), HANDS))
+    if name == LINE_DETECTOR:
+        network, task = DetectorNet(), detection_task(work)
         if start:
-            fill(network, Model(start), DETECTOR_WEIGHTS if name == "finder" else APPEARANCE)
+            load_weights(network, Model(start), DETECTOR_WEIGHTS)
+    elif name == EMBEDDING_HEAD:
+        network = embedding_head_of(Model(start)) if start else EmbeddingHead()
+        task = EmbeddingTask(features_of(work, TrainingMix(work), HANDS))
+    else:
+        network, task = _recognition(work, name, start)
     optimise(network, task, work.checkpoint(name), minutes, on_report)
 
 
@@ -78,13 +82,13 @@ def _recognition(work: ReleaseDirectory, name: str, start: Path | None) -> tuple
     """The encoder is distilled from the teacher, if the work directory has one."""
     sampler, teacher = TrainingMix(work).sampler, None
     released = trunk_for(Model(start), sampler.symbols) if start else None
-    if name == "tutor":
+    if name == TEACHER:
         if released and not work.checkpoint(name).exists():
             teacher = Teacher(released, WARM_START_WEIGHT, WARM_START_STEPS)
         network = EncoderNet(len(sampler.symbols), is_teacher=True)
         return network, RecognitionTask(sampler, TEACHER_RATE, ROWS, teacher, LOADERS)
     if start:
         write_model(work.start, {file: Model(start).read(file) for file in (CONFIG, TRUNK)})
-    if work.checkpoint("tutor").exists():
-        teacher = Teacher(_trained(work, sampler, "tutor"), DISTILLATION_WEIGHT)
+    if work.checkpoint(TEACHER).exists():
+        teacher = Teacher(_trained(work, sampler, TEACHER), DISTILLATION_WEIGHT)
     return released or EncoderNet(len(sampler.symbols)), RecognitionTask(sampler, ENCODER_RATE, ROWS, teacher, LOADERS)

@@ -1,22 +1,27 @@
 """The folder in which the shipped model is made: fonts, image packs and checkpoints."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+from torch import Tensor
 
 from inkgrep.errors import ModelError
 from inkgrep.model import Model
+from inkgrep.numeric.arrays import Grey
 from inkgrep.training.data.corpus import held_out_pages, labelled_pages, transcribed_strips
-from inkgrep.training.data.packs import ImagePack
+from inkgrep.training.data.packs import ImagePack, Record
 from inkgrep.training.data.sampler import Strip, strips_of
+from inkgrep.training.loop import averaged_weights
 from inkgrep.training.synthesis.collage import aligned_strips, collages
 from inkgrep.training.synthesis.drawing import clerical_strips, synthetic_pages, synthetic_strips
-from inkgrep.training.synthesis.fonts import Font, fetch_fonts
+from inkgrep.training.synthesis.fonts import fetch_fonts
 
-# Synthesis is split into parts, which are each kept once they are whole.
-PARTS, STRIPS_A_PART, PAGES_A_PART = 1, 50_000, 300
+SYNTHETIC_STRIPS, SYNTHETIC_PAGES = 50_000, 300
 CLERICAL_STRIPS, COLLAGES = {"numerals": 22_000, "capitals": 7_000}, 70_000
+# The networks' names in `inkgrep model teach`, which are also those of their checkpoints.
+LINE_DETECTOR, TEACHER, RECOGNISER, EMBEDDING_HEAD = "finder", "tutor", "encoder", "appearance"
 
 
 @dataclass(frozen=True)
@@ -25,28 +30,23 @@ class ReleaseDirectory:
 
     def prepare(self, data: Path) -> None:
         """Make whichever image packs are missing, from the sets below `data` and from fonts."""
-        if not ImagePack.exists(self.folder / "real-pages"):
-            ImagePack.write(self.folder / "real-pages", labelled_pages(data))
-        if not ImagePack.exists(self.folder / "real-strips"):
-            ImagePack.write(self.folder / "real-strips", transcribed_strips(ImagePack(self.folder / "real-pages")))
+        self._make("real-pages", labelled_pages(data))
+        self._make("real-strips", transcribed_strips(self.packs("real-pages")[0]))
         fonts = fetch_fonts(self.folder / "fonts")
-        for part in range(PARTS):
-            self._synthesise(part, fonts)
+        self._make("synthetic-pages-0", synthetic_pages(_rng(SYNTHETIC_PAGES), fonts, SYNTHETIC_PAGES))
+        self._make("synthetic-strips-0", synthetic_strips(_rng(SYNTHETIC_STRIPS), fonts, SYNTHETIC_STRIPS))
         for kind, count in CLERICAL_STRIPS.items():
-            if not ImagePack.exists(stem := self.folder / f"synthetic-strips-{kind}"):
-                ImagePack.write(stem, clerical_strips(np.random.default_rng([0, count]), fonts, count, kind))
-        if not ImagePack.exists(stem := self.folder / "collaged-strips"):
-            real = ImagePack(self.folder / "real-strips")
-            aligned = list(aligned_strips(real, [record for _, record in self.real_strips()[0]], Model()))
-            ImagePack.write(stem, collages(np.random.default_rng(0), real, aligned, COLLAGES))
+            self._make(f"synthetic-strips-{kind}", clerical_strips(_rng(count), fonts, count, kind))
+        self._make("collaged-strips", self._collages())
 
-    def _synthesise(self, part: int, fonts: dict[str, list[Font]]) -> None:
-        for kind, make, count in (
-            ("pages", synthetic_pages, PAGES_A_PART),
-            ("strips", synthetic_strips, STRIPS_A_PART),
-        ):
-            if not ImagePack.exists(stem := self.folder / f"synthetic-{kind}-{part}"):
-                ImagePack.write(stem, make(np.random.default_rng([part, count]), fonts, count))
+    def _make(self, name: str, images: Iterator[tuple[Grey, Record]]) -> None:
+        """`images` is lazy, so a pack that is there already costs nothing."""
+        if not ImagePack.exists(self.folder / name):
+            ImagePack.write(self.folder / name, images)
+
+    def _collages(self) -> Iterator[tuple[Grey, Record]]:
+        (real,), records = self.packs("real-strips"), [strip.record for strip in self.real_strips()[0]]
+        yield from collages(np.random.default_rng(0), real, list(aligned_strips(real, records, Model())), COLLAGES)
 
     def packs(self, name: str) -> list[ImagePack]:
         """The image packs whose names start with `name`, such as "real-pages" or "synthetic-strips"."""
@@ -58,7 +58,9 @@ class ReleaseDirectory:
     def real_strips(self) -> tuple[list[Strip], list[Strip]]:
         """Those to learn from, and those that are held out."""
         strips, held_out = strips_of(*self.packs("real-strips")), held_out_pages(self.packs("real-pages")[0])
-        return [s for s in strips if s[1]["page"] not in held_out], [s for s in strips if s[1]["page"] in held_out]
+        return [s for s in strips if s.record["page"] not in held_out], [
+            s for s in strips if s.record["page"] in held_out
+        ]
 
     @property
     def start(self) -> Path:
@@ -67,3 +69,13 @@ class ReleaseDirectory:
 
     def checkpoint(self, network: str) -> Path:
         return self.folder / f"{network}.checkpoint"
+
+    def weights(self, network: str) -> dict[str, Tensor]:
+        if not self.checkpoint(network).exists():
+            raise ModelError(f"{self.folder} holds no such checkpoint: run `inkgrep model teach {network}` first")
+        return averaged_weights(self.checkpoint(network))
+
+
+def _rng(count: int) -> np.random.Generator:
+    """Seeded by a pack's size, so that no two packs start alike."""
+    return np.random.default_rng([0, count])

@@ -24,9 +24,10 @@ LOW_DIGITS, LOW_HEIGHT = 0.2, 0.68
 
 
 def _stroke(points: str) -> Points:
-    """In figure heights, with y downwards."""
+    """A spline through the points of allographs.toml, in figure heights and with y downwards."""
     knots = np.array([point.split(",") for point in points.split()], float) * (0.01, -0.01)
-    along = np.concatenate([[0], np.linalg.norm(np.diff(knots, axis=0), axis=1) ** 0.5]).cumsum()  # Centripetal.
+    # The centripetal parametrisation keeps a spline from overshooting at sharp turns.
+    along = np.concatenate([[0], np.linalg.norm(np.diff(knots, axis=0), axis=1) ** 0.5]).cumsum()
     return make_interp_spline(along, knots, min(3, len(knots) - 1))(np.linspace(0, along[-1], POINTS_A_STROKE))
 
 
@@ -41,9 +42,8 @@ DIGITS, CAPITALS = ("".join(filter(test, ALLOGRAPHS)) for test in (str.isdigit, 
 def _bent(rng: Generator, strokes: Points, amount: float) -> Points:
     """Moved by a smooth random field, so that strokes which meet still do."""
     waves = np.sin(strokes @ rng.normal(0, 3, (2, 4)) + rng.uniform(0, 2 * np.pi, 4))
-    return (strokes + waves @ rng.normal(0, amount / 2**0.5, (4, 2))) * [
-        random_ratio(rng, 1 + 5 * amount) for _ in "xy"
-    ]
+    moved = strokes + waves @ rng.normal(0, amount / 2**0.5, (4, 2))
+    return moved * [random_ratio(rng, 1 + 5 * amount) for _ in "xy"]
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ from inkgrep.numeric.arrays import Floats, Grey, Ink, Integers
 from inkgrep.numeric.kernels import kernel
 from inkgrep.numeric.runtime import Network
 from inkgrep.recognition.alignment import align
-from inkgrep.training.data.augment import ROOMY_HEIGHT, ROOMY_LETTER_WIDTH, undistorted
+from inkgrep.training.data.augment import OVERSIZED_HEIGHT, OVERSIZED_LETTER_WIDTH, undistorted
 from inkgrep.training.data.corpus import PASTED
 from inkgrep.training.data.packs import ImagePack, Record
 from inkgrep.training.synthesis.phrases import FIGURES, phrase
@@ -30,9 +30,16 @@ from inkgrep.training.synthesis.phrases import FIGURES, phrase
 WIDTHS = dict.fromkeys("iljtf.,;:'!1", 0.65) | dict.fromkeys("mwABCDEGHKLNOPQRSUVXYZ", 1.45) | {"M": 1.9, "W": 1.9}
 # A letter that costs more than this may be mislabelled or misplaced, so it is never used.
 WORST_COST, UNUSABLE = 1.2, "\ufffd"
-# Pixels that a cut may stray to avoid ink, and what it pays for each in the middle of the line.
-STRAY, STRAYING = 9, 0.012
-LONGEST_PIECE, LINES_A_VISIT = 5, 20
+# Pixels that a cut may stray to avoid ink, and the cost of each: among the small letters, and above or below them.
+STRAY, BODY_COST, OUTER_COST = 9, 0.012, 0.0006
+# A piece has up to so many letters, and is the first of up to so many tries that has fitting neighbours.
+LONGEST_PIECE, TRIES = 5, 6
+# So many collages are cut from a page before the next is drawn, and so many of its lines give its slant.
+COLLAGES_A_PAGE, SLANT_LINES = 20, 8
+# Beside a space, a letter is cut this share of its width from its middle.
+BESIDE_SPACE = 0.75
+# The grey of a collage's paper, and how much darker its ink is.
+PAPER, CONTRAST = 205, 150
 # Hands of these sets mostly write their own language: nobody wrote English in Kurrent.
 LANGUAGES, OWN_LANGUAGE = {"fondue-de18": "de", "swiss": "de", "vienna": "de", "ijsberg": "nl"}, 0.85
 # The share of collages that are numbers and dates. They are cut from pages in proportion to their digits.
@@ -58,7 +65,7 @@ def aligned_strips(pack: ImagePack, records: Sequence[Record], model: Model) -> 
     for record in records:
         pages[record["page"]].append(record)
     for page in pages.values():
-        slant = _slant(pack, page[:8])
+        slant = _slant(pack, page[:SLANT_LINES])
         for record in page:
             symbols, width = record["symbols"], record["shape"][1]
             shown = [not is_mark(symbol) for symbol in symbols]
@@ -70,9 +77,8 @@ def aligned_strips(pack: ImagePack, records: Sequence[Record], model: Model) -> 
             if (np.diff(middles) > 0).all() and is_confident.mean() > 0.5:
                 cuts = _cuts(f" {compose(symbols)} ", middles[shown] * width / len(costs), width)
                 usable = "".join(np.where(is_confident, list(compose(symbols)), UNUSABLE))
-                yield AlignedStrip(
-                    record, f" {usable} ", cuts, _slant(pack, [record]) if record["set"] in PASTED else slant
-                )
+                own_slant = _slant(pack, [record]) if record["set"] in PASTED else slant
+                yield AlignedStrip(record, f" {usable} ", cuts, own_slant)
 
 
 def _slant(pack: ImagePack, records: Sequence[Record]) -> float:
@@ -81,7 +87,7 @@ def _slant(pack: ImagePack, records: Sequence[Record]) -> float:
 
 def _uprightness(ink: Ink) -> Floats:
     """For each of SLANTS, how well the strokes line up in columns once it is undone."""
-    core = ink[ROOMY_HEIGHT // 4 : -ROOMY_HEIGHT // 4].clip(0)
+    core = ink[OVERSIZED_HEIGHT // 4 : -OVERSIZED_HEIGHT // 4].clip(0)
     shears = (np.array([[1, -slant, 0], [0, 1, 0]]) for slant in SLANTS)
     return np.array([(cv2.warpAffine(core, shear, core.shape[::-1]).sum(axis=0) ** 2).sum() for shear in shears])
 
@@ -89,18 +95,18 @@ def _uprightness(ink: Ink) -> Floats:
 def _cuts(text: str, middles: Floats, width: int) -> list[int]:
     cuts, middles = [0], np.concatenate([[0], middles, [width]])
     for (left, right), (start, end) in zip(pairwise(text), pairwise(middles.tolist()), strict=True):
-        before, after = (WIDTHS.get(letter, 1) * ROOMY_LETTER_WIDTH for letter in (left, right))
+        before, after = (WIDTHS.get(letter, 1) * OVERSIZED_LETTER_WIDTH for letter in (left, right))
         # A space is read anywhere in its gap, so it is the letter's own width that counts there.
         if left == " ":
-            cuts.append(round(max(end - 0.75 * after, start)))
+            cuts.append(round(max(end - BESIDE_SPACE * after, start)))
         elif right == " ":
-            cuts.append(round(min(start + 0.75 * before, end)))
+            cuts.append(round(min(start + BESIDE_SPACE * before, end)))
         else:
             cuts.append(round(start + (end - start) * before / (before + after)))
     return [*cuts, width]
 
 
-class Cuttings:
+class NgramPlaces:
     """The n-grams of some strips, with the places at which they occur."""
 
     def __init__(self, strips: Sequence[AlignedStrip], longest: int) -> None:
@@ -114,18 +120,21 @@ class Cuttings:
 def collages(
     rng: Generator, pack: ImagePack, strips: Sequence[AlignedStrip], count: int
 ) -> Iterator[tuple[Grey, Record]]:
-    """Each is cut from one page. A letter that the page lacks comes from another page of its set."""
+    """`count` strips, less those that cannot be spelt. Each is cut from one page.
+
+    A letter that the page lacks comes from another page of its set.
+    """
     pages, sets = defaultdict(list), defaultdict(list)
     for strip in strips:
         pages[strip.record["page"]].append(strip)
         sets[strip.record["set"]].append(strip)
-    spares = {name: Cuttings(own, 1) for name, own in sets.items()}
+    spares = {name: NgramPlaces(own, 1) for name, own in sets.items()}
     digits = np.array([sum(map(str.isdigit, strip.text)) for strip in strips]).cumsum()
     for made in range(count):
-        if made % LINES_A_VISIT == 0:
+        if made % COLLAGES_A_PAGE == 0:
             genre = FIGURES if digits[-1] and rng.random() < NUMERIC else None
             first = strips[int(digits.searchsorted(rng.random() * digits[-1]) if genre else rng.integers(len(strips)))]
-            own, spare = Cuttings(pages[first.record["page"]], LONGEST_PIECE), spares[first.record["set"]]
+            own, spare = NgramPlaces(pages[first.record["page"]], LONGEST_PIECE), spares[first.record["set"]]
         language = LANGUAGES.get(first.record["set"]) if rng.random() < OWN_LANGUAGE else None
         words = phrase(rng, "latin", int(rng.integers(8, 55)), language, genre)
         # Few writers could keep up their flourished capitals through a whole word.
@@ -134,10 +143,10 @@ def collages(
         if words:
             ink = _pasted(pack, list(_pieces(rng, f" {' '.join(words)} ", own, spare)), first.slant)
             record = {"set": first.record["set"], "script": "latin", "symbols": spell(" ".join(words))}
-            yield (205 - 150 * ink).astype(np.uint8), record
+            yield (PAPER - CONTRAST * ink).astype(np.uint8), record
 
 
-def _pieces(rng: Generator, text: str, own: Cuttings, spare: Cuttings) -> Iterator[tuple[AlignedStrip, int, int]]:
+def _pieces(rng: Generator, text: str, own: NgramPlaces, spare: NgramPlaces) -> Iterator[tuple[AlignedStrip, int, int]]:
     """Strips and columns that spell `text`, in long pieces where there are any."""
     at = 0
     while at < len(text):
@@ -145,27 +154,27 @@ def _pieces(rng: Generator, text: str, own: Cuttings, spare: Cuttings) -> Iterat
         length = next((n for n in lengths if text[at : at + n] in own.places), 1)
         places = own.places.get(piece := text[at : at + length]) or spare.places[piece]
         # A letter is written differently where a word starts or ends, so like neighbours are preferred.
-        edges = _edges(text, at, length)
-        tries = [places[k] for k in rng.integers(len(places), size=6)]
-        strip, start = next((p for p in tries if _edges(p[0].text, p[1], length) == edges), tries[0])
+        neighbours = _neighbours(text, at, length)
+        tries = [places[k] for k in rng.integers(len(places), size=TRIES)]
+        strip, start = next((p for p in tries if _neighbours(p[0].text, p[1], length) == neighbours), tries[0])
         yield strip, strip.cuts[start], strip.cuts[start + length]
         at += length
 
 
-def _edges(text: str, start: int, length: int) -> tuple[bool, bool]:
+def _neighbours(text: str, start: int, length: int) -> tuple[bool, bool]:
+    """Whether a letter stands before a piece, and whether one follows it."""
     return text[start - 1 : start].isalnum(), text[start + length : start + length + 1].isalnum()
 
 
 def _pasted(pack: ImagePack, pieces: Sequence[tuple[AlignedStrip, int, int]], slant: float) -> Ink:
-    margin = round(MARGIN * ROOMY_LETTER_WIDTH / 2)
-    canvas = np.zeros(
-        (ROOMY_HEIGHT, sum(right - left + 2 * STRAY for _, left, right in pieces) + 2 * margin), np.float32
-    )
-    at, rows = margin, np.arange(ROOMY_HEIGHT) - ROOMY_HEIGHT // 2
+    margin = round(MARGIN * OVERSIZED_LETTER_WIDTH / 2)
+    widest = sum(right - left + 2 * STRAY for _, left, right in pieces) + 2 * margin
+    canvas = np.zeros((OVERSIZED_HEIGHT, widest), np.float32)
+    at, rows = margin, np.arange(OVERSIZED_HEIGHT) - OVERSIZED_HEIGHT // 2
     for strip, left, right in pieces:
         ink = to_ink(pack.image(strip.record))
         starts, ends = (seam(ink, cut + np.rint(rows * strip.slant).astype(int)) for cut in (left, right))
-        first, last = starts[ROOMY_HEIGHT // 2], ends[ROOMY_HEIGHT // 2]
+        first, last = starts[OVERSIZED_HEIGHT // 2], ends[OVERSIZED_HEIGHT // 2]
         _paste(canvas, ink, starts, ends, at - first + np.rint(rows * (slant - strip.slant)).astype(int))
         at += max(last - first, 0)
     return canvas[:, : at + margin]
@@ -177,7 +186,7 @@ def seam(ink: Ink, straight: Integers) -> Integers:
     height, span = len(ink), 2 * STRAY + 1
     totals = np.zeros((height + 1, span), np.float32)
     for row in range(height):
-        price = STRAYING if abs(row - height / 2) < ROOMY_LETTER_WIDTH / 2 else STRAYING / 20
+        price = BODY_COST if abs(row - height / 2) < OVERSIZED_LETTER_WIDTH / 2 else OUTER_COST
         for k in range(span):
             column = straight[row] + k - STRAY
             crossed = max(ink[row, column], 0) ** 2 if 0 <= column < ink.shape[1] else 0

@@ -45,15 +45,18 @@ def _face(path: Path, pixels: int) -> ImageFont.FreeTypeFont:
     return ImageFont.truetype(path, pixels)
 
 
+def script_of_style(style: str) -> str:
+    return "latin" if style in ("written", "printed") else style
+
+
 def fetch_fonts(folder: Path) -> dict[str, list[Font]]:
     """The fonts of each style. Packages that `folder` lacks are first downloaded."""
     fonts: dict[str, list[Font]] = {style: [] for style in FAMILIES}
     for style, names in FAMILIES.items():
-        script = "latin" if style in ("written", "printed") else style
         for name in names:
             if not (folder / name).is_dir():
                 _download(name, folder / name)
-            files = "*.[ot]tf" if name.startswith("fonts-") else f"{name}-{script}-400-*.woff"
+            files = "*.[ot]tf" if name.startswith("fonts-") else f"{name}-{script_of_style(style)}-400-*.woff"
             for path in sorted((folder / name).rglob(files)):
                 fonts[style].append(Font.open(path, *path.parent.glob(path.name.replace("-400-", "-ext-400-"))))
     return fonts

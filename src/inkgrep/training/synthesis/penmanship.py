@@ -10,7 +10,7 @@ from numpy.random import Generator
 from PIL import Image, ImageDraw, ImageFont
 
 from inkgrep.numeric.arrays import Grey, Ink
-from inkgrep.training.data.augment import ROOMY_HEIGHT, ROOMY_LETTER_WIDTH
+from inkgrep.training.data.augment import OVERSIZED_HEIGHT, OVERSIZED_LETTER_WIDTH
 from inkgrep.training.data.noise import random_ratio, smooth_noise
 from inkgrep.training.synthesis.allographs import Figure, Habits
 from inkgrep.training.synthesis.fonts import Font
@@ -36,7 +36,7 @@ class Typeset:
 
 
 def _height(character: str, face: ImageFont.FreeTypeFont) -> float:
-    """That of the face's own digits or capitals, but for flourishes."""
+    """The height of the face's own digits or capitals, without their flourishes."""
     like, tallest = ("8", TALLEST_DIGIT) if character.isdigit() else ("H", TALLEST_CAPITAL)
     return float(np.clip(-face.getbbox(like, anchor="ls")[1], LOWEST_FIGURE, tallest))
 
@@ -53,7 +53,7 @@ def _runs(rng: Generator, word: str, font: Font, habits: Habits | None) -> Itera
 def write(
     rng: Generator, words: Sequence[str], font: Font, unsteady: float, gap: float, habits: Habits | None = None
 ) -> Ink:
-    """`words` from left to right as a roomy strip without margins, `gap` letters apart.
+    """`words` from left to right as an oversized strip without margins, `gap` letters apart.
 
     `unsteady` runs from 0 for print to about 1 for a hurried hand. `habits` replace some of the font's characters.
     """
@@ -74,11 +74,12 @@ def write(
         if rng.random() < 0.55:
             drawn = _retrace(rng, drawn)
     left, _, width, _ = cv2.boundingRect(drawn)
-    zoom = ROOMY_LETTER_WIDTH * len(" ".join(words)) / max(width, 1)
+    zoom = OVERSIZED_LETTER_WIDTH * len(" ".join(words)) / max(width, 1)
     return _centred(drawn[:, left : left + max(width, 1)], zoom, zoom * random_ratio(rng, 1.25) * 0.92)
 
 
 def _waver(rng: Generator, drawn: Grey, letter: float, unsteady: float) -> Grey:
+    """An elastic distortion at the scale of a `letter`'s width."""
     height, width = drawn.shape
     coarse = (height // 4, width // 4)
     sway, bob = (
@@ -102,10 +103,10 @@ def _retrace(rng: Generator, drawn: Grey) -> Grey:
 def _centred(drawn: Grey, zoom_x: float, zoom_y: float) -> Ink:
     size = (max(1, round(drawn.shape[1] * zoom_x)), max(1, round(drawn.shape[0] * zoom_y)))
     ink = cv2.resize(drawn, size, interpolation=cv2.INTER_AREA).astype(np.float32) / 255
-    weight = cv2.GaussianBlur(ink.sum(axis=1), (0, 0), 0.4 * ROOMY_LETTER_WIDTH).ravel() ** 3 + 1e-9
+    weight = cv2.GaussianBlur(ink.sum(axis=1), (0, 0), 0.4 * OVERSIZED_LETTER_WIDTH).ravel() ** 3 + 1e-9
     middle = float(np.average(np.arange(len(ink)), weights=weight))
-    shift = np.array([[1, 0, 0], [0, 1, round(ROOMY_HEIGHT / 2 - middle)]], np.float32)
-    return cv2.warpAffine(ink, shift, (size[0], ROOMY_HEIGHT))
+    shift = np.array([[1, 0, 0], [0, 1, round(OVERSIZED_HEIGHT / 2 - middle)]], np.float32)
+    return cv2.warpAffine(ink, shift, (size[0], OVERSIZED_HEIGHT))
 
 
 def on_paper(rng: Generator, ink: Ink) -> Grey:

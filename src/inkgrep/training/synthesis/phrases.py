@@ -1,4 +1,4 @@
-"""Made-up text for synthesis: real words at a flattened frequency, with names, numbers and stops."""
+"""Made-up text for synthesis: real words at a flattened frequency, with names, numbers and punctuation."""
 
 import bisect
 import functools
@@ -23,7 +23,7 @@ RIGHT_TO_LEFT = frozenset({"arabic", "hebrew"})
 VOCABULARY = 60_000
 # Frequencies are raised to this power, so that rare words and names get their turn.
 FLATTENING = 0.7
-STOPS = (*",,,,,,......;;:!?-", "'s", '."')
+PUNCTUATION = (*",,,,,,......;;:!?-", "'s", '."')
 MONTHS = """
 January February March April May June July August September October November December Jan. Feb. Aug. Sept.
 Janvier Février Mars Avril Mai Juin Juillet Août Septembre Octobre Novembre Décembre 7bre 8bre 9bre Xbre Oct. Nov. Dec.
@@ -53,7 +53,7 @@ def _vocabulary(language: str) -> tuple[list[str], list[float]]:
     frequency = wordfreq.get_frequency_dict(language)
     words = [word for word in wordfreq.top_n_list(language, VOCABULARY) if word.isalpha()]
     if language not in LANGUAGES["latin"]:
-        words = [word for word in words if min(word) > "\u0370"]
+        words = [word for word in words if min(word) > "\u0370"]  # Without Latin letters, which end there.
     shares = np.cumsum([frequency[word] ** FLATTENING for word in words])
     # wordfreq folds case, and with it the final sigma and the sharp s.
     if language == "de":
@@ -81,7 +81,7 @@ def phrase(
         elif rng.random() < genre.capitalised:
             word = word.capitalize()
         if script not in RIGHT_TO_LEFT and rng.random() < 0.13:
-            word = f"({word})" if rng.random() < 0.05 else word + STOPS[rng.integers(len(STOPS))]
+            word = f"({word})" if rng.random() < 0.05 else word + PUNCTUATION[rng.integers(len(PUNCTUATION))]
         chosen.append(word)
     return chosen
 

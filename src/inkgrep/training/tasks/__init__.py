@@ -1,1 +1,1 @@
-"""What each network has to learn: its batches, its loss and its examination."""
+"""What each network has to learn: its batches, its loss and its validation."""

@@ -15,11 +15,15 @@ from inkgrep.lines.line import FRAME_WIDTH
 from inkgrep.numeric.arrays import Floats
 from inkgrep.recognition.alignment import align, edges
 from inkgrep.training.data.sampler import ROW_WIDTH, Mixture, Sampler
-from inkgrep.training.loop import DEVICE, as_batch, mixed_precision, place
+from inkgrep.training.loop import DEVICE, as_batch, mixed_precision, to_device
 from inkgrep.training.networks.architectures import EncoderNet
 
 ROW_FRAMES = ROW_WIDTH // FRAME_WIDTH
 ROWS_A_HAND = 30
+# So many lines that follow one another are taken for one hand.
+LINES_A_HAND = 4 * ROWS_A_HAND
+# An n-gram's width is measured if it has up to so many letters and so many occurrences.
+LONGEST_MEASURED, FEWEST_MEASURED = 3, 25
 
 
 class HandSample(NamedTuple):
@@ -45,11 +49,11 @@ class FrozenFeatures:
     def gather(
         cls, trunk: EncoderNet, sampler: Sampler, rng: Generator, hand_samples: Sequence[HandSample]
     ) -> "FrozenFeatures":
-        place(trunk.eval())
+        to_device(trunk.eval())
         kept = torch.empty(
             (len(hand_samples), ROWS_A_HAND, ROW_FRAMES, EncoderNet.FEATURES), dtype=torch.bfloat16, device=DEVICE
         )
-        text, places, hands = "", [], []
+        text, spans, hands = "", [], []
         for hand, (script, mixture, is_flipped) in enumerate(hand_samples):
             start = len(text)
             for number in range(ROWS_A_HAND):
@@ -59,15 +63,13 @@ class FrozenFeatures:
                     if is_flipped:
                         features, _ = trunk.features(as_batch(row[None, ::-1].copy()))
                 kept[hand, number] = features[0, :, 0].T
-                if any(shown := [not is_mark(symbol) for symbol in symbols]):
-                    costs = -(logits[0, :, 0].T.float().cpu() + torch.as_tensor(sampler.masks[script])).log_softmax(-1)
-                    middles = align(costs.contiguous().numpy(), np.array([sampler.numbers[s] for s in symbols]))
-                    places.append(
-                        np.pad(edges(middles[shown]), ((0, 1), (0, 0))) + (hand * ROWS_A_HAND + number) * ROW_FRAMES
+                if not all(map(is_mark, symbols)):
+                    spans.append(
+                        _letter_spans(logits, symbols, sampler, script) + (hand * ROWS_A_HAND + number) * ROW_FRAMES
                     )
                     text += "".join(letter if letter.isalnum() else " " for letter in fold(symbols)) + "\n"
             hands.append(("flipped" if is_flipped else script, range(start, len(text))))
-        return cls(kept.flatten(0, 2), text, np.concatenate(places), hands)
+        return cls(kept.flatten(0, 2), text, np.concatenate(spans), hands)
 
     def places(self, parts: Sequence[range], length: int) -> dict[str, list[int]]:
         """Where each n-gram starts within `parts` of the text. A gap may stand at either end of one."""
@@ -79,14 +81,19 @@ class FrozenFeatures:
                     starts[gram].append(start)
         return starts
 
-    def widths(self, script: str, right_to_left: bool = False, least: int = 25) -> dict[str, float]:
-        """The median width in frames of each common n-gram of up to three letters: its best window."""
-        parts = [part for own, part in self.hands if own == script]
-        return {
-            gram[:: -1 if right_to_left else 1]: round(
-                float(np.median(self.edges[np.add(starts, n - 1), 1] - self.edges[starts, 0])), 2
-            )
-            for n in (1, 2, 3)
-            for gram, starts in sorted(self.places(parts, n).items())
-            if len(starts) >= least
-        }
+    def widths(self, script: str, right_to_left: bool = False) -> dict[str, float]:
+        """The median width in frames of each common n-gram, which is its best window for a search by PHOC."""
+        parts, widths = [part for own, part in self.hands if own == script], {}
+        for length in range(1, LONGEST_MEASURED + 1):
+            for gram, starts in sorted(self.places(parts, length).items()):
+                if len(starts) >= FEWEST_MEASURED:
+                    median = np.median(self.edges[np.add(starts, length - 1), 1] - self.edges[starts, 0])
+                    widths[gram[::-1] if right_to_left else gram] = round(float(median), 2)
+        return widths
+
+
+def _letter_spans(logits: Tensor, symbols: str, sampler: Sampler, script: str) -> Floats:
+    """(letter, 2): the frames of a row's letters by forced alignment, and then zeros for its line break."""
+    costs = -(logits[0, :, 0].T.float().cpu() + torch.as_tensor(sampler.masks[script])).log_softmax(-1)
+    middles = align(costs.contiguous().numpy(), np.array([sampler.numbers[symbol] for symbol in symbols]))
+    return np.pad(edges(middles[[not is_mark(symbol) for symbol in symbols]]), ((0, 1), (0, 0)))

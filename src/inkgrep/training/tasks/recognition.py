@@ -18,12 +18,13 @@ from inkgrep.numeric.arrays import Floats, Ink
 from inkgrep.recognition.decoding import greedy_text
 from inkgrep.training.data.augment import undistorted
 from inkgrep.training.data.sampler import Sampler, Strip
-from inkgrep.training.loop import DEVICE, place, random_batches, run
+from inkgrep.training.loop import DEVICE, forward, padded_width, random_batches, to_device
 
 # The distillation temperature. Above 1 it stresses the unlikely readings, which search depends on.
 TEMPERATURE = 2.0
 # The z-loss keeps logits near 0, where bfloat16 resolves them. Without it they all drift downwards.
 Z_LOSS_WEIGHT = 1e-4
+WIDTH_MULTIPLE = 256
 
 
 class Teacher(NamedTuple):
@@ -65,14 +66,14 @@ class RecognitionTask:
         self.rate, self._sampler, self._teacher, self._steps = rate, sampler, teacher, 0
         self._batches = random_batches(partial(_batch, sampler, rows), loaders)
         if teacher:
-            place(teacher.network.eval())
+            to_device(teacher.network.eval())
 
     def loss(self, network: nn.Module, rng: Generator) -> Tensor:
         batch = next(self._batches)
         rows, masks, targets = (part.to(DEVICE, non_blocking=True) for part in batch[:3])
 
         def logits(recogniser: nn.Module) -> Tensor:
-            return run(recogniser, rows)[:, :, 0].mT + masks[:, None]
+            return forward(recogniser, rows)[:, :, 0].mT + masks[:, None]
 
         own, distillation = logits(network), torch.zeros((), device=DEVICE)
         self._steps += 1
@@ -81,10 +82,11 @@ class RecognitionTask:
                 wanted = logits(self._teacher.network)
             distillation = self._teacher.weight * distillation_loss(own, wanted)
         frames = torch.full([len(own)], own.shape[1])
-        reading = functional.ctc_loss(
-            own.log_softmax(-1).transpose(0, 1), targets, frames, batch.lengths, 0, "sum", True
+        log_probabilities = own.log_softmax(-1).transpose(0, 1)
+        ctc = functional.ctc_loss(
+            log_probabilities, targets, frames, batch.lengths, reduction="sum", zero_infinity=True
         )
-        return (reading + distillation) / max(len(targets), 1) + Z_LOSS_WEIGHT * own.logsumexp(-1).square().mean()
+        return (ctc + distillation) / max(len(targets), 1) + Z_LOSS_WEIGHT * own.logsumexp(-1).square().mean()
 
     def validate(self, network: nn.Module) -> dict[str, float]:
         errors = character_error_rates(network, self._sampler.held_out, self._sampler.alphabet)
@@ -93,18 +95,17 @@ class RecognitionTask:
 
 @torch.no_grad()
 def logits_of(network: nn.Module, strip: Ink) -> Floats:
-    """(frame, symbol)."""
-    # Padded to one of a few widths, since oneDNN compiles and keeps a kernel for each.
-    padded = np.pad(strip, ((0, 0), (0, -strip.shape[1] % 256)))
-    return run(network, padded[None])[0, :, 0, : strip.shape[1] // FRAME_WIDTH].T.cpu().numpy()
+    """The logits of one strip, (frame, symbol)."""
+    logits = forward(network, padded_width(strip, WIDTH_MULTIPLE)[None])
+    return logits[0, :, 0, : strip.shape[1] // FRAME_WIDTH].T.cpu().numpy()
 
 
 def character_error_rates(network: nn.Module, strips: Sequence[Strip], alphabet: Sequence[str]) -> dict[str, float]:
     """The share of letters read wrong in each set, case and accents aside."""
     wrong: Counter[str] = Counter()
     letters: Counter[str] = Counter()
-    for pack, record in strips:
-        read = greedy_text(logits_of(network, undistorted(pack.image(record))), alphabet)
-        wrong[record["set"]] += Levenshtein.distance(fold(read), fold(record["symbols"]))
-        letters[record["set"]] += len(fold(record["symbols"]))
+    for strip in strips:
+        read, true = fold(greedy_text(logits_of(network, undistorted(strip.image)), alphabet)), fold(strip.symbols)
+        wrong[strip.record["set"]] += Levenshtein.distance(read, true)
+        letters[strip.record["set"]] += len(true)
     return {name: wrong[name] / max(letters[name], 1) for name in sorted(letters)}

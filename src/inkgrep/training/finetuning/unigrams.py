@@ -12,10 +12,15 @@ from rapidfuzz.distance import Levenshtein
 
 from inkgrep.language.text import fold
 
-# The commonest words of each language are enough to tell which one it is.
+LANGUAGES = tuple(wordfreq.available_languages())
+# So many of a language's commonest words tell which one it is, and so many are candidates in rescoring.
 COMMONEST_WORDS, KNOWN_WORDS = 4000, 120_000
 # Nats for each letter of a word that no list holds.
 UNLISTED_LETTER = 2.6
+# A longer word counts as this long, so that its probability does not underflow.
+LONGEST_WORD = 200
+# A word may be one edit from its true spelling, and one more for so many letters.
+LETTERS_AN_EDIT = 3
 # The collection's own words have the first share of the probability, and its language at least the second.
 OWN_SHARE, LEAST_SHARE = 0.3, 0.01
 # A word is rescored against this many listed ones, ranked by their rarity and so many nats for each edit.
@@ -36,22 +41,20 @@ def _frequencies(language: str, count: int) -> dict[str, float]:
 def language_of(words: Sequence[str]) -> tuple[str, float]:
     """The language that has most of some folded words, and the share of them that it has."""
     words = [word for word in words if len(word) > 2 and word.isalpha()]
-    best = max(
-        wordfreq.available_languages(), key=lambda name: sum(w in _frequencies(name, COMMONEST_WORDS) for w in words)
-    )
+    best = max(LANGUAGES, key=lambda name: sum(word in _frequencies(name, COMMONEST_WORDS) for word in words))
     return best, sum(word in _frequencies(best, KNOWN_WORDS) for word in words) / max(len(words), 1)
 
 
-class Vocabulary:
+class UnigramModel:
     def __init__(self, language: str, share: float, own: Mapping[str, float], letters: set[str]) -> None:
-        """`own` counts the collection's words. Only words that can be spelt with `letters` are kept."""
+        """`share` weighs the language's words, of which those in `letters` are kept. `own` counts the collection's."""
         total = sum(own.values()) or 1
         self._probabilities = {
             w: max(share, LEAST_SHARE) * f
             for w, f in _frequencies(language, KNOWN_WORDS).items()
             if letters.issuperset(w)
         }
-        # Leave-one-out counts: a misreading must not vouch for itself.
+        # Leave-one-out counts: otherwise each misreading would raise its own probability.
         for word, count in own.items():
             if count > 1 and word.isalpha():
                 self._probabilities[word] = self._probabilities.get(word, 0) + OWN_SHARE * (count - 1) / total
@@ -67,10 +70,10 @@ class Vocabulary:
             chunk = words[start : start + CHUNK]
             edits = process.cdist(chunk, listed, scorer=Levenshtein.distance, dtype=np.uint8, workers=-1)
             for word, own in zip(chunk, edits, strict=True):
-                near = np.flatnonzero(own <= 1 + len(word) // 3)
+                near = np.flatnonzero(own <= 1 + len(word) // LETTERS_AN_EDIT)
                 found[word] = [listed[k] for k in near[np.argsort(EDIT_COST * own[near] + rarity[near])[:NEIGHBOURS]]]
         return found
 
 
 def unlisted_probability(letters: int) -> float:
-    return float(np.exp(-UNLISTED_LETTER * min(letters + 1, 200)))
+    return float(np.exp(-UNLISTED_LETTER * min(letters + 1, LONGEST_WORD)))
