@@ -33,6 +33,13 @@ def test_the_coarse_scan_gives_the_peaks_of_plain_warping(query, index):
     assert len(wanted) > 2 and np.allclose(found.tolist(), wanted, rtol=0, atol=1e-5)
 
 
+def test_no_place_starts_in_the_line_before(index):
+    shard, pairs = search_for(index, "*e*", 1).shard, paired(search_for(index, "harbour", 1).template.embeddings)
+    found = similarity_peaks(shard.arrays[0], page_runs(shard, [0]), pairs, -1)
+    starts, ends = shard.locate(found["first"]), shard.locate(found["last"])
+    assert (starts.frame == 0).sum() > 5 and (starts.line == ends.line).all()
+
+
 def test_raising_the_floor_between_rounds_loses_no_place(index, monkeypatch):
     search = search_for(index, "*e*", 12)
     at_once = retrieval.by_embeddings(search)

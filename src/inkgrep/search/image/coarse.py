@@ -3,17 +3,19 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from inkgrep.numeric.arrays import Floats, Integers
+from inkgrep.numeric.arrays import Floats, Integers, offsets
 from inkgrep.numeric.kernels import fastmath_kernel
 from inkgrep.recognition.embeddings import MIDDLE, STEPS, unit
 from inkgrep.recognition.page_arrays import PageArrays
-from inkgrep.search.image.warping import WARP_COST, warp
-from inkgrep.search.places import PLACE, Places
+from inkgrep.search.image.warping import IMPOSSIBLE, WARP_COST, warp
+from inkgrep.search.places import Places, make_places
 
 # Of every model's embeddings. The kernels are only vectorised if they are compiled for a fixed number.
 DIMENSIONS = 24
 # A packed embedding is read as so many 32-bit integers. This picks the low four bits of each byte of one.
 CELLS, LOW_BITS = DIMENSIONS // 8, 0x0F0F0F0F
+# Impassable columns after each run. A path skips at most one.
+PADDING = 2
 
 
 def paired(example: Floats) -> Floats:
@@ -23,53 +25,54 @@ def paired(example: Floats) -> Floats:
 
 def similarity_peaks(arrays: PageArrays, runs: Integers, pairs: Floats, floor: float) -> Places:
     """Where in `runs` the mean cosine with an example's `pairs` has a local maximum over `floor`."""
-    cells, frames = arrays.embeddings.view(np.uint32).reshape(len(arrays.extents) * CELLS), arrays.first_frames[runs]
-    peaks = np.empty((frames[:, 1] - frames[:, 0]).sum() // 2, PLACE)
-    return peaks[: _scan(cells, arrays.first_frames, runs, pairs, floor, peaks)].copy()
+    # The runs are laid end to end, a column for each pair of frames, since vectorised loops are slow to start.
+    firsts, ends = arrays.first_frames[runs].T
+    columns = offsets((ends - firsts) // 2 + PADDING)
+    cells = arrays.embeddings.view(np.uint32).reshape(len(arrays.extents) * CELLS)
+    cosines = _cosines(_pair_sums(cells, np.ascontiguousarray(firsts), columns), pairs)
+    cosines[:, columns[1:, None] - PADDING + np.arange(PADDING)] = IMPOSSIBLE
+    sums, starts = warp(cosines, np.zeros(columns[-1], np.float32), WARP_COST)
+
+    peaks = np.flatnonzero(sums > floor * len(pairs))
+    peaks = peaks[(sums[peaks - 1] <= sums[peaks]) & (sums[peaks] >= sums[peaks + 1])]
+    run = columns.searchsorted(peaks, "right") - 1
+    last = firsts[run] + 2 * (peaks - columns[run]) + 1
+    # A place is cut off at the start of the line that it ends in.
+    line_starts = arrays.first_frames[arrays.first_frames.searchsorted(last, "right") - 1]
+    return make_places(np.maximum(last - 1 - 2 * (peaks - starts[peaks]), line_starts), last, sums[peaks] / len(pairs))
 
 
 @fastmath_kernel
-def _scan(
-    cells: NDArray[np.uint32], first_frames: Integers, runs: Integers, pairs: Floats, floor: float, peaks: Places
-) -> int:
-    """Fill `peaks`, and return how many there are."""
-    found, least = 0, floor * len(pairs)
-    for run in range(len(runs)):
-        offset = first_frames[runs[run, 0]]
-        count = (first_frames[runs[run, 1]] - offset) // 2
-        if count == 0:
-            continue
-        sums, starts = warp(_cosines(cells[offset * CELLS :], count, pairs), np.zeros(count, np.float32), WARP_COST)
-        for line in range(runs[run, 0], runs[run, 1]):
-            begin, end = (first_frames[line] - offset) // 2, (first_frames[line + 1] - offset) // 2
-            own = sums[begin:end]
-            for t in range(len(own)):
-                if own[t] > least and own[max(t - 1, 0)] <= own[t] >= own[min(t + 1, len(own) - 1)]:
-                    peak, found = peaks[found], found + 1
-                    peak.first, peak.last = offset + 2 * max(starts[begin + t], begin), offset + 2 * (begin + t) + 1
-                    peak.similarity = own[t] / len(pairs)
-    return found
+def _pair_sums(cells: NDArray[np.uint32], first_frames: Integers, columns: Integers) -> NDArray[np.uint32]:
+    """(part, column): the summed levels of each pair of frames, for runs that start at these frames and columns.
+
+    A sum takes a byte, so each cell gives two parts: one with its four even dimensions, and one with the odd ones.
+    """
+    levels = np.empty((2 * CELLS, columns[-1]), np.uint32)
+    for run in range(len(first_frames)):
+        own, start = cells[first_frames[run] * CELLS :], columns[run]
+        # Unsigned indices are not checked for wrapping around, which would keep the loop from being vectorised.
+        for t in range(columns[run + 1] - PADDING - start):
+            for cell in range(CELLS):
+                a, b = own[np.uint64(2 * CELLS * t + cell)], own[np.uint64(2 * CELLS * t + CELLS + cell)]
+                levels[2 * cell, np.uint64(start + t)] = (a >> 4 & LOW_BITS) + (b >> 4 & LOW_BITS)
+                levels[2 * cell + 1, np.uint64(start + t)] = (a & LOW_BITS) + (b & LOW_BITS)
+    return levels
 
 
 @fastmath_kernel
-def _cosines(cells: NDArray[np.uint32], count: int, pairs: Floats) -> Floats:
-    """(example's pair, stored pair): the dot products of `pairs` with the means of `count` packed pairs of frames."""
-    # Transposed, and with each pair's levels added: a byte for each dimension, the even and the odd ones apart.
-    even, odd = np.empty((CELLS, count), np.uint32), np.empty((CELLS, count), np.uint32)
-    for t in range(count):
-        for cell in range(CELLS):
-            a, b = cells[np.uint64(2 * CELLS * t + cell)], cells[np.uint64(2 * CELLS * t + CELLS + cell)]
-            even[cell, t], odd[cell, t] = (a >> 4 & LOW_BITS) + (b >> 4 & LOW_BITS), (a & LOW_BITS) + (b & LOW_BITS)
-    cosines, scale = np.empty((len(pairs), count), np.float32), np.float32(0.5 / STEPS)
+def _cosines(levels: NDArray[np.uint32], pairs: Floats) -> Floats:
+    """(example's pair, column): the dot products of `pairs` with the mean embeddings that `levels` stand for."""
+    cosines = np.empty((len(pairs), levels.shape[1]), np.float32)
     for row in range(len(pairs)):
         weights, zero = pairs[row], np.float32(0)
         for dimension in range(DIMENSIONS):
             zero += np.float32(2 * MIDDLE) * weights[dimension]
-        for t in range(count):
+        for t in range(levels.shape[1]):
             total = -zero
-            for cell in range(CELLS):
+            for part in range(2 * CELLS):
                 for byte in range(4):
-                    total += weights[8 * cell + 2 * byte] * np.float32(np.int32(even[cell, t] >> 8 * byte & 255))
-                    total += weights[8 * cell + 2 * byte + 1] * np.float32(np.int32(odd[cell, t] >> 8 * byte & 255))
-            cosines[row, t] = total * scale
+                    level = np.float32(np.int32(levels[part, t] >> 8 * byte & 255))
+                    total += weights[8 * (part // 2) + 2 * byte + part % 2] * level
+            cosines[row, t] = total * np.float32(0.5 / STEPS)
     return cosines
