@@ -2,7 +2,8 @@
 
 import functools
 import os
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeAlias, TypeVar
 
@@ -13,9 +14,16 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
+class _ThreadState(threading.local):
+    is_in_pool = False
+
+
+_thread = _ThreadState()
+
+
 @functools.cache
 def _pool() -> ThreadPoolExecutor:
-    return ThreadPoolExecutor(os.cpu_count(), "inkgrep")
+    return ThreadPoolExecutor(os.cpu_count(), "inkgrep", setattr, (_thread, "is_in_pool", True))
 
 
 # A forked child inherits the pool but none of its threads, and would wait for them for ever. Windows cannot fork.
@@ -26,14 +34,21 @@ if hasattr(os, "register_at_fork"):
 def parallel_map(
     work: Callable[[Item], Result], items: Sequence[Item], on_progress: Progress | None = None
 ) -> list[Result]:
+    """The results, in order. On one of the pool's own threads it runs serially, since waiting there could deadlock."""
+    if _thread.is_in_pool:
+        return _gathered(map(work, items), len(items), on_progress)
     futures = [_pool().submit(work, item) for item in items]
     try:
-        results = []
-        for future in futures:
-            results.append(future.result())
-            if on_progress:
-                on_progress(len(results), len(futures))
-        return results
+        return _gathered((future.result() for future in futures), len(items), on_progress)
     finally:
         for future in futures:
             future.cancel()
+
+
+def _gathered(coming: Iterable[Result], count: int, on_progress: Progress | None) -> list[Result]:
+    results = []
+    for result in coming:
+        results.append(result)
+        if on_progress:
+            on_progress(len(results), count)
+    return results
