@@ -4,6 +4,8 @@ import sys
 
 import pytest
 
+from inkgrep.system.threads import parallel_map
+
 FORKING = """
 import multiprocessing, sys, inkgrep
 index = inkgrep.Index(sys.argv[1])
