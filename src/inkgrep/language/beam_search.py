@@ -20,15 +20,15 @@ _PREFIX = np.dtype(
     [
         ("score", "f8"),  # The sum of the next two, times the language model's weight.
         *(("blank", "f8"), ("letter", "f8")),  # CTC's probabilities that the prefix ends in either.
-        ("step", "i4"),  # The backpointer of its last label or, while it `is_fresh`, of the label before.
-        ("label", "i4"),
+        ("step", "i8"),  # The backpointer of its last label or, while it `is_fresh`, of the label before.
+        ("label", "i8"),
         *(("hash", "i8"), ("parent_hash", "i8")),  # Of its labels, and of all but the last.
         *STATE,
         ("is_fresh", "?"),
     ],
     align=True,
 )
-_ENTRY = np.dtype([("label", "i8"), ("probability", "f8")])
+_ENTRY = np.dtype([("label", "i8"), ("probability", "f8")], align=True)
 
 
 class Frames(NamedTuple):
@@ -108,7 +108,7 @@ def _search(
     root = prefixes[0]
     root.blank = root.finished = root.weight = root.spelling = 1.0
     root.label, root.previous, root.step = GAP_LABEL, previous, _NO_STEP
-    size, taken, log_scale = 1, 0, 0.0
+    size, taken, log_scale = np.int64(1), 0, 0.0  # With a literal, numba would compile each callee twice.
     for frame in range(first, end + 1):
         width = 0
         if frame == end:  # One more frame, a certain gap, finishes the last word.
@@ -130,7 +130,7 @@ def _search(
             if prefixes[k].is_fresh:
                 steps[taken, 0], steps[taken, 1], steps[taken, 2] = prefixes[k].step, prefixes[k].label, frame
                 prefixes[k].step, prefixes[k].is_fresh, taken = taken, False, taken + 1
-    return size, log_scale
+    return int(size), log_scale
 
 
 @inline_kernel

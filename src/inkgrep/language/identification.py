@@ -68,7 +68,7 @@ def _fit(words: Trie, ngram_costs: Bytes, labels: Integers, starts: Integers, we
     """The weighted log-likelihood of some words, and the weight of those that are listed."""
     log_likelihood = listed = 0.0
     for word in range(len(starts)):
-        node, context, spelling = 0, 0, 1.0
+        node, context, spelling = np.int64(0), np.int64(0), 1.0
         for k in range(starts[word], len(labels)):
             probability, context = spelling_step(ngram_costs, context, labels[k])
             spelling *= probability

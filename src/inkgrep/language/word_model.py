@@ -25,7 +25,7 @@ _CONTEXTS = CLASSES ** (ORDER - 1)
 
 STATE = [
     *((name, "f8") for name in ("finished", "weight", "spelling")),
-    *((name, "i4") for name in ("node", "own_node", "previous", "context")),
+    *((name, "i8") for name in ("node", "own_node", "previous", "context")),
 ]
 """The fields of a record that hold the model's state after some text.
 

@@ -100,7 +100,7 @@ def count_words(decoder: PageDecoder) -> dict[str, Count]:
 @kernel
 def _measure(frames: Frames, trie: Trie, labels: Integers, places: Integers, measures: NDArray[Any]) -> None:
     """Fill in a record for each word of a path."""
-    count, node = 0, 0
+    count, node = 0, np.int64(0)
     for k in range(len(labels)):
         if count == len(measures):
             break
