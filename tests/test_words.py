@@ -8,7 +8,7 @@ from rapidfuzz.distance import Levenshtein
 import inkgrep
 from inkgrep.language.text import words_of
 from inkgrep.recognition.transcript import Transcript
-from inkgrep.store import vocabulary
+from inkgrep.store import word_database
 from tests.samples import LETTER, picture, true_lines
 
 
@@ -48,7 +48,7 @@ def test_indexing_counts_many_pages_itself(scans, index_of, monkeypatch):
 
 @pytest.mark.parametrize("harm", ["damaged", "unwritable"])
 def test_the_list_survives_its_file(harm, own_index):
-    before, path = counts(own_index), own_index.catalogue.folder / vocabulary.FILE
+    before, path = counts(own_index), own_index.catalogue.folder / word_database.FILE
     path.unlink()
     path.write_bytes(b"no database" * 200) if harm == "damaged" else path.mkdir()
     assert counts(inkgrep.Index(own_index.catalogue.folder)) == before

@@ -12,13 +12,15 @@ from rapidfuzz.distance import Levenshtein
 from inkgrep.language.names import may_be_name
 from inkgrep.language.text import words_of
 from inkgrep.search.query.terms import WILDCARDS, Query, Words
-from inkgrep.store.vocabulary import Entry, Vocabulary
+from inkgrep.store.vocabulary import Vocabulary, VocabularyEntry
 
 # A word that is expected less often than this is more likely a misreading.
 LEAST_COUNT = 0.5
 # Suggestions are sought among so many of the commonest words, and may differ in this share of their letters.
 SUGGESTIONS, SUGGESTED_AMONG, MOST_DIFFERENT = 5, 50_000, 0.34
-_SUGGESTIBLE: WeakKeyDictionary[Vocabulary, tuple[list[Entry | None], dict[str, Entry]]] = WeakKeyDictionary()
+_SUGGESTIBLE: WeakKeyDictionary[Vocabulary, tuple[list[VocabularyEntry | None], dict[str, VocabularyEntry]]] = (
+    WeakKeyDictionary()
+)
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ def similar_words(vocabularies: Sequence[Vocabulary], query: Query) -> list[Word
     return []
 
 
-def _suggestible(vocabularies: Sequence[Vocabulary]) -> dict[str, Entry]:
+def _suggestible(vocabularies: Sequence[Vocabulary]) -> dict[str, VocabularyEntry]:
     """The commonest words. They are read again only when more pages have been counted, as the first of each shows."""
     state = [next(vocabulary.commonest(), None) for vocabulary in vocabularies]
     known = _SUGGESTIBLE.get(vocabularies[0])
@@ -68,24 +70,26 @@ def _suggestible(vocabularies: Sequence[Vocabulary]) -> dict[str, Entry]:
     return known[1]
 
 
-def _commonest(vocabularies: Sequence[Vocabulary], prefix: str = "", capitalised_only: bool = False) -> Iterator[Entry]:
+def _commonest(
+    vocabularies: Sequence[Vocabulary], prefix: str = "", capitalised_only: bool = False
+) -> Iterator[VocabularyEntry]:
     """With the counts of several indexes added up."""
     if len(vocabularies) == 1:
         return vocabularies[0].commonest(prefix, capitalised_only)
-    total: dict[str, Entry] = {}
+    total: dict[str, VocabularyEntry] = {}
     for entry in (entry for each in vocabularies for entry in each.commonest(prefix)):
         if other := total.get(entry.word):
             counts = ("count", "pages", "capitalised", "determined")
             entry = replace(other, **{name: getattr(other, name) + getattr(entry, name) for name in counts})
         total[entry.word] = entry
-    entries = (each for each in total.values() if not capitalised_only or 2 * each.capitalised > each.count)
+    entries = (each for each in total.values() if not capitalised_only or each.is_capitalised)
     return iter(sorted(entries, key=lambda entry: (-entry.count, entry.word)))
 
 
-def _likely(entries: Iterator[Entry]) -> Iterator[Entry]:
+def _likely(entries: Iterator[VocabularyEntry]) -> Iterator[VocabularyEntry]:
     return takewhile(lambda entry: entry.count >= LEAST_COUNT, entries)
 
 
-def _counted(entry: Entry) -> WordCount:
-    form = entry.form[0].upper() + entry.form[1:] if 2 * entry.capitalised > entry.count else entry.form.lower()
+def _counted(entry: VocabularyEntry) -> WordCount:
+    form = entry.form[0].upper() + entry.form[1:] if entry.is_capitalised else entry.form.lower()
     return WordCount(form, entry.count, max(entry.pages, 1))

@@ -1,50 +1,37 @@
-"""The collection's words with their expected counts, in a database of their own beside the catalogue.
-
-It is derived from the readings, so it may be deleted, and any process may bring it up to date.
-"""
+"""The collection's words with their expected counts. Any process may bring them up to date."""
 
 import hashlib
 import json
-import sqlite3
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import starmap
 from pathlib import Path
-from threading import RLock
+from typing import NamedTuple, TypeAlias
 
 from inkgrep.language.own_words import OwnWords
-from inkgrep.store.catalogue import TIMEOUT, Database
+from inkgrep.store.catalogue import Database
 from inkgrep.store.shard import Shard, Slot
+from inkgrep.store.word_database import UNIT, WordDatabase
 from inkgrep.system.cache import FileCache
 from inkgrep.system.threads import Progress, parallel_map
 
-FILE = "words-1.sqlite"
-"""A change to the tables or to the counting gets a new number."""
 # Up to this many uncounted pages are counted when their words are first needed. More are counted by indexing.
 ON_DEMAND = 200
 PAGES_A_TRANSACTION = 256
 # The decoder knows this many of the commonest words.
 OWN_WORDS = 20_000
-# Building the decoder's trie takes 3 ms for so many words. With more, it is kept in a file for the next command.
+# Building the decoder's trie takes a few milliseconds for so many words. With more, it is kept for the next command.
 CACHED_FROM = 1000
 CACHE = FileCache("words", 10)
-# Counts are stored in hundredths, so that adding and subtracting pages is exact.
-UNIT = 100
 # A word that is less likely than this on its page is left out. Most of them are misreadings that never recur.
 FAINTEST = UNIT // 10
 # Most callers want only the first few words.
 FIRST_BATCH, BATCH_GROWTH = 1000, 19
 
-_SCHEMA = (
-    "CREATE TABLE IF NOT EXISTS state (contents TEXT)",
-    "CREATE TABLE IF NOT EXISTS counted (reading INTEGER PRIMARY KEY, entries INTEGER, words BLOB)",
-    "CREATE TABLE IF NOT EXISTS words (word TEXT PRIMARY KEY, form TEXT, language TEXT, best INTEGER, count INTEGER,"
-    " pages INTEGER, capitalised INTEGER, determined INTEGER) WITHOUT ROWID",
-    # Most words occur once. Leaving them out keeps this small, and quick to update.
-    f"CREATE INDEX IF NOT EXISTS recurring ON words (count) WHERE count > {UNIT}",
-)
+_PageWord: TypeAlias = tuple[str, str, str | None, int, int, int, int]
+"""A word's share from one page: the fields of `VocabularyEntry`, with its counts in UNITs."""
 _ADD = """
 INSERT INTO words VALUES (?1, ?2, ?3, ?4, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE SET
     form = iif(?4 > best, ?2, form), language = iif(?4 > best, ?3, language), best = max(best, ?4),
@@ -57,7 +44,7 @@ _ORDER = "ORDER BY count DESC, word"
 
 
 @dataclass(slots=True)
-class Entry:
+class VocabularyEntry:
     word: str
     """Folded."""
     form: str
@@ -69,40 +56,51 @@ class Entry:
     determined: float
     """How often it follows an article or the like."""
 
+    @property
+    def is_capitalised(self) -> bool:
+        """Whether it mostly is."""
+        return 2 * self.capitalised > self.count
+
+
+class _Counted(NamedTuple):
+    size: int
+    """The number of the reading's posterior entries, which tells it from an earlier one on other lines."""
+    words: list[_PageWord]
+
 
 class Vocabulary:
     def __init__(self, folder: Path, shard: Shard, contents: object) -> None:
-        self._path, self._shard = folder / FILE, shard
+        self._file, self._shard = WordDatabase(folder), shard
         self._contents = hashlib.sha256(ascii(contents).encode()).hexdigest()
-        self._copy: Database | None = None
-        self._lock = RLock()
 
-    def update(self, most: float = float("inf"), least: int = 0, on_progress: Progress | None = None) -> None:
-        """Count the pages that have come, and take off those that have gone; if their number is within bounds."""
-        with self._database() as database:
+    def update(self, most: float = float("inf"), least: int = 0, on_progress: Progress | None = None) -> bool:
+        """Count the pages that have come, and take off those that have gone, if their number is within bounds.
+
+        Returns whether all pages are counted now.
+        """
+        with self._file.transaction() as database:
             if database.execute("SELECT * FROM state").fetchall() == [(self._contents,)]:
-                return
-            counted = dict(database.execute("SELECT reading, entries FROM counted"))
-        entries = {reading: (slot, self._entries(slot)) for reading, slot in self._shard.slots()}
-        new = [reading for reading, (_, count) in entries.items() if counted.get(reading) != count]
-        gone = counted.keys() - entries.keys()
+                return True
+            if abs(len(self._shard) - database.execute("SELECT count(*) FROM counted").fetchone()[0]) > most:
+                return False
+            sizes = dict(database.execute("SELECT reading, entries FROM counted"))
+        slots = dict(self._shard.slots())
+        new = [reading for reading, slot in slots.items() if sizes.get(reading) != self._size(slot)]
+        gone = sizes.keys() - slots.keys()
         if not least <= len(new) + len(gone) <= most:
-            return
+            return False
         self._store(dict.fromkeys(gone), is_last=not new)
         for start in range(0, len(new), PAGES_A_TRANSACTION):
             readings = new[start : start + PAGES_A_TRANSACTION]
-            pages = parallel_map(self._count, [entries[reading][0] for reading in readings])
-            changes = {reading: (entries[reading][1], rows) for reading, rows in zip(readings, pages, strict=True)}
-            self._store(changes, is_last=start + len(readings) == len(new))
+            pages = parallel_map(self._count, [slots[reading] for reading in readings])
+            self._store(dict(zip(readings, pages, strict=True)), is_last=start + len(readings) == len(new))
             if on_progress:
                 on_progress(start + len(readings), len(new))
+        return True
 
     def own_words(self) -> OwnWords:
         """For the decoder. It never waits for many pages to be counted."""
-        self.update(most=ON_DEMAND)
-        with self._database() as database:
-            is_complete = database.execute("SELECT * FROM state").fetchall() == [(self._contents,)]
-        key = ascii((self._path, self._contents))
+        key, is_complete = ascii((self._file.path, self._contents)), self.update(most=ON_DEMAND)
         with suppress(OSError, zlib.error):
             if is_complete and (path := CACHE.get(key)):
                 return OwnWords.from_bytes(path.read_bytes())
@@ -113,11 +111,11 @@ class Vocabulary:
                 CACHE.put(key, own_words.to_bytes())
         return own_words
 
-    def commonest(self, prefix: str = "", capitalised_only: bool = False) -> Iterator[Entry]:
+    def commonest(self, prefix: str = "", capitalised_only: bool = False) -> Iterator[VocabularyEntry]:
         """From the commonest down. `capitalised_only` leaves those that mostly have a capital."""
         condition = "2 * capitalised > count" if capitalised_only else "1"
         if prefix:
-            yield from self._select(f"{condition} AND word >= ?1 AND word < ?1 || char(1114111) {_ORDER}", prefix)
+            yield from self._select(f"{condition} AND word >= ?1 AND word < ?1 || char(0x10FFFF) {_ORDER}", prefix)
             return
         start, size = 0, FIRST_BATCH
         while entries := self._select(f"{condition} AND count > {UNIT} {_ORDER} LIMIT ? OFFSET ?", size, start):
@@ -125,89 +123,43 @@ class Vocabulary:
             start, size = start + size, size * BATCH_GROWTH
         yield from self._select(f"{condition} AND count <= {UNIT} {_ORDER}")
 
-    def _select(self, condition: str, *values: object) -> list[Entry]:
-        with self._database() as database:
-            return list(starmap(Entry, database.execute(f"{_SELECT} {condition}", values)))
+    def _select(self, condition: str, *values: object) -> list[VocabularyEntry]:
+        with self._file.transaction() as database:
+            return list(starmap(VocabularyEntry, database.execute(f"{_SELECT} {condition}", values)))
 
-    def _entries(self, slot: Slot) -> int:
-        """It tells a page's reading from an earlier one on other lines."""
+    def _size(self, slot: Slot) -> int:
         arrays, lines = self._shard.arrays[slot.segment], self._shard.lines(slot)
         return int(arrays.first_entries[lines.stop] - arrays.first_entries[lines.start])
 
-    def _count(self, slot: Slot) -> list[list[object]]:
-        # These load numba.
-        from inkgrep.recognition.page_decoder import PageDecoder, language_of
+    def _count(self, slot: Slot) -> _Counted:
+        from inkgrep.recognition.page_decoder import PageDecoder, language_of  # Both load numba.
         from inkgrep.recognition.word_counts import count_words
 
-        page, alphabet = self._shard.page(slot), self._shard.alphabet
-        decoder = PageDecoder(page, alphabet, language_of(page, alphabet))
-        return [
-            [
-                word,
-                each.form,
-                decoder.language,
-                n,
-                int(2 * n >= UNIT),
-                round(each.capitalised * UNIT),
-                round(each.determined * UNIT),
-            ]
-            for word, each in count_words(decoder).items()
-            if (n := round(each.count * UNIT)) >= FAINTEST
-        ]
+        page, alphabet, words = self._shard.page(slot), self._shard.alphabet, list[_PageWord]()
+        language = language_of(page, alphabet)
+        for word, each in count_words(PageDecoder(page, alphabet, language)).items():
+            if (count := round(each.count * UNIT)) >= FAINTEST:
+                capitalised, determined = round(each.capitalised * UNIT), round(each.determined * UNIT)
+                is_probable = 2 * count >= UNIT
+                words.append((word, each.form, language, count, int(is_probable), capitalised, determined))
+        return _Counted(self._size(slot), words)
 
-    def _store(self, changes: Mapping[int, tuple[int, Sequence[Sequence[object]]] | None], is_last: bool) -> None:
+    def _store(self, changes: Mapping[int, _Counted | None], is_last: bool) -> None:
         """Replace the words of some readings. Another process may have done the same meanwhile."""
-        with self._database(write=True) as database:
-            for reading, change in changes.items():
-                for (old,) in database.execute(
-                    "DELETE FROM counted WHERE reading = ? RETURNING words", (reading,)
-                ).fetchall():
-                    rows = [[*row[:3], *(-n for n in row[3:])] for row in json.loads(zlib.decompress(old))]
-                    database.executemany(_ADD, rows)
-                    database.executemany("DELETE FROM words WHERE word = ? AND count <= 0", [row[:1] for row in rows])
-                if change:
-                    packed = zlib.compress(json.dumps(change[1], separators=(",", ":")).encode(), 1)
-                    database.execute("INSERT INTO counted VALUES (?, ?, ?)", (reading, change[0], packed))
-                    database.executemany(_ADD, change[1])
+        with self._file.transaction(write=True) as database:
+            for reading, counted in changes.items():
+                _take_off(database, reading)
+                if counted:
+                    packed = zlib.compress(json.dumps(counted.words, separators=(",", ":")).encode(), 1)
+                    database.execute("INSERT INTO counted VALUES (?, ?, ?)", (reading, counted.size, packed))
+                    database.executemany(_ADD, counted.words)
             database.execute("DELETE FROM state")
             database.execute("INSERT INTO state VALUES (?)", (self._contents if is_last else "",))
 
-    @contextmanager
-    def _database(self, write: bool = False) -> Iterator[Database]:
-        """A transaction. Where the file cannot be written to, on a copy in memory."""
-        with self._lock, ExitStack() as stack:
-            if self._copy is None:
-                try:
-                    database = _begin(stack.enter_context(closing(_connect(self._path))), write)
-                except sqlite3.DatabaseError as error:
-                    stack.close()
-                    self._copy = _copy_of(self._path, is_damaged=not isinstance(error, sqlite3.OperationalError))
-            if self._copy is not None:
-                database = _begin(self._copy, write)
-            with database:
-                yield database
 
-
-def _connect(path: Path | str) -> Database:
-    return sqlite3.connect(path, timeout=TIMEOUT, isolation_level=None, check_same_thread=False)
-
-
-def _begin(database: Database, write: bool) -> Database:
-    if write or not database.execute("PRAGMA user_version").fetchone()[0]:
-        database.execute("BEGIN IMMEDIATE")
-        database.execute("PRAGMA user_version = 1")
-        for statement in _SCHEMA:
-            database.execute(statement)
-    return database
-
-
-def _copy_of(path: Path, is_damaged: bool) -> Database:
-    """A damaged file is deleted, to be made again."""
-    copy = _connect(":memory:")
-    with suppress(OSError, sqlite3.DatabaseError):
-        if is_damaged:
-            path.unlink()
-        elif path.exists():
-            with closing(_connect(path)) as database:
-                database.backup(copy)
-    return copy
+def _take_off(database: Database, reading: int) -> None:
+    """Undo the counting of a reading, if it was counted."""
+    for (packed,) in database.execute("DELETE FROM counted WHERE reading = ? RETURNING words", (reading,)).fetchall():
+        words = json.loads(zlib.decompress(packed))
+        database.executemany(_ADD, ([*word[:3], *(-count for count in word[3:])] for word in words))
+        database.executemany("DELETE FROM words WHERE word = ? AND count <= 0", (word[:1] for word in words))
