@@ -1,6 +1,7 @@
 """A hit: one place in the scans that fits a query."""
 
 import io
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any
@@ -150,10 +151,13 @@ class Hit:
 
 def _levelled(picture: "Image", row: Row, turns: int) -> "Image":
     """The box of a skewed row holds parts of its neighbours too, and a reader could take their cells for its own."""
-    from PIL.Image import Resampling
+    from PIL.Image import Resampling, Transform
 
     height = round(row.height * picture.height / row.box[2 if turns % 2 else 3])
     if height >= picture.height:
         return picture
-    top = (picture.height - height) // 2
-    return picture.rotate(row.skew, Resampling.BICUBIC, fillcolor="white").crop((0, top, picture.width, top + height))
+    # A turn about the middle, of which only the wanted rows of pixels are worked out.
+    cos, sin = math.cos(math.radians(row.skew)), math.sin(math.radians(row.skew))
+    x, y = picture.width / 2, height / 2
+    matrix = cos, -sin, x - cos * x + sin * y, sin, cos, picture.height / 2 - sin * x - cos * y
+    return picture.transform((picture.width, height), Transform.AFFINE, matrix, Resampling.BILINEAR, fillcolor="white")

@@ -10,11 +10,9 @@ from inkgrep.lines.order import axes_of_runs
 from inkgrep.lines.tables.detection import find_tables
 from inkgrep.lines.tables.tokens import Tokens
 from inkgrep.numeric.arrays import Integers, run_starts
-from inkgrep.numeric.kernels import kernel
 from inkgrep.recognition.alphabet import BLANK, Alphabet
-from inkgrep.recognition.inlined import is_first, symbol_of
 from inkgrep.recognition.page_arrays import PageArrays
-from inkgrep.recognition.posteriors import Posteriors
+from inkgrep.recognition.posteriors import best_entries, symbol_of
 from inkgrep.recognition.tokens import page_tokens
 
 OUTSIDE = -1
@@ -29,8 +27,8 @@ page's text."""
 
 # The smallest table has five joints between cells. Each shows as two level lines, or as a wide space within a line.
 FEWEST_JOINTS = 5
-# Level lines are this many letter widths apart in height at most, and a wide space has so many frames at least.
-LEVEL, WIDE_SPACE = 1.5, 10
+# In letter widths, two such lines differ in height by less than this. In frames, such a space is wider than that.
+JOINT_HEIGHT, JOINT_FRAMES = 1.5, 10
 
 
 @dataclass(frozen=True)
@@ -42,12 +40,13 @@ class PageTables:
 
     @classmethod
     def of(cls, page: PageArrays, alphabet: Alphabet) -> "PageTables":
-        if _joints(page, alphabet) < FEWEST_JOINTS:
+        if not len(page.lines) or _joints(page, alphabet) < FEWEST_JOINTS:
             return cls(_whole_lines(page), np.empty(0, ROW))
         tokens, starts = page_tokens(page, alphabet)
+        if not (tables := find_tables(tokens)):
+            return cls(_whole_lines(page), np.empty(0, ROW))
         spans, rows = np.zeros(len(tokens), SPAN), np.empty(0, ROW)
         spans["start"], spans["line"], spans["row"] = starts, tokens["line"], OUTSIDE
-        tables = find_tables(tokens)
         for number, table in enumerate(tables):
             spans["row"][table.tokens], spans["column"][table.tokens] = len(rows) + table.rows, table.columns
             axes = axes_of_runs(page.runs[np.unique(tokens["line"][table.tokens])])  # Facing pages differ in skew.
@@ -65,27 +64,14 @@ class PageTables:
 
 def _joints(page: PageArrays, alphabet: Alphabet) -> int:
     """How many places may part two cells. Counting them rules out most prose in a fraction of the time."""
-    if not len(page.lines):
-        return 0
     y = np.add.reduceat(page.points @ axes_of_runs(page.runs)[1], page.first_points[:-1]) / page.lines["points"]
     y.sort()
-    level = np.count_nonzero(y[1:] - y[:-1] < LEVEL * page.lines["size"].mean())
-    posteriors = page.posteriors.view()
-    posteriors.flags.writeable = False  # As mapped arrays are, so that one compiled kernel serves both.
-    return int(level + _wide_spaces(posteriors, page.first_entries, alphabet.symbols.index(" ")))
-
-
-@kernel
-def _wide_spaces(posteriors: Posteriors, first_entries: Integers, space: int) -> int:
-    count = 0
-    for line in range(len(first_entries) - 1):
-        empty = -len(posteriors)  # The line's margin is no space.
-        for entry in posteriors[first_entries[line] : first_entries[line + 1]]:
-            if is_first(entry):
-                is_written = symbol_of(entry) != BLANK and symbol_of(entry) != space
-                count += is_written and empty >= WIDE_SPACE
-                empty = 0 if is_written else empty + 1
-    return count
+    level = np.count_nonzero(y[1:] - y[:-1] < JOINT_HEIGHT * page.lines["size"].mean())
+    symbols = symbol_of(best_entries(page.posteriors))
+    (written,) = ((symbols != BLANK) & (symbols != alphabet.symbols.index(" "))).nonzero()
+    (wide,) = (written[1:] - written[:-1] > JOINT_FRAMES).nonzero()
+    lines_before, lines_after = page.first_frames.searchsorted([written[wide], written[wide + 1]], "right")
+    return int(level + np.count_nonzero(lines_before == lines_after))
 
 
 def _whole_lines(page: PageArrays) -> NDArray[Any]:

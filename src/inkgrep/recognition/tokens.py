@@ -1,5 +1,7 @@
 """The tokens of a page's greedy reading, with their places. All lines are done at once, since searches wait for it."""
 
+import statistics
+
 import numpy as np
 
 from inkgrep.lines.line import MARGIN
@@ -8,18 +10,18 @@ from inkgrep.lines.tables.tokens import TOKEN, Tokens
 from inkgrep.numeric.arrays import Floats, Integers, Points, run_lengths, run_starts
 from inkgrep.recognition.alphabet import BLANK, GAP, Alphabet
 from inkgrep.recognition.page_arrays import PageArrays
-from inkgrep.recognition.posteriors import best_symbols
+from inkgrep.recognition.posteriors import best_entries, neg_log_prob_of, symbol_of
 
 
 def page_tokens(page: PageArrays, alphabet: Alphabet) -> tuple[Tokens, Integers]:
     """And for each, the frame of the space before it. Lines that run across the page's writing have none."""
-    symbols, neg_log_probs = best_symbols(page.posteriors)
+    symbols = symbol_of(entries := best_entries(page.posteriors))
     is_space = symbols == alphabet.symbols.index(" ")
     is_space[page.first_frames[1:] - 1] = True
     frames = np.flatnonzero((symbols != BLANK) & ~is_space & run_starts(symbols))
     if not len(frames):
         return np.empty(0, TOKEN), frames
-    spaces_before = np.flatnonzero(is_space).searchsorted(frames)
+    spaces_before = is_space.cumsum()[frames]
     starts = np.flatnonzero(run_starts(spaces_before))
     counts = run_lengths(starts, len(frames))
     letters = alphabet.letter_of[symbols[frames]]
@@ -29,10 +31,13 @@ def page_tokens(page: PageArrays, alphabet: Alphabet) -> tuple[Tokens, Integers]
     tokens["letters"] = np.add.reduceat(letters > GAP, starts, dtype=np.int32)
     tokens["digits"] = np.add.reduceat(alphabet.is_digit[letters], starts, dtype=np.int32)
     tokens["is_capital"] = alphabet.is_capital[symbols[frames[starts]]]
-    tokens["confidence"] = np.add.reduceat(np.exp(-neg_log_probs[frames]), starts) / counts
+    probabilities = np.exp(-neg_log_prob_of(entries[frames]).astype(np.float32))
+    tokens["confidence"] = np.add.reduceat(probabilities, starts) / counts
 
     axes = axes_of_runs(page.runs)
-    points = page.points @ (axes.T * [-1 if alphabet.right_to_left else 1, 1] / np.median(page.lines["size"]))
+    points = page.points @ (
+        axes.T * [-1 if alphabet.right_to_left else 1, 1] / statistics.median(page.lines["size"].tolist())
+    )
     # A symbol's CTC spike lies about in its middle, and its ink a frame further on each side.
     edges = np.array([frames[starts] - 1, frames[starts + counts - 1] + 2]) - page.first_frames[lines]
     x, y = _on_curves(page, points, lines, alphabet.along(edges, page.lines["frames"][lines]))
