@@ -9,7 +9,7 @@ import numpy as np
 import inkgrep
 from inkgrep.evaluation.figures import Judged, calibration_error
 from inkgrep.evaluation.ground_truth import GroundTruth
-from inkgrep.evaluation.text import judged, spots, true_words
+from inkgrep.evaluation.text import judged, trigrams, true_words
 from inkgrep.language.text import words_of
 from inkgrep.recognition.page_decoder import PageDecoder, language_of
 from inkgrep.recognition.page_text import PageText
@@ -17,7 +17,7 @@ from inkgrep.recognition.transcript import Transcript
 from inkgrep.scans.truth import read_truth
 
 SETS = ("washington", "iam-lines", "lyon-names", "tuebingen")
-SPOTS, NAMES = 200, 50
+TRIGRAMS, NAMES = 200, 50
 
 
 def _truth(page):
@@ -74,10 +74,13 @@ def _milliseconds(index):
 def _assistant(index):
     alphabet = index.snapshot().shard.alphabet
     misread = [
-        (page, *spot[:2]) for page in index.pages() for spot in spots(_truth(page), page.arrays, alphabet) if spot[2]
+        (page, each.box, each.letters)
+        for page in index.pages()
+        for each in trigrams(_truth(page), page.arrays, alphabet)
+        if each.is_misread
     ]
     firsts, suggestions = [], []
-    for page, box, letters in random.Random(0).sample(misread, min(SPOTS, len(misread))):
+    for page, box, letters in random.Random(0).sample(misread, min(TRIGRAMS, len(misread))):
         readings = index.search(inkgrep.Example(page.key, box), min_score=0.05, limit=400).readings()
         suggestions += (own := [(chance, words_of(text) == [letters]) for text, chance in readings])
         firsts.append(bool(own and own[0][1]))

@@ -14,8 +14,8 @@ import numpy as np
 from PIL import Image
 
 from inkgrep.cli.demo import SAMPLES
-from inkgrep.export.description import PageLines, Region, TextLine
-from inkgrep.export.page_xml import page_xml
+from inkgrep.export.description import DescribedLine, PageLines, Region
+from inkgrep.export.xml.page import page_xml
 from inkgrep.recognition.transcript import Word
 from inkgrep.training.data.augment import OVERSIZED_LETTER_WIDTH
 from inkgrep.training.data.noise import smooth_noise
@@ -83,7 +83,7 @@ class Sheet:
         self.name, self.size, self.font = name, size, Font.open(font)
         self.rng = np.random.default_rng(len(name))
         self.ink = np.zeros(size[::-1], np.float32)
-        self.lines: list[TextLine] = []
+        self.lines: list[DescribedLine] = []
 
     def line(self, text: str, x: float, y: float, letter: float = 22, angle: float = 0) -> None:
         """`text` with its middle starting at (x, y), `letter` pixels a letter, turned by `angle` degrees."""
@@ -106,7 +106,7 @@ class Sheet:
         outline = cv2.boxPoints(cv2.minAreaRect(np.vstack(corners))).clip(0)
         boxes = (word.box for word in words)
         outlines = (np.float32([[x, y], [x + w, y], [x + w, y + h], [x, y + h]]) for x, y, w, h in boxes)
-        self.lines.append(TextLine(outline, baseline, tuple(words), tuple(outlines)))
+        self.lines.append(DescribedLine(outline, baseline, tuple(words), tuple(outlines)))
 
     def _advance(self, word: str) -> float:
         return sum(face.getlength(run) for run, face in self.font.runs(word, EM))

@@ -9,7 +9,7 @@ from inkgrep.lines.order import quarter_turns
 from inkgrep.numeric.boxes import Box
 from inkgrep.recognition.page_arrays import PageArrays
 from inkgrep.recognition.row import Row
-from inkgrep.recognition.transcript import Word
+from inkgrep.recognition.transcript import Transcript, Word
 from inkgrep.sources.access import Source
 from inkgrep.sources.fingerprints import State
 from inkgrep.store.metadata import citation, fields_of
@@ -100,6 +100,12 @@ class Page:
         """In reading order."""
         lines = self._snapshot.annotations.page_lines(self._slot)
         return [TextLine(words, each.box(0, len(each), self.size), each.line) for each, words in lines]
+
+    @property
+    def transcripts(self) -> list[Transcript]:
+        """Of its lines, in reading order. They cost far less than `lines`, whose words have calibrated confidences."""
+        snapshot, slot = self._snapshot, self._slot
+        return [snapshot.annotations.transcript(slot.segment, line) for line in snapshot.shard.lines(slot)]
 
     @property
     def text(self) -> str:

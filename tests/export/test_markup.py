@@ -14,11 +14,11 @@ from lxml import etree
 from PIL import Image
 
 from inkgrep.errors import InkgrepError, QueryError
-from inkgrep.export.alto import alto_xml
 from inkgrep.export.description import PageLines, regions_of
-from inkgrep.export.page_xml import page_xml
 from inkgrep.export.runs import export_lines
-from inkgrep.export.tei import tei_xml
+from inkgrep.export.xml.alto import alto_xml
+from inkgrep.export.xml.page import page_xml
+from inkgrep.export.xml.tei import tei_xml
 from inkgrep.lines.line import Line
 from inkgrep.lines.outlines import outline_lines
 from inkgrep.lines.pyramid import Pyramid

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from inkgrep.errors import InkgrepError
-from inkgrep.export import opensearch
+from inkgrep.export.opensearch import bulk
 from tests.samples import LETTER, overlap, true_boxes
 
 
@@ -55,7 +55,7 @@ def test_readers_notes_and_catalogue_data_are_exported(own_index, scans, threads
 
 
 def test_an_export_replaces_the_whole_earlier_one_and_nothing_else(index, own_index, tmp_path, monkeypatch):
-    monkeypatch.setattr(opensearch, "BULK_BYTES", 1000)
+    monkeypatch.setattr(bulk, "BULK_BYTES", 1000)
     out = tmp_path / "out"
     assert len(documents(index, out)) == len(list(out.glob("*.ndjson"))) == 3
     assert len(documents(index, out, within="diary.jpg")) == len(list(out.glob("*.ndjson"))) == 1

@@ -9,7 +9,7 @@ import pypdfium2
 import pytest
 from pikepdf import Dictionary, Name
 
-from inkgrep.export.pdf import overlaid_pdf
+from inkgrep.export.pdf.documents import overlaid_pdf
 from inkgrep.recognition.transcript import Word
 from tests.samples import picture
 

@@ -8,7 +8,7 @@ import shapely
 
 from inkgrep.lines.order import upright_axes
 from inkgrep.lines.outlines import OutlinedLine
-from inkgrep.lines.polygons import corners, grown, merged, overlap
+from inkgrep.lines.polygons import Shapes, corners, grown, intersections, merged
 from inkgrep.numeric.arrays import Points
 from inkgrep.recognition.transcript import Word
 from inkgrep.sources.access import Source
@@ -22,7 +22,7 @@ CLEARANCE = 1.5
 
 
 @dataclass(frozen=True)
-class TextLine:
+class DescribedLine:
     """In pixels of the page as an image viewer shows it."""
 
     outline: Points
@@ -46,11 +46,11 @@ class TextLine:
 class Region:
     """A column or a block of lines."""
 
-    lines: tuple[TextLine, ...]
+    lines: tuple[DescribedLine, ...]
 
     @property
     def outline(self) -> Points:
-        return corners(shapely.LineString(np.vstack([line.outline for line in self.lines])).convex_hull)
+        return corners(_hulls(np.vstack([line.outline for line in self.lines])[None]))[0]
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class PageLines:
     language: str | None = None
 
     @property
-    def lines(self) -> list[TextLine]:
+    def lines(self) -> list[DescribedLine]:
         return [line for region in self.regions for line in region.lines]
 
 
@@ -73,7 +73,7 @@ def regions_of(
     outlined: Sequence[OutlinedLine], words: Sequence[Sequence[Word]], page_size: tuple[int, int]
 ) -> tuple[Region, ...]:
     """Lines in reading order, grouped: a line that does not continue below or beside the last starts a new region."""
-    regions: list[list[TextLine]] = []
+    regions: list[list[DescribedLine]] = []
     axes = upright_axes([each.line for each in outlined]) if outlined else np.eye(2)
     left = right = bottom = 0.0
     for each, own in zip(outlined, words, strict=True):
@@ -91,29 +91,32 @@ def regions_of(
     return tuple(Region(tuple(lines)) for lines in regions)
 
 
-def _with_words(line: OutlinedLine, words: Sequence[Word], page_size: tuple[int, int]) -> TextLine:
+def _with_words(line: OutlinedLine, words: Sequence[Word], page_size: tuple[int, int]) -> DescribedLine:
     """A word's outline is the part of the line's that lies in its box, between its two ends.
 
     The line first takes in the band of each word's small letters, since ink too faint to be outlined may be read.
     """
     if not words:
-        return TextLine(line.outline, line.baseline)
-    limit, baseline = np.subtract(page_size, 1), shapely.LineString(line.baseline)
-    bands = [grown(shapely.LineString(_slab(word, 0, BODY_HEIGHT).clip(0, limit)).convex_hull) for word in words]
-    inked = shapely.Polygon(line.outline)
-    links = [grown(shapely.shortest_line(band, baseline)) for band in bands if not band.intersects(baseline)]
-    outline = merged([inked, *(grown(band, CLEARANCE) for band in bands), *links], page_size)
+        return DescribedLine(line.outline, line.baseline)
+    anchors, boxes = np.array([word.anchors for word in words], np.float32), np.array([word.box for word in words])
+    bands = grown(_hulls(_slabs(anchors, 0, BODY_HEIGHT).clip(0, np.subtract(page_size, 1))))
+    inked, baseline = shapely.Polygon(line.outline), shapely.LineString(line.baseline)
+    links = grown(shapely.shortest_line(bands[~shapely.intersects(bands, baseline)], baseline))
+    outline = merged([inked, *grown(bands, CLEARANCE), *links], page_size)
     container = shapely.union_all([grown(inked, -CLEARANCE), *bands]) & shapely.box(0, 0, *page_size)
-    outlines = []
-    for word, band in zip(words, bands, strict=True):
-        x, y, width, height = word.box
-        between_ends = shapely.LineString(_slab(word, -FURTHEST_INK, FURTHEST_INK)).convex_hull
-        place = shapely.GeometryCollection([between_ends & shapely.box(x, y, x + width, y + height), band])
-        outlines.append(overlap(place.convex_hull, container))
-    return TextLine(outline, line.baseline, tuple(words), tuple(outlines))
+    x, y, width, height = boxes.T
+    in_boxes = _hulls(_slabs(anchors, -FURTHEST_INK, FURTHEST_INK)) & shapely.box(x, y, x + width, y + height)
+    places = shapely.convex_hull(shapely.geometrycollections(np.column_stack([in_boxes, bands])))
+    return DescribedLine(outline, line.baseline, tuple(words), tuple(intersections(places, container)))
 
 
-def _slab(word: Word, low: float, high: float) -> Points:
-    """The corners of a band along the word, between two heights above its baseline."""
-    left, right, top = np.array(word.frame, np.float32)
-    return np.array([end + height * (top - left) for end in (left, right) for height in (low, high)])
+def _slabs(anchors: Points, low: float, high: float) -> Points:
+    """(word, corner, 2): a band along each of some `Word.anchors`, between two heights above its baseline."""
+    left, right, top = anchors.swapaxes(0, 1)
+    return np.stack([end + height * (top - left) for end in (left, right) for height in (low, high)], axis=1)
+
+
+def _hulls(points: Points) -> Shapes:
+    """The convex hull of each set of points."""
+    hulls: Shapes = shapely.convex_hull(shapely.linestrings(points))
+    return hulls

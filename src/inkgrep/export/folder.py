@@ -1,12 +1,12 @@
 """A folder of exports, in which nothing is overwritten that inkgrep did not write for the same scan."""
 
 import os
-import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from inkgrep.sources.access import Source
+from inkgrep.sources.names import caseless
 from inkgrep.system.saving import OwnFiles
 
 _KIND = "inkgrep's export of this scan"
@@ -27,7 +27,7 @@ def _namesakes(names: dict[Path, Path]) -> list[list[Path]]:
     groups = defaultdict(list)
     for scan, name in names.items():
         # Windows and macOS take names that differ only in case or in the coding of accents for one.
-        groups[unicodedata.normalize("NFC", str(name.with_suffix(""))).casefold()].append(scan)
+        groups[caseless(str(name.with_suffix("")))].append(scan)
     return [group for group in groups.values() if len(group) > 1]
 
 

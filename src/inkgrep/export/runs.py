@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 from inkgrep.errors import InkgrepError
 from inkgrep.export.folder import ExportFolder, distinct_names
-from inkgrep.export.pages import Files, Format, LinesJob, ReadingJob, ReadPage, XmlFormat, make_files
-from inkgrep.lines.layouts import Layout, Learned
+from inkgrep.export.jobs import Files, Format, Job, XmlFormat, make_files
+from inkgrep.export.readings import ReadingJob, ReadPage
 from inkgrep.page import Page
 from inkgrep.sources.access import Source
 from inkgrep.sources.folders import BOOK_SUFFIXES
@@ -23,10 +23,15 @@ from inkgrep.store.snapshot import Snapshot
 from inkgrep.system.threads import Progress
 from inkgrep.system.workers import CRASH, WorkerPool, Workers
 
+if TYPE_CHECKING:
+    from inkgrep.lines.layouts import Layout
+
 # A job may be a whole book.
 TIMEOUT = 4 * 3600.0
 # Each share of a file opens it, though it may have only one page.
 MOST_SHARES = 8
+# The pages of a job are decoded before it starts, so smaller ones keep the workers busy.
+PAGES_A_JOB = 8
 
 
 @dataclass
@@ -42,12 +47,15 @@ def export_lines(
     scans: Sequence[Path],
     out: Path,
     format: XmlFormat = "page",
-    layout: Layout | None = None,
+    layout: "Layout | None" = None,
     main_text: bool = False,
     draw: bool = False,
     on_progress: Progress | None = None,
 ) -> Exported:
     """Find the lines of `scans`, and write a file for each page."""
+    from inkgrep.export.pages import LinesJob  # These take a second to load.
+    from inkgrep.lines.layouts import Learned
+
     names = distinct_names([scan.absolute() for scan in scans])
     jobs = [
         LinesJob(scan, out.absolute(), name, format, layout or Learned(), main_text, draw, share)
@@ -75,7 +83,7 @@ def export_readings(
     if format not in get_args(Format):
         raise InkgrepError(f"there is no format {format!r}: choose from {', '.join(get_args(Format))}")
     if format == "opensearch":
-        from inkgrep.export.opensearch import write_bulk_files
+        from inkgrep.export.opensearch.bulk import write_bulk_files
 
         return Exported(write_bulk_files(snapshot, chosen, out, on_progress))
     pages = [Page(record, snapshot) for record in chosen]
@@ -86,7 +94,9 @@ def export_readings(
     names: dict[Source, Path] = {scan: Path(name) for scan, name in shown.items()}
     names.update(distinct_names([scan for scan in shown if isinstance(scan, Path)]).items())
     counts = page_counts(snapshot.catalogue)
-    parts = [part for own in files.values() for share in _shares(format in ("page", "alto")) if (part := own[share])]
+    # These formats have a file for each page, so several workers can share a book.
+    size = PAGES_A_JOB if format in get_args(XmlFormat) else len(pages)
+    parts = [own[start : start + size] for own in files.values() for start in range(0, len(own), size)]
 
     def job(own: Sequence[Page]) -> ReadingJob:
         file = own[0].record.file
@@ -97,7 +107,7 @@ def export_readings(
             format,
             file.hash,
             counts[file.hash],
-            [_read_page(page, format) for page in own],
+            [ReadPage.of(page, format) for page in own],
             snapshot.shard.alphabet.right_to_left,
             own[0].metadata if format == "tei" else {},
             copy_images,
@@ -106,24 +116,13 @@ def export_readings(
     return _run(map(job, parts), len(parts), out, on_progress)
 
 
-def _read_page(page: Page, format: Format) -> ReadPage:
-    """With only what the format needs."""
-    if format == "text":
-        return ReadPage(page.number, page.size, text=page.text)
-    lines = page.lines
-    return ReadPage(
-        page.number, page.size, [line.geometry for line in lines], [line.words for line in lines], page.language
-    )
+def _pool(spool: Path) -> WorkerPool[Job, Files]:
+    return WorkerPool(Workers(timeout=TIMEOUT), functools.partial(make_files, spool=spool))
 
 
-def _run(jobs: Iterator[LinesJob | ReadingJob], count: int, out: Path, on_progress: Progress | None) -> Exported:
+def _run(jobs: Iterator[Job], count: int, out: Path, on_progress: Progress | None) -> Exported:
     folder, exported = ExportFolder(out), Exported()
-    with (
-        TemporaryDirectory(prefix=".inkgrep-", dir=out) as spool,
-        closing(
-            WorkerPool(Workers(timeout=TIMEOUT), functools.partial(make_files, spool=Path(spool).absolute()))
-        ) as pool,
-    ):
+    with TemporaryDirectory(prefix=".inkgrep-", dir=out) as spool, closing(_pool(Path(spool).absolute())) as pool:
         for done, (job, outcome) in enumerate(pool.run(jobs), 1):
             files = outcome or Files(error=CRASH)
             for group in files.groups:

@@ -13,7 +13,7 @@ MARK = HEADER.replace(" ", ",") + "\r\n"
 """What `OwnFiles` knows a list of hits by."""
 
 
-class Record(NamedTuple):
+class CsvRecord(NamedTuple):
     """A line of a list of hits: the values of its fixed columns, and what the others are made from."""
 
     values: Sequence[object]
@@ -36,15 +36,15 @@ def csv_lines(
 ) -> Iterator[str]:
     """The header, and a line for each hit. `extra` gives further columns."""
 
-    def record(hit: Hit) -> Record:
+    def record(hit: Hit) -> CsvRecord:
         place = (name(hit.page), hit.page_number, hit.score, hit.text, hit.context, *hit.box, *hit.match_box)
         values = (hit.query, *place, hit.form, *(value(hit) for value in (extra or {}).values()))
-        return Record(values, "".join(hit.row_parts()), hit.cells, hit.metadata)
+        return CsvRecord(values, "".join(hit.row_parts()), hit.cells, hit.metadata)
 
     return lines_of([*HEADER.split(), "form", *(extra or {})], [record(hit) for hit in hits])
 
 
-def lines_of(header: Sequence[str], records: Sequence[Record]) -> Iterator[str]:
+def lines_of(header: Sequence[str], records: Sequence[CsvRecord]) -> Iterator[str]:
     """Each cell of a table row, and each field of the catalogue, gets a column by which to sort and filter."""
     width = max((len(record.cells) for record in records), default=0)
     fields = list(dict.fromkeys(field for record in records for field in record.metadata))

@@ -1,5 +1,6 @@
 """Editing a reading by alignment with another text, so that what was read right stays as it was read."""
 
+import functools
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
@@ -50,7 +51,7 @@ def _clusters(text: str) -> list[str]:
     """Each letter with the accents that follow it, and each run of spaces and punctuation."""
     clusters: list[str] = []
     for symbol in spell(text):
-        if clusters and (is_mark(symbol) or _keys([clusters[-1], symbol]) == [" ", " "]):
+        if clusters and (is_mark(symbol) or _key(symbol) == _key(clusters[-1]) == " "):
             clusters[-1] += symbol
         else:
             clusters.append(symbol)
@@ -59,4 +60,9 @@ def _clusters(text: str) -> list[str]:
 
 def _keys(clusters: Sequence[str]) -> list[str]:
     """What a search compares: folded letters, and one gap for all else."""
-    return [letter if is_letter(letter := fold(cluster)) else " " for cluster in clusters]
+    return list(map(_key, clusters))
+
+
+@functools.lru_cache(maxsize=1024)
+def _key(cluster: str) -> str:
+    return letter if is_letter(letter := fold(cluster)) else " "

@@ -21,12 +21,12 @@ TOUCH = 0.2
 FARTHEST = 3.2
 # A component that touches no line and is longer than this is ruling.
 LONGEST_MARK = 6.5
-# Giving two neighbours to different lines costs SMOOTHNESS if they touch, and falls off over GAP.
-SMOOTHNESS, GAP = 0.8, 0.3
+# Giving two neighbours to different lines costs SMOOTHNESS if they touch, and falls off over FALLOFF.
+SMOOTHNESS, FALLOFF = 0.8, 0.3
 # The label cost of a line with no ink on its centre. It falls exponentially with that ink.
 LABEL_COST = 2.0
 # Ink is considered up to INK_REACH from a line, and components are neighbours up to WIDEST_GAP apart.
-INK_REACH, WIDEST_GAP = FARTHEST + 0.5, 4 * GAP
+INK_REACH, WIDEST_GAP = FARTHEST + 0.5, 4 * FALLOFF
 # Distances to a line are measured to points this far apart.
 SPACING = 0.2
 
@@ -74,7 +74,7 @@ def assign_ink(ink: Flags, lines: Sequence[Line], size: float) -> Labels:
     pairs, gaps = _neighbours(image, WIDEST_GAP * size)
     cover = np.bincount(touched, minlength=len(lines) + 1) / size**2
     label_costs = np.concatenate([[0], LABEL_COST * np.exp(-cover[1:])]).astype(np.float32)
-    image[ink] = Energy(data, pairs, SMOOTHNESS * np.exp(-gaps / (GAP * size)), label_costs).minimise()[element]
+    image[ink] = Energy(data, pairs, SMOOTHNESS * np.exp(-gaps / (FALLOFF * size)), label_costs).minimise()[element]
     return image
 
 

@@ -71,7 +71,7 @@ class PageText:
                 frames, others = own[0][0].frames, own[0][1].alternatives
                 if len(own) == 1 and start <= frames[0] and frames[-1] < start + len(transcript):
                     alternatives = [(_in_place(word.text, self.decoder.spelt(h.labels[:-1])), p) for h, p in others]
-            words.append(Word(word.text, word.box, word.frame, confidence, tuple(alternatives)))
+            words.append(Word(word.text, word.box, word.anchors, confidence, tuple(alternatives)))
         return words
 
     def span_readings(

@@ -31,11 +31,11 @@ _LOW_BITS = bytes(byte & 15 for byte in range(256))
 
 @dataclass(frozen=True)
 class Word:
-    """What stands between two spaces of a best reading, with its stops."""
+    """What stands between two spaces of a transcript, with its punctuation."""
 
     text: str
     box: Box
-    frame: tuple[tuple[float, float], ...]
+    anchors: tuple[tuple[float, float], ...]
     """Three points on the page: the left end of its baseline, the right end, and the top of its left edge."""
     confidence: float
     """The probability that its letters are right."""
@@ -150,13 +150,15 @@ class Transcript:
 
     def tokens(self, page_size: tuple[int, int]) -> list[tuple[Word, tuple[int, int]]]:
         """The same as words, each with its span, and with the mean probability of its symbols."""
-        tokens = []
-        for text, frames in self.spaced:
-            start, end = self.ink(frames[0], frames[-1])
-            left, right = sorted(self._alphabet.along([start, end], len(self)))
-            corners = self.line.to_page([left, right, left], [HALF_BODY, HALF_BODY, -ASCENT])
-            confidence = float(np.exp(-self.neg_log_probs[frames]).mean())
-            word = Word(text, self.box(start, end, page_size), tuple(map(tuple, corners.tolist())), confidence)
+        if not (spaced := self.spaced):
+            return []
+        edges = [self.ink(frames[0], frames[-1]) for _, frames in spaced]
+        ends = np.sort(self._alphabet.along(edges, len(self)))
+        anchors = self.line.to_page(ends[:, [0, 1, 0]], [HALF_BODY, HALF_BODY, -ASCENT]).tolist()
+        probabilities, tokens = np.exp(-self.neg_log_probs).tolist(), []
+        for (text, frames), corners, own in zip(spaced, self._corners(edges), anchors, strict=True):
+            confidence = sum(probabilities[frame] for frame in frames) / len(frames)
+            word = Word(text, box_around(corners, page_size), tuple(map(tuple, own)), confidence)
             tokens.append((word, (frames[0], frames[-1])))
         return tokens
 
@@ -188,11 +190,19 @@ class Transcript:
 
     def corners(self, start: float, end: float) -> Floats:
         """(corner, 2): points on the page that enclose the line's ink between two edges."""
-        extents = self._extents[max(0, int(start)) : int(end) + 1] or b"\0"
-        up = max(HALF_BODY, EXTENT_UNIT * (max(extents) >> 4)) + PADDING
-        down = max(HALF_BODY, EXTENT_UNIT * max(extents.translate(_LOW_BITS))) + PADDING
-        along = self._alphabet.along([start, (start + end) / 2, end], len(self))
-        return self.line.to_page(along, [[-up], [down]]).reshape(-1, 2)
+        corners: Floats = self._corners([(start, end)])[0]
+        return corners
+
+    def _corners(self, edges: Sequence[tuple[float, float]]) -> Floats:
+        """The same for several pairs of edges, as (pair, corner, 2)."""
+        places, depths = [], []
+        for start, end in edges:
+            extents = self._extents[max(0, int(start)) : int(end) + 1] or b"\0"
+            up = max(HALF_BODY, EXTENT_UNIT * (max(extents) >> 4)) + PADDING
+            down = max(HALF_BODY, EXTENT_UNIT * max(extents.translate(_LOW_BITS))) + PADDING
+            places.append([start, (start + end) / 2, end] * 2)
+            depths.append([-up] * 3 + [down] * 3)
+        return self.line.to_page(self._alphabet.along(places, len(self)), depths)
 
     def box(self, start: float, end: float, page_size: tuple[int, int]) -> Box:
         return box_around(self.corners(start, end), page_size)

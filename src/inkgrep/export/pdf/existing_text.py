@@ -8,7 +8,7 @@ import pypdfium2
 from pikepdf import Matrix, Rectangle
 from pypdfium2 import raw
 
-from inkgrep.export.text_layer import Lines
+from inkgrep.export.pdf.text_layer import Lines
 from inkgrep.language.text import words_of
 from inkgrep.recognition.transcript import Word
 

@@ -4,12 +4,12 @@ import numpy as np
 from lxml import etree
 from lxml.builder import ElementMaker
 
-from inkgrep.export.description import PageLines, Region, TextLine
-from inkgrep.export.markup import legal, point_list, serialised
+from inkgrep.export.description import DescribedLine, PageLines, Region
+from inkgrep.export.xml.markup import legal, point_list, serialised
 from inkgrep.numeric.arrays import Points
 from inkgrep.recognition.hyphenation import LineEnds, line_ends
 from inkgrep.recognition.transcript import Word
-from inkgrep.scans.sidecars import sealed
+from inkgrep.scans.sidecars import with_checksum
 
 NAMESPACE = "http://www.loc.gov/standards/alto/ns-v4#"
 _A = ElementMaker(namespace=NAMESPACE, nsmap={None: NAMESPACE})
@@ -28,7 +28,7 @@ def alto_xml(page: PageLines, image: str) -> bytes:
         ),
         _A.Layout(_A.Page(space, ID="page", PHYSICAL_IMG_NR=str(page.number), **size)),
     )
-    return sealed(serialised(root))
+    return with_checksum(serialised(root))
 
 
 def _block(page: PageLines, region: Region, id: str) -> etree._Element:
@@ -38,7 +38,7 @@ def _block(page: PageLines, region: Region, id: str) -> etree._Element:
     return _A.TextBlock(_shape(region.outline), *lines, ID=id, **direction, **_bounds(region.outline))
 
 
-def _line(line: TextLine, ends: LineEnds, id: str) -> etree._Element:
+def _line(line: DescribedLine, ends: LineEnds, id: str) -> etree._Element:
     hyphens = [ends.hyphen if k == len(line.words) else "" for k in range(1, len(line.words) + 1)]
     strings = [_string(*each) for each in zip(line.words, line.word_outlines, hyphens, strict=True)]
     if ends.begun:

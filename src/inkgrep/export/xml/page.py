@@ -6,11 +6,11 @@ import numpy as np
 from lxml import etree
 from lxml.builder import ElementMaker
 
-from inkgrep.export.description import PageLines, TextLine
-from inkgrep.export.markup import legal, point_list, serialised
+from inkgrep.export.description import DescribedLine, PageLines
+from inkgrep.export.xml.markup import legal, point_list, serialised
 from inkgrep.numeric.arrays import Points
 from inkgrep.recognition.transcript import Word
-from inkgrep.scans.sidecars import sealed
+from inkgrep.scans.sidecars import with_checksum
 
 NAMESPACE = "http://schema.primaresearch.org/PAGE/gts/pagecontent/2019-07-15"
 # In pixels. OCR-D refuses a shorter baseline, and PAGE needs none.
@@ -41,10 +41,10 @@ def page_xml(page: PageLines, image: str) -> bytes:
             imageHeight=str(page.size[1]),
         ),
     )
-    return sealed(serialised(root))
+    return with_checksum(serialised(root))
 
 
-def _line(line: TextLine, id: str) -> etree._Element:
+def _line(line: DescribedLine, id: str) -> etree._Element:
     element = _P.TextLine(_P.Coords(points=point_list(line.outline)), id=id)
     if np.ptp(line.baseline, axis=0).max() >= SHORTEST_BASELINE:
         element.append(_P.Baseline(points=point_list(line.baseline)))

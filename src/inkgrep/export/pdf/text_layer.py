@@ -66,19 +66,19 @@ def _font_name(page: pikepdf.Page, font: pikepdf.Object) -> str:
 def _set_apart(words: Sequence[Word]) -> Iterator[Word]:
     """Each word ends short of the next, but keeps at least half its width."""
     for word, following in pairwise(words):
-        left, right, top = (complex(*point) for point in word.frame)
+        left, right, top = (complex(*point) for point in word.anchors)
         if along := right - left:
             # In widths of this word, and in its direction.
-            start = ((complex(*following.frame[0]) - left) / along).real
+            start = ((complex(*following.anchors[0]) - left) / along).real
             if start > 0:
                 right = left + along * min(max(start - LEAST_GAP * abs((top - left) / along), 1 / 2), 1)
-        yield replace(word, frame=tuple((point.real, point.imag) for point in (left, right, top)))
+        yield replace(word, anchors=tuple((point.real, point.imag) for point in (left, right, top)))
     yield from words[-1:]
 
 
 def _text_matrix(word: Word) -> str:
     """To a pixel, since these digits are most of what the file gains."""
-    (x, y), (end_x, end_y), (top_x, top_y) = word.frame
+    (x, y), (end_x, end_y), (top_x, top_y) = word.anchors
     ems, height = len(word.text) * WIDTH / EM, ASCENT / EM
     along = f"{(end_x - x) / ems:.1f} {(end_y - y) / ems:.1f}"
     return f"{along} {round((top_x - x) / height)} {round((top_y - y) / height)} {round(x)} {round(y)}"

@@ -10,8 +10,8 @@ from pikepdf import Dictionary, Matrix, Name
 from PIL import Image, ImageChops
 
 from inkgrep.errors import ScanError
-from inkgrep.export.existing_text import missing_words
-from inkgrep.export.text_layer import Lines, TextLayer
+from inkgrep.export.pdf.existing_text import missing_words
+from inkgrep.export.pdf.text_layer import Lines, TextLayer
 from inkgrep.scans.scan import Size
 from inkgrep.sources.access import Source, open_source
 

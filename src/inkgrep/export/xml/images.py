@@ -8,7 +8,7 @@ from pathlib import Path
 from PIL.ExifTags import Base as Tag
 
 from inkgrep.export.description import PageLines
-from inkgrep.export.markup import legal
+from inkgrep.export.xml.markup import legal
 from inkgrep.scans.images import ImageScan, open_image
 from inkgrep.scans.scan import Scan
 from inkgrep.scans.sidecars import page_stem

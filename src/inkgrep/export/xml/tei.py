@@ -10,7 +10,7 @@ from lxml import etree
 from lxml.builder import ElementMaker
 
 from inkgrep.export.description import PageLines, Region
-from inkgrep.export.markup import legal, point_list, serialised
+from inkgrep.export.xml.markup import legal, point_list, serialised
 from inkgrep.numeric.arrays import Points
 from inkgrep.recognition.hyphenation import line_ends
 

@@ -1,0 +1,1 @@
+"""A probabilistic index of the pages, to be loaded into OpenSearch."""
