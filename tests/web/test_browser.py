@@ -173,6 +173,7 @@ def test_from_an_empty_welcome_to_a_missing_scan_and_removal(tab, serve, quick_t
     expect(tab.get_by_role("dialog")).to_contain_text("3 scans here")
     tab.get_by_role("button", name="Add this folder").dblclick()
     expect(tab.locator("h1")).to_have_text("Search 3 pages of handwriting")
+    expect(tab.get_by_role("searchbox")).to_be_focused()
     (scans / "diary.jpg").unlink()
     search(tab, "harbour")
     expect(tab.locator("h1")).to_have_text("2 hits")

@@ -107,29 +107,35 @@ def adapt(tasks: TaskQueue, index: Index, minutes: float) -> Task:
     """It runs in a child process, which can be ended at any moment, and gives back torch's memory when it ends."""
 
     def work(task: Task) -> str:
-        command, pipe = [*ADAPT, "--index", str(index.folder), "--minutes", str(minutes)], subprocess.PIPE
-        with subprocess.Popen(command, stdout=pipe, stderr=pipe, encoding="utf-8") as child:
-
-            def listen() -> None:
-                for line in child.stderr or ():
-                    task.message = line.strip().removeprefix("inkgrep: ") or task.message
-
-            (listener := Thread(target=listen)).start()
-            start, seconds = time.monotonic(), round(60 * minutes)
-            try:
-                while child.poll() is None:
-                    task.checkpoint(min(round(time.monotonic() - start), seconds), seconds)
-                    time.sleep(POLL_SECONDS)
-            finally:
-                child.terminate()
-                listener.join()
-            if child.returncode:
-                raise InkgrepError(
-                    task.message if child.returncode > 0 else "it was killed, perhaps for lack of memory"
-                )
-            return child.stdout.read().strip() if child.stdout else ""
+        before = index.snapshot().model_name
+        command = [*ADAPT, "--index", str(index.folder), "--minutes", str(minutes)]
+        reason = _run_child(task, command, round(60 * minutes))
+        is_kept = index.snapshot().model_name != before
+        return f"{reason} {'The pages were read again, which can be undone.' if is_kept else 'Nothing was changed.'}"
 
     return tasks.start("adapt", "Adapting to the hands", work)
+
+
+def _run_child(task: Task, command: Sequence[str], seconds: int) -> str:
+    """Returns its output. Its last line of standard error is the task's message, and its progress is the time."""
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, encoding="utf-8") as child:
+
+        def listen() -> None:
+            for line in child.stderr or ():
+                task.message = line.strip().removeprefix("inkgrep: ") or task.message
+
+        (listener := Thread(target=listen)).start()
+        start = time.monotonic()
+        try:
+            while child.poll() is None:
+                task.checkpoint(min(round(time.monotonic() - start), seconds), seconds)
+                time.sleep(POLL_SECONDS)
+        finally:
+            child.terminate()
+            listener.join()
+        if child.returncode:
+            raise InkgrepError(task.message if child.returncode > 0 else "it was killed, perhaps for lack of memory")
+        return child.stdout.read().strip() if child.stdout else ""
 
 
 def undo_adaptation(tasks: TaskQueue, index: Index) -> Task:

@@ -93,7 +93,7 @@ def test_the_folder_browser(index, tmp_path):
 def test_adapting_passes_on_what_its_process_says_and_can_be_stopped(index, monkeypatch):
     client = client_of(index, token=TOKEN)
     for script, outcome in (
-        ("print('Better.')", ("done", "Better.")),
+        ("print('No better.')", ("done", "No better. Nothing was changed.")),
         ("exit('inkgrep: this needs torch')", ("failed", "This needs torch")),
     ):
         monkeypatch.setattr(index_tasks, "ADAPT", (sys.executable, "-c", script))

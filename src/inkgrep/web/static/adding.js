@@ -6,6 +6,11 @@ import { watch } from "./status.js";
 
 let lastFolder;
 
+function contents({ scans, folders }) {
+  if (!folders.length) return `${scans ? counted(scans, "scan") : "No scans"} here`;
+  return `${scans ? `${counted(scans, "scan")} here, and all` : "All scans"} in ${counted(folders.length, "folder")}`;
+}
+
 // Calls `onChoice` with the path of a folder or a file. The dialog stays open if that fails.
 export function chooseFolder(title, verb, onChoice) {
   const places = h("div.places");
@@ -52,11 +57,7 @@ export function chooseFolder(title, verb, onChoice) {
         all.map((each) => h("li", {}, each)),
         folder.more && h("li.quiet", {}, "There are more. Type the path of one that is not listed."),
       );
-      fill(
-        count,
-        `${folder.scans ? counted(folder.scans, "scan") : "No scans"} here`,
-        folder.folders.length > 0 && `, and ${counted(folder.folders.length, "folder")}`,
-      );
+      fill(count, contents(folder));
       fill(failure);
       confirm.disabled = !folder.scans && !folder.folders.length && !folder.files.length;
       entries.scrollTop = 0;

@@ -56,7 +56,6 @@ export const imageUrl = ({ key, page_key, page_version }, region, size, turns = 
 
 // The server's last status. `revision` rises whenever a search could answer differently.
 export const server = { revision: 0 };
-export { server as collection };
 
 // Under one token the server keeps the hits in one order, so that a verdict makes no step skip or repeat a hit.
 let ranking = {};

@@ -1,6 +1,6 @@
 // The transcription assistant: the selected shape in other words, and what it may say.
 
-import { collection, get } from "./api.js";
+import { get, server } from "./api.js";
 import { centre, contains, parseBox } from "./boxes.js";
 import { crop, hitLink, strength, widestCrop } from "./card.js";
 import { button, fill, h, loaded, once, pageName, percent, problem, sleep } from "./dom.js";
@@ -10,7 +10,6 @@ import { threshold } from "./threshold.js";
 
 export const example = (key, box) => `like:${key}@${box.join()}`;
 export const DEFAULT_MIN_SCORE = 0.1;
-export const DEFAULT_LIKENESS = DEFAULT_MIN_SCORE;
 // The matches that fill the panel are asked for first, since each further one has its line decoded.
 const FIRST_MATCHES = 6;
 const MOST_MATCHES = 40;
@@ -139,7 +138,7 @@ async function ask(like, alike, signal) {
 // Returns the boxes that the examples on `page` snapped to. Going from match to match asks nothing again.
 export async function show({ like, alike = DEFAULT_MIN_SCORE }, page) {
   if (!pagesSeen.has(page.key)) remember(page.key, page);
-  const asked = JSON.stringify([like, alike, collection.revision, writes]);
+  const asked = JSON.stringify([like, alike, server.revision, writes]);
   if (shown.asked !== asked) {
     shown.asking?.abort();
     const asking = new AbortController();

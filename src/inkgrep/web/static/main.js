@@ -23,6 +23,7 @@ const [main, header] = ["main", "header"].map((name) => document.querySelector(n
 // For each view that was left: how far it was scrolled, and what had the focus.
 const leftViews = new Map();
 let current;
+let hadPages = false;
 
 function viewFor(now) {
   const view = now.page ? viewer : (VIEWS[now.view] ?? (now.q ? results : welcome));
@@ -58,6 +59,9 @@ function render() {
     current = view;
   }
   view.show(now);
+  // The field takes the focus as soon as there is something to search.
+  if (server.pages && !hadPages && view === welcome) field.focus();
+  hadPages = server.pages > 0;
 }
 
 addEventListener("click", (event) => {
@@ -83,4 +87,3 @@ if (token) {
   await signIn(token).catch((error) => toast(error.message));
 }
 await watch();
-if (current === welcome) field.focus();

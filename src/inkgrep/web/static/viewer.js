@@ -202,7 +202,7 @@ function showMarks(reveal) {
 // The page's hits for the assistant while it is open, and otherwise for the search. If that fails, the page still
 // shows.
 async function fetchHits(now, signal) {
-  const query = now.like ? { q: now.like, min_score: now.alike ?? assistant.DEFAULT_LIKENESS } : searchValues(now);
+  const query = now.like ? { q: now.like, min_score: now.alike ?? assistant.DEFAULT_MIN_SCORE } : searchValues(now);
   const wanted = JSON.stringify([query, now.page, server.revision]);
   if (wanted === foundFor) return { wanted, hits: found };
   if (!query.q) return { wanted, hits: [] };
@@ -215,6 +215,8 @@ async function fetchHits(now, signal) {
 async function show(now) {
   asking?.abort();
   const { signal } = (asking = new AbortController());
+  // The assistant's request leaves before the panel is laid out. The call below then only waits for it.
+  if (now.like && page?.key === now.page) assistant.show(now, page);
   zoomHistory.unsettle();
   const wasTextShown = text.element.checkVisibility();
   back.href = link(now.q ? {} : { view: "pages" }, searchState());
