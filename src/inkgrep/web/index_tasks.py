@@ -11,7 +11,7 @@ from threading import Thread
 from urllib.parse import urlsplit
 
 from inkgrep.errors import InkgrepError, ScanError
-from inkgrep.export.pages import Format
+from inkgrep.export.jobs import Format
 from inkgrep.index import Index
 from inkgrep.indexing.summary import Summary
 from inkgrep.language.plurals import counted

@@ -8,7 +8,7 @@ from fastapi.responses import FileResponse
 
 from inkgrep.coverage import Coverage
 from inkgrep.errors import ScanError, StoreError
-from inkgrep.export.pages import Format
+from inkgrep.export.jobs import Format
 from inkgrep.index import Index
 from inkgrep.overview import Overview
 from inkgrep.page import Page
