@@ -40,9 +40,9 @@ class Hit:
     continued: tuple[Box, ...]
     """The rest of a match that runs on: a box for each further line."""
     text: str
-    """The best reading of the word, which need not be the query."""
+    """The transcript of the word, which need not be the query."""
     context: str
-    """The best reading of its line."""
+    """The transcript of its line."""
     score: float
     """The probability that the hit is right."""
     text_span: tuple[int, int] = field(repr=False)
@@ -93,7 +93,7 @@ class Hit:
 
     @property
     def cells(self) -> tuple[str, ...]:
-        """The best reading of each cell of its table row. Empty outside tables."""
+        """The transcript of each cell of its table row. Empty outside tables."""
         return tuple(cell.text for cell in self.table_row.cells) if self.table_row else ()
 
     @property
@@ -103,7 +103,7 @@ class Hit:
 
     @property
     def row(self) -> str:
-        """The best reading of its whole table row, with tabs between the cells, or else of its line."""
+        """The transcript of its whole table row, with tabs between the cells, or else of its line."""
         return self.table_row.text if self.table_row else self.context
 
     @property
@@ -150,7 +150,7 @@ class Hit:
 
 
 def _levelled(picture: "Image", row: Row, turns: int) -> "Image":
-    """The box of a skewed row holds parts of its neighbours too, and a reader could take their cells for its own."""
+    """The picture of a skewed row, turned level and cut to its height, so that no other row's cells show."""
     from PIL.Image import Resampling, Transform
 
     height = round(row.height * picture.height / row.box[2 if turns % 2 else 3])

@@ -56,7 +56,7 @@ class Hits(Sequence[Hit]):
 
     @property
     def pages(self) -> list[Page]:
-        """The page of each hit. Unlike the hits themselves, these cost nothing to make."""
+        """The page of each hit. None of them is decoded for that."""
         pages = [[Page(record, part.snapshot) for record in part.pages] for part in self._parts]
         return [pages[part][self._parts[part].page_of[rank]] for part, rank in self._places()]
 
@@ -82,7 +82,8 @@ class Hits(Sequence[Hit]):
         return [ranks[place] for place in places if place in ranks]
 
     def __repr__(self) -> str:
-        return " ".join([f"<{len(self)}{'+' * self.more} hits{'.' * bool(self._remarks())}", *self._remarks()]) + ">"
+        count = f"{len(self)}+ hits" if self.more else f"{len(self)} hits"
+        return f"<{count}. {' '.join(remarks)}>" if (remarks := self._remarks()) else f"<{count}>"
 
     def _repr_html_(self) -> str:
         from html import escape

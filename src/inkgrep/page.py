@@ -79,7 +79,7 @@ class Page:
 
     @property
     def confidence(self) -> float:
-        """The mean probability of the letters of its best reading."""
+        """The mean probability of the letters of its greedy transcript."""
         return float(self._segment.pages["confidence"][self._slot.page])
 
     @property

@@ -119,4 +119,7 @@ def test_the_best_text_is_that_of_an_exhaustive_search_with_the_same_model(rows)
 )
 def test_a_language_is_identified_only_if_it_is_known(language, text):
     starts, labels, probabilities = written(f"{text} ")
-    assert identify(labels[starts[:-1]], probabilities[starts[:-1]]) == language
+    path, probabilities = labels[starts[:-1]], probabilities[starts[:-1]]
+    assert identify(path, probabilities) == language
+    if " " in text:  # A long page is judged by a sample of its words.
+        assert identify(np.tile(path, 20), np.tile(probabilities, 20)) == language

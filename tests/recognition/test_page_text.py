@@ -1,12 +1,18 @@
+from itertools import groupby
+
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import inkgrep
+from inkgrep.language.lexicon import labels_of
 from inkgrep.recognition.alphabet import Alphabet
 from inkgrep.recognition.page_arrays import LINE, PAGE, PageArrays
 from inkgrep.recognition.page_decoder import PageDecoder, language_of
 from inkgrep.recognition.page_text import PageText
 from inkgrep.recognition.posteriors import pack_posteriors
+from inkgrep.recognition.unpacking import unpack
 
 ALPHABET = Alphabet.of(inkgrep.Model())
 ENGLISH = "these people should have written their letters with another"
@@ -49,10 +55,27 @@ def text_of(*lines):
         (["with", {" ": 0.6, "": 0.4}, "out delay", {"x": 0.6, "": 0.4}, "!"], "without delay!"),
         (["the H", {"a": 0.93, "o": 0.07}, "use"], "the Hause"),
         (["the h", {"a": 0.93, "o": 0.07}, "use"], "the house"),
+        (["on ", {"7": 0.6, "": 0.4}, " march"], "on 7 march"),
+        (["it is s", {"0": 0.7, "o": 0.3}, " good"], "it is so good"),
     ],
 )
 def test_decoding_keeps_capitals_accents_stops_and_clear_names(line, text):
     assert text_of(line) == [text]
+
+
+@given(st.lists(st.tuples(st.sampled_from("aB7 "), st.sampled_from([0.6, 0.8, 0.97])), min_size=1, max_size=8))
+def test_unpacking_keeps_every_letter_but_in_clear_names_and_numbers(steps):
+    steps = [(symbol, 1 if symbol == " " else p) for symbol, p in steps]
+    page = page_of(["a", " ", *({symbol: p, "x": 1 - p + 1e-9} for symbol, p in steps), " ", "a"])
+    expected, x = [], labels_of("x")[0]
+    for word in (list(word) for is_word, word in groupby(steps, lambda step: step[0] != " ") if is_word):
+        text, least = "".join(symbol for symbol, _ in word), min(p for _, p in word)
+        if not (text.isdigit() or (text[0] == "B" and least > 0.9)):
+            expected += [1 - p for _, p in word]
+    for keep_clear, wanted in ((True, expected), (False, [1 - p for _, p in steps if p < 1])):
+        starts, labels, probabilities = unpack(page.posteriors, ALPHABET, keep_clear)
+        assert len(starts) - 1 == len(page.extents)
+        assert probabilities[labels == x].tolist() == pytest.approx(wanted, rel=0.2)
 
 
 def test_a_broken_word_is_decoded_whole():

@@ -78,12 +78,8 @@ def regions_of(
     left = right = bottom = 0.0
     for each, own in zip(outlined, words, strict=True):
         x, y = (each.line.centre @ axes.T).T
-        if (
-            not regions
-            or x.min() > right
-            or x.max() < left
-            or not -1 < (y.mean() - bottom) / each.line.size < REGION_GAP
-        ):
+        goes_on = x.min() <= right and x.max() >= left and -1 < (y.mean() - bottom) / each.line.size < REGION_GAP
+        if not regions or not goes_on:
             regions.append([])
             left, right = np.inf, -np.inf
         regions[-1].append(_with_words(each, own, page_size))

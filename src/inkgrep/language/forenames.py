@@ -83,9 +83,9 @@ def _abbreviations(word: str, listed: set[Form]) -> Iterator[Form]:
     }
     short = set(stems) if listed else set()
     if word[-1] not in "aeiou":
-        short |= {stem + word[-1] for stem in stems if len(stem) < len(word) - 2} | (
-            {word[0] + word[-1]} if listed else set()
-        )
+        short |= {stem + word[-1] for stem in stems if len(stem) < len(word) - 2}
+        if listed:
+            short.add(word[0] + word[-1])
     yield from (Form(letters, Source.DERIVED if listed else Source.GUESSED, True) for letters in short)
 
 

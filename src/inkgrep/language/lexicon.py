@@ -84,7 +84,7 @@ def costs_of(probabilities: Floats) -> Bytes:
 
 
 def build_trie(probabilities: Mapping[str, float]) -> tuple[Trie, dict[str, int]]:
-    """Of words that are spelt with SPELT; and the id of each."""
+    """The trie of some words that are spelt with SPELT, and the id of each. It is built level by level."""
     words = sorted(probabilities, key=lambda word: word.translate(_TO_LABELS))
     table = np.array([word.translate(_TO_LABELS).encode() for word in words] or [b""], "S")
     rows = np.pad(table.view(np.uint8).reshape(len(table), -1), ((0, 0), (0, 1)))[: len(words)]
@@ -99,10 +99,8 @@ def build_trie(probabilities: Mapping[str, float]) -> tuple[Trie, dict[str, int]
         masses.append(np.bincount(is_new.cumsum() - 1, shares[longer]))
         nodes[longer], count = count + is_new.cumsum() - 1, count + int(is_new.sum())
     first_children = 1 + offsets(np.bincount(np.concatenate(parents), minlength=count)).astype(np.int32)
-    word_costs, prefix_costs = (
-        costs_of(np.bincount(nodes, shares, count).astype(float)),
-        costs_of(np.concatenate(masses)),
-    )
+    word_costs = costs_of(np.bincount(nodes, shares, count).astype(float))
+    prefix_costs = costs_of(np.concatenate(masses))
     trie = Trie(np.concatenate(labels), first_children, word_costs, prefix_costs)
     return _read_only(trie), dict(zip(words, nodes.tolist(), strict=True))
 

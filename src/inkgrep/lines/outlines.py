@@ -44,9 +44,8 @@ def outline_lines(page: Pyramid, lines: Sequence[Line]) -> list[OutlinedLine]:
     """One for each of `lines`."""
     if not lines:
         return []
-    size = float(
-        np.quantile([line.size for line in lines], 0.5, weights=[line.length for line in lines], method="inverted_cdf")
-    )
+    sizes, lengths = [line.size for line in lines], [line.length for line in lines]
+    size = float(np.quantile(sizes, 0.5, weights=lengths, method="inverted_cdf"))
     step = np.float32(max(size / WORKING_SIZE, 1))
     small = [Line(line.centre / step, line.size / float(step)) for line in lines]
     ink = binarise(page.shrunk(float(step)))
@@ -62,18 +61,23 @@ def outline_lines(page: Pyramid, lines: Sequence[Line]) -> list[OutlinedLine]:
             corner = np.array([window[1].start, window[0].start], np.float32) + 0.5
             own = np.argwhere(owners[window] == number)[:, ::-1] + corner
             outline = (_outline(regions[window] == number, shrunk.evenly(0.5) - corner) + corner) * step
-        limit = np.subtract(page.size, 1, dtype=np.float32)
-        centre, baseline = (
-            np.rint(line.evenly(BASELINE_SPACING, depth)).clip(0, limit) for depth in (0, _baseline_depth(shrunk, own))
-        )
-        # The band from the centre down to the baseline carries the baseline over the gaps between words.
-        band = area_within(np.vstack([centre, baseline[::-1]]))
-        whole = shapely.GeometryCollection([area_within(outline.clip(0, limit)), band, shapely.LineString(baseline)])
-        outlined.append(OutlinedLine(line, merged([grown(whole)], page.size), baseline, len(own) * float(step) ** 2))
+        outline, baseline = _with_baseline(outline, line, _baseline_depth(shrunk, own), page.size)
+        outlined.append(OutlinedLine(line, outline, baseline, len(own) * float(step) ** 2))
     return outlined
 
 
+def _with_baseline(outline: Points, line: Line, depth: float, page_size: tuple[int, int]) -> tuple[Points, Points]:
+    """The outline, widened to hold the baseline that lies `depth` letter widths below the centre; and that baseline."""
+    limit = np.subtract(page_size, 1, dtype=np.float32)
+    centre, baseline = (np.rint(line.evenly(BASELINE_SPACING, below)).clip(0, limit) for below in (0, depth))
+    # The band from the centre down to the baseline carries the baseline over the gaps between words.
+    band = area_within(np.vstack([centre, baseline[::-1]]))
+    whole = shapely.GeometryCollection([area_within(outline.clip(0, limit)), band, shapely.LineString(baseline)])
+    return merged([grown(whole)], page_size), baseline
+
+
 def _regions(seeds: Labels, room: float) -> Labels:
+    """The labelled pixels, grown by up to `room` pixels."""
     distances, regions = nearest(seeds)
     regions[distances > room] = 0
     return regions

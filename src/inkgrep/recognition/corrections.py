@@ -23,55 +23,73 @@ class Span(NamedTuple):
 
 def corrections_for(spans: Sequence[Span], text: str, alphabet: Alphabet) -> Iterator[Correction]:
     """One for each span. Several spans are a hit that runs over the ends of lines, and share out the text."""
-    read = [
-        span.line.spelt(span.first, span.last).rstrip("".join(HYPHENS)) + " " * (not span.line.text.endswith(HYPHENS))
-        for span in spans
-    ]
+    read = [_as_part(span) for span in spans]
     parts = split_like(text, read) if len(spans) > 1 else [text]
     joins = [False, *(not part.endswith(" ") for part in parts[:-1]), False]
     for number, (span, part) in enumerate(zip(spans, parts, strict=True)):
         yield _correction(span, spell(alphabet.reordered(part.strip())), alphabet, *joins[number : number + 2])
 
 
+def _as_part(span: Span) -> str:
+    """Its text, with a space after it unless its line ends with a hyphen."""
+    text = span.line.spelt(span.first, span.last).rstrip("".join(HYPHENS))
+    return text if span.line.text.endswith(HYPHENS) else f"{text} "
+
+
 def _correction(span: Span, symbols: str, alphabet: Alphabet, continues: bool, runs_on: bool) -> Correction:
-    """The punctuation around the old letters stays, unless `symbols` bring their own."""
-    frames, old = span.line.starts, span.line.spelling
-    is_written = list(map(_is_written, old))
-    own = [k for k, frame in enumerate(frames) if span.first <= frame <= span.last and is_written[k]]
-    start, end = (own[0], own[-1] + 1) if own else (bisect_left(frames, span.first),) * 2
-    while end < len(old) and is_mark(old[end]):
-        end += 1
-    while _is_stop(symbols[:1]) and start and _is_stop(old[start - 1]):
-        start -= 1
-    while _is_stop(symbols[-1:]) and end < len(old) and _is_stop(old[end]):
-        end += 1
+    """`continues` and `runs_on` say whether its word is joined to one in the line before, and in the line after."""
+    start, end = _replaced(span, symbols)
+    frames, spelling = span.line.starts, span.line.spelling
     first, last = (frames[start], frames[end - 1]) if start < end else (span.first, span.last)
     new = list(zip(np.rint(np.linspace(first, last, len(symbols))).astype(int).tolist(), symbols, strict=True))
 
     # The gaps on both sides become certain too. At a line's ends they stay open, since a word may be broken there.
-    kept = list(zip(frames, old, strict=True))
+    old, is_written = list(zip(frames, spelling, strict=True)), list(map(_is_written, spelling))
     is_first, is_last = not any(is_written[:start]), not any(is_written[end:])
-    is_broken = is_last and (symbols.endswith(HYPHENS) or any(symbol in HYPHENS for symbol in old[end:]))
+    is_broken = is_last and (symbols.endswith(HYPHENS) or any(symbol in HYPHENS for symbol in spelling[end:]))
     continues, runs_on = continues and is_first, is_last and (runs_on or symbols.endswith(HYPHENS))
-    before = kept[:start] if continues else [] if is_first else kept[start - 1 : start]
-    after = kept[end:] if runs_on else [] if is_broken else kept[end : end + 1]
-    before = [(frame + 1, " ") if is_written[start - 1] and not continues else (frame, s) for frame, s in before]
-    after = [(frame - 1, " ") if is_written[end] and not runs_on else (frame, s) for frame, s in after]
-    before, after = [(min(f, first), s) for f, s in before], [(max(f, last), s) for f, s in after]
+    before, after = list[tuple[int, str]](), list[tuple[int, str]]()
+    if continues:
+        before = old[:start]
+    elif not is_first:
+        before = [(frames[start - 1] + 1, " ") if is_written[start - 1] else old[start - 1]]
+    if runs_on:
+        after = old[end:]
+    elif not is_broken and end < len(old):
+        after = [(frames[end] - 1, " ") if is_written[end] else old[end]]
+    before = [(min(frame, first), symbol) for frame, symbol in before]
+    after = [(max(frame, last), symbol) for frame, symbol in after]
 
-    laid = before + new + after
-    letters = [alphabet.letter_for(fold(symbol)) for _, symbol in laid]
-    written = [k for k, letter in enumerate(letters) if letter != GAP] or [0]
-    for k in (*range(written[0] * continues), *range(written[-1] + 1, len(laid) * runs_on)):
-        letters[k] = BLANK
+    placed = before + new + after
     return Correction(
-        0 if continues else min([first, *(frame for frame, _ in before)]),
-        len(span.line) - 1 if runs_on else max([last, *(frame for frame, _ in after)]),
-        [frame for frame, _ in laid],
-        [symbol for _, symbol in laid],
-        letters,
-        runs_on,
+        first=0 if continues else min([first, *(frame for frame, _ in before)]),
+        last=len(span.line) - 1 if runs_on else max([last, *(frame for frame, _ in after)]),
+        frames=[frame for frame, _ in placed],
+        symbols=[symbol for _, symbol in placed],
+        letters=_joining([alphabet.letter_for(fold(symbol)) for _, symbol in placed], continues, runs_on),
+        runs_on=runs_on,
     )
+
+
+def _replaced(span: Span, symbols: str) -> tuple[int, int]:
+    """The slice of the line's spelling that `symbols` replace. Its punctuation stays, unless they bring their own."""
+    frames, old = span.line.starts, span.line.spelling
+    own = [k for k, frame in enumerate(frames) if span.first <= frame <= span.last and _is_written(old[k])]
+    start, end = (own[0], own[-1] + 1) if own else (bisect_left(frames, span.first),) * 2
+    while end < len(old) and is_mark(old[end]):
+        end += 1
+    while _is_punctuation(symbols[:1]) and start and _is_punctuation(old[start - 1]):
+        start -= 1
+    while _is_punctuation(symbols[-1:]) and end < len(old) and _is_punctuation(old[end]):
+        end += 1
+    return start, end
+
+
+def _joining(letters: list[int], continues: bool, runs_on: bool) -> list[int]:
+    """With blanks for the gaps at an end where the word is joined to another line."""
+    written = [k for k, letter in enumerate(letters) if letter != GAP] or [0]
+    start, end = written[0] if continues else 0, written[-1] + 1 if runs_on else len(letters)
+    return [letter if start <= k < end else BLANK for k, letter in enumerate(letters)]
 
 
 @functools.cache
@@ -80,5 +98,5 @@ def _is_written(symbol: str) -> bool:
     return is_mark(symbol) or is_letter(fold(symbol))
 
 
-def _is_stop(symbol: str) -> bool:
+def _is_punctuation(symbol: str) -> bool:
     return bool(symbol.strip()) and not _is_written(symbol)

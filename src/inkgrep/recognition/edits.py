@@ -1,4 +1,4 @@
-"""From a line's greedy reading to its decoded one. Wherever the two agree, capitals, accents and stops stay."""
+"""From a line's greedy reading to its decoded one. Wherever the two agree, capitals, accents and punctuation stay."""
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
@@ -20,6 +20,7 @@ class Decoded(NamedTuple):
 
 
 def edits(greedy: Transcript, decoded: Decoded, alphabet: Alphabet) -> Iterator[Correction]:
+    """One for each run of letters in which the two differ, by their Levenshtein alignment."""
     frames, letters = _letters(greedy, alphabet)
     for tag, old_start, old_end, new_start, new_end in Levenshtein.opcodes(letters, decoded.letters).as_list():
         if tag == "equal":
@@ -30,11 +31,11 @@ def edits(greedy: Transcript, decoded: Decoded, alphabet: Alphabet) -> Iterator[
         places = [min(max(decoded.frames[k], floor), ceiling) for k in new]
         if floor <= ceiling:
             was_capital = tag == "replace" and greedy.spelling[old].isupper()
-            is_shouted = "".join(greedy.spelling[max(old - 2, 0) : old + 2]).isupper()
+            is_in_capitals = "".join(greedy.spelling[max(old - 2, 0) : old + 2]).isupper()
             symbols = []
             for k in new:
                 is_initial = k == 0 or decoded.letters[k - 1] == GAP
-                is_capital = (was_capital or decoded.is_capital(k)) if is_initial else is_shouted
+                is_capital = (was_capital or decoded.is_capital(k)) if is_initial else is_in_capitals
                 symbol = alphabet.letters[decoded.letters[k]]
                 symbols.append(symbol.upper() if is_capital else symbol)
             first = min([frames[old_start], *places])

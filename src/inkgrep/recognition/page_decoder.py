@@ -102,7 +102,7 @@ class PageDecoder:
     def _decode(self, lines: range, beam: Beam) -> Path:
         posteriors = self.page.posteriors[self.page.first_entries[lines.start] : self.page.first_entries[lines.stop]]
         if self.language:
-            frames = unpack(posteriors, self.alphabet, keep_names=True)
+            frames = unpack(posteriors, self.alphabet, keep_clear=True)
             labels, places, *_ = beam_search(frames, range(len(frames.starts) - 1), self.model, beam)[0]
         else:
             best = self.labelling.of_symbol.take(best_symbols(posteriors)[0])

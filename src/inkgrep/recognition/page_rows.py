@@ -58,7 +58,7 @@ class PageRows:
         return Row(tuple(cells), box, table, skew, float(bottom - top))
 
     def _cell(self, spans: Sequence[int]) -> tuple[Cell, list[Points]]:
-        """And points that enclose its ink."""
+        """The cell that some spans make up, and points that enclose its ink."""
         texts, words, ink = [], [], []
         for span in spans:
             numbers, text = self._words(span)

@@ -81,7 +81,10 @@ def _whole_lines(page: PageArrays) -> NDArray[Any]:
 
 
 def _place(table: Tokens, outside: Tokens) -> int:
-    """Lines are in order column by column, so a heading over the second column comes after the table's first line."""
+    """The line after which a table stands in the page's text: its own first, or else its last heading.
+
+    Lines are in order column by column, so a heading over the second column comes after the table's first line.
+    """
     is_heading = (outside["y"] < table["y"].min()) & (outside["line"] < table["line"][-1])
     return int(outside["line"][is_heading].max(initial=table["line"][0]))
 

@@ -1,4 +1,4 @@
-"""A page's text as people read it: decoded letters with their capitals and stops, and a confidence for each word."""
+"""A page's text as people read it: decoded letters with their capitals and punctuation, and words' confidences."""
 
 import math
 from bisect import bisect_left
@@ -26,6 +26,7 @@ class PageText:
         )
 
     def transcript(self, line: int, corrections: Sequence[Correction] = ()) -> Transcript:
+        """A transcription takes the place of the decoded text, and readers' `corrections` apply to either."""
         if len(self.page.texts) and (text := self.page.line(line).text):
             return Transcript(self.page, line, self.alphabet, [self.line_correction(line, text), *corrections])
         if not self.language:

@@ -14,7 +14,7 @@ from inkgrep.recognition.posteriors import best_entries, neg_log_prob_of, symbol
 
 
 def page_tokens(page: PageArrays, alphabet: Alphabet) -> tuple[Tokens, Integers]:
-    """And for each, the frame of the space before it. Lines that run across the page's writing have none."""
+    """The tokens, and the frame of the space before each. Lines that run across the page's writing have no tokens."""
     symbols = symbol_of(entries := best_entries(page.posteriors))
     is_space = symbols == alphabet.symbols.index(" ")
     is_space[page.first_frames[1:] - 1] = True

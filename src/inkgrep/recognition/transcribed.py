@@ -22,7 +22,7 @@ from inkgrep.recognition.posteriors import (
 from inkgrep.recognition.transcript import Correction
 
 # The frames that each character before the first letter, or after the last, is given.
-STOP_FRAMES = 2
+PUNCTUATION_FRAMES = 2
 
 
 def line_correction(text: str, posteriors: Posteriors, alphabet: Alphabet) -> Correction:
@@ -51,8 +51,8 @@ def _frames(letters: list[int], costs: Floats) -> list[int]:
         return np.linspace(0, last, len(letters)).astype(int).tolist()
     placed = align(costs, wanted).astype(int)
     ends = (
-        max(placed[0] - STOP_FRAMES * anchors[0], 0),
-        min(placed[-1] + STOP_FRAMES * (len(letters) - anchors[-1]), last),
+        max(placed[0] - PUNCTUATION_FRAMES * anchors[0], 0),
+        min(placed[-1] + PUNCTUATION_FRAMES * (len(letters) - anchors[-1]), last),
     )
     return (
         np.interp(range(len(letters)), [-1, *anchors, len(letters)], [ends[0], *placed, ends[1]]).astype(int).tolist()

@@ -1,4 +1,4 @@
-"""One line's best reading, and where its words lie on the page."""
+"""One line's transcript, and where its words lie on the page."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Sequence
@@ -64,7 +64,7 @@ class Correction:
 
 
 class Transcript:
-    """Spans are a first and a last frame, counted from the start of the line."""
+    """A line's symbols at their frames. Spans are a first and a last frame, counted from the start of the line."""
 
     def __init__(
         self,
@@ -92,6 +92,7 @@ class Transcript:
         self.frame_letters = letters
         """What each frame is to a search."""
         self.gaps: list[int] = (letters == GAP).nonzero()[0].tolist()
+        """The frames of its spaces and punctuation."""
         self.marks: list[int] = (letters > GAP).nonzero()[0].tolist()
         """The frames at which the letters and digits are emitted."""
 
@@ -118,7 +119,7 @@ class Transcript:
         return self.spelt(0, len(self))
 
     def spelt(self, first: int, last: int) -> str:
-        """The best reading of a span, with any accents that follow its last letter."""
+        """The text of a span, with any accents that follow its last letter."""
         start, end = bisect_left(self.starts, first), bisect_right(self.starts, last)
         while end < len(self.starts) and is_mark(self.spelling[end][0]):
             end += 1
@@ -134,7 +135,7 @@ class Transcript:
         return self.text[:start], middle, self.text[start + len(middle) :]
 
     def words(self) -> list[tuple[int, int]]:
-        """The span of each word of the best reading, from its first letter to its last."""
+        """The span of each word, from its first letter to its last."""
         runs = (list(marks) for _, marks in groupby(self.marks, lambda mark: bisect_left(self.gaps, mark)))
         return [(marks[0], marks[-1]) for marks in runs]
 
@@ -149,7 +150,7 @@ class Transcript:
         return spaced
 
     def tokens(self, page_size: tuple[int, int]) -> list[tuple[Word, tuple[int, int]]]:
-        """The same as words, each with its span, and with the mean probability of its symbols."""
+        """A `Word` for each of `spaced`, with its span. Its confidence is just the mean probability of its symbols."""
         if not (spaced := self.spaced):
             return []
         edges = [self.ink(frames[0], frames[-1]) for _, frames in spaced]
@@ -205,11 +206,12 @@ class Transcript:
         return self.line.to_page(self._alphabet.along(places, len(self)), depths)
 
     def box(self, start: float, end: float, page_size: tuple[int, int]) -> Box:
+        """Of the ink between two edges."""
         return box_around(self.corners(start, end), page_size)
 
 
 def box_around(points: Points, page_size: tuple[int, int]) -> Box:
-    """As far as they lie on the page."""
+    """The box that encloses some points, as far as they lie on the page. It is never empty."""
     xs, ys = points.T.tolist()
     width, height = page_size
     left, top = min(max(round(min(xs)), 0), width - 1), min(max(round(min(ys)), 0), height - 1)

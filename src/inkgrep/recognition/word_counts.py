@@ -116,4 +116,4 @@ def _measure(frames: Frames, trie: Trie, labels: Integers, places: Integers, mea
             for own in range(word.first, word.last + 1):
                 word.cost -= math.log(frames.probabilities[frames.starts[own]])
             word.is_listed = node != NOWHERE and trie.word_costs[node] < NEVER
-            count, node = count + 1, 0
+            count, node = count + 1, np.int64(0)

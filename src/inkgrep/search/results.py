@@ -1,4 +1,4 @@
-"""From matches to hits: ranked at once, but each described only when someone looks at it."""
+"""From matches to ranked hits, each of which is made only when it is asked for."""
 
 from collections.abc import Sequence
 from functools import cached_property, partial

@@ -22,6 +22,8 @@ CACHED_TABLES = 20_000
 
 
 class Texts:
+    """Without readers' corrections, which `Annotations` adds."""
+
     def __init__(self, shard: Shard, own_words: Callable[[], OwnWords]) -> None:
         self.shard, self._own_words, self._lock = shard, cache(own_words), Lock()
         self._pages: LRUCache[object, PageText] = LRUCache(CACHED_PAGES)
@@ -46,7 +48,7 @@ class Texts:
         return PageTables.of(self.shard.page(slot), self.shard.alphabet)
 
     def page_of_line(self, segment: int, line: int) -> tuple["PageText", int]:
-        """And the line's number within it."""
+        """The page of a segment's line, and the line's number within it."""
         first_lines = self.shard.arrays[segment].first_lines
         page = int(first_lines.searchsorted(line, "right")) - 1
         return self.page(Slot(segment, page)), line - int(first_lines[page])

@@ -33,6 +33,10 @@ INITIAL = 2
 READABLE = 0.7
 # A column of numbers has them on this share of its lines. The rest may be its heading, ditto marks or misread.
 NUMBERS = 0.35
+# A column of names has them on this share of its lines, however long those are.
+NAMES = 0.5
+# In finding the width of the writing, one line in so many may stick out on each side.
+LINES_AN_OUTLIER = 10
 
 
 @dataclass(frozen=True)
@@ -57,7 +61,7 @@ def _blocks(tokens: Tokens) -> Iterator[Integers]:
         return
     counts = run_lengths(starts, len(tokens))
     left, right = tokens["left"][starts], tokens["right"][starts + counts - 1]
-    outliers = len(starts) // 10
+    outliers = len(starts) // LINES_AN_OUTLIER
     is_running = right - left > FULL_WIDTH * (np.sort(right)[-1 - outliers] - np.sort(left)[outliers])
     is_running &= np.add.reduceat(cohesion(tokens) < BREAK, starts, dtype=np.int64) == 1  # Its end is its only break.
     is_running &= np.add.reduceat(is_name_or_number(tokens), starts, dtype=np.int64) < PROSE_NAMES * counts
@@ -74,6 +78,7 @@ def _blocks(tokens: Tokens) -> Iterator[Integers]:
 
 
 def _tables_in(page: Tokens, own: Integers, may_be_several: bool = True) -> Iterator[Table]:
+    """Those among some of the page's tokens, which are given by their numbers."""
     legible = is_legible(page[own])
     if legible.sum() < 2 * FEWEST_ROWS:
         return
@@ -131,7 +136,7 @@ def _is_table(fragments: Fragments, inside: Flags, cells: Flags) -> bool:
 def _kind(fragments: Fragments, own: Flags) -> Literal["numbers", "names", "words", "entries", "prose", "noise"]:
     """What a column holds. Names are short words, and entries long lines, that start with a capital."""
     letters, has_capitals = np.median(fragments.letters[own]), fragments.is_capital[own].mean() > MOSTLY_CAPITALS
-    if letters > SHORT_CELL and fragments.is_name[own].mean() < 0.5:
+    if letters > SHORT_CELL and fragments.is_name[own].mean() < NAMES:
         return "entries" if has_capitals else "prose"
     if np.median(fragments.confidence[own]) < READABLE:
         return "noise"

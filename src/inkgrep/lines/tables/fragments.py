@@ -10,6 +10,8 @@ from inkgrep.numeric.arrays import Flags, Floats, Integers, run_lengths, run_sta
 
 # A fragment is a number or a date if at least this share of its letters are digits.
 DIGITS = 0.25
+# And it is a name if at most this share of them are in words such as "de" or "the".
+OTHER_WORDS = 0.25
 # In letter widths: two fragments that are closer in height than this are level.
 LEVEL = 1.0
 # In letter widths: a fragment that starts within this of its column's edge was written to start there.
@@ -69,7 +71,7 @@ class Fragments:
             is_legible=total(is_legible(tokens)) > 0,
             is_number=total(tokens["digits"]) >= DIGITS * np.maximum(letters, 1),
             is_capital=firsts["is_capital"],
-            is_name=total(tokens["letters"] * ~is_name_or_number(tokens)) <= letters / 4,
+            is_name=total(tokens["letters"] * ~is_name_or_number(tokens)) <= OTHER_WORDS * letters,
             is_apart=(cohesion(tokens)[starts[order] - 1] < 1) | (is_flush & is_name_or_number(firsts)),
             is_wrapped=_wraps(column, y, right, firsts["right"] - firsts["left"], letters),
         )
@@ -83,6 +85,7 @@ def _pitch(y: Floats, column: Integers) -> float:
 
 
 def _wraps(column: Integers, y: Floats, right: Floats, first_widths: Floats, letters: Integers) -> Flags:
+    """`Fragments.is_wrapped`, from the right end of each fragment and the width of its first word."""
     counts = np.bincount(column)[column]
     edge = right[np.lexsort((right, column))][column.searchsorted(column) + counts * 3 // 4]  # The upper quartile.
     is_full = (letters[:-1] > LONGEST_CELL) & (right[:-1] + first_widths[1:] + SLACK > edge[1:])

@@ -56,6 +56,7 @@ def rows_of(fragments: Fragments) -> Integers:
 
 
 def _rewards(fragments: Fragments) -> Floats:
+    """What a row earns for each fragment that is its first in a column."""
     is_word, column = fragments.is_legible & ~fragments.is_number & (fragments.letters > DITTO), fragments.column
     capitals = (np.bincount(column, is_word & fragments.is_capital) / np.bincount(column, is_word).clip(1))[column]
     is_small = is_word & ~fragments.is_capital & (capitals > SOME_CAPITALS)

@@ -42,7 +42,7 @@ def cohesion(tokens: Tokens) -> Floats:
 
 
 def is_legible(tokens: Tokens) -> Flags:
-    """Stains, rules and stamps are read as a doubtful letter or two."""
+    """Which are writing. Stains, rules and stamps are read as a doubtful letter or two."""
     legible: Flags = (tokens["letters"] > 2) | (tokens["confidence"] > LEGIBLE) | (tokens["digits"] > 1)
     return legible
 
