@@ -10,7 +10,10 @@ import inkgrep
 from inkgrep.evaluation.plot import plot
 from inkgrep.recognition.recall import estimated_recall
 
-DRAWS = 12
+# The examples of each letter that are searched for, and the first ranks whose precision is measured.
+DRAWS, RANKS = 12, 5
+# Enough hits for those ranks, once the ones that count neither way are left out.
+FIRST_HITS = 12
 SETS = ("washington", "iam-lines", "lyon-names", "tuebingen")
 
 
@@ -56,7 +59,10 @@ def recall(bench):
 
 
 def _recall(bench, name):
-    """Of every word of three letters or more, on each line that holds it, at the default threshold. In percent."""
+    """The estimated recall, the true one and their mean distance on a page, in percent, at the default threshold.
+
+    Every word of three letters or more counts, on each line that holds it.
+    """
     truth, index = bench.scorer.Truth(bench.data(name)), bench.index(name)
     (targets, locate), found = truth.by_token(), defaultdict(list)
     for query in (word for word in targets if len(word) >= 3):
@@ -98,7 +104,7 @@ def pictures(bench):
     for name in ("washington", "iam-words", "greek", "arabic-words"):
         scores = bench.score("example", name)["example@0.25"]
         yield (f"`example@0.25` mAP / calibration error, {name}", "{mAP} / {calibration_error}".format(**scores))
-        yield f"precision at 1 to 5, {name}", _precision(bench, name)
+        yield f"precision at 1 to {RANKS}, {name}", _precision(bench, name)
 
 
 def _letters(bench):
@@ -124,14 +130,15 @@ def _letters(bench):
 
 
 def _precision(bench, name):
-    """At each rank, over the examples whose word recurs at least that often."""
+    """The precision at each rank, over the examples whose word recurs at least that often."""
     truth, index = bench.scorer.Truth(bench.data(name)), bench.index(name)
     targets, locate = truth.example(0.25)
-    shares = [[] for _ in range(5)]
+    shares = [[] for _ in range(RANKS)]
     for query, wanted in targets.items():
-        places = [locate(query, hit.page.stem, hit.as_record()) for hit in index.search(query, limit=12, min_score=0)]
+        hits = index.search(query, limit=FIRST_HITS, min_score=0)
+        places = [locate(query, hit.page.stem, hit.as_record()) for hit in hits]
         places = [place for place in places if place is not truth.SKIP]
-        for rank in range(min(5, len(wanted))):
+        for rank in range(min(RANKS, len(wanted))):
             shares[rank].append(len(wanted.intersection(places[: rank + 1])) / (rank + 1))
     return " / ".join(f"{100 * np.mean(each):.0f}" for each in shares)
 

@@ -21,10 +21,11 @@ ADAPTED = {
 
 
 def _chosen(names):
+    """All of them, or those that INKGREP_SETS names."""
     return [name for name in names if name in os.environ.get("INKGREP_SETS", name).split()]
 
 
-def copied(pages, folder):
+def _copied(pages, folder):
     """A folder of some PAGE files and their scans."""
     folder.mkdir(parents=True, exist_ok=True)
     for page in pages:
@@ -33,7 +34,7 @@ def copied(pages, folder):
     return folder
 
 
-def word_samples(bench, pages, folder, words=100, samples=3):
+def _word_samples(bench, pages, folder, words=100, samples=3):
     """Cut a folder for each of some words that recur on `pages`. Returns those words."""
     truth, rng = bench.scorer.Truth(pages), random.Random(0)
     places = {word: sorted(own) for word, own in sorted(truth.by_label().items()) if len(own) >= samples}
@@ -49,7 +50,9 @@ def word_samples(bench, pages, folder, words=100, samples=3):
 def _halves(bench, name, split):
     pages = sorted(bench.data(name).glob("*.xml"))
     learnt = pages[split]
-    return copied(learnt, bench.work / name / "learnt"), copied(set(pages) - set(learnt), bench.work / name / "scored")
+    return _copied(learnt, bench.work / name / "learnt"), _copied(
+        set(pages) - set(learnt), bench.work / name / "scored"
+    )
 
 
 def _indexed(scans, *options):
@@ -73,7 +76,7 @@ def words(bench):
     for name in ("greek", "iam-words"):
         half = slice(len(list(bench.data(name).glob("*.xml"))) // 2)
         learnt, scored = _halves(Bench(bench.shared, bench.work / "words", ""), name, half)
-        seen = word_samples(bench, learnt, samples := learnt.with_name("samples"))
+        seen = _word_samples(bench, learnt, samples := learnt.with_name("samples"))
         yield f"`example@0.25`, all / unseen words, {name}, shipped", _by_example(bench, scored, seen)
         taken = command("train", "--words", samples, "--out", model := learnt.with_suffix(".model"), *MINUTES)
         yield (
@@ -85,6 +88,7 @@ def words(bench):
 def _by_example(bench, scored, seen, *options):
     score, truth = bench.scorer, bench.scorer.Truth(scored)
     targets, locate = truth.example(0.25)
+    # Without the scorer's cache, since the index is made again at the same path.
     hits = score.search.__wrapped__(_indexed(scored, *options), tuple(targets), 400, None)
     words = {place: word for word, places in truth.by_label().items() for place in places}
     unseen = {query: places for query, places in targets.items() if words[min(places)] not in seen}

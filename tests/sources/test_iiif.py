@@ -127,6 +127,13 @@ def test_an_address_of_something_else_is_refused_and_makes_no_index(archive, tmp
     assert not (tmp_path / "index").exists()
 
 
+@pytest.mark.parametrize("content", ["", '// saved from the viewer\n{"type": "Manifest"}'])
+def test_a_broken_manifest_file_is_not_taken_for_a_picture(tmp_path, content):
+    (file := tmp_path / "manifest.json").write_text(content)
+    with pytest.raises(ScanError, match="no IIIF manifest"):
+        listed(file)
+
+
 def test_a_collection_in_several_parts_is_followed_up_to_the_limit(archive, monkeypatch):
     monkeypatch.setattr("inkgrep.sources.iiif_tree.MOST_MANIFESTS", 4)
     for part in range(3):

@@ -19,7 +19,7 @@ from inkgrep.sources.mets_images import add_found_mets, add_named_mets, normalis
 from inkgrep.sources.names import counting_order
 from inkgrep.sources.remote import Reach, Remote
 from inkgrep.sources.roots import Root
-from inkgrep.sources.sniffing import LARGEST_MANIFEST, kind_of_content, kind_of_found, kind_of_named, read_manifest
+from inkgrep.sources.sniffing import LARGEST_MANIFEST, is_named_manifest, kind_of_content, kind_of_found, read_manifest
 from inkgrep.sources.zips import ZIP_SUFFIXES, is_zip, list_members, member_at
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def list_sources(sources: Sequence[Source], stop: Event | None = None) -> Conten
     """Only an address, a manifest or a METS file that is itself among `sources` leads to any request."""
     contents, stop = Contents(), stop or Event()
     client = functools.cache(lambda: _new_client(stop))
-    manifests = dict.fromkeys(each for each in sources if isinstance(each, Remote) or kind_of_named(each))
+    manifests = dict.fromkeys(each for each in sources if isinstance(each, Remote) or is_named_manifest(each))
     _add_files(contents, [each for each in sources if isinstance(each, Path) and each not in manifests])
     for source in manifests:
         try:

@@ -14,7 +14,7 @@ ManifestKind: TypeAlias = Literal["mets", "iiif"]
 
 # In bytes: the largest manifest or METS file that is read, and the start from which its kind is told.
 LARGEST_MANIFEST, SNIFFED_BYTES = 100_000_000, 4096
-SUFFIXES = (".xml", ".mets", ".json")
+OWN_SUFFIXES = (".mets", ".json")
 
 
 def kind_of_content(content: bytes) -> ManifestKind | None:
@@ -25,16 +25,16 @@ def kind_of_content(content: bytes) -> ManifestKind | None:
     return "mets" if re.search(rb"<(\w+:)?mets[\s>]", start) else None
 
 
-def kind_of_named(path: Path) -> ManifestKind | None:
-    """The kind of a file that the user named, whatever its extension."""
+def is_named_manifest(path: Path) -> bool:
+    """Whether a file that the user named is meant as a manifest or a METS file, by its extension or its content."""
     if is_scan(path.name) or is_zip(path) or not (path.is_file() or member_at(path)):
-        return None
-    return kind_of_content(_start(path))
+        return False
+    return path.suffix.lower() in OWN_SUFFIXES or kind_of_content(_start(path)) is not None
 
 
 def kind_of_found(path: Path) -> ManifestKind | None:
     """The kind of a file in a folder or a ZIP. It needs a usual extension, and JSON must name IIIF's context."""
-    if path.suffix.lower() not in SUFFIXES:
+    if path.suffix.lower() not in (*OWN_SUFFIXES, ".xml"):
         return None
     kind = kind_of_content(start := _start(path))
     return None if kind == "iiif" and b"api/presentation" not in start.replace(b"\\", b"") else kind

@@ -14,7 +14,7 @@ from torch.nn import functional
 from inkgrep.errors import ScanError
 from inkgrep.lines.layouts import Unsupervised
 from inkgrep.lines.pyramid import Pyramid
-from inkgrep.lines.unsupervised import PATCH, scaled_ink
+from inkgrep.lines.unsupervised import BACKGROUND, PATCH, scaled_ink
 from inkgrep.numeric.arrays import Flags, Floats, Ink, Integers
 from inkgrep.scans.pages import open_scan
 from inkgrep.sources.access import Source
@@ -25,8 +25,6 @@ MOST_PAGES, PATCHES_A_PAGE = 12, 20_000
 STEPS, PAIRS, LEARNING_RATE = 400, 128, 2e-3
 # By the ratio of their ink, two patches are similar above the first and different below the second.
 SIMILAR, DIFFERENT = 0.7, 0.5
-# A patch with less than this share of ink is background.
-BACKGROUND = 0.01
 FEATURES, HIDDEN_UNITS = 32, 64
 
 

@@ -31,7 +31,7 @@ FAINTEST_VOTER = 0.05
 
 
 def calibrate_decoder(index: Index) -> dict[str, Weights]:
-    """Each of the index's scans has a PAGE file of the same stem. Each folder of them is a collection."""
+    """The weights of each regression. Each scan needs a PAGE file of the same stem, and each folder is a collection."""
     trials = []
     for page in index.pages():
         truth = GroundTruth.of(read_truth(Path(page.path).with_suffix(".xml"), page.size), page.size[1])

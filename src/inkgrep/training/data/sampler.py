@@ -35,7 +35,7 @@ class Strip(NamedTuple):
 
     @property
     def image(self) -> Grey:
-        """Oversized."""
+        """The oversized strip, before any distortion."""
         return self.pack.image(self.record)
 
     @property

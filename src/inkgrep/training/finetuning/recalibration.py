@@ -26,7 +26,7 @@ LINES_A_PAGE = 25
 
 def with_own_bigrams(start: Model, strips: Sequence[Strip], alphabet: Alphabet) -> dict[str, int]:
     """The bigram counts of `start`, with those of some lines added."""
-    return dict(Counter(start.config["bigrams"]) + bigram_counts(_texts(strips, alphabet)))
+    return dict(sorted((Counter(start.config["bigrams"]) + bigram_counts(_texts(strips, alphabet))).items()))
 
 
 def recalibrated(model: Model, held_out: Sequence[Strip], learnt: Sequence[Strip]) -> dict[str, Any]:

@@ -80,9 +80,10 @@ def _frequencies(language: str, count: int, transcribed: Sequence[Sequence[str]]
         for word in words_of(entry):
             frequencies[word] += frequency
     counts = Counter(word for words in transcribed for word in words)
+    running_words = counts.total()
     for word, own in counts.items():
-        frequencies[word] += TRANSCRIBED_SHARE * (own - DISCOUNT) / counts.total() * (own > 1 or word in frequencies)
-    kept = {word: frequency for word, frequency in frequencies.items() if frequency and _LETTERS.issuperset(word)}
+        frequencies[word] += TRANSCRIBED_SHARE * (own - DISCOUNT) / running_words
+    kept = {word: frequency for word, frequency in frequencies.items() if _LETTERS.issuperset(word)}
     total = sum(kept.values())
     return {word: frequency / total for word, frequency in kept.items()}
 

@@ -46,7 +46,7 @@ class SyntheticHand:
         return cls(script, fonts[style][rng.integers(len(fonts[style]))], unsteady, 1.15 * random_ratio(rng, 2.4))
 
     def line(self, rng: Generator, letters: int) -> tuple[Ink, str]:
-        """A oversized strip without margins, and its symbols from left to right."""
+        """An oversized strip without margins, and its symbols from left to right."""
         words: list[str] = []
         while not words:
             words = [word for word in phrase(rng, self.script, letters, genre=self.genre) if self.font.draws(word)]
