@@ -105,7 +105,7 @@ class Sheet:
         baseline = (x, y) + np.array([[0, letter / 2], [along - letter, letter / 2]]) @ axes
         outline = cv2.boxPoints(cv2.minAreaRect(np.vstack(corners))).clip(0)
         boxes = (word.box for word in words)
-        outlines = (np.float32([[x, y], [x + w, y], [x + w, y + h], [x, y + h]]) for x, y, w, h in boxes)
+        outlines = (np.array([[x, y], [x + w, y], [x + w, y + h], [x, y + h]], np.float32) for x, y, w, h in boxes)
         self.lines.append(DescribedLine(outline, baseline, tuple(words), tuple(outlines)))
 
     def _advance(self, word: str) -> float:

@@ -69,6 +69,3 @@ def trigrams(truth: GroundTruth, page: PageArrays, alphabet: Alphabet) -> Iterat
                 start = min(max(wrong[0] - 1 if wrong else first % len(word), 0), len(word) - TRIGRAM)
                 edges = line.letters(frames[start], frames[start + TRIGRAM - 1])
                 yield Trigram(line.box(*edges, page.size(0)), true[start : start + TRIGRAM], bool(wrong))
-
-
-spots = trigrams

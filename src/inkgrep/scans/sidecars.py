@@ -51,9 +51,6 @@ def with_checksum(xml: bytes) -> bytes:
     return xml + _CHECKSUM_COMMENT % hashlib.sha256(xml).hexdigest().encode()
 
 
-sealed = with_checksum
-
-
 def is_uncorrected_export(path: Path, own: OwnFiles) -> bool:
     try:
         return own.is_untouched(path) or _has_own_checksum(read_source(path))
