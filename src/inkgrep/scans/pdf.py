@@ -55,9 +55,9 @@ class PdfScan(Scan):
             scale = (min(size[0] / width, size[1] / height) if size else _scale(page, masks)) * (1 - 1e-6)
             size = size or (math.ceil(width * scale), math.ceil(height * scale))
             refuse_if_huge(size)
-            picture = flatten(page.render(scale / 2**halvings, grayscale=mode == "L").to_pil(), mode)
-            # A copy in any case, since the bitmap's memory is PDFium's.
-            return picture.resize(halved(size, halvings))
+            rendered = page.render(scale / 2**halvings, grayscale=mode == "L").to_pil()
+        picture, wanted = flatten(rendered, mode), halved(size, halvings)
+        return picture if picture.size == wanted else picture.resize(wanted)
 
     def draft(self, number: int, most_pixels: int = 0) -> tuple[Draft, Image.Image | None]:
         # PDFium renders a bitonal scan faster in grey, and any other faster in colour.
