@@ -21,6 +21,7 @@ from inkgrep.sources.access import Source
 from inkgrep.sources.names import as_text
 from inkgrep.web import index_tasks
 from inkgrep.web.api import manage, notes, overview, query_lists, searches, viewer
+from inkgrep.web.api.serialisers import hit_json
 from inkgrep.web.guard import Guard
 from inkgrep.web.iiif import images, presentation, search
 from inkgrep.web.state import AppState
@@ -100,6 +101,8 @@ def run_server(
 
 
 def _warm_up(state: AppState) -> None:
-    """Load the search kernels before the first keystroke needs them."""
+    """Load the page list, the kernels and the word lists before the first keystroke needs them."""
     with suppress(InkgrepError, IndexError):
-        state.library.search(state.library.search("*e*", limit=1)[0], limit=1)
+        hit = state.library.search("*e*", limit=1)[0]
+        hit_json(hit, state.pages)
+        state.library.search(hit, limit=1)

@@ -171,16 +171,14 @@ def remove(state: State, collection: Text, missing: Annotated[int | None, Body(g
     """A whole collection; or only its missing scans, if they are still as many as the owner has agreed to."""
     served = _collection(state, collection)
     if missing is None:
-        return _owners_task_json(
-            index_tasks.remove(state.tasks, served.index, f"Removing {served.name}", [served.collection])
-        )
+        task = index_tasks.remove(state.tasks, served.index, f"Removing {served.name}", [served.collection])
+        return _owners_task_json(task)
     overview = served.index.info()
     paths = _in_collection(served, overview, overview.missing)
     if len(paths) != missing:
         raise HTTPException(409, f"now {len(paths):,} are missing, not {missing:,}, so none was removed: look again")
-    return _owners_task_json(
-        index_tasks.remove(state.tasks, served.index, f"Removing the missing scans of {served.name}", paths)
-    )
+    task = index_tasks.remove(state.tasks, served.index, f"Removing the missing scans of {served.name}", paths)
+    return _owners_task_json(task)
 
 
 @router.post(f"{MANAGEMENT}/export", status_code=202)
