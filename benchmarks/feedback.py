@@ -9,7 +9,9 @@ import numpy as np
 import inkgrep
 
 TASKS = {"numbers": ("lyon-names", "tuebingen"), "words": ("lyon-names", "tuebingen", "washington", "iam-lines")}
-QUERIES_A_SET, HITS, VERDICTS = int(os.environ.get("INKGREP_QUERIES", "60")), 400, 2
+QUERIES_A_SET = int(os.environ.get("INKGREP_QUERIES", "60"))
+# The hits that are scored for each query, and its verdicts of each kind.
+HITS, VERDICTS = 400, 2
 
 
 def _placed(truth, locate, query, hits):
@@ -45,15 +47,16 @@ def _trial(index, truth, locate, query, targets):
 
 
 def measure(scorer, index, truth, task):
+    """mAP and calibration error before and after, over the queries that have enough right and wrong hits."""
     targets, locate = getattr(truth, task)()
     queries = sorted(query for query, places in targets.items() if len(places) > VERDICTS)
     queries = random.Random(0).sample(queries, min(QUERIES_A_SET, len(queries)))
     trials = {query: trial for query in queries if (trial := _trial(index, truth, locate, query, targets[query]))}
     maps, errors = [], []
-    for side in (0, 1):
-        each = [scorer.average_precision(trial[side], len(targets[q]) - VERDICTS) for q, trial in trials.items()]
-        maps.append(100 * np.mean(each))
-        errors.append(100 * scorer.calibration_error([hit for trial in trials.values() for hit in trial[side]]))
+    for stage in zip(*trials.values(), strict=True):  # Before the verdicts, and after.
+        wanted = (len(targets[query]) - VERDICTS for query in trials)
+        maps.append(100 * np.mean(list(map(scorer.average_precision, stage, wanted))))
+        errors.append(100 * scorer.calibration_error([hit for hits in stage for hit in hits]))
     return (
         f"mAP {maps[0]:.1f} to {maps[1]:.1f}, {(maps[1] - maps[0]) / (100 - maps[0]):.0%} of the error removed;"
         f" calibration error {errors[0]:.1f} to {errors[1]:.1f}; {len(trials)} queries"

@@ -18,8 +18,8 @@ from inkgrep.system.threads import parallel_map
 
 # Up to this many lines, about 2,000 pages, every frame is compared.
 SCANNED_LINES = 70_000
-# Beyond, this share of the lines is taken by the hashes of their words for each place of the shortlist, and as many
-# again by their trigrams: 5% for 500 places. `python -m benchmarks SHARED candidates` measures what this loses.
+# Beyond that, each place of the shortlist adds this share of the lines by their words' binary hashes, and as many again
+# by their trigrams: 5% for 500 places. `python -m benchmarks SHARED candidates` measures what this loses.
 SHARE_A_PLACE = 1e-4
 # From this share on, a scan is about as quick.
 LARGEST_SHARE = 1 / 3
@@ -27,11 +27,12 @@ LARGEST_SHARE = 1 / 3
 FEWEST_FRAMES, LEAST_CONFIDENCE = 8, 0.6
 # The trigrams are those of the example's letters within this many nats of its best path.
 LATTICE_BUDGET = 5.0
+# The Hamming distance of a line without words, which is more than any hash has bits.
 NO_WORD = 255
 
 
 def candidate_batches(shard: Shard, template: Template, places: int) -> list[Batch]:
-    """For a shortlist of so many `places`."""
+    """The lines to scan for a shortlist of so many `places`."""
     lines = line_count(page_runs(shard, inverted_segments(shard)))
     share = SHARE_A_PLACE * places
     is_distinctive = len(template.embeddings) >= FEWEST_FRAMES and template.confidence >= LEAST_CONFIDENCE
@@ -56,6 +57,7 @@ def _nearest_hashes(shard: Shard, template: Template, count: int) -> Runs:
         return _hamming_distances(index.hashes, index.first_words, wanted, first_lines, shard.live[segment])
 
     distances = dict(zip(inverted, parallel_map(distances_in, list(inverted)), strict=True))
+    # A counting sort finds the distance of the last line that is taken.
     nearer = np.sum([np.bincount(own, minlength=NO_WORD + 1) for own in distances.values()], axis=0).cumsum()
     farthest = min(int(nearer.searchsorted(count)), NO_WORD - 1)
     return joined(singly(shard.line_ids(n, np.flatnonzero(own <= farthest))) for n, own in distances.items())
