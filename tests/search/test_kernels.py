@@ -78,7 +78,7 @@ def test_the_cheapest_match_is_that_of_all_paths(query, pattern):
     for seed in range(6):
         line, budget = random_line(seed), UNLISTED - 1
         wanted = min((cost for cost, text in every_path(line) if re.search(pattern, text)), default=np.inf)
-        found = best_paths(line, np.array([[0, 1]]), automaton, ALPHABET, budget)["cost"].min(initial=np.inf)
+        found = best_paths(line, np.array([[0, 1]]), automaton, budget)["cost"].min(initial=np.inf)
         assert found == (wanted if wanted <= budget else np.inf)
 
 
@@ -108,14 +108,14 @@ def random_page(lines, frames):
 def test_the_prefilter_is_a_lower_bound_and_a_close_one(automaton):
     page = random_page(450, (5, 9, 31, 32, 33, 70, 12))
     runs = np.arange(0, 450, 3)[:, None] + [0, 3]
-    paths, least = best_paths(page, runs, automaton, ALPHABET, 5), np.full(450, np.inf)
+    paths, least = best_paths(page, runs, automaton, 5), np.full(450, np.inf)
     np.minimum.at(least, page.first_frames.searchsorted(paths["last"], "right") - 1, paths["cost"])
     found, costs = Prefilter.of(automaton).bounds(page, runs, 5)
     bounds = np.full(450, np.inf)
     bounds[page.first_frames.searchsorted(found[:, 2]) - 1] = costs
     assert (bounds <= least).all()
     batch = in_windows(Batch(page, None, 0, runs), merged(found[:, 1:]))
-    narrowed = best_paths(page, batch.runs, automaton, ALPHABET, 5, batch.windows)
+    narrowed = best_paths(page, batch.runs, automaton, 5, batch.windows)
     assert cheapest(narrowed)["cost"].tolist() == cheapest(paths)["cost"].tolist()
     assert np.median(np.minimum(least, 5).reshape(-1, 3).min(1) - np.minimum(bounds, 5).reshape(-1, 3).min(1)) < 0.6
 
@@ -128,7 +128,7 @@ def test_a_line_s_deficit_is_a_lower_bound(automaton):
     found = lookup.look_up(shard, TrigramLattice.of(automaton, 4), automaton.gaps, np.inf)
     deficits = np.full(300, found.deficit_of_the_rest)
     deficits[found.runs[:, 0]] = found.deficits
-    paths = best_paths(page, np.array([[0, 300]]), automaton, ALPHABET, 4)
+    paths = best_paths(page, np.array([[0, 300]]), automaton, 4)
     lines = page.first_frames.searchsorted(paths["first"], "right") - 1
     assert len(lines) > 10 and deficits.max() > 0
     assert (deficits[lines] <= paths["cost"] + 1e-6).all()

@@ -46,7 +46,7 @@ def scored(line, query, model=None):
     """The cost and the score of each match."""
     model = model or Model()
     automaton = automaton_of(query, Alphabet.of(model))
-    paths = cheapest(best_paths(line, ONE_LINE, automaton, SHIPPED, widest_budget(automaton.length)))
+    paths = cheapest(best_paths(line, ONE_LINE, automaton, widest_budget(automaton.length)))
     features = text_features(measure(line, paths, automaton), automaton)
     return paths["cost"], probability(model.config["calibration"][kind_of(automaton)], features)
 
@@ -65,7 +65,7 @@ def test_the_forward_algorithm_adds_up_every_path(query, pattern, seed, monkeypa
         for path in product(range(4), repeat=4)
         if re.search(pattern, f" {''.join(alphabet.letters[letter] for letter, _ in groupby(path))} ")
     )
-    paths = np.sort(best_paths(line, ONE_LINE, automaton, alphabet, 30), order="cost")[:1]
+    paths = np.sort(best_paths(line, ONE_LINE, automaton, 30), order="cost")[:1]
     assert match_probabilities(line, paths, automaton) == pytest.approx([wanted], rel=0.05)
 
 

@@ -43,6 +43,11 @@ class Automaton:
     open_end: bool
     alphabet: Alphabet
 
+    @property
+    def sources(self) -> Integers:
+        """The state that each arc leaves."""
+        return np.repeat(np.arange(len(self.weights)), np.diff(self.first_arcs))
+
     def arcs(self) -> list[dict[int, float]]:
         """For each state, the cost of going on to each of its targets."""
         parts = map(slice, self.first_arcs[:-1], self.first_arcs[1:])

@@ -112,7 +112,7 @@ def surprisal(automaton: Automaton) -> float:
     The higher it is, the less often other writing resembles the query by chance. A wildcard adds next to nothing.
     """
     takes, entry_costs = _likeliest_letters(automaton).astype(np.float32), automaton.weights.min(axis=1)
-    sources = np.repeat(np.arange(len(takes)), np.diff(automaton.first_arcs))[automaton.arc_costs == 0]
+    sources = automaton.sources[automaton.arc_costs == 0]
     targets = automaton.targets[automaton.arc_costs == 0]
     following = takes @ automaton.alphabet.bigrams / takes.sum(axis=1, keepdims=True)
     following[0, GAP] = 1  # The gap before a word is given.

@@ -3,11 +3,10 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from inkgrep.numeric.arrays import Flags, Floats, Integers
-from inkgrep.numeric.kernels import kernel
+from inkgrep.numeric.kernels import inner_kernel, kernel
 from inkgrep.recognition.alphabet import BLANK, GAP
 from inkgrep.recognition.inlined import cost_of, is_first, neg_log_prob_of, symbol_of
 from inkgrep.recognition.page_arrays import PageArrays
@@ -109,7 +108,7 @@ def _forward(
     return totals
 
 
-@njit(forceinline=True, _nrt=False)
+@inner_kernel
 def _add(tokens: Any, slots: Any, begin: int, end: int, state: int, letter: int, probability: float) -> int:
     """Add to the token with this state and letter, which may be new. Returns the new end of the tokens."""
     slot = slots[state, letter]

@@ -11,6 +11,8 @@ from numba import types
 from numba.extending import intrinsic, models, register_model
 
 LANES = 128
+CACHE_LINE = 64
+"""In bytes."""
 _VECTOR = ir.VectorType(ir.IntType(8), LANES)
 
 
@@ -53,6 +55,20 @@ def broadcast(_: Any, value: Any) -> Any:
         return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), LANES)(None))
 
     return _LANES(types.uint8), generate
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Ask for an item of a flat array to be brought into the cache. The index may be out of bounds."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        address, flag = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer()), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, flag, flag, flag])
+        # The flags are: for reading, into every level of the cache, and as data.
+        builder.call(builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind), [address, *map(flag, (0, 3, 1))])
+
+    return types.void(array, types.intp), generate
 
 
 def _binary(name: str) -> Any:

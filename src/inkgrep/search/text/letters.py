@@ -42,7 +42,7 @@ def paths_in(
     """The Viterbi path of each occurrence that costs at `most`, as PATH records with frame ids."""
 
     def scan(batch: Batch) -> NDArray[Any]:
-        paths = best_paths(batch.arrays, batch.runs, automaton, shard.alphabet, most, batch.windows)
+        paths = best_paths(batch.arrays, batch.runs, automaton, most, batch.windows)
         return batch.placed(cheapest(paths))
 
     return np.concatenate([np.empty(0, PATH), *parallel_map(scan, batches, on_progress)])

@@ -12,16 +12,19 @@ from numba import njit
 from numpy.typing import NDArray
 
 from inkgrep.numeric.arrays import Bytes, Floats, Integers, offsets
-from inkgrep.numeric.kernels import kernel
+from inkgrep.numeric.kernels import inner_kernel, kernel
 from inkgrep.recognition.alphabet import BLANK, GAP
 from inkgrep.recognition.inlined import is_first, symbol_of
 from inkgrep.recognition.page_arrays import PageArrays
 from inkgrep.recognition.posteriors import COST_UNIT, UNLISTED, Posteriors, cost_of
+from inkgrep.search.batches import line_count
 from inkgrep.search.query.automaton import Automaton
-from inkgrep.search.text.lanes import LANES, add, broadcast, load, minimum, store
+from inkgrep.search.text.lanes import CACHE_LINE, LANES, add, broadcast, load, minimum, prefetch, store
 
 # Frames are unpacked this many at a time, which keeps them in the first-level cache.
 BLOCK = 32
+# While a lane is unpacked, the entries of a typical block are fetched for the lane that is so many further on.
+PREFETCH_LANES, PREFETCH_ENTRIES = 6, 5 * BLOCK
 # Costs saturate here.
 CEILING = 255
 _UNLISTED = int(UNLISTED / COST_UNIT)
@@ -49,8 +52,6 @@ class _Program(NamedTuple):
     arcs: Integers
     """(arc, 2): its source and its cost. Between the letters of a double, the source is raised by the count of states,
     which stands for its having read a blank."""
-    first_inner: int
-    """The first state that lies inside a match, and not in the gap before it."""
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ class Prefilter:
 
         states = [(row(own, True), row(own, False)) for own in weights[1:, members].tolist()]
         further, order = list(rows)[len(classes) :], np.argsort(automaton.targets, kind="stable")
-        sources = np.repeat(np.arange(len(weights)), np.diff(automaton.first_arcs))
+        sources = automaton.sources
         takes = weights < CEILING
         is_double = takes[sources].any(axis=1) & ((takes[sources] | takes[automaton.targets]).sum(axis=1) == 1)
         program = _Program(
@@ -87,22 +88,25 @@ class Prefilter:
             np.column_stack([[(0, 0), *states], automaton.is_final]),
             offsets(np.bincount(automaton.targets, minlength=len(weights))),
             np.column_stack([sources + len(weights) * is_double, _levels(automaton.arc_costs)])[order],
-            1 if automaton.open_start else 2,
         )
         shares = bool((weights[:, members[sizes > 1]] < CEILING).any())
         return cls(program, class_of[automaton.alphabet.letter_of], int(class_of[GAP]), shares)
 
     def bounds(self, arrays: PageArrays, runs: Integers, budget: float) -> tuple[Integers, Floats]:
-        """The windows in `runs` that hold every match within `budget`, and for each the least that one can cost.
+        """The windows in which the matches within `budget` end, and for each the least that one can cost.
 
-        Each is its run, its first frame and its end. There is at most one for each line in which a match ends.
+        A window is its run, its first frame and its end. There is at most one for each line of each run.
         """
-        found = _bounds(
-            *(arrays.posteriors, arrays.first_entries, arrays.first_frames, runs),
+        frames = arrays.first_frames[runs]
+        longest_first = np.argsort(frames[:, 0] - frames[:, 1])  # So that the lanes of a group end together.
+        found = np.empty((line_count(runs), 4), np.int64)
+        count = _bounds(
+            *(arrays.posteriors, arrays.first_frames, longest_first, runs[longest_first, 0]),
+            *(arrays.first_entries[runs[longest_first]], frames[longest_first]),
             *((self.class_of_symbol * LANES).astype(np.uint32), self.gap_class, self.shares_classes, self.program),
-            min(int(budget / COST_UNIT), CEILING - 1),
+            *(min(int(budget / COST_UNIT), CEILING - 1), found),
         )
-        return found[:, :3], found[:, 3] * COST_UNIT
+        return found[:count, :3], found[:count, 3] * COST_UNIT
 
 
 def _levels(costs: Floats) -> Integers:
@@ -112,96 +116,79 @@ def _levels(costs: Floats) -> Integers:
 @kernel
 def _bounds(
     posteriors: Posteriors,
-    first_entries: Integers,
     first_frames: Integers,
-    runs: Integers,
+    numbers: Integers,
+    lines: Integers,
+    entries: Integers,
+    frames: Integers,
     cell_of_symbol: NDArray[np.uint32],
     gap_class: int,
     shares_classes: bool,
     program: _Program,
     budget: int,
-) -> Integers:
-    found = [(0, 0, 0, 0)][:0]
-    frames = first_frames[runs[:, 1]] - first_frames[runs[:, 0]]
-    block = np.full((BLOCK * program.classes, LANES), _UNLISTED, np.uint8)
-    rows = np.empty((program.classes + len(program.first_terms), LANES), np.uint8)
-    costs = np.empty((5, len(program.states), LANES), np.uint8)
-    inside, ends = np.empty((frames.max() + 2 * BLOCK, LANES), np.uint8), np.empty((BLOCK + 1, LANES), np.uint8)
-    longest_first = np.argsort(-frames)
-    for group in range(0, len(runs), LANES):
-        own = longest_first[group : group + LANES]
-        entries, stops = first_entries[runs[own, 0]], first_entries[runs[own, 1]]
-        costs[:] = CEILING
-        costs[:, 0] = 0
-        # Step 0 is the gap that is taken to stand before each run, and the run's frames follow it.
-        block[gap_class] = 0
-        latest = np.full(LANES, -1)
-        for step in range(0, frames[own[0]] + 1, BLOCK):
-            _unpack(posteriors, entries, stops, cell_of_symbol, shares_classes, block, step == 0)
-            _advance(program, block, rows, costs, inside[step:], ends)
-            for lane in range(len(own)):
-                if ends[BLOCK, lane] <= budget:
-                    run = own[lane]
-                    steps = max(step, 1), min(step + BLOCK, frames[run] + 1)
-                    own_ends, own_inside = ends[steps[0] - step :, lane], inside[:, lane]
-                    latest[lane] = _report(
-                        found, latest[lane], run, first_frames, runs[run, 0], steps, own_ends, own_inside, budget
-                    )
-    return np.array(found).reshape(-1, 4) if len(found) else np.empty((0, 4), np.int64)
-
-
-@kernel
-def _report(
-    found: list[tuple[int, int, int, int]],
-    latest: int,
-    run: int,
-    first_frames: Integers,
-    first_line: int,
-    steps: tuple[int, int],
-    ends: Bytes,
-    inside: Bytes,
-    budget: int,
+    found: Integers,
 ) -> int:
-    """Note the windows of the matches that end in some `steps` of a lane. Returns where its `latest` is in `found`."""
-    offset = first_frames[first_line] - 1
-    for step in range(*steps):
-        cost: Any = np.int64(ends[step - steps[0]])
-        if cost > budget:
-            continue
-        line_start = first_frames[np.searchsorted(first_frames, offset + step, "right") - 1]
-        if latest >= 0 and found[latest][2] > line_start:
-            found[latest] = (run, found[latest][1], offset + step + 1, min(found[latest][3], cost))
-            continue
-        start = step
-        while start > 1 and inside[start - 1] <= budget:
-            start -= 1
-        latest = len(found)
-        found.append((run, offset + start, offset + step + 1, cost))
-    return latest
+    """Fill `found` with windows and their costs, and count them. Each run's `lines` and `entries` move along it."""
+    block = np.empty((BLOCK * program.classes, LANES), np.uint8)
+    rows = np.empty((program.classes + len(program.first_terms), LANES), np.uint8)
+    costs, ends = np.empty((5 * len(program.states), LANES), np.uint8), np.empty((BLOCK + 1, LANES), np.uint8)
+    for row in range(len(block)):
+        store(block, row, broadcast(_UNLISTED))
+    count, latest = 0, np.empty(LANES, np.int64)  # Each lane's window in its present line, or -1.
+    for group in range(0, len(numbers), LANES):
+        lanes = min(LANES, len(numbers) - group)
+        for row in range(len(costs)):
+            store(costs, row, broadcast(CEILING if row % len(program.states) else 0))
+        # Step 0 is the gap that is taken to stand before each run, and the run's frames follow it.
+        store(block, gap_class, broadcast(0))
+        latest[:] = -1
+        for step in range(0, frames[group, 1] - frames[group, 0] + 1, BLOCK):
+            _unpack(posteriors, entries[group:], lanes, cell_of_symbol, shares_classes, block, step == 0)
+            _advance(program, block, rows, costs, ends)
+            for lane in range(lanes):
+                if ends[BLOCK, lane] > budget:
+                    continue
+                run = group + lane
+                start = frames[run, 0] + step - 1
+                for frame in range(max(start, frames[run, 0]), min(start + BLOCK, frames[run, 1])):
+                    if ends[frame - start, lane] > budget:
+                        continue
+                    while first_frames[lines[run] + 1] <= frame:
+                        lines[run], latest[lane] = lines[run] + 1, -1
+                    if latest[lane] < 0:
+                        found[count, 0], found[count, 1], found[count, 3] = numbers[run], frame, CEILING
+                        latest[lane], count = count, count + 1
+                    found[latest[lane], 2] = frame + 1
+                    found[latest[lane], 3] = min(found[latest[lane], 3], ends[frame - start, lane])
+    return count
 
 
-@kernel
+@inner_kernel
 def _unpack(
     posteriors: Posteriors,
     entries: Integers,
-    stops: Integers,
+    lanes: int,
     cell_of_symbol: NDArray[np.uint32],
     shares_classes: bool,
     block: Bytes,
     is_first_block: bool,
 ) -> None:
-    """Fill a block, (frame and class, lane), from each lane's next entries, and move `entries` past those."""
+    """Fill a block, (frame and class, lane), from each lane's range of `entries`, and move its start past those."""
     cells, stride = block.reshape(-1), block.size // BLOCK
-    for lane in range(len(entries)):
-        place = lane if is_first_block else lane - stride
+    for lane in range(lanes):
+        # Runs lie far apart in memory, so without this each would start with several cache misses.
+        coming = entries[(lane + PREFETCH_LANES) % lanes, 0]
+        for entry in range(coming, coming + PREFETCH_ENTRIES, CACHE_LINE // posteriors.itemsize):
+            prefetch(posteriors, entry)
+        entry, stop, place = entries[lane, 0], entries[lane, 1], lane if is_first_block else lane - stride
         # Each call compiles to a loop of its own. The common one only stores, which is a third faster.
         if shares_classes:
-            entries[lane] = _fill(posteriors, entries[lane], stops[lane], cell_of_symbol, cells, place, stride, True)
+            entries[lane, 0] = _fill(posteriors, entry, stop, cell_of_symbol, cells, place, stride, True)
         else:
-            entries[lane] = _fill(posteriors, entries[lane], stops[lane], cell_of_symbol, cells, place, stride, False)
+            entries[lane, 0] = _fill(posteriors, entry, stop, cell_of_symbol, cells, place, stride, False)
 
 
-@njit(forceinline=True, _nrt=False)
+@inner_kernel
 def _fill(
     posteriors: Posteriors,
     entry: int,
@@ -224,15 +211,15 @@ def _fill(
     return stop
 
 
-@kernel
-def _advance(program: _Program, block: Bytes, rows: Bytes, costs: Bytes, inside: Bytes, ends: Bytes) -> None:
+@inner_kernel
+def _advance(program: _Program, block: Bytes, rows: Bytes, costs: Bytes, ends: Bytes) -> None:
     """Take every lane through a block, and clear the block.
 
     `costs` has five rows for each state: after any frame and after a blank, for even frames; the same for odd ones;
-    and after its letter. For each frame, `inside` gets the lowest cost of a match under way, and `ends` that of one
-    that ends there. The last row of `ends` gets the lowest of all.
+    and after its letter. For each frame, `ends` gets the lowest cost of a match that ends there. Its last row gets the
+    lowest of all.
     """
-    classes, blank_row, first_terms, terms, states, first_arcs, arcs, first_inner = program
+    classes, blank_row, first_terms, terms, states, first_arcs, arcs = program
     ceiling, count = broadcast(CEILING), len(states)
     least = ceiling
     for frame in range(BLOCK):
@@ -242,7 +229,7 @@ def _advance(program: _Program, block: Bytes, rows: Bytes, costs: Bytes, inside:
         for row in range(len(first_terms) - 1):
             store(rows, classes + row, _cheapest(rows, 0, terms, first_terms[row], first_terms[row + 1]))
         old, new, letters = 2 * count * (frame & 1), 2 * count * (~frame & 1), 4 * count
-        blank, under_way, ending = load(rows, blank_row), ceiling, ceiling
+        blank, ending = load(rows, blank_row), ceiling
         for state in range(1, count):
             before = _cheapest(costs, old, arcs, first_arcs[state], first_arcs[state + 1])
             entered = add(before, load(rows, states[state, 0]))
@@ -252,11 +239,8 @@ def _advance(program: _Program, block: Bytes, rows: Bytes, costs: Bytes, inside:
             store(costs, new + count + state, after_blank)
             store(costs, letters + state, letter)
             store(costs, new + state, either)
-            if state >= first_inner:
-                under_way = minimum(under_way, either)
             if states[state, 2]:
                 ending = minimum(ending, entered)
-        store(inside, frame, under_way)
         store(ends, frame, ending)
         least = minimum(least, ending)
     store(ends, BLOCK, least)

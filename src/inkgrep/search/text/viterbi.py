@@ -1,20 +1,25 @@
 """Viterbi search by token passing: the cheapest paths of an automaton through sparse CTC posteriors."""
 
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
-from numba import njit
+from cachetools import cached
 
 from inkgrep.numeric.arrays import Flags, Floats, Integers
-from inkgrep.numeric.kernels import kernel
-from inkgrep.recognition.alphabet import BLANK, GAP, Alphabet
+from inkgrep.numeric.kernels import inner_kernel, kernel
+from inkgrep.recognition.alphabet import BLANK, GAP
 from inkgrep.recognition.inlined import cost_of, is_exclusive, is_first, neg_log_prob_of, symbol_of
 from inkgrep.recognition.page_arrays import PageArrays
 from inkgrep.recognition.posteriors import UNLISTED, Posteriors
 from inkgrep.search.query.automaton import Automaton
+from inkgrep.search.text.lookahead import Lookahead, look_ahead
 
 PATH = np.dtype([("first", np.int64), ("last", np.int64), ("cost", np.float32), ("greedy_cost", np.float32)])
 """The frames of its first and last letter; -log of its probability over the greedy path's; and -log of the latter."""
+
+# Sums of the same costs in another order may differ by this much.
+ROUNDING = 1e-3
 
 # A token is the cheapest path so far that is in some state and has just read some letter or blank.
 # CTC needs the letter: the same again is no new letter unless a blank stands between.
@@ -34,71 +39,53 @@ class Traces(NamedTuple):
 
 
 def best_paths(
-    arrays: PageArrays,
-    runs: Integers,
-    automaton: Automaton,
-    alphabet: Alphabet,
-    budget: float,
-    windows: Integers | None = None,
+    arrays: PageArrays, runs: Integers, automaton: Automaton, budget: float, windows: Integers | None = None
 ) -> np.ndarray:
     """A PATH record for each path that costs at most `budget`. They may overlap.
 
     `runs`, (run, 2), are ranges of lines that are each read as one text. With `windows`, a range of frames in each,
-    only the words that those touch are read.
+    only the paths that end in those are looked for, and they may start anywhere on the page.
     """
-    return _search(arrays, runs, windows, automaton, alphabet, budget, False)[0]
+    return _search(arrays, runs, windows, automaton, budget, is_traced=False)[0]
 
 
 def traced_paths(
     arrays: PageArrays, runs: Integers, automaton: Automaton, budget: float, windows: Integers | None = None
 ) -> tuple[np.ndarray, Traces]:
     """The same paths, and what each spells."""
-    paths, letters, starts, own_costs = _search(arrays, runs, windows, automaton, automaton.alphabet, budget, True)
-    return paths, Traces(letters, starts, own_costs)
+    return _search(arrays, runs, windows, automaton, budget, is_traced=True)
 
 
 def _search(
-    arrays: PageArrays,
-    runs: Integers,
-    windows: Integers | None,
-    a: Automaton,
-    alphabet: Alphabet,
-    budget: float,
-    is_traced: bool,
-) -> tuple[np.ndarray, Integers, Integers, Floats]:
-    entries, frames = arrays.first_entries[runs], arrays.first_frames[runs]
-    if windows is not None:
-        _trim(arrays.posteriors, entries, frames, windows, alphabet.letter_of)
-    return _scan(
-        *(arrays.posteriors, entries, frames, alphabet.letter_of),
-        *(a.weights, a.guesses, a.first_arcs, a.targets, a.arc_costs, a.is_final, np.float32(budget), is_traced),
+    arrays: PageArrays, runs: Integers, windows: Integers | None, automaton: Automaton, budget: float, is_traced: bool
+) -> tuple[np.ndarray, Traces]:
+    first_lines = runs[:, 0]
+    if windows is None:
+        windows = arrays.first_frames[runs]
+    else:
+        first_lines = arrays.first_lines[arrays.first_lines.searchsorted(first_lines, "right") - 1]
+    spans = np.column_stack([first_lines, runs[:, 1]])
+    entries, frames = arrays.first_entries[spans], arrays.first_frames[spans]
+    to_go = np.empty((np.diff(frames).max(initial=0) + 1, len(automaton.weights)), np.float32)
+    found, letters, starts, own_costs = _scan(
+        *(arrays.posteriors, entries, frames[:, 1].copy(), windows, automaton.alphabet.letter_of),
+        *(automaton.weights, automaton.guesses, automaton.first_arcs, automaton.targets, automaton.arc_costs),
+        *(automaton.is_final, _lookahead_of(automaton), to_go, np.float32(budget), is_traced),
     )
+    return found, Traces(letters, starts, own_costs)
 
 
-@kernel
-def _trim(posteriors: Posteriors, entries: Integers, frames: Integers, windows: Integers, letter_of: Integers) -> None:
-    """Shorten ranges of `entries` and `frames` to the nearest frames around `windows` that are likeliest a gap.
-
-    That changes no path: the gap that is taken to stand before each run takes the place of such a frame.
-    """
-    for run in range(len(windows)):
-        frame, follows_gap = frames[run, 0], False
-        for entry in range(entries[run, 0], entries[run, 1]):
-            if not is_first(posteriors[entry]):
-                continue
-            if follows_gap and frame <= windows[run, 0]:
-                entries[run, 0], frames[run, 0] = entry, frame
-            elif follows_gap and frame >= windows[run, 1]:
-                entries[run, 1], frames[run, 1] = entry, frame
-                break
-            frame, follows_gap = frame + 1, letter_of[symbol_of(posteriors[entry])] == GAP
+@cached(WeakKeyDictionary(), key=lambda automaton: automaton)
+def _lookahead_of(automaton: Automaton) -> Lookahead:
+    return Lookahead.of(automaton)
 
 
 @kernel
 def _scan(
     posteriors: Posteriors,
     entry_runs: Integers,
-    frame_runs: Integers,
+    end_frames: Integers,
+    windows: Integers,
     letter_of: Integers,
     weights: Floats,
     guesses: Integers,
@@ -106,20 +93,27 @@ def _scan(
     targets: Integers,
     arc_costs: Floats,
     is_final: Flags,
+    lookahead: Lookahead,
+    to_go: Floats,
     budget: float,
     is_traced: bool,
 ) -> tuple[np.ndarray, Integers, Integers, Floats]:
     tokens = np.empty(2 * weights.size + 2, _TOKEN)  # Two halves: the last frame's, and this one's.
     slots = np.zeros(weights.shape, np.int32)
     listed, costs = np.zeros(weights.shape[1] + 1, np.int32), np.full(weights.shape[1], UNLISTED, np.float32)
+    steps, neg_log_probs = np.empty(2 * len(weights), np.float32), np.zeros(len(to_go))
     found, links = [], [(0, BLANK, 0.0)]  # A link is the one before, a letter, and the automaton's cost so far.
     letters, starts, own_costs = [BLANK][:0], [0], [0.0][:0]
-    for run in range(len(entry_runs)):
-        (entry, stop), (offset, end_frame) = entry_runs[run], frame_runs[run]
-        neg_log_probs = np.zeros(end_frame - offset + 1)
-        begin = end = 0
+    reach = budget + ROUNDING
+    for run in range(len(windows)):
+        entry = entry_runs[run, 0]
+        stop, end_frame = _next_gap(posteriors, letter_of, entry_runs[run, 1], end_frames[run], windows[run, 1])
+        skipped, frames = look_ahead(
+            lookahead, posteriors[entry:stop], letter_of, end_frame - windows[run, 0] + 1, reach, to_go, steps
+        )
+        entry, offset, begin, end = entry + skipped, end_frame - frames, 0, 0
         del links[1:]
-        for frame in range(-1, end_frame - offset):
+        for frame in range(-1, frames):
             count, listed[0] = 1, GAP  # Frame -1 is the gap that is taken to stand before each run.
             if frame >= 0:
                 listed[0] = letter_of[symbol_of(posteriors[entry])]
@@ -134,27 +128,29 @@ def _scan(
                 costs[:] = np.inf
             costs[listed[0]] = 0
 
-            fresh = tokens[end]
+            fresh, left = tokens[end], frames - frame - 1
             fresh.state, fresh.letter, fresh.first, fresh.last, fresh.cost, fresh.link = 0, BLANK, -1, -1, 0, 0
             earlier = range(begin, end + 1)
             begin = end = weights.size + 1 if begin == 0 else 0
             for slot in earlier:
                 t = tokens[slot]
+                most = min(budget, reach - to_go[left, t.state])
                 cost = t.cost + costs[t.letter]
-                if t.letter != BLANK and cost <= budget:
+                if t.letter != BLANK and cost <= most:
                     end = _offer(tokens, slots, begin, end, t, t.state, t.letter, frame, cost, t.link)
                 arcs = range(first_arcs[t.state], first_arcs[t.state + 1])
                 cost = t.cost + costs[BLANK]
-                if t.state and len(arcs) and cost <= budget:
+                if t.state and len(arcs) and cost <= most:
                     end = _offer(tokens, slots, begin, end, t, t.state, BLANK, frame, cost, t.link)
                 for arc in arcs:
-                    if t.cost + arc_costs[arc] > budget:
-                        continue
                     target = targets[arc]
+                    most = min(budget, reach - to_go[left, target])
+                    if t.cost + arc_costs[arc] > most:
+                        continue
                     listed[count] = guesses[target]
                     for k in range(count + 1):
                         cost = t.cost + arc_costs[arc] + costs[listed[k]] + weights[target, listed[k]]
-                        if cost <= budget and listed[k] != t.letter:
+                        if cost <= most and listed[k] != t.letter:
                             end = _offer(tokens, slots, begin, end, t, target, listed[k], frame, cost, len(links))
                             if is_traced:
                                 own = links[t.link][2] + arc_costs[arc] + weights[target, listed[k]]
@@ -181,6 +177,22 @@ def _scan(
     return paths, np.array(letters), np.array(starts), np.array(own_costs)
 
 
+@inner_kernel
+def _next_gap(posteriors: Posteriors, letter_of: Integers, stop: int, end_frame: int, window_end: int) -> tuple[int, int]:
+    """The entry and the frame at which the word that holds a window's last frame ends, given those of its line.
+
+    The search reads on to there, since a match's last letter may last for several frames.
+    """
+    entry, frame, frame_end = stop, end_frame, stop
+    while frame >= window_end:
+        entry -= 1
+        if is_first(posteriors[entry]):
+            if letter_of[symbol_of(posteriors[entry])] == GAP:
+                stop, end_frame = frame_end, frame
+            frame, frame_end = frame - 1, entry
+    return stop, end_frame
+
+
 @kernel
 def _traceback(links: list[tuple[int, int, float]], link: int) -> list[int]:
     letters = [BLANK][:0]
@@ -191,7 +203,7 @@ def _traceback(links: list[tuple[int, int, float]], link: int) -> list[int]:
     return letters[::-1]
 
 
-@njit(forceinline=True, _nrt=False)
+@inner_kernel
 def _offer(
     tokens: Any,
     slots: Any,

@@ -133,7 +133,7 @@ def _search(truth: AlignedTruth, pattern: str, pages: Flags) -> Evidence:
     arrays, alphabet = truth.arrays, truth.alphabet
     automaton = words_automaton(alphabet.reordered(query_of(pattern)), alphabet)
     runs = np.column_stack([arrays.first_lines[:-1], arrays.first_lines[1:]])[pages & (arrays.pages["lines"] > 0)]
-    paths = cheapest(best_paths(arrays, runs, automaton, alphabet, min(widest_budget(automaton.length), DEAREST_MATCH)))
+    paths = cheapest(best_paths(arrays, runs, automaton, min(widest_budget(automaton.length), DEAREST_MATCH)))
     return evidence_of(paths, measure(arrays, paths, automaton), automaton)
 
 
