@@ -9,9 +9,9 @@ from numba import njit
 def kernel(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     """Compiled by numba on first use, and cached on disk. It releases the GIL."""
     try:
-        return njit(function, cache=True, nogil=True, **options)
+        return njit(function, cache=True, nogil=True, no_cfunc_wrapper=True, **options)
     except RuntimeError:  # Neither the package's folder nor the user's home can be written to.
-        return njit(function, nogil=True, **options)
+        return njit(function, nogil=True, no_cfunc_wrapper=True, **options)
 
 
 def fastmath_kernel(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -21,9 +21,6 @@ MATCH = np.dtype(
 
 Matches: TypeAlias = NDArray[Any]
 
-SIMILARITY = np.dtype([("first", np.int64), ("last", np.int64), ("similarity", np.float32)])
-"""The first and last frame of a span, and its similarity to a query, before it is scored."""
-
 
 def make_matches(first: Integers, last: Integers, score: Any, open_start: Any, open_end: Any) -> Matches:
     matches = np.empty(len(first), MATCH)
@@ -89,11 +86,3 @@ def best_overlap(matches: Matches, others: Matches) -> NDArray[np.float64]:
     (match, other), best = overlapping(matches, others), np.zeros(len(matches))
     np.maximum.at(best, match, others["score"][other])
     return best
-
-
-@kernel
-def as_similarities(found: list[tuple[int, int, Any]]) -> NDArray[Any]:
-    places = np.empty(len(found), SIMILARITY)
-    for k in range(len(found)):
-        places[k].first, places[k].last, places[k].similarity = found[k]
-    return places

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from inkgrep.errors import QueryError
 from inkgrep.recognition.selection import Selection
-from inkgrep.search.image.evidence import picture_evidence
+from inkgrep.search.image.features import picture_features
 from inkgrep.search.image.templates import templates_of
 from inkgrep.search.matches import Matches, best_overlap, scaled, union
 from inkgrep.search.proximity import near_each_other
@@ -116,7 +116,7 @@ class Searcher:
         method = self.method or self.shard.model.config["example_method"]
         most = max(SHORTLIST, 2 * (limit or 0))
         while True:
-            evidence = (picture_evidence(self.shard, t, negatives, method, most, self.on_progress) for t in templates)
+            evidence = (picture_features(self.shard, t, negatives, method, most, self.on_progress) for t in templates)
             found = [each.weighed(self.shard.model) for each in evidence]
             matches = union(found)
             words = self._whole_words(matches) if wanted or unwanted else matches

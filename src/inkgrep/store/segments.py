@@ -43,7 +43,7 @@ class SegmentInfo(NamedTuple):
         return True
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Segment:
     readings: Integers
     """The catalogue's id for the reading of each page."""

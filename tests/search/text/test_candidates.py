@@ -38,13 +38,13 @@ def noisy(tmp_path_factory, threads):
 @pytest.fixture
 def lines_read(monkeypatch):
     """By the Viterbi search, since the list was last cleared."""
-    counts, paths_in = [], letters.paths_in
+    counts, measured_paths = [], letters.measured_paths
 
-    def counting(shard, batches, *arguments):
+    def counting(batches, *arguments):
         counts.extend(line_count(batch.runs) for batch in batches)
-        return paths_in(shard, batches, *arguments)
+        return measured_paths(batches, *arguments)
 
-    monkeypatch.setattr(letters, "paths_in", counting)
+    monkeypatch.setattr(letters, "measured_paths", counting)
     return counts
 
 
@@ -87,7 +87,7 @@ def test_the_inverted_index_spares_most_lines_the_prefilter(noisy, monkeypatch):
 def test_a_top_k_search_stops_early_only_among_perfect_matches(noisy, lines_read, monkeypatch):
     everything, scanned = noisy.search("*e*"), sum(lines_read)
     lines_read.clear()
-    monkeypatch.setattr(candidates, "TIE_BREAKING_LINES", 0)
+    monkeypatch.setattr(candidates, "PAINSTAKING_LINES", 0)
     with as_if_large():
         few = noisy.search("*e*", limit=3)
     assert sum(lines_read) < scanned / 4

@@ -44,6 +44,11 @@ class Automaton:
     alphabet: Alphabet
 
     @property
+    def is_closed(self) -> bool:
+        """Whether it matches only whole words."""
+        return not (self.open_start or self.open_end)
+
+    @property
     def sources(self) -> Integers:
         """The state that each arc leaves."""
         return np.repeat(np.arange(len(self.weights)), np.diff(self.first_arcs))

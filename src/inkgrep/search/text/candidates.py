@@ -11,9 +11,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from inkgrep.numeric.arrays import Floats, Integers, spans
-from inkgrep.numeric.kernels import kernel
 from inkgrep.recognition.alphabet import GAP
-from inkgrep.recognition.posteriors import Posteriors
+from inkgrep.recognition.page_arrays import PageArrays
 from inkgrep.search.batches import (
     Batch,
     Runs,
@@ -32,7 +31,7 @@ from inkgrep.search.text.lookup import (
     BREAKS_A_GAP,
     ROUNDING,
     UNIT,
-    break_cost,
+    break_costs,
     deficit_without_trigrams,
     inverted_segments,
     look_up,
@@ -40,7 +39,7 @@ from inkgrep.search.text.lookup import (
 )
 from inkgrep.search.text.prefilter import Prefilter
 from inkgrep.search.text.trigrams import TrigramLattice
-from inkgrep.store.inverted_index import ABSENT_COST
+from inkgrep.store.inverted_index import ABSENT_COST, FAINT_COST
 from inkgrep.store.shard import Shard
 from inkgrep.system.threads import Progress, parallel_map
 
@@ -56,20 +55,22 @@ PREFILTERED_LINES_A_BATCH = 16_000
 FIRST_ROUND, GROWTH = 1000, 3
 # Before it scans every line, it reads at most this share in the hope that they lower its budget and spare it the scan.
 MOST_READ_TWICE = 0.1
-# On a large index, a top-k search looks for the most legible among matches of equal cost in only so many lines.
-TIE_BREAKING_LINES = 10_000
-# The share of a match's cost, beyond one misreading at ABSENT_COST, that its deficit is taken to show at most. It is
+# On a large index, a top-k search takes pains over only so many lines. In those it looks for the most legible among
+# matches of equal cost, and for legible matches that have lost trigrams.
+PAINSTAKING_LINES = 5000
+# A match that costs ABSENT_COST is looked for up to the first deficit, and each further nat adds the second. That is
 # well below 1 because a deficit counts every misreading as ABSENT_COST, and most that lose a trigram cost far more.
-# `python -m benchmarks SHARED candidates` measures what this loses.
-VISIBLE_SHARE = 0.25
+# `python -m benchmarks SHARED candidates` measures what these lose.
+BASE_DEFICIT, DEFICIT_A_NAT = 2.0, 0.25
 
 
-def highest_deficit(automaton: Automaton, budget: float) -> float:
+def highest_deficit(automaton: Automaton, budget: float, is_painstaking: bool = True) -> float:
     """Of the lines that are read for matches within `budget`."""
-    # However probable a trigram is, the index lacks it if its letters lie far apart, as they may beside a gap.
-    unindexed = ABSENT * UNIT * (1 + 2 * (automaton.gaps or 0))
-    highest = min(budget + unindexed, ABSENT_COST + VISIBLE_SHARE * max(budget - ABSENT_COST, 0))
-    return highest + ROUNDING
+    if budget >= ABSENT_COST:
+        return BASE_DEFICIT + DEFICIT_A_NAT * (budget - ABSENT_COST) + ROUNDING
+    # Such a match has all its trigrams. But the index lacks those that span a line break or a wide gap.
+    unindexed = 2 * ABSENT * UNIT * (1 + (automaton.gaps or 0)) * is_painstaking
+    return min(min(budget, FAINT_COST) + unindexed, BASE_DEFICIT) + ROUNDING
 
 
 class Candidates:
@@ -92,7 +93,7 @@ class Candidates:
     @property
     def has_read_enough(self) -> bool:
         """Whether a top-k search may stop as soon as no line that is left can hold a cheaper match than its own."""
-        return self._is_large and self._lines_read > TIE_BREAKING_LINES
+        return self._is_large and self._lines_read > PAINSTAKING_LINES
 
     def rounds(self, is_top_k: bool) -> Iterator[tuple[list[Batch], float]]:
         """Batches of lines, each time with the least that a match in the lines after them can cost."""
@@ -107,23 +108,23 @@ class Candidates:
         """The runs for the prefilter, in rounds, each with the least that a match in a later round can cost."""
         shard, automaton, indexed, others = self._shard, self._automaton, self._indexed, self._others
         lattice = self._lattice() if self._is_large else None
-        if lattice is None or (not is_top_k and deficit_without_trigrams(lattice) <= self._highest_deficit):
+        if lattice is None or (not is_top_k and deficit_without_trigrams(lattice) <= self._highest_deficit()):
             yield from _in_rounds(joined([indexed, others]), is_top_k)
             return
         yield others, 0
-        found = look_up(shard, lattice, automaton.gaps or 0, self._highest_deficit)
+        found = look_up(shard, lattice, automaton.gaps or 0, highest := self._highest_deficit())
         # A smaller round would leave most of the prefilter's lanes empty, since each segment is read apart.
         for own, _ in _slices(len(found.runs), is_top_k, LANES * (len(shard.arrays) - 1)):
-            if own.stop > line_count(indexed) * MOST_READ_TWICE and found.deficit_of_the_rest <= self._highest_deficit:
+            highest = self._highest_deficit(is_painstaking=own.start < PAINSTAKING_LINES)
+            if own.stop > line_count(indexed) * MOST_READ_TWICE and found.deficit_of_the_rest <= highest:
                 break
-            if len(runs := found.runs[own][found.deficits[own] <= self._highest_deficit]):
+            if len(runs := found.runs[own][found.deficits[own] <= highest]):
                 yield runs, 0
-        if found.deficit_of_the_rest <= self._highest_deficit:
+        if found.deficit_of_the_rest <= highest:
             yield from _in_rounds(indexed, is_top_k)
 
-    @property
-    def _highest_deficit(self) -> float:
-        return highest_deficit(self._automaton, min(self.budget, self._lookup_budget))
+    def _highest_deficit(self, is_painstaking: bool = True) -> float:
+        return highest_deficit(self._automaton, min(self.budget, self._lookup_budget), is_painstaking)
 
     def _lattice(self) -> TrigramLattice | None:
         # Segments from releases up to 0.2.0 have trigrams in which a vowel sign is a gap.
@@ -162,9 +163,8 @@ class Candidates:
         if len(runs) < LANES and count > SHORTEST_PIECE * len(runs) and gaps is not None:
             # Each piece is read from where a match that ends in its first line can start.
             pieces, earliest = _pieces(runs, max(count // LANES, SHORTEST_PIECE))
-            firsts = pieces[:, 0].copy()
-            starts = _starts(arrays.posteriors, arrays.first_entries, firsts, earliest, gaps, float(self.budget))
-            runs = np.column_stack([starts, pieces[:, 1]])
+            firsts = pieces[:, 0]
+            runs = np.column_stack([_starts(arrays, firsts, earliest, gaps, self.budget), pieces[:, 1]])
         found, bounds = self._prefilter.bounds(arrays, runs, self.budget)
         is_own = found[:, 2] > arrays.first_frames[firsts[found[:, 0]]]
         return found[is_own, 1:], bounds[is_own]
@@ -175,7 +175,7 @@ def _pieces(runs: Runs, length: int) -> tuple[Runs, Integers]:
     counts = -((runs[:, 0] - runs[:, 1]) // length)
     whole = runs.repeat(counts, axis=0)
     firsts = whole[:, 0] + length * spans(np.zeros_like(counts), counts)
-    return np.column_stack([firsts, np.minimum(firsts + length, whole[:, 1])]), whole[:, 0].copy()
+    return np.column_stack([firsts, np.minimum(firsts + length, whole[:, 1])]), whole[:, 0]
 
 
 def _in_rounds(pages: Runs, is_top_k: bool) -> Iterator[tuple[Runs, float]]:
@@ -191,21 +191,16 @@ def _slices(count: int, is_top_k: bool, least: int = 0) -> Iterator[tuple[slice,
         start, size = start + size, size * GROWTH
 
 
-@kernel
-def _starts(
-    posteriors: Posteriors, first_entries: Integers, lines: Integers, earliest: Integers, gaps: int, budget: float
-) -> Integers:
+def _starts(arrays: PageArrays, lines: Integers, earliest: Integers, gaps: int, budget: float) -> Integers:
     """The first line in which a match that ends in each of `lines` can start. Only breaks at gaps are free."""
-    starts = lines.copy()
-    for k in range(len(lines)):
-        spent, free_breaks = 0.0, BREAKS_A_GAP * gaps
-        while starts[k] > earliest[k]:
-            cost = break_cost(posteriors, first_entries, starts[k] - 1)
-            if spent + cost <= budget:
-                spent += cost
-            elif free_breaks:
-                free_breaks -= 1
-            else:
-                break
-            starts[k] -= 1
+    starts, spent, free_breaks = lines.copy(), np.zeros(len(lines)), np.full(len(lines), BREAKS_A_GAP * gaps)
+    moving = np.flatnonzero(starts > earliest)
+    while len(moving):
+        costs = break_costs(arrays, starts[moving] - 1)
+        is_paid = spent[moving] + costs <= budget
+        spent[moving] += costs * is_paid
+        free_breaks[moving] -= ~is_paid
+        moving = moving[free_breaks[moving] >= 0]
+        starts[moving] -= 1
+        moving = moving[starts[moving] > earliest[moving]]
     return starts

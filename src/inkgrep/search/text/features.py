@@ -33,9 +33,10 @@ FALLING = frozenset(
 """The features whose weights must not be positive, so that a worse fit never scores more."""
 
 
+@cached(WeakKeyDictionary(), key=lambda automaton: automaton)
 def kind_of(automaton: Automaton) -> str:
     """Which regression scores its matches: "part", "phrase", "number" or "word"."""
-    if automaton.open_start or automaton.open_end:
+    if not automaton.is_closed:
         return "part"
     takes = automaton.weights == 0
     takes = takes[takes.any(axis=1)]  # What the query allows only at a cost, such as a number's ending, is left out.
@@ -49,7 +50,7 @@ def kind_of(automaton: Automaton) -> str:
 def measure(arrays: PageArrays, paths: NDArray[Any], automaton: Automaton) -> NDArray[Any]:
     """A MEASURES record for each PATH record, whose frames are counted within `arrays`."""
     measures = viterbi_measures(arrays, paths)
-    if not (automaton.open_start or automaton.open_end):
+    if automaton.is_closed:
         likeliest = np.exp(-_least_posterior_cost(paths["cost"]))
         unlikeliest = np.exp(-measures["posterior_cost"] - POSTERIOR_SLACK)
         measures["posterior_cost"] = -np.log(match_probabilities(arrays, paths, automaton).clip(unlikeliest, likeliest))
@@ -63,6 +64,13 @@ def viterbi_measures(arrays: PageArrays, paths: NDArray[Any]) -> NDArray[Any]:
     measures["posterior_cost"] = paths["cost"] + paths["greedy_cost"]
     lines = arrays.first_frames.searchsorted(paths["first"], "right") - 1
     measures["page_error"] = 1 - arrays.pages["confidence"][arrays.first_lines.searchsorted(lines, "right") - 1]
+    return measures
+
+
+def at_best(measures: NDArray[Any]) -> NDArray[Any]:
+    """Viterbi measures as they would be if the forward algorithm gave the most that it can."""
+    measures = measures.copy()
+    measures["posterior_cost"] = _least_posterior_cost(measures["cost"])
     return measures
 
 

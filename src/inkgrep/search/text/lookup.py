@@ -6,17 +6,20 @@ line's *deficit*, and the least over the paths of a `TrigramLattice` is found fo
 """
 
 from dataclasses import dataclass
+from weakref import WeakKeyDictionary
 
 import numpy as np
+from cachetools import cached
 from numpy.typing import NDArray
 
 from inkgrep.numeric.arrays import Bytes, Flags, Floats, Integers
 from inkgrep.numeric.kernels import kernel
-from inkgrep.recognition.inlined import cost_of, is_first
-from inkgrep.recognition.posteriors import UNLISTED, Posteriors
+from inkgrep.recognition.page_arrays import PageArrays
+from inkgrep.recognition.posteriors import UNLISTED, cost_of, is_first
 from inkgrep.search.batches import Runs, joined, page_runs
 from inkgrep.search.text.trigrams import TrigramLattice
 from inkgrep.store.inverted_index import ABSENT_COST, FAINT_COST, InvertedIndex
+from inkgrep.store.segments import Segment
 from inkgrep.store.shard import Shard
 from inkgrep.system.threads import parallel_map
 
@@ -58,24 +61,21 @@ def unindexed_pages(shard: Shard) -> Runs:
 
 def look_up(shard: Shard, lattice: TrigramLattice, gaps: int, most: float) -> Lookup:
     """The live lines with a deficit of at `most`, for a query with so many `gaps` between its words."""
-    inverted, costs, start_costs = (
-        inverted_segments(shard),
-        _own_levels(lattice.costs),
-        _own_levels(lattice.start_costs),
-    )
-    rest = deficit_without_trigrams(lattice)
-    highest = min(int(_levels(np.array(most))), round(rest / UNIT) - 1)
+    inverted, rest = inverted_segments(shard), deficit_without_trigrams(lattice)
+    costs, start_costs, key_costs = map(_own_levels, (lattice.costs, lattice.start_costs, lattice.key_costs / 3))
+    highest, reach = int(_levels(np.array(most))), max(BREAKS_A_GAP * gaps, 1)
 
     def lines_of(segment: int) -> tuple[Runs, Bytes]:
         arrays, index = shard.arrays[segment], inverted[segment]
         within, across = _deficits(
             *(index.first_postings, index.postings, len(arrays.lines), start_costs, lattice.is_final),
-            *(lattice.sources, lattice.targets, costs, lattice.first_keys, lattice.keys),
-            *(_own_levels(lattice.key_costs / 3), lattice.has_loops),
+            *(lattice.sources, lattice.targets, costs, lattice.first_keys, lattice.keys, key_costs, lattice.has_loops),
         )
+        # A line break between two words is free.
+        breaks = np.zeros_like(within) if gaps else _break_levels(shard.segments[segment])
         runs, deficits = _select(
-            *(within, across, highest, int(_levels(np.array(most))), gaps),
-            *(arrays.posteriors, arrays.first_entries, arrays.first_lines, shard.live[segment]),
+            *(within, across, breaks, min(highest, round(rest / UNIT) - 1), highest, reach),
+            *(arrays.first_lines, shard.live[segment]),
         )
         return shard.line_ids(segment, runs), deficits
 
@@ -157,7 +157,9 @@ def _deficits(
                     go[k], changes = new, max(changes, byte(go[k] - new))
             is_changed = has_loops and bool(changes)
         own_within, own_across = within[start:], across[start:]
-        for node in np.flatnonzero(start_costs < CEILING):
+        for node in range(len(start_costs)):
+            if start_costs[node] >= CEILING:
+                continue
             cost, stay, go = byte(start_costs[node]), stays[node], goes[node]
             for k in range(BLOCK):
                 own_within[k] = min(own_within[k], byte(stay[k] + cost))
@@ -167,37 +169,35 @@ def _deficits(
 
 @kernel
 def _select(
-    within: Bytes,
-    across: Bytes,
-    highest: int,
-    highest_across: int,
-    gaps: int,
-    posteriors: Posteriors,
-    first_entries: Integers,
-    first_lines: Integers,
-    live: Flags,
+    within: Bytes, across: Bytes, breaks: Bytes, highest: int, most: int, reach: int, first_lines: Integers, live: Flags
 ) -> tuple[Runs, Bytes]:
-    """The live lines with a deficit up to `highest`, each with the lines in which its match may go on."""
+    """The live lines with a deficit up to `highest`.
+
+    If a match that goes on after a line's break has a deficit of at `most`, its run has up to `reach` more lines.
+    """
     runs, deficits, count = np.empty((len(within), 2), np.int64), np.empty(len(within), np.uint8), 0
-    for page in np.flatnonzero(live):
-        end = first_lines[page + 1]
+    for page in range(len(live)):
+        end = first_lines[page + 1] if live[page] else 0
         for line in range(first_lines[page], end):
-            if across[line] > highest:
+            onward = across[line] + breaks[line]
+            if min(within[line], onward) > highest:
                 continue
-            deficit, onward = np.int64(within[line]), np.int64(across[line])
-            if not gaps:
-                # The two trigrams that span a break are absent, and have been charged a part of its cost.
-                extra = break_cost(posteriors, first_entries, line) / UNIT - 2 * ABSENT
-                onward += int(KNOWN_COST_WEIGHT * max(extra, 0))
-            goes_on = line + 1 < end and onward <= highest_across
-            if (deficit := min(deficit, onward) if goes_on else deficit) <= highest:
-                runs[count, 0], runs[count, 1] = line, min(line + 1 + goes_on * max(BREAKS_A_GAP * gaps, 1), end)
+            goes_on = line + 1 < end and onward <= most
+            if (deficit := min(within[line], onward) if goes_on else within[line]) <= highest:
+                runs[count, 0], runs[count, 1] = line, min(line + 1 + goes_on * reach, end)
                 deficits[count], count = deficit, count + 1
-    return runs[:count].copy(), deficits[:count].copy()
+    return runs[:count], deficits[:count]
 
 
-@kernel
-def break_cost(posteriors: Posteriors, first_entries: Integers, line: int) -> float:
-    """What it costs a word to go on in the next line: that of the blank in the line's closing gap."""
-    last = posteriors[first_entries[line + 1] - 1]
-    return UNLISTED if is_first(last) else float(cost_of(last))
+@cached(WeakKeyDictionary(), key=lambda segment: segment)
+def _break_levels(segment: Segment) -> Bytes:
+    """What it adds to a word's deficit to go on after each line."""
+    # The two trigrams that span a break are absent, and so have been charged a part of its cost.
+    extra = break_costs(segment.arrays, np.arange(len(segment.arrays.lines))) / UNIT - 2 * ABSENT
+    return (KNOWN_COST_WEIGHT * extra.clip(0)).astype(np.uint8)
+
+
+def break_costs(arrays: PageArrays, lines: Integers) -> Floats:
+    """What it costs a word to go on after each of some lines: that of the blank in the line's closing gap."""
+    last = arrays.posteriors[arrays.first_entries[lines + 1] - 1]
+    return np.where(is_first(last), UNLISTED, cost_of(last))

@@ -16,6 +16,7 @@ from inkgrep.search.scorer import Evidence
 from inkgrep.search.text import letters
 from inkgrep.search.text.candidates import Candidates
 from inkgrep.search.text.corrected import corrected_lines
+from inkgrep.search.text.letters import Cutoff
 from inkgrep.search.verdicts import certainty
 from inkgrep.store.annotations import Annotations
 from inkgrep.store.shard import Shard
@@ -49,16 +50,16 @@ class Matcher:
         return 1.0
 
     def find(self, min_score: float, limit: int | None = None) -> Matches:
-        """The matches that score `min_score` or more, and perhaps others. One more than a `limit` is enough."""
+        """The matches that score `min_score` or more. One more than a `limit` is enough."""
         shard, corrected = self.context.shard, corrected_lines(self.context.shard, self.context.annotations)
-        budgets = self.budget(min_score), self.budget(LOOKED_UP_SCORE)
-        candidates = Candidates(shard, self.automaton, *budgets, self.context.on_progress)
+        cutoff, on_progress = Cutoff(min_score, self.budget(min_score)), self.context.on_progress
+        candidates = Candidates(shard, self.automaton, cutoff.budget, self.budget(LOOKED_UP_SCORE), on_progress)
 
         def scored(batches: Sequence[Batch], are_corrected: bool) -> tuple[Matches, Floats]:
             if not batches:
                 return np.empty(0, MATCH), np.empty(0)
-            matches, costs = self.scored(batches, candidates.budget)
-            kept = corrected.affect(matches) == are_corrected
+            matches, costs = self.scored(batches, cutoff)
+            kept = (corrected.affect(matches) == are_corrected) & (matches["score"] >= min_score)
             return matches[kept], costs[kept]
 
         matches, costs = scored(candidates.narrowed(corrected.batches(shard, self.automaton.gaps)), True)
@@ -66,10 +67,10 @@ class Matcher:
             matches, costs = map(np.concatenate, zip((matches, costs), scored(batches, False), strict=True))
             if limit is None or len(matches) <= limit:
                 continue
-            if (floor := score_to_beat(union([matches]), limit)) > min_score:
-                candidates.budget = self.budget(floor)
-            unbeatable = matches[(costs <= least_cost_left) & (matches["score"] >= min_score)]
-            if candidates.has_read_enough and len(union([unbeatable])) > limit:
+            if (floor := score_to_beat(union([matches]), limit)) > cutoff.score:
+                cutoff = Cutoff(floor, self.budget(floor))
+                candidates.budget = cutoff.budget
+            if candidates.has_read_enough and len(union([matches[costs <= least_cost_left]])) > limit:
                 break
         return union([matches])
 
@@ -77,11 +78,11 @@ class Matcher:
         """A cost above which no match reaches `score`."""
         return letters.budget(self.context.shard.model, self.automaton, score)
 
-    def scored(self, batches: Sequence[Batch], budget: float) -> tuple[Matches, Floats]:
-        """The matches in some lines, and the cost of each."""
-        shard = self.context.shard
-        paths = letters.paths_in(shard, batches, self.automaton, budget, self.context.on_progress)
-        return self._weighed(letters.letter_evidence(shard, paths, self.automaton), paths), paths["cost"]
+    def scored(self, batches: Sequence[Batch], cutoff: Cutoff) -> tuple[Matches, Floats]:
+        """The matches in some lines, and the cost of each. A score that misses the cutoff may be too low."""
+        model, on_progress = self.context.shard.model, self.context.on_progress
+        paths, measures = letters.measured_paths(batches, self.automaton, cutoff, model, on_progress)
+        return self._weighed(letters.evidence_of(paths, measures, self.automaton), paths), paths["cost"]
 
     def _weighed(self, evidence: Evidence, paths: NDArray[Any]) -> Matches:
         shard = self.context.shard

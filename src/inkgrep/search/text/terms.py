@@ -13,7 +13,7 @@ from inkgrep.search.text.variants import ReadingMatcher, VariantMatcher
 
 
 def term_matches(context: Context, term: Leaf, min_score: float, limit: int | None) -> Matches:
-    """Those that score `min_score` or more, and perhaps others. With a `limit`, one more than it is enough."""
+    """Those that score `min_score` or more. With a `limit`, one more than it is enough."""
     matches = union([])
     for matcher in _matchers(context, term):
         if (floor := max(min_score, score_to_beat(matches, limit))) <= matcher.highest_score:

@@ -29,6 +29,7 @@ from inkgrep.search.query.automaton import Automaton
 from inkgrep.search.query.variants import VARIANT_BUDGET
 from inkgrep.search.scorer import Evidence
 from inkgrep.search.text.features import MEASURES, features_of, kind_of, surprisal, viterbi_measures
+from inkgrep.search.text.letters import Cutoff
 from inkgrep.search.text.retrieval import Matcher
 from inkgrep.search.text.viterbi import PATH, traced_paths
 from inkgrep.system.threads import parallel_map
@@ -74,8 +75,8 @@ class ReadingMatcher(Matcher):
     def budget(self, score: float) -> float:
         return super().budget(score / self.share)
 
-    def scored(self, batches: Sequence[Batch], budget: float) -> tuple[Matches, Floats]:
-        matches, costs = super().scored(batches, budget)
+    def scored(self, batches: Sequence[Batch], cutoff: Cutoff) -> tuple[Matches, Floats]:
+        matches, costs = super().scored(batches, Cutoff(cutoff.score / self.share, cutoff.budget))
         matches["form"] = self.form
         return scaled(matches, self.share), costs
 
@@ -99,8 +100,8 @@ class VariantMatcher(Matcher):
             return VARIANT_BUDGET
         return min(PRIOR_WIDTH * math.sqrt(max(math.log(VARIANT_SHARE / score), 0)), VARIANT_BUDGET)
 
-    def scored(self, batches: Sequence[Batch], budget: float) -> tuple[Matches, Floats]:
-        found = parallel_map(functools.partial(self._scan, budget=budget), batches, self.context.on_progress)
+    def scored(self, batches: Sequence[Batch], cutoff: Cutoff) -> tuple[Matches, Floats]:
+        found = parallel_map(functools.partial(self._scan, cutoff=cutoff), batches, self.context.on_progress)
         nothing = (np.empty(0, dtype) for dtype in (PATH, MEASURES, _SPELLING))
         paths, measures, spellings = map(np.concatenate, zip(nothing, *found, strict=True))
         costs, paths["cost"] = paths["cost"].copy(), measures["cost"]
@@ -115,8 +116,8 @@ class VariantMatcher(Matcher):
         limits = self.exact.length, surprisal(self.exact)
         return features_of(measures, *map(np.minimum, (lengths, surprisals), limits))
 
-    def _scan(self, batch: Batch, budget: float) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
-        paths, traces = traced_paths(batch.arrays, batch.runs, self.automaton, budget, batch.windows)
+    def _scan(self, batch: Batch, cutoff: Cutoff) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+        paths, traces = traced_paths(batch.arrays, batch.runs, self.automaton, cutoff.budget, batch.windows)
         # Overlapping paths all stay until they are scored: "Will" costs less than "Will.m", but is an everyday word.
         order = np.lexsort((paths["cost"], paths["last"], paths["first"]))
         kept = order[np.diff(paths["first"][order], prepend=-1) | np.diff(paths["last"][order], prepend=-1) != 0]
@@ -125,11 +126,10 @@ class VariantMatcher(Matcher):
         misread["cost"] = (misread["cost"] - traces.own_costs[kept]).round(3).clip(0)
         measures = viterbi_measures(batch.arrays, misread)
 
-        # Describing a match is slow, and most cannot reach the score that the budget stands for, whatever they spell.
-        least = _share(budget) if budget < VARIANT_BUDGET else 0
+        # Describing a match is slow, and most cannot reach the cutoff, whatever they spell.
         hopes = self._features(measures, np.diff(traces.starts)[kept], np.inf)
         best = probability(self.context.shard.model.config["calibration"][kind_of(self.exact)], hopes)
-        is_hopeful = (best * _share(paths["cost"][kept]) >= least) | (misread["cost"] == 0)
+        is_hopeful = (best * _share(paths["cost"][kept]) >= cutoff.score) | (misread["cost"] == 0)
         kept = kept[is_hopeful]
 
         spelt = (tuple(traces.letters[traces.starts[k] : traces.starts[k + 1]].tolist()) for k in kept.tolist())
@@ -147,17 +147,17 @@ class VariantMatcher(Matcher):
 
     def _odds_against(self, spelt: str, reading: str) -> float:
         """That ink which fits the form `spelt`, and is best read as `reading`, is some other word or name."""
-        if self.exact.open_start or self.exact.open_end:
+        if not self.exact.is_closed:
             return 0.0
-        rivals = {spelt, " ".join(words_of(reading))}
+        alternatives = {spelt, " ".join(words_of(reading))}
         # Whoever types an everyday word is not looking for a name, and needs no capital.
         own = 0.0 if self.words in self.names else common_frequency(self.words)
-        odds = max(map(common_frequency, rivals)) / max(own, NAME_FREQUENCY)
+        odds = max(map(common_frequency, alternatives)) / max(own, NAME_FREQUENCY)
         if reading[:1].isupper():
             odds /= CAPITAL_ODDS
         elif reading[:1].islower() and own < NAME_FREQUENCY:
             odds += ODDS_A_LETTER ** (EVEN_LENGTH - len(spelt))
-        pairs = (pair for rival in rivals for pair in zip(self.words.split(), rival.split(), strict=False))
+        pairs = (pair for alternative in alternatives for pair in zip(self.words.split(), alternative.split(), strict=False))
         return odds + OTHER_NAME_ODDS * any(self.names.are_different(*pair) for pair in pairs)
 
 
