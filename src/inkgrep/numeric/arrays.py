@@ -1,9 +1,10 @@
 """The arrays that pass between the packages, with their axes and coordinate spaces."""
 
+from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 Grey: TypeAlias = NDArray[np.uint8]
 """An image, (row, column), from 0 for black to 255 for white."""
@@ -40,3 +41,8 @@ def run_starts(values: NDArray[Any]) -> Flags:
 def run_lengths(starts: Integers, total: int) -> Integers:
     """Of consecutive runs that fill `total` places."""
     return np.concatenate([starts[1:], [total]]) - starts
+
+
+def concatenate(parts: Iterable[NDArray[Any]], dtype: DTypeLike) -> NDArray[Any]:
+    """Of flat arrays, of which there may be none. Naming the type also spares NumPy comparing that of records."""
+    return np.concatenate([np.empty(0, dtype), *parts], dtype=dtype)

@@ -28,7 +28,7 @@ class Batch:
     true_frames: Integers | None = None
     """If the posteriors were made up for this search, the stored frame that each of their frames stands for."""
     windows: Integers | None = None
-    """(run, 2): if only a part of each run need be read, its first frame and its end, counted within `arrays`."""
+    """(run, 2): if it is known in which frames of each run a match can end, their range, counted within `arrays`."""
 
     def placed(self, records: NDArray[Any]) -> NDArray[Any]:
         """`records`, with their "first" and "last" frames turned into frame ids."""
@@ -87,9 +87,8 @@ def batches_of(shard: Shard, runs: Runs, lines_a_batch: int = LINES_A_BATCH) -> 
 def window_batches(shard: Shard, windows: Integers) -> list[Batch]:
     """The same for ranges of frame ids, each of which lies within a page."""
     windows = merged(windows)
-    bases = np.array([shard.first_frame_id(segment, 0) for segment in range(len(shard.arrays))])
-    segments = bases.searchsorted(windows[:, 0], "right") - 1
-    own = windows - bases[segments, None]
+    segments, firsts = shard.locate_frames(windows[:, 0])
+    own = windows - (windows[:, 0] - firsts)[:, None]
     return [
         in_windows(Batch(shard.arrays[segments[part.start]], shard, int(segments[part.start]), own[part]), own[part])
         for part in _parts(segments, windows[:, 1] - windows[:, 0], FRAMES_A_BATCH)

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from inkgrep.numeric.arrays import Flags, Integers, spans
+from inkgrep.numeric.arrays import Flags, Integers, concatenate, spans
 from inkgrep.numeric.kernels import kernel
 
 MATCH = np.dtype(
@@ -39,7 +39,7 @@ def scaled(matches: Matches, factors: Any) -> Matches:
 
 def union(groups: Sequence[Matches]) -> Matches:
     """One match for each occurrence, in the order of their frame ids."""
-    matches = np.concatenate([np.empty(0, MATCH), *groups])
+    matches = concatenate(groups, MATCH)
     return matches[distinct(matches["first"], matches["last"], matches["score"])]
 
 

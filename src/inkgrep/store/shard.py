@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from inkgrep.model import Model
-from inkgrep.numeric.arrays import Flags, Floats, Integers, offsets
+from inkgrep.numeric.arrays import Flags, Floats, Integers, concatenate, offsets
 from inkgrep.recognition.alphabet import Alphabet
 from inkgrep.recognition.page_arrays import PageArrays
 from inkgrep.recognition.recall import estimated_recall
@@ -61,10 +61,14 @@ class Shard:
     def __len__(self) -> int:
         return sum(int(live.sum()) for live in self.live)
 
+    def live_lines(self, segment: int) -> int:
+        """How many lines a segment's live pages have."""
+        return int(self.arrays[segment].pages["lines"].sum(where=self.live[segment]))
+
     def only(self, readings: Integers, invert: bool = False) -> "Shard":
         """The same shard with no other readings than these or, inverted, without them."""
         ids = [segment.readings for segment in self.segments]
-        flags = np.isin(np.concatenate([np.empty(0, np.int64), *ids]), readings, invert=invert)
+        flags = np.isin(concatenate(ids, np.int64), readings, invert=invert)
         wanted = (flags[start:end] for start, end in pairwise(offsets([len(own) for own in ids])))
         return replace(self, live=[live & own for live, own in zip(self.live, wanted, strict=True)])
 
@@ -78,11 +82,9 @@ class Shard:
     def _directory(self) -> tuple[Integers, Integers, Integers]:
         """The live readings' ids in order, with the segment and the page of each."""
         pages = [np.flatnonzero(live) for live in self.live]
-        ids = np.concatenate(
-            [np.empty(0, np.int64), *(s.readings[own] for s, own in zip(self.segments, pages, strict=True))]
-        )
+        ids = concatenate((segment.readings[own] for segment, own in zip(self.segments, pages, strict=True)), np.int64)
         segments, order = np.repeat(np.arange(len(pages)), [len(own) for own in pages]), np.argsort(ids)
-        return ids[order], segments[order], np.concatenate([np.empty(0, np.int64), *pages])[order]
+        return ids[order], segments[order], concatenate(pages, np.int64)[order]
 
     def holds(self, readings: Integers) -> Flags:
         ids = self._directory[0]
@@ -113,6 +115,11 @@ class Shard:
         """Of frames that are counted within a segment."""
         return frames + self._frame_bases[segment]
 
+    def locate_frames(self, ids: Integers) -> tuple[Integers, Integers]:
+        """The segment of each frame, and its number there."""
+        segments = self._frame_bases.searchsorted(ids, "right") - 1
+        return segments, ids - self._frame_bases[segments]
+
     def first_frame_id(self, segment: int, line: int) -> int:
         return int(self._frame_bases[segment] + self.arrays[segment].first_frames[line])
 
@@ -127,10 +134,9 @@ class Shard:
 
     def locate(self, ids: Integers) -> Locations:
         """From frame ids."""
-        segments = self._frame_bases.searchsorted(ids, "right") - 1
-        frames = ids - self._frame_bases[segments]
+        segments, frames = self.locate_frames(ids)
         pages, lines, readings = (np.zeros_like(frames) for _ in range(3))
-        for number in np.unique(segments).tolist():
+        for number in np.flatnonzero(np.bincount(segments)).tolist():
             own, arrays = np.flatnonzero(segments == number), self.arrays[number]
             lines[own] = arrays.first_frames.searchsorted(frames[own], "right") - 1
             pages[own] = arrays.first_lines.searchsorted(lines[own], "right") - 1

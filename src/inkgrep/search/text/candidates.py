@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from inkgrep.numeric.arrays import Floats, Integers, spans
+from inkgrep.numeric.arrays import Floats, Integers, concatenate, spans
 from inkgrep.recognition.alphabet import GAP
 from inkgrep.recognition.page_arrays import PageArrays
 from inkgrep.search.batches import (
@@ -87,8 +87,8 @@ class Candidates:
         """May be lowered between rounds."""
         self._shard, self._automaton, self._on_progress = shard, automaton, on_progress
         self._lookup_budget, self._lines_read = lookup_budget, 0
-        self._indexed, self._others = page_runs(shard, inverted_segments(shard)), unindexed_pages(shard)
-        self._is_large = line_count(self._indexed) > SCANNED_LINES
+        self._indexed_lines = sum(map(shard.live_lines, inverted_segments(shard)))
+        self._is_large = self._indexed_lines > SCANNED_LINES
 
     @property
     def has_read_enough(self) -> bool:
@@ -106,22 +106,22 @@ class Candidates:
 
     def _looked_up(self, is_top_k: bool) -> Iterator[tuple[Runs, float]]:
         """The runs for the prefilter, in rounds, each with the least that a match in a later round can cost."""
-        shard, automaton, indexed, others = self._shard, self._automaton, self._indexed, self._others
+        shard, automaton = self._shard, self._automaton
         lattice = self._lattice() if self._is_large else None
         if lattice is None or (not is_top_k and deficit_without_trigrams(lattice) <= self._highest_deficit()):
-            yield from _in_rounds(joined([indexed, others]), is_top_k)
+            yield from _in_rounds(page_runs(shard, range(len(shard.arrays))), is_top_k)
             return
-        yield others, 0
+        yield unindexed_pages(shard), 0
         found = look_up(shard, lattice, automaton.gaps or 0, highest := self._highest_deficit())
         # A smaller round would leave most of the prefilter's lanes empty, since each segment is read apart.
         for own, _ in _slices(len(found.runs), is_top_k, LANES * (len(shard.arrays) - 1)):
             highest = self._highest_deficit(is_painstaking=own.start < PAINSTAKING_LINES)
-            if own.stop > line_count(indexed) * MOST_READ_TWICE and found.deficit_of_the_rest <= highest:
+            if own.stop > self._indexed_lines * MOST_READ_TWICE and found.deficit_of_the_rest <= highest:
                 break
             if len(runs := found.runs[own][found.deficits[own] <= highest]):
                 yield runs, 0
         if found.deficit_of_the_rest <= highest:
-            yield from _in_rounds(indexed, is_top_k)
+            yield from _in_rounds(page_runs(shard, inverted_segments(shard)), is_top_k)
 
     def _highest_deficit(self, is_painstaking: bool = True) -> float:
         return highest_deficit(self._automaton, min(self.budget, self._lookup_budget), is_painstaking)
@@ -146,7 +146,7 @@ class Candidates:
         batches = batches_of(self._shard, runs, PREFILTERED_LINES_A_BATCH)
         parts = parallel_map(self._prefilter_batch, batches, self._on_progress)
         kept = joined(self._shard.frame_ids(batch.segment, own) for batch, (own, _) in zip(batches, parts, strict=True))
-        bounds = np.concatenate([np.empty(0), *(own for _, own in parts)])
+        bounds = concatenate((own for _, own in parts), float)
         order = np.argsort(bounds, kind="stable")
         return kept[order], bounds[order]
 

@@ -8,14 +8,22 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inkgrep.model import Model
-from inkgrep.numeric.arrays import offsets
+from inkgrep.numeric.arrays import concatenate, offsets
 from inkgrep.numeric.logistic import probability
 from inkgrep.recognition.posteriors import COST_UNIT
 from inkgrep.search.batches import Batch
 from inkgrep.search.matches import distinct, make_matches
 from inkgrep.search.query.automaton import Automaton
 from inkgrep.search.scorer import Evidence
-from inkgrep.search.text.features import MEASURES, at_best, best_cases, kind_of, measure, text_features, viterbi_measures
+from inkgrep.search.text.features import (
+    MEASURES,
+    at_best,
+    best_cases,
+    kind_of,
+    measure,
+    text_features,
+    viterbi_measures,
+)
 from inkgrep.search.text.viterbi import PATH, best_paths
 from inkgrep.store.shard import Shard
 from inkgrep.system.threads import Progress, parallel_map
@@ -63,13 +71,13 @@ def measured_paths(
     """
     found = parallel_map(partial(_occurrences, automaton, cutoff.budget), batches, on_progress)
     parts = [(batch, paths) for batch, paths in zip(batches, found, strict=True) if len(paths)]
-    measures = np.concatenate([np.empty(0, MEASURES), *(viterbi_measures(own.arrays, paths) for own, paths in parts)])
+    measures = concatenate((viterbi_measures(batch.arrays, paths) for batch, paths in parts), MEASURES)
     if automaton.is_closed and parts:
         has_chance = _scores(model, automaton, at_best(measures)) >= cutoff.score
         chances = np.split(has_chance, offsets([len(paths) for _, paths in parts])[1:-1])
         hopeful = [(batch.arrays, paths[own]) for (batch, paths), own in zip(parts, chances, strict=True) if own.any()]
         exact = parallel_map(lambda part: measure(*part, automaton), hopeful)
-        measures[has_chance] = np.concatenate([np.empty(0, MEASURES), *exact])
+        measures[has_chance] = concatenate(exact, MEASURES)
     return _placed(batches, found), measures
 
 
@@ -78,7 +86,7 @@ def _occurrences(automaton: Automaton, budget: float, batch: Batch) -> NDArray[A
 
 
 def _placed(batches: Sequence[Batch], found: Sequence[NDArray[Any]]) -> NDArray[Any]:
-    return np.concatenate([np.empty(0, PATH), *map(Batch.placed, batches, found)])
+    return concatenate(map(Batch.placed, batches, found), PATH)
 
 
 def cheapest(paths: NDArray[Any]) -> NDArray[Any]:

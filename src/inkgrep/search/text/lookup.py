@@ -12,7 +12,7 @@ import numpy as np
 from cachetools import cached
 from numpy.typing import NDArray
 
-from inkgrep.numeric.arrays import Bytes, Flags, Floats, Integers
+from inkgrep.numeric.arrays import Bytes, Flags, Floats, Integers, concatenate
 from inkgrep.numeric.kernels import kernel
 from inkgrep.recognition.page_arrays import PageArrays
 from inkgrep.recognition.posteriors import UNLISTED, cost_of, is_first
@@ -80,7 +80,7 @@ def look_up(shard: Shard, lattice: TrigramLattice, gaps: int, most: float) -> Lo
         return shard.line_ids(segment, runs), deficits
 
     parts = parallel_map(lines_of, list(inverted))
-    deficits = np.concatenate([np.empty(0, np.uint8), *(own for _, own in parts)])
+    deficits = concatenate((own for _, own in parts), np.uint8)
     order = np.argsort(deficits, kind="stable")
     return Lookup(joined(runs for runs, _ in parts).take(order, axis=0), deficits[order] * UNIT, rest)
 

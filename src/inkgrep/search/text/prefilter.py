@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from inkgrep.numeric.arrays import Bytes, Floats, Integers, offsets
@@ -57,7 +56,8 @@ class _Program(NamedTuple):
 @dataclass(frozen=True)
 class Prefilter:
     program: _Program
-    class_of_symbol: Integers
+    cell_of_symbol: NDArray[np.uint32]
+    """Where the row of each symbol's class starts among a frame's bytes."""
     gap_class: int
     shares_classes: bool
     """Whether the automaton takes a class of several letters, which may then be listed twice in a frame."""
@@ -90,7 +90,9 @@ class Prefilter:
             np.column_stack([sources + len(weights) * is_double, _levels(automaton.arc_costs)])[order],
         )
         shares = bool((weights[:, members[sizes > 1]] < CEILING).any())
-        return cls(program, class_of[automaton.alphabet.letter_of], int(class_of[GAP]), shares)
+        return cls(
+            program, (LANES * class_of[automaton.alphabet.letter_of]).astype(np.uint32), int(class_of[GAP]), shares
+        )
 
     def bounds(self, arrays: PageArrays, runs: Integers, budget: float) -> tuple[Integers, Floats]:
         """The windows in which the matches within `budget` end, and for each the least that one can cost.
@@ -99,11 +101,18 @@ class Prefilter:
         """
         frames = arrays.first_frames[runs]
         longest_first = np.argsort(frames[:, 0] - frames[:, 1])  # So that the lanes of a group end together.
+        runs, frames = runs.take(longest_first, axis=0), frames.take(longest_first, axis=0)
         found = np.empty((line_count(runs), 4), np.int64)
         count = _bounds(
-            *(arrays.posteriors, arrays.first_frames, longest_first, runs[longest_first, 0]),
-            *(arrays.first_entries[runs[longest_first]], frames[longest_first]),
-            *((self.class_of_symbol * LANES).astype(np.uint32), self.gap_class, self.shares_classes, self.program),
+            *(
+                arrays.posteriors,
+                arrays.first_frames,
+                longest_first,
+                runs[:, 0].copy(),
+                arrays.first_entries[runs],
+                frames,
+            ),
+            *(self.cell_of_symbol, self.gap_class, self.shares_classes, self.program),
             *(min(int(budget / COST_UNIT), CEILING - 1), found),
         )
         return found[:count, :3], found[:count, 3] * COST_UNIT
@@ -246,7 +255,7 @@ def _advance(program: _Program, block: Bytes, rows: Bytes, costs: Bytes, ends: B
     store(ends, BLOCK, least)
 
 
-@njit(inline="always")
+@inner_kernel
 def _cheapest(rows: Bytes, offset: int, terms: Integers, start: int, end: int) -> Any:
     """The least of some rows, each with a cost added."""
     least = broadcast(CEILING)

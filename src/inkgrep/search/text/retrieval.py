@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from inkgrep.numeric.arrays import Floats
+from inkgrep.numeric.arrays import Floats, concatenate
 from inkgrep.search.batches import Batch
 from inkgrep.search.matches import MATCH, Matches, score_to_beat, union
 from inkgrep.search.query.automaton import Automaton
@@ -62,9 +62,10 @@ class Matcher:
             kept = (corrected.affect(matches) == are_corrected) & (matches["score"] >= min_score)
             return matches[kept], costs[kept]
 
-        matches, costs = scored(candidates.narrowed(corrected.batches(shard, self.automaton.gaps)), True)
+        matches, costs = scored(candidates.narrowed(corrected.batches(shard, self.automaton.gaps)), are_corrected=True)
         for batches, least_cost_left in candidates.rounds(is_top_k=limit is not None):
-            matches, costs = map(np.concatenate, zip((matches, costs), scored(batches, False), strict=True))
+            new_matches, new_costs = scored(batches, are_corrected=False)
+            matches, costs = concatenate([matches, new_matches], MATCH), np.concatenate([costs, new_costs])
             if limit is None or len(matches) <= limit:
                 continue
             if (floor := score_to_beat(union([matches]), limit)) > cutoff.score:

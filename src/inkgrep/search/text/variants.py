@@ -18,7 +18,7 @@ from inkgrep.language.forenames import Forenames
 from inkgrep.language.names import common_frequency
 from inkgrep.language.respelling import respell
 from inkgrep.language.text import compose, words_of
-from inkgrep.numeric.arrays import Floats
+from inkgrep.numeric.arrays import Floats, concatenate
 from inkgrep.numeric.logistic import Features, probability
 from inkgrep.recognition.alphabet import GAP
 from inkgrep.recognition.page_arrays import PageArrays
@@ -102,8 +102,7 @@ class VariantMatcher(Matcher):
 
     def scored(self, batches: Sequence[Batch], cutoff: Cutoff) -> tuple[Matches, Floats]:
         found = parallel_map(functools.partial(self._scan, cutoff=cutoff), batches, self.context.on_progress)
-        nothing = (np.empty(0, dtype) for dtype in (PATH, MEASURES, _SPELLING))
-        paths, measures, spellings = map(np.concatenate, zip(nothing, *found, strict=True))
+        paths, measures, spellings = map(concatenate, zip(*found, strict=True), (PATH, MEASURES, _SPELLING))
         costs, paths["cost"] = paths["cost"].copy(), measures["cost"]
         matches = make_matches(paths["first"], paths["last"], 1, self.exact.open_start, self.exact.open_end)
         matches["form"] = spellings["form"]
@@ -157,7 +156,9 @@ class VariantMatcher(Matcher):
             odds /= CAPITAL_ODDS
         elif reading[:1].islower() and own < NAME_FREQUENCY:
             odds += ODDS_A_LETTER ** (EVEN_LENGTH - len(spelt))
-        pairs = (pair for alternative in alternatives for pair in zip(self.words.split(), alternative.split(), strict=False))
+        pairs = (
+            pair for alternative in alternatives for pair in zip(self.words.split(), alternative.split(), strict=False)
+        )
         return odds + OTHER_NAME_ODDS * any(self.names.are_different(*pair) for pair in pairs)
 
 

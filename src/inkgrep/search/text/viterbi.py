@@ -178,7 +178,9 @@ def _scan(
 
 
 @inner_kernel
-def _next_gap(posteriors: Posteriors, letter_of: Integers, stop: int, end_frame: int, window_end: int) -> tuple[int, int]:
+def _next_gap(
+    posteriors: Posteriors, letter_of: Integers, stop: int, end_frame: int, window_end: int
+) -> tuple[int, int]:
     """The entry and the frame at which the word that holds a window's last frame ends, given those of its line.
 
     The search reads on to there, since a match's last letter may last for several frames.
