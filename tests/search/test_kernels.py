@@ -99,14 +99,14 @@ AUTOMATA = [words_automaton(query, ALPHABET) for query in ("ab", "abca", "abba",
 ]
 
 
-def random_page(lines, frames):
-    page = PageArrays.join([random_line(seed, frames[seed % len(frames)]) for seed in range(lines)])
-    return replace(page, pages=np.array([(99, 99, lines, 1)], PAGE))
+def random_pages(pages, lines_a_page, frames):
+    joined = PageArrays.join([random_line(seed, frames[seed % len(frames)]) for seed in range(pages * lines_a_page)])
+    return replace(joined, pages=np.array([(99, 99, lines_a_page, 1)] * pages, PAGE))
 
 
 @pytest.mark.parametrize("automaton", AUTOMATA)
 def test_the_prefilter_is_a_lower_bound_and_a_close_one(automaton):
-    page = random_page(450, (5, 9, 31, 32, 33, 70, 12))
+    page = random_pages(150, 3, (5, 9, 31, 32, 33, 70, 12))
     runs = np.arange(0, 450, 3)[:, None] + [0, 3]
     paths, least = best_paths(page, runs, automaton, 5), np.full(450, np.inf)
     np.minimum.at(least, page.first_frames.searchsorted(paths["last"], "right") - 1, paths["cost"])
@@ -122,7 +122,7 @@ def test_the_prefilter_is_a_lower_bound_and_a_close_one(automaton):
 
 @pytest.mark.parametrize("automaton", AUTOMATA)
 def test_a_line_s_deficit_is_a_lower_bound(automaton):
-    page = random_page(300, (5, 8, 12))
+    page = random_pages(1, 300, (5, 8, 12))
     segment = Segment(np.array([1]), page, invert(page, ALPHABET))
     shard = Shard(None, ALPHABET, [segment], [np.array([True])])
     found = lookup.look_up(shard, TrigramLattice.of(automaton, 4), automaton.gaps, np.inf)

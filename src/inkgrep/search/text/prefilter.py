@@ -90,9 +90,8 @@ class Prefilter:
             np.column_stack([sources + len(weights) * is_double, _levels(automaton.arc_costs)])[order],
         )
         shares = bool((weights[:, members[sizes > 1]] < CEILING).any())
-        return cls(
-            program, (LANES * class_of[automaton.alphabet.letter_of]).astype(np.uint32), int(class_of[GAP]), shares
-        )
+        cells = LANES * class_of[automaton.alphabet.letter_of]
+        return cls(program, cells.astype(np.uint32), int(class_of[GAP]), shares)
 
     def bounds(self, arrays: PageArrays, runs: Integers, budget: float) -> tuple[Integers, Floats]:
         """The windows in which the matches within `budget` end, and for each the least that one can cost.
@@ -104,15 +103,8 @@ class Prefilter:
         runs, frames = runs.take(longest_first, axis=0), frames.take(longest_first, axis=0)
         found = np.empty((line_count(runs), 4), np.int64)
         count = _bounds(
-            *(
-                arrays.posteriors,
-                arrays.first_frames,
-                longest_first,
-                runs[:, 0].copy(),
-                arrays.first_entries[runs],
-                frames,
-            ),
-            *(self.cell_of_symbol, self.gap_class, self.shares_classes, self.program),
+            *(arrays.posteriors, arrays.first_frames, longest_first, runs[:, 0].copy(), arrays.first_entries[runs]),
+            *(frames, self.cell_of_symbol, self.gap_class, self.shares_classes, self.program),
             *(min(int(budget / COST_UNIT), CEILING - 1), found),
         )
         return found[:count, :3], found[:count, 3] * COST_UNIT

@@ -156,9 +156,7 @@ class VariantMatcher(Matcher):
             odds /= CAPITAL_ODDS
         elif reading[:1].islower() and own < NAME_FREQUENCY:
             odds += ODDS_A_LETTER ** (EVEN_LENGTH - len(spelt))
-        pairs = (
-            pair for alternative in alternatives for pair in zip(self.words.split(), alternative.split(), strict=False)
-        )
+        pairs = (pair for other in alternatives for pair in zip(self.words.split(), other.split(), strict=False))
         return odds + OTHER_NAME_ODDS * any(self.names.are_different(*pair) for pair in pairs)
 
 
