@@ -98,8 +98,9 @@ def with_map(content, divisions):
         '<div TYPE="book" LABEL="Book">[MAX0][MAX1][MAX2][MIN0][MIN1][MIN2]</div>',
         '<div>[MIN1]<div TYPE="cover">[MAX0][MIN0]</div><div TYPE="page">[MAX1][MAX2][MIN1][MIN2]</div></div>',
         '<div><div TYPE="page">[MAX0][MIN0]<div>[MIN0]</div></div><div>[MAX1][MIN1]</div><div>[MAX2][MIN2]</div></div>',
+        '<div>[MAX0][MIN0]</div><div TYPE="page" ORDER="2">[MAX2][MIN2]</div><div ORDER="1">[MAX1][MIN1]</div>',
     ],
-    ids=["one division", "a cover and a leaf", "a detail"],
+    ids=["one division", "a cover and a leaf", "a detail", "a cover with no order"],
 )
 def test_no_page_is_lost_however_the_map_divides_them(tmp_path, divisions):
     large, small = (["c.png", "b.png", "a.png"], ["c-s.png", "b-s.png", "a-s.png"])

@@ -100,7 +100,7 @@ def _type(element: Element) -> str:
 
 
 def _page_divisions(structure: Element, files: Mapping[str, _File]) -> list[Element]:
-    """The divisions with images, covers and plates too, in their ORDER if each has one of its own.
+    """The divisions with images, covers and plates too, in order.
 
     One that holds pages only has a picture of the whole work, and one within a page only has a detail.
     """
@@ -110,9 +110,16 @@ def _page_divisions(structure: Element, files: Mapping[str, _File]) -> list[Elem
         return _type(division) == "page" or not any(_type(each) == "page" and each in pictured for each in relatives)
 
     pictured = dict.fromkeys(each for each in structure.iter("{*}div") if _files_of(each, files))
-    pages = list(filter(is_page, pictured))
-    by_order = {int(order): each for each in pages if re.fullmatch(r"\d{1,12}", order := each.get("ORDER", "").strip())}
-    return [by_order[order] for order in sorted(by_order)] if len(by_order) == len(pages) else pages
+    return _in_order(list(filter(is_page, pictured)))
+
+
+def _in_order(pages: list[Element]) -> list[Element]:
+    """Sorted by their ORDER, unless two have the same. Those without one keep their places."""
+    orders = {each: int(order) for each in pages if re.fullmatch(r"\d{1,12}", order := each.get("ORDER", "").strip())}
+    if len(set(orders.values())) < len(orders):
+        return pages
+    numbered = iter(sorted(orders, key=orders.__getitem__))
+    return [next(numbered) if each in orders else each for each in pages]
 
 
 def _files_of(division: Element, files: Mapping[str, _File]) -> list[_File]:
