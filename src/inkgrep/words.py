@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice, takewhile
+from itertools import islice
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -38,7 +38,8 @@ class WordCount:
 
 
 def list_words(vocabularies: Sequence[Vocabulary], prefix: str, names: bool, limit: int | None) -> list[WordCount]:
-    entries = _likely(_commonest(vocabularies, " ".join(words_of(prefix)), names))
+    """The commonest that start with `prefix`; with `names`, only likely names and places."""
+    entries = _commonest(vocabularies, " ".join(words_of(prefix)), names)
     if names:
         entries = (each for each in entries if may_be_name(each.word, each.language, each.determined / each.count))
     return [_counted(entry) for entry in islice(entries, limit)]
@@ -61,11 +62,11 @@ def similar_words(vocabularies: Sequence[Vocabulary], query: Query) -> list[Word
 
 
 def _suggestible(vocabularies: Sequence[Vocabulary]) -> dict[str, VocabularyEntry]:
-    """The commonest words. They are read again only when more pages have been counted, as the first of each shows."""
+    """The commonest words. They are cached until more pages are counted, which changes each index's commonest."""
     state = [next(vocabulary.commonest(), None) for vocabulary in vocabularies]
     known = _SUGGESTIBLE.get(vocabularies[0])
     if known is None or known[0] != state:
-        entries = islice(_likely(_commonest(vocabularies)), SUGGESTED_AMONG)
+        entries = islice(_commonest(vocabularies), SUGGESTED_AMONG)
         known = _SUGGESTIBLE[vocabularies[0]] = state, {entry.word: entry for entry in entries}
     return known[1]
 
@@ -73,21 +74,17 @@ def _suggestible(vocabularies: Sequence[Vocabulary]) -> dict[str, VocabularyEntr
 def _commonest(
     vocabularies: Sequence[Vocabulary], prefix: str = "", capitalised_only: bool = False
 ) -> Iterator[VocabularyEntry]:
-    """With the counts of several indexes added up."""
+    """The words that are likely to be real, commonest first. The counts of several indexes are added up."""
     if len(vocabularies) == 1:
-        return vocabularies[0].commonest(prefix, capitalised_only)
+        return vocabularies[0].commonest(prefix, capitalised_only, LEAST_COUNT)
     total: dict[str, VocabularyEntry] = {}
     for entry in (entry for each in vocabularies for entry in each.commonest(prefix)):
         if other := total.get(entry.word):
             counts = ("count", "pages", "capitalised", "determined")
             entry = replace(other, **{name: getattr(other, name) + getattr(entry, name) for name in counts})
         total[entry.word] = entry
-    entries = (each for each in total.values() if not capitalised_only or each.is_capitalised)
-    return iter(sorted(entries, key=lambda entry: (-entry.count, entry.word)))
-
-
-def _likely(entries: Iterator[VocabularyEntry]) -> Iterator[VocabularyEntry]:
-    return takewhile(lambda entry: entry.count >= LEAST_COUNT, entries)
+    kept = (e for e in total.values() if e.count >= LEAST_COUNT and (e.is_capitalised or not capitalised_only))
+    return iter(sorted(kept, key=lambda entry: (-entry.count, entry.word)))
 
 
 def _counted(entry: VocabularyEntry) -> WordCount:

@@ -111,9 +111,13 @@ class Vocabulary:
                 CACHE.put(key, own_words.to_bytes())
         return own_words
 
-    def commonest(self, prefix: str = "", capitalised_only: bool = False) -> Iterator[VocabularyEntry]:
-        """From the commonest down. `capitalised_only` leaves those that mostly have a capital."""
-        condition = "2 * capitalised > count" if capitalised_only else "1"
+    def commonest(
+        self, prefix: str = "", capitalised_only: bool = False, least: float = 0
+    ) -> Iterator[VocabularyEntry]:
+        """From the commonest down to a count of `least`. `capitalised_only` leaves those that mostly have a capital."""
+        condition = f"+count >= {round(least * UNIT)}"  # The plus keeps SQLite from choosing an index by this term.
+        if capitalised_only:
+            condition += " AND 2 * capitalised > count"
         if prefix:
             yield from self._select(f"{condition} AND word >= ?1 AND word < ?1 || char(0x10FFFF) {_ORDER}", prefix)
             return
