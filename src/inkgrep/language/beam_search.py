@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from inkgrep.language.lexicon import BLANK_LABEL, GAP_LABEL, NOWHERE
 from inkgrep.language.word_model import STATE, LanguageModel, extend
 from inkgrep.numeric.arrays import Floats, Integers
-from inkgrep.numeric.kernels import inline_kernel, kernel
+from inkgrep.numeric.kernels import inner_kernel, kernel
 
 # Ending a word may raise a prefix's score by about this factor, if the word often follows the one before it.
 BIGRAM_HEADROOM = 10.0
@@ -103,7 +103,7 @@ def _search(
 ) -> tuple[int, float]:
     """Fill `prefixes` with the last beam, and `steps` with backpointers: the step before, a label and its frame.
 
-    Returns the beam's size, and the logarithm of the factor by which its CTC probabilities are too large or small.
+    Returns the beam's size, and the logarithm of what its CTC probabilities have been divided by.
     """
     root = prefixes[0]
     root.blank = root.finished = root.weight = root.spelling = 1.0
@@ -133,7 +133,7 @@ def _search(
     return int(size), log_scale
 
 
-@inline_kernel
+@inner_kernel
 def _keep(prefixes: Any, size: int, entries: Any, width: int, candidates: Any) -> None:
     """Make the beam's prefixes the first candidates, with their probabilities after one more frame."""
     for k in range(size):
@@ -159,7 +159,7 @@ def _keep(prefixes: Any, size: int, entries: Any, width: int, candidates: Any) -
         prefix.score = (prefix.blank + prefix.letter) * prefix.weight
 
 
-@inline_kernel
+@inner_kernel
 def _branch(
     prefixes: Any, size: int, entries: Any, width: int, candidates: Any, model: LanguageModel, beam: Beam
 ) -> int:
@@ -201,7 +201,7 @@ def _branch(
     return count
 
 
-@inline_kernel
+@inner_kernel
 def _prune(candidates: Any, count: int, beam: Beam, prefixes: Any) -> tuple[int, float]:
     """Make the candidates that pass the new beam. Returns its size, and what its CTC probabilities were divided by."""
     best, size = candidates[0], 0

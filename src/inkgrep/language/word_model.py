@@ -17,7 +17,7 @@ from inkgrep.language.lexicon import (
     Trie,
 )
 from inkgrep.numeric.arrays import Bytes
-from inkgrep.numeric.kernels import inline_kernel
+from inkgrep.numeric.kernels import inner_kernel
 
 # It keeps the probability of a very long word above 0.
 TINY = 1e-300
@@ -53,8 +53,9 @@ class LanguageModel(NamedTuple):
     mixture: MixtureWeights
 
 
-@inline_kernel
+@inner_kernel
 def child(trie: Trie, node: int, label: int) -> int:
+    """The node that one more letter leads to, or NOWHERE."""
     if node != NOWHERE:
         for other in range(trie.first_children[node], trie.first_children[node + 1]):
             if trie.labels[other] == label:
@@ -62,7 +63,7 @@ def child(trie: Trie, node: int, label: int) -> int:
     return NOWHERE
 
 
-@inline_kernel
+@inner_kernel
 def spelling_step(ngram_costs: Bytes, context: int, label: int) -> tuple[float, int]:
     """The n-gram model's probability of a letter or of the word's end, and the context after it."""
     is_digit = FIRST_DIGIT <= label < FIRST_OTHER
@@ -70,37 +71,37 @@ def spelling_step(ngram_costs: Bytes, context: int, label: int) -> tuple[float, 
     return PROBABILITIES[ngram_costs[gram]] / (10 if is_digit else 1), gram % _CONTEXTS
 
 
-@inline_kernel
+@inner_kernel
 def _trie_step(trie: Trie, node: int, label: int) -> tuple[float, int]:
     """After a letter, the probability of all words that start so; after a gap, that of the word. And the node."""
-    below = child(trie, NOWHERE if label == GAP_LABEL else node, label)
-    node = node if label == GAP_LABEL else below
-    word_cost, prefix_cost = trie.word_costs[node], trie.prefix_costs[node]
-    return PROBABILITIES[word_cost if label == GAP_LABEL else prefix_cost] * (node != NOWHERE), node
+    if label != GAP_LABEL:
+        node = child(trie, node, label)
+    if node == NOWHERE:
+        return 0.0, node
+    return PROBABILITIES[trie.word_costs[node] if label == GAP_LABEL else trie.prefix_costs[node]], node
 
 
-@inline_kernel
+@inner_kernel
 def _bigram_factor(lexicon: Lexicon, previous: int, word: int) -> float:
     """How much likelier a word is after the one before it. NumPy's binary search would take long to compile."""
-    pair, gain = previous << NODE_BITS | word, 0
-    low, high = 0, len(lexicon.pairs) * (previous != NOWHERE)
+    pair, low, high = previous << NODE_BITS | word, 0, len(lexicon.pairs)
     while low < high:
         middle = (low + high) // 2
         if lexicon.pairs[middle] == pair:
-            gain = lexicon.pair_gains[middle]
+            return math.exp(COST_STEP * lexicon.pair_gains[middle])
         low, high = (middle + 1, high) if lexicon.pairs[middle] < pair else (low, middle)
-    return math.exp(COST_STEP * gain) if gain else 1.0
+    return 1.0
 
 
-@inline_kernel
+@inner_kernel
 def extend(state: Any, label: int, model: LanguageModel) -> None:
     """Change a record with the fields of STATE to what it is after one more letter, or after a gap."""
-    # No array is used in only one branch, or numba would count references to it on every call.
     lexicon, own, mixture = model
     probability, state.context = spelling_step(lexicon.ngram_costs, state.context, label)
     listed, state.node = _trie_step(lexicon.words, state.node, label)
     collected, state.own_node = _trie_step(own, state.own_node, label)
-    listed *= _bigram_factor(lexicon, state.previous if label == GAP_LABEL and listed else NOWHERE, state.node)
+    if label == GAP_LABEL and listed and state.previous != NOWHERE:
+        listed *= _bigram_factor(lexicon, state.previous, state.node)
     state.spelling *= probability
     state.finished *= mixture.letter_bonus
     total = listed + mixture.own_share * collected + mixture.unlisted_share * state.spelling + TINY
