@@ -75,6 +75,13 @@ def test_a_confirmed_hit_is_certain(query, own_index):
     assert (best.page, best.score) == (hit.page, 1)
 
 
+def test_a_confirmed_part_of_a_word_shows_its_word_however_faint_it_was(own_index):
+    hit = own_index.search("*inbe*", min_score=0.001)[0]
+    own_index.notes.confirm(hit)
+    for min_score in (0.001, 0.99):
+        assert own_index.search("*inbe*", min_score=min_score, limit=1)[0].text == hit.text == "timber"
+
+
 def test_a_verdict_on_a_search_by_picture(own_index):
     example = own_index.search("harbour")[0]
     second = own_index.search(example)[1]

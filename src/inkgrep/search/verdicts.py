@@ -63,13 +63,19 @@ def judged(
         matches = _with_confirmed(shard, _without_rejected(search(floor, depth), rejected), confirmed)
         return feedback.rescored(shard, matches[matches["score"] >= floor])
 
-    floor = feedback.floor(min_score)
-    if is_deepened and limit is not None and limit < MOST_RESCORED and floor < FIRST_FLOOR:
-        matches = rescored(FIRST_FLOOR)
+    floor, first_floor = feedback.floor(min_score), _first_floor(feedback, confirmed)
+    if is_deepened and limit is not None and limit < MOST_RESCORED and floor < first_floor:
+        matches = rescored(first_floor)
         floor = feedback.floor(max(min_score, score_to_beat(matches, limit)))
-        if floor >= FIRST_FLOOR:  # No match that was left out could rise to among the best.
+        if floor >= first_floor:  # No match that was left out could rise to among the best.
             return matches
     return rescored(floor)
+
+
+def _first_floor(feedback: Feedback, confirmed: Sequence[Verdict]) -> float:
+    """Low enough to find the confirmed hits again, with their forms and exact letters. Settled text is always found."""
+    scores = (verdict.note.score or 0 for verdict in confirmed if not verdict.note.text)
+    return min([FIRST_FLOOR, *map(feedback.floor, scores)])
 
 
 def _gives_examples(query: Query) -> bool:
@@ -100,7 +106,9 @@ def _with_confirmed(shard: Shard, matches: Matches, confirmed: Sequence[Verdict]
 
 def _places(verdicts: Sequence[Verdict]) -> Matches:
     first, last = np.array([(each.first, each.last) for each in verdicts], np.int64).reshape(-1, 2).T
-    return make_matches(first, last, 1, False, False)
+    # A verdict that settles no text lies on the matched letters, which may be only a part of their word.
+    is_open = [not each.note.text for each in verdicts]
+    return make_matches(first, last, 1, is_open, is_open)
 
 
 def _same_places(some: Matches, others: Matches) -> tuple[Integers, Integers]:
