@@ -4,7 +4,6 @@ import shutil
 from pathlib import Path
 
 import pytest
-import typer.main
 
 from inkgrep.cli import app
 from inkgrep.web.guard import Policy
@@ -23,7 +22,7 @@ def commands(group, prefix="inkgrep"):
         )
 
 
-@pytest.mark.parametrize(("name", "command"), list(commands(typer.main.get_command(app))))
+@pytest.mark.parametrize(("name", "command"), list(commands(app)))
 def test_every_command_and_option_is_documented(name, command):
     manual = (ROOT / "docs/command-line.md").read_text("utf-8")
     assert name in manual

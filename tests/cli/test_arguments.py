@@ -1,13 +1,14 @@
 import json
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
+import click
 import pytest
-import typer
-from typer.core import TyperGroup, TyperOption
 
 from inkgrep import cli
 from inkgrep.cli import arguments
+from inkgrep.cli.options import PATH
 
 
 @pytest.fixture
@@ -18,7 +19,7 @@ def call(monkeypatch, capsys, tmp_path):
     def call(*words, app=cli.app):
         monkeypatch.setattr(sys, "argv", ["inkgrep", *map(str, words)])
         with pytest.raises(SystemExit) as stopped:
-            arguments.run(app)
+            app()
         return stopped.value.code, *capsys.readouterr()
 
     return call
@@ -34,14 +35,14 @@ def hits(call, index):
 
 
 def single_options(command, path=()):
-    if isinstance(command, TyperGroup):
+    if isinstance(command, click.Group):
         return [each for name, own in command.commands.items() for each in single_options(own, (*path, name))]
-    options = (p for p in command.params if isinstance(p, TyperOption) and not p.multiple and not p.is_flag)
+    options = (p for p in command.params if isinstance(p, click.Option) and not p.multiple and not p.is_flag)
     return [(path, option.opts[0]) for option in options]
 
 
 def test_no_command_takes_a_single_option_twice(call):
-    options = single_options(typer.main.get_command(cli.app))
+    options = single_options(cli.app)
     assert (("model", "teach"), "--work") in options
     for path, option in options:
         code, _, message = call(*path, option, "1", f"{option}=2")
@@ -92,12 +93,15 @@ def test_a_threshold_as_people_write_it(hits):
 
 
 def test_on_windows_only_paths_are_expanded(call, monkeypatch, tmp_path):
-    app, given = typer.Typer(), []
+    given = []
     for name in ("hamburg", "marburg", "scan[1].jpg", "scan1.jpg"):
         (tmp_path / name).touch()
 
-    @app.command()
-    def command(query: str, paths: list[Path], out: Path = Path()):
+    @click.command(cls=arguments.Command)
+    @click.argument("query")
+    @click.argument("paths", nargs=-1, type=PATH)
+    @click.option("--out", type=PATH)
+    def app(query, paths, out):
         given.append((query, list(map(str, paths)), str(out)))
 
     monkeypatch.setenv("PLACE", "ham")
@@ -105,6 +109,11 @@ def test_on_windows_only_paths_are_expanded(call, monkeypatch, tmp_path):
     call("*burg", "*burg", "scan[1].jpg", "*.tif", "--out", "${PLACE}*", app=app)
     assert given == [("*burg", ["hamburg", "marburg", "scan[1].jpg", "*.tif"], "hamburg")]
     assert "matches 2 paths" in call("a", "b", "--out", "*burg", app=app)[2]
+
+
+def test_ctrl_c_does_not_exit_as_no_hits_does(call, monkeypatch):
+    monkeypatch.setattr("inkgrep.Library.search", Mock(side_effect=KeyboardInterrupt))
+    assert call("search", "harbour")[0] == 130
 
 
 def test_in_given_twice_means_either(hits):

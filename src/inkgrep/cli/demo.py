@@ -1,16 +1,18 @@
 """The demo command."""
 
 import shlex
-from contextlib import suppress
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
+from click.exceptions import Exit
 
 import inkgrep
+from inkgrep.cli.arguments import Command
 from inkgrep.cli.collection import index
-from inkgrep.cli.search import search, write_sheet
-from inkgrep.cli.terminal import say
+from inkgrep.cli.options import PATH
+from inkgrep.cli.report import write_sheet
+from inkgrep.cli.search import search
+from inkgrep.cli.terminal import INTERRUPTED, say
 
 SAMPLES = Path(inkgrep.__file__).with_name("samples")
 QUERIES = ("harbour", '"fair wind"', "*burg", "meyer~", "/184[0-9]/", "smith NEAR 1851")
@@ -20,30 +22,33 @@ LISTED_HITS, PICTURED_HITS = 5, 6
 OWN_QUERIES, FEWEST_LETTERS = 4, 6
 
 
-def demo(
-    scans: Annotated[Path | None, typer.Argument(metavar="SCANS", help="Use these instead of the samples.")] = None,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Where the index and the sheet go.")] = Path("inkgrep-demo"),
-) -> None:
-    """Index a few sample pages, search them, and show the result."""
+@click.command(cls=Command)
+@click.argument("scans", required=False, type=PATH)
+@click.option("--out", type=PATH, metavar="DIR", default=Path("inkgrep-demo"), help="Where the index and the sheet go.")
+def demo(scans: Path | None, out: Path) -> None:
+    """Index a few sample pages, search them, and show the result.
+
+    With a folder of SCANS, it uses those instead.
+    """
     folder = out / ("scans.inkgrep" if scans else "samples.inkgrep")
-    _show_command("index", scans or SAMPLES, "--index", folder)
-    with suppress(typer.Exit):
-        index([scans or SAMPLES], folder)
+    _run(index, scans or SAMPLES, "--index", folder)
     indexed = inkgrep.Index(folder)
     queries = _common_words(indexed) if scans else QUERIES
     for query in queries:
         say("")
-        _show_command("search", query, "--index", folder, "--limit", LISTED_HITS)
-        with suppress(typer.Exit):
-            search([query], [folder], limit=LISTED_HITS)
+        _run(search, query, "--index", folder, "--limit", LISTED_HITS)
     say("")
     hits = [hit for query in queries for hit in indexed.search(query, limit=PICTURED_HITS)]
     write_sheet(out / "hits.html", "inkgrep demo", hits)
     say("Open it in a browser to see the hits in the handwriting.")
 
 
-def _show_command(*arguments: object) -> None:
-    say(f"$ inkgrep {shlex.join(map(str, arguments))}")
+def _run(command: click.Command, *arguments: object) -> None:
+    """Show a command line, and run it. That it finds nothing, or skips a file, does not end the demo."""
+    words = list(map(str, arguments))
+    say(f"$ inkgrep {command.name} {shlex.join(words)}")
+    if command.main(words, standalone_mode=False, windows_expand_args=False) == INTERRUPTED:
+        raise Exit(INTERRUPTED)
 
 
 def _common_words(indexed: "inkgrep.Index") -> list[str]:

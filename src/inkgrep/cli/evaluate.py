@@ -1,23 +1,17 @@
 """The evaluate command."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import asdict
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
+import click
 
 import inkgrep
-from inkgrep.cli.terminal import (
-    DEFAULT_INDEX,
-    IndexOption,
-    complain,
-    model_named,
-    printable,
-    progress_bar,
-    write_own,
-)
+from inkgrep.cli.arguments import Command
+from inkgrep.cli.options import DEFAULT_INDEX, PATH, format_option, index_option, model_named
+from inkgrep.cli.terminal import complain, printable, progress_bar, write_own
 from inkgrep.language.plurals import counted
 from inkgrep.system.saving import OwnFiles
 
@@ -29,28 +23,27 @@ HARDEST = 8
 PLOT = "inkgrep's plot"
 
 
-class Format(StrEnum):
-    table = "table"
-    json = "json"
-
-
+@click.command(cls=Command)
+@click.argument("paths", nargs=-1, type=PATH, metavar="[PATH]...")
+@index_option()
+@click.option("--model", metavar="FILE", help="The model to measure: by default the index's, or else the shipped one.")
+@click.option("--use-lines", is_flag=True, help="Take the lines from the transcriptions instead of detecting them.")
+@click.option(
+    "--plot", "picture", type=PATH, metavar="FILE", default=Path("evaluation.svg"), help="The plot: SVG, PNG or PDF."
+)
+@format_option(["table", "json"])
 def evaluate(
-    paths: Annotated[
-        list[Path] | None,
-        typer.Argument(metavar="[PATH]...", help="Transcribed scans, and folders of them. [default: the index's]"),
-    ] = None,
-    folder: IndexOption = DEFAULT_INDEX,
-    model: Annotated[str | None, typer.Option(metavar="FILE", help="[default: the index's, or else shipped]")] = None,
-    use_lines: Annotated[bool, typer.Option("--use-lines", help="Leave the finding of lines out of it.")] = False,
-    picture: Annotated[Path, typer.Option("--plot", metavar="FILE", help="SVG, PNG or PDF.")] = Path("evaluation.svg"),
-    output: Annotated[Format, typer.Option("--format")] = Format.table,
+    paths: Sequence[Path], folder: Path, model: str | None, use_lines: bool, picture: Path, output: str
 ) -> None:
-    """Measure search on pages that you have transcribed."""
+    """Measure search on pages that you have transcribed.
+
+    A PATH is a transcribed scan or a folder of them. With none, the index's scans are taken.
+    """
     from inkgrep.evaluation import plot
     from inkgrep.lines.layouts import Marked
 
     if (format := picture.suffix[1:].lower()) not in plot.FORMATS or not picture.parent.is_dir():
-        raise typer.BadParameter("--plot takes an SVG, PNG or PDF file in a folder that exists")
+        raise click.UsageError("--plot takes an SVG, PNG or PDF file in a folder that exists")
     OwnFiles().check(picture, PLOT, source=plot.MARK, mark=plot.MARK)
     index, chosen = inkgrep.Index(folder), model_named(model)
     if chosen is None and (not paths or folder != DEFAULT_INDEX or index.catalogue.exists()):
@@ -62,7 +55,7 @@ def evaluate(
         result = inkgrep.evaluate(*scans, model=chosen, layout=Marked() if use_lines else None, on_progress=show)
     for problem in result.problems:
         complain(f"skipped {problem}")
-    if output is Format.json:
+    if output == "json":
         tables = {name: [row._asdict() for row in getattr(result, name)] for name in ("thresholds", "bands")}
         print(json.dumps(asdict(result) | tables, ensure_ascii=False))
     else:

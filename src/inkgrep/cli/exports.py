@@ -1,81 +1,67 @@
 """The commands that write files for other tools: lines and export."""
 
-from enum import StrEnum
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeAlias
+from typing import TYPE_CHECKING, Literal
 
-import typer
+import click
+from click.exceptions import Exit
 
-from inkgrep.cli.layouts import LineMethod, layout_for
-from inkgrep.cli.terminal import (
-    INCOMPLETE,
-    IndexesOption,
-    PathsArgument,
-    WhereOption,
-    WithinOption,
-    library_of,
-    progress_bar,
-    report_skipped,
-    say,
-)
+import inkgrep
+from inkgrep.cli.arguments import Command
+from inkgrep.cli.layouts import LINE_METHODS, layout_for
+from inkgrep.cli.options import PATH, format_option, indexes_option, where_option, within_option
+from inkgrep.cli.terminal import INCOMPLETE, progress_bar, report_skipped, say
 from inkgrep.errors import ScanError
 from inkgrep.language.plurals import counted
 
 if TYPE_CHECKING:
+    from inkgrep.export.jobs import Format
     from inkgrep.export.runs import Exported
 
-OutOption: TypeAlias = Annotated[Path, typer.Option(metavar="DIR", help="Where the files go.")]
+_out_option = click.option("--out", type=PATH, metavar="DIR", required=True, help="Where the files go.")
 
 
-class XmlFormat(StrEnum):
-    page = "page"
-    alto = "alto"
-
-
-class Format(StrEnum):
-    page = "page"
-    alto = "alto"
-    tei = "tei"
-    text = "text"
-    pdf = "pdf"
-    opensearch = "opensearch"
-
-
+@click.command(cls=Command)
+@click.argument("paths", nargs=-1, required=True, type=PATH, metavar="PATH...")
+@_out_option
+@click.option("--method", type=LINE_METHODS, default="learned", help="How to find lines.")
+@format_option(["page", "alto"])
+@click.option("--main-text", is_flag=True, help="Leave out glosses and marginal notes.")
+@click.option("--draw", is_flag=True, help="Also write each page with its lines coloured.")
 def lines(
-    paths: PathsArgument,
-    out: OutOption,
-    method: LineMethod = LineMethod.learned,
-    output: Annotated[XmlFormat, typer.Option("--format")] = XmlFormat.page,
-    main_text: Annotated[bool, typer.Option("--main-text", help="Leave out glosses and marginal notes.")] = False,
-    draw: Annotated[bool, typer.Option("--draw", help="Also write each page with its lines coloured.")] = False,
+    paths: Sequence[Path], out: Path, method: str, output: Literal["page", "alto"], main_text: bool, draw: bool
 ) -> None:
-    """Find each line's outline, baseline and place in reading order."""
+    """Find each line's outline, baseline and place in reading order.
+
+    A PATH is a scan, a PDF or a folder of them.
+    """
     from inkgrep.export.runs import export_lines
     from inkgrep.sources.folders import NONE_FOUND, find_scans
 
     listing = find_scans(paths)
-    scans, closed = listing.scans, listing.unreadable
-    if not scans and not closed:
+    scans, unreadable = listing.scans, listing.unreadable
+    if not scans and not unreadable:
         raise ScanError(NONE_FOUND)
     layout = layout_for(method, paths, for_reading=False)
     with progress_bar("Finding lines") as show:
-        exported = export_lines(scans, out, output.value, layout, main_text, draw, show)
-    exported.skipped.update(closed.items())
+        exported = export_lines(scans, out, output, layout, main_text, draw, show)
+    exported.skipped.update(unreadable.items())
     _finish(exported, out)
 
 
-def export(
-    output: Annotated[Format, typer.Option("--format")],
-    out: OutOption,
-    folders: IndexesOption = None,
-    within: WithinOption = None,
-    where: WhereOption = None,
-) -> None:
-    """Write the best readings as PAGE, ALTO, TEI, text or PDF, or the likely ones for OpenSearch."""
+@click.command(cls=Command)
+@format_option(["page", "alto", "tei", "text", "pdf", "opensearch"], required=True)
+@_out_option
+@indexes_option
+@within_option
+@where_option
+def export(output: "Format", out: Path, folders: Sequence[Path], within: Sequence[str], where: Sequence[str]) -> None:
+    """Write the text as PAGE, ALTO, TEI, text, PDF or OpenSearch."""
     from inkgrep.store.filters import fields_wanted
 
     with progress_bar("Exporting") as show:
-        exported = library_of(folders).export(out, output.value, show, within or None, fields_wanted(where or ()))
+        exported = inkgrep.Library(folders).export(out, output, show, within or None, fields_wanted(where))
     _finish(exported, out)
 
 
@@ -84,4 +70,4 @@ def _finish(exported: "Exported", out: Path) -> None:
     for notice in exported.notices:
         say(notice)
     say(f"Wrote {counted(len(exported.written), 'file')} to {out}.")
-    raise typer.Exit(INCOMPLETE if exported.skipped else 0)
+    raise Exit(INCOMPLETE if exported.skipped else 0)

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from enum import StrEnum
 from typing import TYPE_CHECKING
+
+import click
 
 from inkgrep.cli.extras import needing
 from inkgrep.cli.terminal import progress_bar
@@ -13,16 +14,14 @@ if TYPE_CHECKING:
     from inkgrep.lines.layouts import Layout
 
 
-class LineMethod(StrEnum):
-    learned = "learned"
-    unsupervised = "unsupervised"
+LINE_METHODS = click.Choice(["learned", "unsupervised"])
 
 
-def layout_for(method: LineMethod, paths: Sequence[Source], for_reading: bool) -> "Layout":
+def layout_for(method: str, paths: Sequence[Source], for_reading: bool) -> "Layout":
     from inkgrep.lines.layouts import Learned
     from inkgrep.sources.listing import list_sources
 
-    if method is LineMethod.learned:
+    if method == "learned":
         return Learned()
     with needing("train"):
         from inkgrep.training.utls import learn_layout

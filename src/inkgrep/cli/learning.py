@@ -1,38 +1,42 @@
 """The commands that teach a model a user's own pages: train and adapt."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 import inkgrep
+from inkgrep.cli.arguments import Command
 from inkgrep.cli.extras import needing
-from inkgrep.cli.terminal import DEFAULT_INDEX, IndexOption, model_named, say
+from inkgrep.cli.options import PATH, index_option, model_named
+from inkgrep.cli.terminal import say
 from inkgrep.language.plurals import counted
 
 
+@click.command(cls=Command)
+@click.argument("paths", nargs=-1, type=PATH, metavar="[PATH]...")
+@click.option("--out", type=PATH, metavar="MODEL", required=True, help="The model file to write.")
+@index_option("Also learn from this index's transcribed lines.", default=None)
+@click.option("--minutes", default=10.0, metavar="N", help="Take at most this long.")
+@click.option("--from", "start", metavar="MODEL", help="Start from this model: by default the shipped one.")
+@click.option("--words", is_flag=True, help="Learn from a folder of pictures for each word.")
 def train(
-    out: Annotated[Path, typer.Option(metavar="MODEL", help="The file to write.")],
-    paths: Annotated[
-        list[Path] | None, typer.Argument(metavar="PATH...", help="Transcribed scans, and folders of them.")
-    ] = None,
-    folder: Annotated[
-        Path | None, typer.Option("--index", metavar="DIR", help="Learn from its transcribed lines too.")
-    ] = None,
-    minutes: Annotated[float, typer.Option(metavar="N", help="How long it may take.")] = 10,
-    start: Annotated[str | None, typer.Option("--from", metavar="MODEL", help="[default: shipped]")] = None,
-    words: Annotated[bool, typer.Option("--words", help="Learn from a folder of pictures for each word.")] = False,
+    paths: Sequence[Path], out: Path, folder: Path | None, minutes: float, start: str | None, words: bool
 ) -> None:
-    """Teach a model your hand or script. It learns from PAGE, ALTO or .gt.txt files, and resumes if interrupted."""
+    """Teach a model your hand or script.
+
+    A PATH is a scan with a PAGE, ALTO or .gt.txt file, or a folder of them. If it is interrupted, training resumes
+    when it is run again.
+    """
     if words and folder:
-        raise typer.BadParameter("--words learns from pictures, not from an --index")
+        raise click.UsageError("--words learns from pictures, not from an --index")
     if not paths and not folder:
-        raise typer.BadParameter("give a PATH or an --index to learn from")
+        raise click.UsageError("give a PATH or an --index to learn from")
     index = inkgrep.Index(folder) if folder else None
     with needing("train"):
         learn = inkgrep.train_words if words else partial(inkgrep.train, index=index)
-    trained = learn(*paths or [], out=out, minutes=minutes, start=model_named(start), say=say)
+    trained = learn(*paths, out=out, minutes=minutes, start=model_named(start), say=say)
     before, after = 100 * trained.error_before, 100 * trained.error_after
     held_out = f"{counted(trained.held_out, 'picture' if words else 'line')} held out"
     if not words:
@@ -44,12 +48,15 @@ def train(
     say(f"Wrote {out}. Use it with: inkgrep index SCANS --model {out}")
 
 
-def adapt(
-    folder: IndexOption = DEFAULT_INDEX,
-    minutes: Annotated[float, typer.Option(metavar="N", help="How long it may learn.")] = 5,
-    undo: Annotated[bool, typer.Option("--undo", help="Go back to before the last adaptation.")] = False,
-) -> None:
-    """Let the model get used to an index's pages. It needs no transcription, and reads them again."""
+@click.command(cls=Command)
+@index_option()
+@click.option("--minutes", default=5.0, metavar="N", help="Train for at most this long.")
+@click.option("--undo", is_flag=True, help="Go back to before the last adaptation.")
+def adapt(folder: Path, minutes: float, undo: bool) -> None:
+    """Learn the hands in an index, without any transcription.
+
+    All its pages are then read again.
+    """
     index = inkgrep.Index(folder)
     if undo:
         index.undo_adaptation()

@@ -1,48 +1,16 @@
-"""What the commands share: the index option, messages and progress. Only results go to stdout."""
+"""What the commands share: exit codes, messages and progress. Only results go to stdout."""
 
 import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, TypeAlias
 
-import typer
-
-import inkgrep
 from inkgrep.sources.access import Source
 from inkgrep.system.saving import OwnFiles
 
-INCOMPLETE, ERROR = 1, 2
-"""Exit codes: no hits or some files skipped; and anything that went wrong."""
-
-DEFAULT_INDEX = Path("index.inkgrep")
-IndexOption: TypeAlias = Annotated[
-    Path, typer.Option("--index", metavar="DIR", envvar="INKGREP_INDEX", help="The index's folder.")
-]
-IndexesOption: TypeAlias = Annotated[
-    list[Path] | None,
-    typer.Option(
-        "--index",
-        metavar="DIR",
-        envvar="INKGREP_INDEX",
-        help=f"An index's folder; repeatable. [default: {DEFAULT_INDEX}]",
-    ),
-]
-WithinOption: TypeAlias = Annotated[
-    list[str] | None, typer.Option("--in", metavar="GLOB", help="Only scans that match; repeatable.")
-]
-WhereOption: TypeAlias = Annotated[
-    list[str] | None,
-    typer.Option(metavar="FIELD=VALUE", help="Only pages with that catalogue data, as in date=1850..1870; repeatable."),
-]
-PathsArgument: TypeAlias = Annotated[
-    list[Path], typer.Argument(metavar="PATH...", help="Scans, PDFs, and folders of them.")
-]
-
-
-def library_of(folders: list[Path] | None) -> "inkgrep.Library":
-    return inkgrep.Library(folders or [DEFAULT_INDEX])
+INCOMPLETE, ERROR, INTERRUPTED = 1, 2, 130
+"""Exit codes: no hits or some files skipped; anything that went wrong; and Ctrl-C."""
 
 
 def say(message: str) -> None:
@@ -62,10 +30,6 @@ def page_name(path: Source, number: int = 1) -> str:
     """As like: takes it, and relative to the working folder if it lies below."""
     short = path.relative_to(Path.cwd()) if isinstance(path, Path) and path.is_relative_to(Path.cwd()) else path
     return printable(str(short)) + (f"#{number}" if number > 1 else "")
-
-
-def model_named(name: str | None) -> "inkgrep.Model | None":
-    return None if name is None else inkgrep.Model() if name == "shipped" else inkgrep.Model(name)
 
 
 def report_skipped(skipped: dict[Source, str]) -> None:

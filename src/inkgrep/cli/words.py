@@ -2,44 +2,62 @@
 
 import json
 import sys
-from typing import Annotated
+from collections.abc import Sequence
+from pathlib import Path
 
-import typer
+import click
+from click.exceptions import Exit
 
-from inkgrep.cli.search import Format
-from inkgrep.cli.terminal import INCOMPLETE, IndexesOption, library_of, progress_bar, say
+import inkgrep
+from inkgrep.cli.arguments import Command
+from inkgrep.cli.options import (
+    format_option,
+    indexes_option,
+)
+from inkgrep.cli.report import FORMATS
+from inkgrep.cli.terminal import (
+    INCOMPLETE,
+    progress_bar,
+    say,
+)
 from inkgrep.language.plurals import counted
 
 TABLE_ROWS = 50
 
 
-def words(
-    prefix: Annotated[
-        str, typer.Argument(metavar="[PREFIX]", help="Only words that start so.", show_default=False)
-    ] = "",
-    folders: IndexesOption = None,
-    names: Annotated[bool, typer.Option("--names", help="Only likely names and places.")] = False,
-    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help=f"[table: {TABLE_ROWS}; otherwise all]")] = None,
-    output: Annotated[Format, typer.Option("--format")] = Format.table,
-) -> None:
-    """List the collection's words, commonest first, with their expected counts."""
+@click.command(cls=Command)
+@click.argument("prefix", default="")
+@indexes_option
+@click.option("--names", is_flag=True, help="Only likely names and places.")
+@click.option(
+    "--limit",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help=f"At most N words: by default {TABLE_ROWS} in a table, and otherwise all.",
+)
+@format_option(FORMATS)
+def words(prefix: str, folders: Sequence[Path], names: bool, limit: int | None, output: str) -> None:
+    """List the words or the names in the pages, commonest first.
+
+    With a PREFIX, only those that start with it.
+    """
     from inkgrep.export.table import write_row
 
-    limit = limit or (TABLE_ROWS if output is Format.table else None)
+    limit = limit or (TABLE_ROWS if output == "table" else None)
     with progress_bar("Counting words") as show:
-        found = library_of(folders).words(prefix, names=names, limit=limit and limit + 1, on_progress=show)
-    if output is Format.csv:
+        found = inkgrep.Library(folders).words(prefix, names=names, limit=limit and limit + 1, on_progress=show)
+    if output == "csv":
         write_row(sys.stdout, ("word", "count", "pages"))
     width = max((len(each.word) for each in found[:limit]), default=0)
     for each in found[:limit]:
-        if output is Format.table:
+        if output == "table":
             print(f"{each.word:{width}}  {max(each.count, 1):7,.0f}  on {counted(each.pages, 'page')}")
-        elif output is Format.csv:
+        elif output == "csv":
             write_row(sys.stdout, each.as_record().values())
         else:
             print(json.dumps(each.as_record(), ensure_ascii=False))
     if not found:
-        say("No such words were read surely enough. A search may still find some.")
-    elif output is Format.table and found[limit:]:
+        say("No such words were read with enough confidence. A search may still find some.")
+    elif output == "table" and found[limit:]:
         say(f"These are the {limit:,} commonest, and there are more. --limit N shows them.")
-    raise typer.Exit(0 if found else INCOMPLETE)
+    raise Exit(0 if found else INCOMPLETE)
