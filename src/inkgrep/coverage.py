@@ -53,9 +53,10 @@ class Coverage:
 
     def __str__(self) -> str:
         hard, unread = self.hard_count, self.unread_files
-        return (
-            "There was no page to search."
-            if self.is_empty
-            else f"About {self.searchable:.0%} of the words were searchable, and"
-            f" {hard or 'no'} {'page was' if hard <= 1 else 'pages were'} hard to read."
-        ) + (f" {unread} {'file was' if unread == 1 else 'files were'} not read, or not whole." if unread else "")
+        pages = f"{hard:,} pages were" if hard > 1 else f"{hard or 'no'} page was"
+        text = f"About {self.searchable:.0%} of the words were searchable, and {pages} hard to read."
+        if self.is_empty:
+            text = "There was no page to search."
+        if unread:
+            text += f" {unread:,} {'file was' if unread == 1 else 'files were'} not read, or not whole."
+        return text

@@ -11,10 +11,10 @@ from dataclasses import replace
 
 from inkgrep.errors import QueryError
 from inkgrep.hits import Hits
+from inkgrep.search.request import Request
 from inkgrep.search.results import Results
-from inkgrep.search.retrieval import Request
 from inkgrep.store.filters import Filter
-from inkgrep.store.snapshot import Snapshot
+from inkgrep.store.snapshot import Scope, Snapshot
 
 # Parts of a search run on one core, so a second index fills the others. With more, the threshold would rise later.
 INDEXES_AT_ONCE = 2
@@ -25,45 +25,69 @@ DEVIATIONS = 2.0
 def search_all(request: Request, snapshots: Sequence[Snapshot], chosen: Filter) -> Hits:
     scopes, notices = chosen.scopes(snapshots)
     notices += [f"{name} has not been read to its end." for now in snapshots for name in now.incomplete_collections()]
-    parts: dict[int, Results] = {}
-    floors: dict[int, float] = {}
-    refusals: dict[int, QueryError] = {}
-
-    def threshold(rank: int | None) -> float:
-        """The score of the best hit after `rank` others, or else the lowest that was asked for."""
-        scores = Hits(list(parts.values())).scores if parts and rank else ()
-        return float(scores[rank]) if rank and len(scores) > rank else request.min_score
-
-    def run(number: int, floor: float, limit: int | None) -> None:
-        try:
-            part = replace(request, min_score=floor, limit=limit).run(snapshots[number], scopes[number], snapshots)
-            # Below this, an index that has not given the whole limit may have further hits.
-            is_whole = len(part.scores) == request.limit and part.more
-            floors[number] = 0 if is_whole else math.nextafter(part.scores[-1], 2) if part.more else floor
-            parts[number] = part
-        except QueryError as error:
-            refusals[number] = error
-
-    def share(indexes: int) -> int | None:
-        if request.limit is None or request.query.is_by_picture:  # That costs the same whatever its limit.
-            return request.limit
-        even = request.limit * indexes / len(snapshots)
-        return min(math.ceil(even + DEVIATIONS * math.sqrt(even)), request.limit)
-
-    def guess(number: int) -> None:
-        # One hit beyond the share gives the next index its threshold.
-        run(number, threshold(share(len(parts))), (own := share(1)) and own + (own != request.limit))
-
-    _each(guess, range(len(snapshots)))
-    if not parts:
-        raise refusals[0]
-    least = threshold(request.limit)
-    unsure = [number for number, floor in floors.items() if floor > least]
-    _each(lambda number: run(number, threshold(request.limit), request.limit), unsure)
-    for number, error in sorted(refusals.items()):
+    search = _Federation(request, snapshots, scopes)
+    _each(search.ask_for_share, range(len(snapshots)))
+    if not search.results:
+        raise search.refusals[0]
+    _each(search.ask_for_all, search.unfinished())
+    for number, error in sorted(search.refusals.items()):
         if snapshots[number].shard_of(scopes[number]):
             notices.append(f"{snapshots[number].catalogue.folder.name} was not searched: {error}")
-    return Hits([parts[number] for number in sorted(parts)], request.limit, notices)
+    return Hits([results for _, results in sorted(search.results.items())], request.limit, notices)
+
+
+class _Federation:
+    """The answers so far. Indexes are named by their numbers."""
+
+    def __init__(self, request: Request, snapshots: Sequence[Snapshot], scopes: Sequence[Scope | None]) -> None:
+        self._request, self._snapshots, self._scopes = request, snapshots, scopes
+        self.results: dict[int, Results] = {}
+        self.refusals: dict[int, QueryError] = {}
+        self._complete_from: dict[int, float] = {}
+        """The score from which each index has given all its hits that can matter."""
+
+    def ask_for_share(self, number: int) -> None:
+        limit = self._share(1)
+        if limit and limit != self._request.limit:
+            limit += 1  # One hit beyond the share gives the next index its threshold.
+        self._ask(number, self._score_after(self._share(len(self.results))), limit)
+
+    def ask_for_all(self, number: int) -> None:
+        self._ask(number, self._score_after(self._request.limit), self._request.limit)
+
+    def unfinished(self) -> list[int]:
+        """The indexes that may have further hits among the best."""
+        threshold = self._score_after(self._request.limit)
+        return [number for number, score in self._complete_from.items() if score > threshold]
+
+    def _ask(self, number: int, min_score: float, limit: int | None) -> None:
+        request = replace(self._request, min_score=min_score, limit=limit)
+        try:
+            results = request.run(self._snapshots[number], self._scopes[number], self._snapshots)
+        except QueryError as error:
+            self.refusals[number] = error
+            return
+        if not results.more:
+            self._complete_from[number] = min_score
+        elif len(results.scores) == self._request.limit:
+            self._complete_from[number] = 0
+        else:  # Further hits may tie with its last.
+            self._complete_from[number] = math.nextafter(results.scores[-1], math.inf)
+        self.results[number] = results
+
+    def _share(self, indexes: int) -> int | None:
+        """How many of the best hits so many of the indexes are expected to hold at most."""
+        limit = self._request.limit
+        if limit is None or self._request.query.is_by_picture:  # That costs the same whatever its limit.
+            return limit
+        even = limit * indexes / len(self._snapshots)
+        return min(math.ceil(even + DEVIATIONS * math.sqrt(even)), limit)
+
+    def _score_after(self, rank: int | None) -> float:
+        """That of the best hit so far after `rank` others, or else the lowest that was asked for."""
+        if rank and self.results and len(scores := Hits(list(self.results.values())).scores) > rank:
+            return float(scores[rank])
+        return self._request.min_score
 
 
 def _each(work: Callable[[int], None], numbers: Sequence[int]) -> None:

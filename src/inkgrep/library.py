@@ -12,6 +12,7 @@ from inkgrep.notes.notebook import Notebook
 from inkgrep.page import Page
 from inkgrep.search.query.parser import parse
 from inkgrep.search.query.terms import Example, Query
+from inkgrep.sources.access import as_path
 from inkgrep.sources.names import counting_order
 from inkgrep.sources.spreadsheets import field_name
 from inkgrep.store.catalogue import Catalogue
@@ -24,7 +25,7 @@ from inkgrep.store.vocabulary import ON_DEMAND, Vocabulary
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-    from inkgrep.export.pages import Format
+    from inkgrep.export.jobs import Format
     from inkgrep.export.runs import Exported
     from inkgrep.hits import Hits
     from inkgrep.overview import Overview
@@ -33,7 +34,7 @@ if TYPE_CHECKING:
     from inkgrep.system.threads import Progress
     from inkgrep.words import WordCount
 
-Answer = TypeVar("Answer")
+T = TypeVar("T")
 PathLike: TypeAlias = str | os.PathLike[str]
 Picture: TypeAlias = "Hit | Example | Image | Path"
 Within: TypeAlias = str | Iterable[str | Page] | None
@@ -51,7 +52,7 @@ class Library:
     def __init__(self, indexes: "Iterable[Library | PathLike]") -> None:
         members: dict[Path, Snapshots] = {}
         for index in [indexes] if isinstance(indexes, str | os.PathLike) else indexes:
-            own = index._members if isinstance(index, Library) else [Snapshots(Catalogue(Path(index).expanduser()))]
+            own = index._members if isinstance(index, Library) else [Snapshots(Catalogue(as_path(index)))]
             members |= {each.catalogue.folder: each for each in own}
         if not members:
             raise StoreError("a library needs at least one index")
@@ -81,7 +82,7 @@ class Library:
         `open_example` sees each example before any file is opened, and may replace or refuse it.
         """
         from inkgrep.federation import search_all
-        from inkgrep.search.retrieval import Request
+        from inkgrep.search.request import Request
 
         if not 0 <= min_score <= 1 or (limit is not None and limit < 1):
             raise QueryError("the lowest score must be from 0 to 1, and the limit at least 1")
@@ -155,7 +156,7 @@ class Library:
         """
         from inkgrep.export.runs import Exported, export_readings
 
-        snapshots, exported, folder = self._read(list), Exported(), Path(out).expanduser()
+        snapshots, exported, folder = self._read(list), Exported(), as_path(out)
         scopes, exported.notices = _filter(within, where).scopes(snapshots)
         if all(scope is not None and not len(scope.pages) for scope in scopes):
             raise QueryError("no page passes that filter")
@@ -185,7 +186,7 @@ class Library:
             vocabulary.update(most, on_progress=on_progress)
         return vocabularies
 
-    def _read(self, reader: Callable[[Sequence[Snapshot]], Answer]) -> Answer:
+    def _read(self, reader: Callable[[Sequence[Snapshot]], T]) -> T:
         return read_together(self._members, reader)
 
 

@@ -12,8 +12,8 @@ from inkgrep.numeric.boxes import overlap
 from inkgrep.search.matches import make_matches
 from inkgrep.search.query.parser import parse_stored
 from inkgrep.search.query.terms import Example, Query
+from inkgrep.search.request import Request
 from inkgrep.search.results import Results
-from inkgrep.search.retrieval import Request
 from inkgrep.store.notes import Note
 from inkgrep.store.pages import PageRecord
 from inkgrep.store.resolving import frame_range, spans_under

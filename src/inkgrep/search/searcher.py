@@ -12,12 +12,9 @@ from numpy.typing import NDArray
 
 from inkgrep.errors import QueryError
 from inkgrep.recognition.selection import Selection
-from inkgrep.search.image.features import picture_features
-from inkgrep.search.image.templates import templates_of
-from inkgrep.search.matches import Matches, best_overlap, scaled, union
+from inkgrep.search.matches import Matches, scaled, union
 from inkgrep.search.proximity import near_each_other
 from inkgrep.search.query.terms import And, Example, Leaf, Near, Or, Query, Term
-from inkgrep.search.text.phoc import string_evidence
 from inkgrep.search.text.retrieval import Context
 from inkgrep.search.text.terms import term_matches
 from inkgrep.search.verdicts import Search, judged
@@ -27,10 +24,8 @@ from inkgrep.system.threads import Progress
 
 Method: TypeAlias = Literal["letters", "phoc", "siamese"]
 
-# Fainter matches do not count towards a page's holding a term: in a noisy-OR, many would add up to a sure one.
-FAINTEST = 0.05
-# A search by picture re-ranks at least this many places, and so many times more while most of them are hits.
-SHORTLIST, SHORTLIST_GROWTH = 500, 8
+# Matches that score less do not count towards a page's holding a term: in a noisy-OR, many would add up to a sure one.
+LEAST_SCORE = 0.05
 
 
 @dataclass(frozen=True)
@@ -53,6 +48,10 @@ class Searcher:
             matches = self._judged(query, partial(self._unjudged, And(query.wanted, query.unwanted)), min_score, limit)
         return matches[(matches["score"] >= min_score) & (matches["score"] > 0)]
 
+    @property
+    def _context(self) -> Context:
+        return Context(self.shard, self.annotations, self.on_progress, self.folder)
+
     def _judged(self, query: Query, search: Search, floor: float, limit: int | None) -> Matches:
         return judged(self.annotations, self.shard, query, search, floor, limit)
 
@@ -64,9 +63,9 @@ class Searcher:
         if isinstance(term, Or):
             return union([self._term(choice, floor, limit) for choice in term.terms])
         if isinstance(term, And):
-            return self._by_page(term, min(floor, FAINTEST))
+            return self._by_page(term, min(floor, LEAST_SCORE))
         if isinstance(term, Near):
-            found, _ = self._in_turn(term.terms, min(floor, FAINTEST))
+            found, _ = self._in_turn(term.terms, min(floor, LEAST_SCORE))
             return near_each_other(self.annotations.texts, found, floor, limit)
         return self._leaf(term, floor, limit)
 
@@ -74,8 +73,10 @@ class Searcher:
         if self.method == "siamese":
             raise QueryError("--method siamese compares pictures: give it like:PATH, or leave the method out")
         if self.method == "phoc":
+            from inkgrep.search.text.phoc import string_evidence
+
             return string_evidence(self.shard, term, self.on_progress).weighed(self.shard.model)
-        return term_matches(Context(self.shard, self.annotations, self.on_progress, self.folder), term, floor, limit)
+        return term_matches(self._context, term, floor, limit)
 
     def _by_page(self, query: And, floor: float) -> Matches:
         found, search = self._in_turn(query.wanted, floor)
@@ -84,7 +85,7 @@ class Searcher:
             weighed[own] = scaled(weighed[own], self._on_same_page(found[own], found[other]))
         matches = union(weighed)
         for term in query.unwanted:
-            matches = scaled(matches, 1 - self._on_same_page(matches, search._term(term, FAINTEST)))
+            matches = scaled(matches, 1 - self._on_same_page(matches, search._term(term, LEAST_SCORE)))
         return matches
 
     def _in_turn(self, terms: Sequence[Term], floor: float) -> tuple[list[Matches], "Searcher"]:
@@ -98,7 +99,7 @@ class Searcher:
 
     def _on_same_page(self, matches: Matches, others: Matches) -> NDArray[np.float64]:
         """For each match, the probability that at least one of the `others` on its page is right."""
-        others = others[others["score"] >= FAINTEST]
+        others = others[others["score"] >= LEAST_SCORE]
         pages = self.shard.locate(np.concatenate([matches["first"], others["first"]])).reading
         _, page = np.unique(pages, return_inverse=True)
         none_right = np.ones(len(pages))
@@ -106,32 +107,15 @@ class Searcher:
         return 1 - none_right[page[: len(matches)]]
 
     def _pictures(self, query: Query, min_score: float, limit: int | None) -> Matches:
-        templates, negatives = (
-            templates_of([self.select(e) for e in examples]) for examples in (query.like, query.unlike)
-        )
+        from inkgrep.search.by_picture import PictureQuery, picture_matches  # A text search need not wait for it.
+
         # Text is always found by its letters here: the method is about how pictures are compared.
         by_letters = replace(self, method=None)
-        wanted = [by_letters._term(term, min(min_score, FAINTEST)) for term in query.wanted]
-        unwanted = [by_letters._term(term, FAINTEST) for term in query.unwanted]
+        pictures = PictureQuery(
+            list(map(self.select, query.like)),
+            list(map(self.select, query.unlike)),
+            [by_letters._term(term, min(min_score, LEAST_SCORE)) for term in query.wanted],
+            [by_letters._term(term, LEAST_SCORE) for term in query.unwanted],
+        )
         method = self.method or self.shard.model.config["example_method"]
-        most = max(SHORTLIST, 2 * (limit or 0))
-        while True:
-            evidence = (picture_features(self.shard, t, negatives, method, most, self.on_progress) for t in templates)
-            found = [each.weighed(self.shard.model) for each in evidence]
-            matches = union(found)
-            words = self._whole_words(matches) if wanted or unwanted else matches
-            for others in wanted:
-                matches = scaled(matches, best_overlap(words, others))
-            for others in unwanted:
-                matches = scaled(matches, 1 - best_overlap(words, others))
-            may_go_on = any((each["score"] >= min_score).sum() > most / 2 for each in found)
-            if not may_go_on or (limit is not None and (matches["score"] > min_score).sum() > limit):
-                return matches
-            most *= SHORTLIST_GROWTH
-
-    def _whole_words(self, matches: Matches) -> Matches:
-        where, words = self.shard.locate(matches["first"]), matches.copy()
-        for k, word in enumerate(words):
-            start, line = word["first"] - where.frame[k], self.annotations.transcript(where.segment[k], where.line[k])
-            word["first"], word["last"] = start + np.array(line.word(word["first"] - start, word["last"] - start))
-        return words
+        return picture_matches(self._context, pictures, method, min_score, limit)

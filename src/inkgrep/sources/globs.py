@@ -15,8 +15,6 @@ from inkgrep.sources.access import as_path
 from inkgrep.sources.locations import Locator
 from inkgrep.sources.names import caseless
 
-folded = caseless
-
 # Among locations that each end in a NUL, a run of those in one folder.
 _ONE_FOLDER = re.compile(rb"((?:[^\0]*/)?)[^/\0]*\0(?:\1[^/\0]*+\0)*+")
 

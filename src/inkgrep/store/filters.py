@@ -10,7 +10,8 @@ import numpy as np
 from inkgrep.errors import QueryError
 from inkgrep.language.years import EARLIEST, LATEST, years_of
 from inkgrep.numeric.arrays import Flags
-from inkgrep.sources.globs import folded, wildcards
+from inkgrep.sources.globs import wildcards
+from inkgrep.sources.names import caseless
 from inkgrep.store.metadata import listing_order
 from inkgrep.store.snapshot import Scope, Snapshot
 
@@ -94,7 +95,7 @@ class _Wanted:
 
     @classmethod
     def of(cls, typed: str) -> "_Wanted":
-        text = re.compile(wildcards(_plain(typed)))
+        text = re.compile(wildcards(_normalised(typed)))
         if not (found := re.fullmatch(r"(\d{1,4})?\s*\.\.\s*(\d{1,4})?|(\d{4})(?:\s*[-–]\s*(\d{4}))?", typed.strip())):
             if re.search(r"\d\s*\.\.|\.\.\s*\d", typed):
                 raise QueryError(f"{typed} is no range of years: type it as 1850..1870, 1850.. or ..1870")
@@ -106,10 +107,10 @@ class _Wanted:
 
     def admits(self, value: str) -> bool:
         """A value with semicolons is a list. A date that spans years need only overlap."""
-        if any(self.text.fullmatch(_plain(part)) for part in {value, *value.split(";")}):
+        if any(self.text.fullmatch(_normalised(part)) for part in {value, *value.split(";")}):
             return True
         return self.years is not None and any(a <= self.years[1] and self.years[0] <= b for a, b in years_of(value))
 
 
-def _plain(text: str) -> str:
-    return folded(" ".join(text.split()))
+def _normalised(text: str) -> str:
+    return caseless(" ".join(text.split()))

@@ -19,6 +19,9 @@ from inkgrep.recognition.page_arrays import PageArrays
 from inkgrep.store.inverted_index import InvertedIndex
 from inkgrep.system.saving import write_safely
 
+# Released segments have these names for some arrays.
+_STORED_NAMES = {"posteriors": "entries", "extents": "reaches", "embeddings": "codes", "hashes": "signatures"}
+
 
 class SegmentInfo(NamedTuple):
     """The catalogue's metadata of a segment's file, by which damage is detected."""
@@ -81,10 +84,7 @@ class Segment:
 
 
 def _stored(name: str) -> str:
-    """An array's name in the file."""
-    return {"posteriors": "entries", "extents": "reaches", "embeddings": "codes", "hashes": "signatures"}.get(
-        name, name
-    )
+    return _STORED_NAMES.get(name, name)
 
 
 def _checksum(path: Path) -> int:

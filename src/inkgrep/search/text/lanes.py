@@ -63,10 +63,10 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        address, flag = builder.bitcast(builder.gep(data, [arguments[1]]), ir.IntType(8).as_pointer()), ir.IntType(32)
+        address, flag = builder.gep(data, [arguments[1]]), ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [address.type, flag, flag, flag])
-        # The flags are: for reading, into every level of the cache, and as data.
-        builder.call(builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind), [address, *map(flag, (0, 3, 1))])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        builder.call(function, [address, *map(flag, (0, 3, 1))])  # For reading, into every level of the cache, as data.
 
     return types.void(array, types.intp), generate
 

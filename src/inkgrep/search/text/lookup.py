@@ -26,7 +26,7 @@ from inkgrep.system.threads import parallel_map
 # Deficits are whole numbers of this many nats, in which a third of either cost of the index is exact.
 UNIT = 1 / 6
 # Deficits saturate here, so that the sum of two fits a byte.
-CEILING = 127
+MOST_DEFICIT = 127
 # A cost that a float misses by less than this is reached.
 ROUNDING = 1e-6
 ABSENT, FAINT = round(ABSENT_COST / 3 / UNIT), round(FAINT_COST / 3 / UNIT)
@@ -36,7 +36,7 @@ KNOWN_COST_WEIGHT = 0.4
 # A gap may span this many line breaks, around a line that holds no letter.
 BREAKS_A_GAP = 2
 # Lines are taken this many at a time, which keeps a word's lattice in the cache.
-BLOCK = 4096
+BLOCK_LINES = 4096
 
 
 @dataclass(frozen=True)
@@ -86,14 +86,14 @@ def look_up(shard: Shard, lattice: TrigramLattice, gaps: int, most: float) -> Lo
 
 
 def deficit_without_trigrams(lattice: TrigramLattice) -> float:
-    deficits = np.where(lattice.is_final, 0, CEILING).tolist()
+    deficits = np.where(lattice.is_final, 0, MOST_DEFICIT).tolist()
     steps = (_own_levels(lattice.costs) + ABSENT * (np.diff(lattice.first_keys) > 0)).tolist()
     while True:
         before = list(deficits)
         for source, target, step in zip(lattice.sources.tolist(), lattice.targets.tolist(), steps, strict=True):
             deficits[source] = min(deficits[source], deficits[target] + step)
         if deficits == before:
-            return min(int((deficits + _own_levels(lattice.start_costs)).min()), CEILING) * UNIT
+            return min(int((deficits + _own_levels(lattice.start_costs)).min()), MOST_DEFICIT) * UNIT
 
 
 def _own_levels(costs: Floats) -> Integers:
@@ -101,7 +101,7 @@ def _own_levels(costs: Floats) -> Integers:
 
 
 def _levels(costs: Floats) -> Integers:
-    return np.minimum((costs + ROUNDING) / UNIT, CEILING).astype(np.int64)
+    return np.minimum((costs + ROUNDING) / UNIT, MOST_DEFICIT).astype(np.int64)
 
 
 @kernel
@@ -124,44 +124,44 @@ def _deficits(
     A trigram is posted under the line of its first letter. The pass runs backwards through the lattice.
     """
     byte = np.uint8
-    within, across = np.full(lines + BLOCK, CEILING, byte), np.full(lines + BLOCK, CEILING, byte)
-    stays, goes = np.empty((len(is_final), BLOCK + 1), byte), np.empty((len(is_final), BLOCK + 1), byte)
-    steps, cursors = np.empty((len(sources), BLOCK), byte), np.empty((len(keys), 2), np.int64)
+    within, across = np.full(lines + BLOCK_LINES, MOST_DEFICIT, byte), np.full(lines + BLOCK_LINES, MOST_DEFICIT, byte)
+    stays, goes = np.empty((len(is_final), BLOCK_LINES + 1), byte), np.empty((len(is_final), BLOCK_LINES + 1), byte)
+    steps, cursors = np.empty((len(sources), BLOCK_LINES), byte), np.empty((len(keys), 2), np.int64)
     for k, key in enumerate(keys):
         cursors[k, 0], cursors[k, 1] = first_postings[2 * key], first_postings[2 * key + 1]
-    for start in range(0, lines, BLOCK):
+    for start in range(0, lines, BLOCK_LINES):
         for edge, step in enumerate(steps):
-            step[:] = min(costs[edge] + ABSENT * (first_keys[edge + 1] > first_keys[edge]), CEILING)
+            step[:] = min(costs[edge] + ABSENT * (first_keys[edge + 1] > first_keys[edge]), MOST_DEFICIT)
             for k in range(first_keys[edge], first_keys[edge + 1]):
                 for tier in range(2):
-                    cost = byte(min(costs[edge] + key_costs[k] + FAINT * tier, CEILING))
+                    cost = byte(min(costs[edge] + key_costs[k] + FAINT * tier, MOST_DEFICIT))
                     at, end = cursors[k, tier], first_postings[2 * keys[k] + tier + 1]
-                    while at < end and postings[at] < start + BLOCK:
+                    while at < end and postings[at] < start + BLOCK_LINES:
                         step[postings[at] - start] = min(step[postings[at] - start], cost)
                         at += 1
                     cursors[k, tier] = at
         for pair in range(len(is_final)):
-            stays[pair] = goes[pair] = 0 if is_final[pair] else CEILING
-        goes[:, BLOCK] = 0  # Nothing is known of the next block.
+            stays[pair] = goes[pair] = 0 if is_final[pair] else MOST_DEFICIT
+        goes[:, BLOCK_LINES] = 0  # Nothing is known of the next block.
         is_changed = True
         while is_changed:
             changes = byte(0)
             for edge, step in enumerate(steps):
                 stay, go = stays[sources[edge]], goes[sources[edge]]
                 next_stay, next_go, next_line = stays[targets[edge]], goes[targets[edge]], goes[targets[edge], 1:]
-                for k in range(BLOCK):
+                for k in range(BLOCK_LINES):
                     new = min(stay[k], byte(step[k] + next_stay[k]))
                     stay[k], changes = new, max(changes, byte(stay[k] - new))
-                for k in range(BLOCK):
+                for k in range(BLOCK_LINES):
                     new = min(go[k], byte(step[k] + min(next_go[k], next_line[k])))
                     go[k], changes = new, max(changes, byte(go[k] - new))
             is_changed = has_loops and bool(changes)
         own_within, own_across = within[start:], across[start:]
         for node in range(len(start_costs)):
-            if start_costs[node] >= CEILING:
+            if start_costs[node] >= MOST_DEFICIT:
                 continue
             cost, stay, go = byte(start_costs[node]), stays[node], goes[node]
-            for k in range(BLOCK):
+            for k in range(BLOCK_LINES):
                 own_within[k] = min(own_within[k], byte(stay[k] + cost))
                 own_across[k] = min(own_across[k], byte(go[k] + cost))
     return within[:lines], across[:lines]

@@ -21,9 +21,9 @@ from inkgrep.search.query.automaton import Automaton
 from inkgrep.search.text.lanes import CACHE_LINE, LANES, add, broadcast, load, minimum, prefetch, store
 
 # Frames are unpacked this many at a time, which keeps them in the first-level cache.
-BLOCK = 32
+BLOCK_FRAMES = 32
 # While a lane is unpacked, the entries of a typical block are fetched for the lane that is so many further on.
-PREFETCH_LANES, PREFETCH_ENTRIES = 6, 5 * BLOCK
+PREFETCH_LANES, PREFETCH_ENTRIES = 6, 5 * BLOCK_FRAMES
 # Costs saturate here.
 CEILING = 255
 _UNLISTED = int(UNLISTED / COST_UNIT)
@@ -130,9 +130,9 @@ def _bounds(
     found: Integers,
 ) -> int:
     """Fill `found` with windows and their costs, and count them. Each run's `lines` and `entries` move along it."""
-    block = np.empty((BLOCK * program.classes, LANES), np.uint8)
+    block = np.empty((BLOCK_FRAMES * program.classes, LANES), np.uint8)
     rows = np.empty((program.classes + len(program.first_terms), LANES), np.uint8)
-    costs, ends = np.empty((5 * len(program.states), LANES), np.uint8), np.empty((BLOCK + 1, LANES), np.uint8)
+    costs, ends = np.empty((5 * len(program.states), LANES), np.uint8), np.empty((BLOCK_FRAMES + 1, LANES), np.uint8)
     for row in range(len(block)):
         store(block, row, broadcast(_UNLISTED))
     count, latest = 0, np.empty(LANES, np.int64)  # Each lane's window in its present line, or -1.
@@ -143,15 +143,15 @@ def _bounds(
         # Step 0 is the gap that is taken to stand before each run, and the run's frames follow it.
         store(block, gap_class, broadcast(0))
         latest[:] = -1
-        for step in range(0, frames[group, 1] - frames[group, 0] + 1, BLOCK):
+        for step in range(0, frames[group, 1] - frames[group, 0] + 1, BLOCK_FRAMES):
             _unpack(posteriors, entries[group:], lanes, cell_of_symbol, shares_classes, block, step == 0)
             _advance(program, block, rows, costs, ends)
             for lane in range(lanes):
-                if ends[BLOCK, lane] > budget:
+                if ends[BLOCK_FRAMES, lane] > budget:
                     continue
                 run = group + lane
                 start = frames[run, 0] + step - 1
-                for frame in range(max(start, frames[run, 0]), min(start + BLOCK, frames[run, 1])):
+                for frame in range(max(start, frames[run, 0]), min(start + BLOCK_FRAMES, frames[run, 1])):
                     if ends[frame - start, lane] > budget:
                         continue
                     while first_frames[lines[run] + 1] <= frame:
@@ -175,7 +175,7 @@ def _unpack(
     is_first_block: bool,
 ) -> None:
     """Fill a block, (frame and class, lane), from each lane's range of `entries`, and move its start past those."""
-    cells, stride = block.reshape(-1), block.size // BLOCK
+    cells, stride = block.reshape(-1), block.size // BLOCK_FRAMES
     for lane in range(lanes):
         # Runs lie far apart in memory, so without this each would start with several cache misses.
         coming = entries[(lane + PREFETCH_LANES) % lanes, 0]
@@ -223,7 +223,7 @@ def _advance(program: _Program, block: Bytes, rows: Bytes, costs: Bytes, ends: B
     classes, blank_row, first_terms, terms, states, first_arcs, arcs = program
     ceiling, count = broadcast(CEILING), len(states)
     least = ceiling
-    for frame in range(BLOCK):
+    for frame in range(BLOCK_FRAMES):
         for row in range(classes):
             store(rows, row, load(block, frame * classes + row))
             store(block, frame * classes + row, broadcast(_UNLISTED))
@@ -244,7 +244,7 @@ def _advance(program: _Program, block: Bytes, rows: Bytes, costs: Bytes, ends: B
                 ending = minimum(ending, entered)
         store(ends, frame, ending)
         least = minimum(least, ending)
-    store(ends, BLOCK, least)
+    store(ends, BLOCK_FRAMES, least)
 
 
 @inner_kernel

@@ -29,7 +29,7 @@ LOOKED_UP_SCORE = 0.2
 
 @dataclass(frozen=True)
 class Context:
-    """What a text search reads, and whom it tells how far it is."""
+    """What a search reads, and whom it tells how far it is."""
 
     shard: Shard
     annotations: Annotations

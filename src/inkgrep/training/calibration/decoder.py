@@ -20,7 +20,7 @@ from inkgrep.recognition.word_counts import occurrences
 from inkgrep.scans.truth import read_truth
 from inkgrep.search.assistant import VOTERS, candidate_features
 from inkgrep.search.query.terms import Example, Query
-from inkgrep.search.retrieval import Request
+from inkgrep.search.request import Request
 from inkgrep.store.snapshot import Scope
 from inkgrep.training.calibration.regression import Trial, by_kind, fit
 
