@@ -63,19 +63,19 @@ def judged(
         matches = _with_confirmed(shard, _without_rejected(search(floor, depth), rejected), confirmed)
         return feedback.rescored(shard, matches[matches["score"] >= floor])
 
-    floor, first_floor = feedback.floor(min_score), _first_floor(feedback, confirmed)
-    if is_deepened and limit is not None and limit < MOST_RESCORED and floor < first_floor:
-        matches = rescored(first_floor)
+    floor = feedback.floor(min_score)
+    is_top_k = is_deepened and limit is not None and limit < MOST_RESCORED
+    if is_top_k and floor < FIRST_FLOOR and _were_strong([*confirmed, *rejected]):
+        matches = rescored(FIRST_FLOOR)
         floor = feedback.floor(max(min_score, score_to_beat(matches, limit)))
-        if floor >= first_floor:  # No match that was left out could rise to among the best.
+        if floor >= FIRST_FLOOR:  # No match that was left out could rise to among the best.
             return matches
     return rescored(floor)
 
 
-def _first_floor(feedback: Feedback, confirmed: Sequence[Verdict]) -> float:
-    """Low enough to find the confirmed hits again, with their forms and exact letters. Settled text is always found."""
-    scores = (verdict.note.score or 0 for verdict in confirmed if not verdict.note.text)
-    return min([FIRST_FLOOR, *map(feedback.floor, scores)])
+def _were_strong(verdicts: Sequence[Verdict]) -> bool:
+    """Readers judge the best hits first. So if one of those was faint, strong ones will hardly fill a limit."""
+    return all((verdict.note.score or 0) >= FIRST_FLOOR for verdict in verdicts)
 
 
 def _gives_examples(query: Query) -> bool:
