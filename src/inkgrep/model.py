@@ -98,7 +98,7 @@ class Model:
 
     @cached_property
     def name(self) -> str:
-        """Differs between any two models that could read a page differently. How they score is no part of it."""
+        """A hash that differs between any two models that could read a page differently. Scoring is no part of it."""
         settings = {key: value for key, value in self.config.items() if key not in _NOT_FOR_READING}
         contents = json.dumps(settings, sort_keys=True).encode() + self.read(DETECTOR) + self.read(ENCODER)
         return hashlib.sha256(contents).hexdigest()[:16]
@@ -120,7 +120,7 @@ def config_file(config: Mapping[str, Any]) -> bytes:
 
 
 def write_model(path: Path, files: Mapping[str, bytes]) -> Model:
-    """As one file."""
+    """Save a model as one ZIP file."""
     with write_safely(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files.items():
             archive.writestr(name, content)

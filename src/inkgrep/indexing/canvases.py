@@ -8,7 +8,7 @@ from inkgrep.recognition.page_arrays import LARGEST_EXTENT, PageArrays
 
 
 def on_canvas(arrays: PageArrays, canvas: tuple[int, int]) -> PageArrays:
-    """One page's reading. The canvas may have another shape than the image, which is then stretched over it."""
+    """One page's reading in the canvas's coordinates. If their shapes differ, the image is stretched over it."""
     scale, pages, lines = np.divide(canvas, arrays.size(0)), arrays.pages.copy(), arrays.lines.copy()
     pages["width"], pages["height"] = canvas
     # Frames are placed by letter widths along their line, and extents by letter widths across it.

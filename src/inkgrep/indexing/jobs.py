@@ -15,7 +15,7 @@ from inkgrep.sources.remote import Remote
 
 # Few enough that all workers share a book and a crash costs little, and enough to outweigh sending the job.
 PAGES_A_JOB = 4
-# Of a page in colour, which is held for its preview while the page is read: A4 at 600 dpi fits.
+# The most pixels that are held in colour for the preview, while a page is read. A4 at 600 dpi fits.
 HELD_PIXELS = 36_000_000
 
 
@@ -24,7 +24,7 @@ class Job:
     path: Source
     hash: str
     numbers: tuple[int, ...]
-    """Of its pages. A new file's first job has just one, so that other workers soon learn of the rest."""
+    """The pages to read, from 1. A new file's first job has only the first, which tells how many there are."""
     model: Model
     layout: Layout
     with_previews: bool = False
@@ -32,13 +32,13 @@ class Job:
     is_new: bool = True
     """Whether the index has never read this content."""
     download: Download | None = None
-    """Of a page on a server."""
+    """The images of a page on a server."""
 
 
 @dataclass
 class Outcome:
     count: int = 0
-    """Of all the pages in the file; 0 if it did not open."""
+    """The number of pages in the file; 0 if it did not open."""
     arrays: dict[int, PageArrays] = field(default_factory=dict)
     errors: list[str] = field(default_factory=list)
     needs_sharper: bool = False

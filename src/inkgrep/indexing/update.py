@@ -43,20 +43,20 @@ class _Content:
     """What one file or several equal ones hold, while its jobs are under way."""
 
     documents: dict[Source, Document]
-    """By the paths that the user gave."""
+    """The documents that have it, by the paths that the user gave."""
     layout: Layout | None
     """None to keep the lines as they were."""
     fingerprint: str
-    """Of the layout."""
+    """The fingerprint of the layout."""
     count: int
-    """Of its pages. 0 until the job for its first page has told."""
+    """Its number of pages. 0 until the job for its first page has told."""
     pages_left: int = 0
     """How many are in jobs that have not come back."""
     errors: list[str] = field(default_factory=list)
 
 
 class Update:
-    """It reads with one model, and reports in one `summary`."""
+    """A run that reads with one model. It reports its progress and its outcome in `summary`."""
 
     def __init__(
         self,
@@ -127,7 +127,7 @@ class Update:
                     pool.urgent.clear()
 
     def _may_go_on(self, step: object = None) -> bool:
-        """Asked before each further step. The jobs that are under way when a run is stopped still finish."""
+        """Whether to take another `step`. The jobs that are under way when a run is stopped still finish."""
         self.summary.stopped |= self._stop.is_set()
         return not self.summary.stopped
 
@@ -231,7 +231,7 @@ class Update:
         self._on_progress(self.summary)
 
     def _count_words(self) -> None:
-        """A few pages are left until their words are needed, so that a small run stays quick."""
+        """Update the vocabulary. A few pages are left until their words are needed, to keep a small run quick."""
 
         def report(done: int, total: int) -> None:
             self.summary.uncounted = total - done

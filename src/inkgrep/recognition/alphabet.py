@@ -59,7 +59,7 @@ class Alphabet:
         return counts / counts.sum(axis=1, keepdims=True)
 
     def letter_for(self, folded: str) -> int:
-        """Of a folded symbol. A letter that the model lacks is blank, since no query can ask for it."""
+        """The number of a folded symbol's letter. One that the model lacks is blank, since no query can ask for it."""
         return GAP if folded and not is_letter(folded) else self.numbers.get(folded, BLANK)
 
     def reordered(self, text: str) -> str:

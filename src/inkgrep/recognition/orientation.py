@@ -21,6 +21,8 @@ OUTLIER = 0.12
 
 
 class Read(Protocol):
+    """A line as the recogniser has read it."""
+
     @property
     def confidence(self) -> float:
         """The mean probability of a line's symbols, or NaN if it has too few to tell."""

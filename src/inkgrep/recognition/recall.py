@@ -18,5 +18,5 @@ def estimated_recall(model: Model, arrays: PageArrays) -> Floats:
 
 
 def recall_features(arrays: PageArrays) -> Features:
-    """From the page records alone, so that no posterior is touched."""
+    """The regression's features, from the page records alone, so that no posterior is touched."""
     return {"confidence_logit": logit(arrays.pages["confidence"], CLIPPING)}

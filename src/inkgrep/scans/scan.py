@@ -26,7 +26,7 @@ class Draft(NamedTuple):
     grey: Grey
     halvings: int
     size: Size
-    """Of the whole page."""
+    """The size of the whole page."""
 
 
 class Scan(ABC):
@@ -47,7 +47,7 @@ class Scan(ABC):
 
     @abstractmethod
     def draft(self, number: int, most_pixels: int = 0) -> tuple[Draft, Image.Image | None]:
-        """The page for reading; and from the same decoding, in colour, halved until it has at most `most_pixels`."""
+        """The grey page for reading, and a colour picture of at most `most_pixels` if the same decoding gives one."""
 
 
 class ChangedError(ScanError):
@@ -60,6 +60,7 @@ def halved(size: Size, halvings: int) -> Size:
 
 
 def halvings_to(most_pixels: int, size: Size) -> int:
+    """How often the sides of `size` must be halved for it to have at most `most_pixels`."""
     return max(math.ceil(math.log(math.prod(size) / most_pixels, 4)), 0)
 
 

@@ -24,7 +24,7 @@ class Listed(NamedTuple):
     """That file's location."""
     position: int
     details: str | None
-    """Of a page on a server."""
+    """For a page on a server, its `Remote.json`."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class PagesRead:
     """How far some content has been read, whichever documents have it."""
 
     count: int
-    """Of its pages. 0 if it has never opened."""
+    """Its number of pages. 0 if it has never opened."""
     layouts: dict[int, str]
     """For each page that one model has read, the fingerprint of the layout that gave its lines."""
 
@@ -126,12 +126,12 @@ def failed_documents(catalogue: Catalogue) -> list[Document]:
 
 
 def documents_in(catalogue: Catalogue, segment: str) -> list[Document]:
-    """Those of which a segment holds pages."""
+    """The documents of which a segment holds pages."""
     return _select(catalogue, "hash IN (SELECT hash FROM readings WHERE segment = ?)", segment)
 
 
 def incomplete_documents(catalogue: Catalogue, model: str) -> list[Document]:
-    """Those with pages that `model` has yet to read. A page that no model could read does not count."""
+    """The documents with pages that `model` has yet to read. A page that no model could read does not count."""
     unread = f"EXISTS (SELECT * FROM pages WHERE document = documents.id AND NOT EXISTS ({_READ}))"
     expected = "(SELECT pages FROM contents WHERE hash = documents.hash)"
     return _select(catalogue, f"{unread} OR error IS NULL AND {_PAGES} IS NOT {expected}", model)
@@ -155,5 +155,5 @@ def last_layout(catalogue: Catalogue, digest: str, earlier: str | None) -> str |
 
 
 def page_counts(catalogue: Catalogue) -> dict[str, int]:
-    """By content hash."""
+    """The number of pages of each content, by its hash."""
     return dict(catalogue.rows("SELECT hash, pages FROM contents"))

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from inkgrep.sources.access import Source
 from inkgrep.sources.fingerprints import Fingerprint, IndexedFile
@@ -37,6 +37,7 @@ class PageRecord:
     reading: int | None
     """The id of its reading by the index's model."""
     shown: str | None = None
+    """Its `name`, if it is attached."""
 
     @property
     def name(self) -> str:
@@ -55,6 +56,25 @@ class PageRecord:
         return Version(self.file.hash, self.number)
 
 
+class _Row(NamedTuple):
+    """What `_SELECT` gives. A detached page has None in the columns of its document."""
+
+    id: int
+    key: str
+    location: bytes
+    hash: str
+    number: int
+    document: int | None
+    reading: int | None
+    shown: str | None
+    size: int | None
+    modified: int
+    changed: int | None
+    details: str | None
+    source: bytes | None
+    position: int | None
+
+
 _SELECT = f"""
 SELECT pages.id, key, pages.location, pages.hash, pages.number, document, readings.id,
     {SHOWN_NAME}, size, modified, changed, details, source, position
@@ -70,27 +90,24 @@ SELECT id FROM readings WHERE NOT EXISTS
 
 
 def select_pages(database: Database, locator: Locator, condition: str = "1", *values: object) -> list[PageRecord]:
-    """In natural order, 2 before 10; but those of a manifest or a METS file in its own."""
-    rows = database.execute(f"{_SELECT} WHERE {condition}", values).fetchall()
-    rows.sort(key=_order)
-    return [_record(locator, *row) for row in rows]
+    """The pages that meet `condition`, in natural order (2 before 10) or that of their manifest or METS file."""
+    rows = map(_Row._make, database.execute(f"{_SELECT} WHERE {condition}", values))
+    return [_record(locator, row) for row in sorted(rows, key=_order)]
 
 
-def _order(row: Sequence[Any]) -> tuple[object, ...]:
+def _order(row: _Row) -> tuple[object, ...]:
     """Manifests from the web come last, by the folders in which they are shown."""
-    location, number, shown, (source, position) = row[2], row[4], row[7], row[-2:]
-    is_from_web = is_remote(source or location)
-    group = (shown or "").rpartition("/")[0] if is_from_web else os.fsdecode(source or location)
-    return is_from_web, counting_order(group), source or location, position or 0, location, number
+    origin = row.source or row.location
+    is_from_web = is_remote(origin)
+    group = (row.shown or "").rpartition("/")[0] if is_from_web else os.fsdecode(origin)
+    return is_from_web, counting_order(group), origin, row.position or 0, row.location, row.number
 
 
-def _record(
-    locator: Locator, id: int, key: str, location: bytes, digest: str, number: int, document: int | None, *rest: Any
-) -> PageRecord:
-    reading, shown, size, *times, details, _, _ = rest
-    path = locator.source(location, details) if location else Path()
-    file = IndexedFile(path, digest, None if size is None else Fingerprint(size, *times))
-    return PageRecord(id, key, file, number, document is not None, reading if document else None, shown)
+def _record(locator: Locator, row: _Row) -> PageRecord:
+    path = locator.source(row.location, row.details) if row.location else Path()
+    fingerprint = None if row.size is None else Fingerprint(row.size, row.modified, row.changed)
+    file, is_attached = IndexedFile(path, row.hash, fingerprint), row.document is not None
+    return PageRecord(row.id, row.key, file, row.number, is_attached, row.reading if is_attached else None, row.shown)
 
 
 def _pages(catalogue: Catalogue, condition: str, *values: object) -> list[PageRecord]:
@@ -138,6 +155,7 @@ class Link(NamedTuple):
 
 
 def link_pages(catalogue: Catalogue, links: Sequence[Link]) -> None:
+    """Attach each page to its document and version, making it first if it is new."""
     if not links:
         return
     with catalogue.transaction(write=True, counts_as="page_changes") as database:

@@ -14,14 +14,14 @@ from inkgrep.store.segments import Segment, SegmentInfo
 
 
 class StoredReadings:
-    """It keeps no segment mapped, since Windows could not delete one after a merge."""
+    """Readings by their versions. No segment stays mapped, since Windows could not delete one after a merge."""
 
     def __init__(self, catalogue: Catalogue) -> None:
         self._catalogue = catalogue
         self._alphabet: Callable[[str], Alphabet] = cache(lambda model: Alphabet.of(catalogue.model(model)))
 
     def get(self, version: Version) -> tuple[PageArrays, Alphabet] | None:
-        """The latest one that is not damaged."""
+        """The version's latest reading that is not damaged, with its model's alphabet."""
         with self._catalogue.transaction() as database:
             for id, model, *info in database.execute(
                 "SELECT id, readings.model, name, bytes, checksum, modified FROM readings JOIN segments"

@@ -25,8 +25,9 @@ _NOTE_GARBAGE = "UPDATE settings SET value = 1 WHERE name = 'has_garbage'"
 class Reading:
     version: Version
     count: int
-    """Of all the pages in its file."""
+    """The number of pages in its file."""
     layout: str
+    """The fingerprint of the layout that gave its lines."""
     arrays: PageArrays
 
 
@@ -55,6 +56,8 @@ def writing(catalogue: Catalogue, create: bool = False) -> Iterator["Writer"]:
 
 
 class Writer:
+    """The changes that need the lock which `writing` holds."""
+
     def __init__(self, catalogue: Catalogue) -> None:
         self.catalogue = catalogue
 
@@ -78,14 +81,14 @@ class Writer:
                 database.execute(_NOTE_GARBAGE)
 
     def remove(self, documents: Iterable[Document]) -> None:
-        """Their pages are detached, and those with notes stay so, should the files come back."""
+        """Remove documents and detach their pages. Those with notes are kept, in case the files come back."""
         if locations := [(document.location,) for document in documents]:
             with self._changing_pages() as database:
                 database.executemany(_DETACH.format("location = ?"), locations)
                 database.executemany("DELETE FROM documents WHERE location = ?", locations)
 
     def settle_collections(self, added: dict[int, Root]) -> None:
-        """Drop those that are empty. The ones just `added` may then take their names."""
+        """Drop the empty collections. The ones just `added` may then take their names."""
         with self.catalogue.transaction(write=True, counts_as="page_changes") as database:
             drop_empty_collections(database, self.catalogue.locator())
             take_freed_names(database, added)
@@ -104,7 +107,7 @@ class Writer:
             database.execute(f"UPDATE settings SET value = EXISTS ({PAGELESS}) WHERE name = 'has_garbage'")
 
     def drop_segments(self, names: Sequence[str]) -> None:
-        """Their pages stay, and count as unread."""
+        """Give up damaged segments. Their pages stay, and count as unread."""
         with self.catalogue.transaction(write=True) as database:
             database.executemany("UPDATE readings SET segment = NULL WHERE segment = ?", [(name,) for name in names])
 
@@ -118,7 +121,7 @@ class Writer:
         self.delete_dead_segments()
 
     def delete_dead_segments(self) -> None:
-        """Also the files of those that were written, but never committed."""
+        """Delete the segments with no live reading, and the files of any that were written but never committed."""
         with self.catalogue.transaction(write=True) as database:
             database.execute("DELETE FROM segments WHERE NOT live")
             needed = {name for (name,) in database.execute("SELECT name FROM segments")}
