@@ -78,6 +78,10 @@ class Line:
         room = (self.length - 2 * MARGIN) * FRAMES_A_LETTER / (2 * len(self.text))
         return Line(self.centre, self.size * float(np.clip(room, 1 / MOST_EXPANSION, 1)), self.text)
 
+    def zoomed(self, zoom: float) -> "Line":
+        """The same line, with a strip in which its writing is `zoom` times as large."""
+        return Line(self.centre, float(self.size / zoom), self.text)
+
     def turned(self) -> "Line":
         """The same line, taken to be upside down."""
         return Line(self.centre[::-1], self.size, self.text)
