@@ -57,10 +57,11 @@ def look_ahead(
 ) -> tuple[int, int]:
     """Fill `to_go[n, state]`: the least cost of a match from that state, with `n` frames of `posteriors` left.
 
-    A match must end in the last `ending_frames`. Returns the first entry and the number of the frames that one within
-    `budget` can cover. `steps` is scratch space, shaped like `unlisted_steps`.
+    A match must end in the last `ending_frames`. Returns the first entry and the number of the frames that those within
+    `budget` cover. `steps` is scratch space, shaped like `unlisted_steps`.
     """
     states, entry, left, least = len(lookahead.final_costs), len(posteriors), 0, np.float32(0)
+    start = entry, left
     for state in range(states):
         to_go[0, state] = lookahead.final_costs[state]
     while entry and least <= budget:
@@ -82,7 +83,9 @@ def look_ahead(
         for arc in range(len(lookahead.sources)):
             source, target = lookahead.sources[arc], lookahead.targets[arc]
             to_go[left, source] = min(to_go[left, source], lookahead.arc_costs[arc] + steps[target])
+        if to_go[left, 0] <= budget or not entry:  # Before the first frame, a gap is taken for granted.
+            start = entry, left
         least = np.float32(np.inf)
         for state in range(1, states):  # A path in state 0 has not begun.
             least = min(least, to_go[left, state])
-    return entry, left
+    return start

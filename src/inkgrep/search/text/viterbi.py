@@ -113,7 +113,7 @@ def _scan(
         )
         entry, offset, begin, end = entry + skipped, end_frame - frames, 0, 0
         del links[1:]
-        for frame in range(-1, frames):
+        for frame in range(0 if skipped else -1, frames):
             count, listed[0] = 1, GAP  # Frame -1 is the gap that is taken to stand before each run.
             if frame >= 0:
                 listed[0] = letter_of[symbol_of(posteriors[entry])]
