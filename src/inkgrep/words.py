@@ -11,7 +11,7 @@ from rapidfuzz.distance import Levenshtein
 
 from inkgrep.language.names import may_be_name
 from inkgrep.language.text import words_of
-from inkgrep.search.query.terms import WILDCARDS, Query, Words
+from inkgrep.search.query.terms import WILDCARDS, Phrase, Query
 from inkgrep.store.vocabulary import Vocabulary, VocabularyEntry
 
 # A word that is expected less often than this is more likely a misreading.
@@ -48,7 +48,7 @@ def list_words(vocabularies: Sequence[Vocabulary], prefix: str, names: bool, lim
 def similar_words(vocabularies: Sequence[Vocabulary], query: Query) -> list[WordCount]:
     """For a query of one plain word, the nearest others that the collection has. Of equals, the commonest."""
     match query:
-        case Query((Words(text),), (), (), ()) if not set(text) & set(WILDCARDS) and len(words := words_of(text)) == 1:
+        case Query((Phrase(text),), (), (), ()) if not set(text) & set(WILDCARDS) and len(words := words_of(text)) == 1:
             entries = _suggestible(vocabularies)
             nearest = process.extract(
                 words[0],

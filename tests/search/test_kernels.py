@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from inkgrep.language.forenames import forenames
-from inkgrep.recognition.alphabet import Alphabet
+from inkgrep.recognition.alphabet import GAP, Alphabet
 from inkgrep.recognition.embeddings import MIDDLE
 from inkgrep.recognition.page_arrays import LINE, PAGE, PageArrays
 from inkgrep.recognition.posteriors import UNLISTED, letter_costs, pack_posteriors
@@ -20,7 +20,7 @@ from inkgrep.search.matches import distinct
 from inkgrep.search.query.regex import regex_automaton
 from inkgrep.search.query.variants import variants_automaton
 from inkgrep.search.query.words import words_automaton
-from inkgrep.search.text import lookup
+from inkgrep.search.text import lookup, viterbi
 from inkgrep.search.text.letters import cheapest
 from inkgrep.search.text.prefilter import Prefilter
 from inkgrep.search.text.trigrams import TrigramLattice
@@ -118,6 +118,29 @@ def test_the_prefilter_is_a_lower_bound_and_a_close_one(automaton):
     narrowed = best_paths(page, batch.runs, automaton, 5, batch.windows)
     assert cheapest(narrowed)["cost"].tolist() == cheapest(paths)["cost"].tolist()
     assert np.median(np.minimum(least, 5).reshape(-1, 3).min(1) - np.minimum(bounds, 5).reshape(-1, 3).min(1)) < 0.6
+
+
+@pytest.mark.parametrize("automaton", AUTOMATA)
+def test_traces_spell_their_paths_however_little_room_there_is_at_first(automaton, monkeypatch):
+    page, runs = random_pages(1, 40, (9, 14)), np.array([[0, 40]])
+    paths, traces = viterbi.traced_paths(page, runs, automaton, 4)
+    assert len(paths) > 2 and paths.tolist() == best_paths(page, runs, automaton, 4).tolist()
+    for k, own_cost in enumerate(traces.own_costs):
+        spelt = [GAP] * (not automaton.open_start) + traces.letters[slice(*traces.starts[k : k + 2])].tolist()
+        assert cost_of_spelling(automaton, spelt + [GAP] * (not automaton.open_end)) <= own_cost + 1e-4
+    monkeypatch.setattr(viterbi, "FIRST_ROOM", 1)
+    again, retraced = viterbi.traced_paths(page, runs, automaton, 4)
+    assert again.tolist() == paths.tolist() and all(map(np.array_equal, retraced, traces))
+
+
+def cost_of_spelling(automaton, letters):
+    costs, arcs = {0: 0.0}, automaton.arcs()
+    for letter in letters:
+        steps = [
+            (t, paid + arc + automaton.weights[t, letter]) for s, paid in costs.items() for t, arc in arcs[s].items()
+        ]
+        costs = dict(sorted(steps, reverse=True))
+    return min((cost for state, cost in costs.items() if automaton.is_final[state]), default=np.inf)
 
 
 @pytest.mark.parametrize("automaton", AUTOMATA)

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import sys
 import time
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -94,7 +95,7 @@ def search(
     asked = read_queries(queries) if queries else {0: query or ""}
     if not asked:
         raise QueryError(f"{queries} holds no query")
-    postpone_compiler()
+    postpone_compiler(on_compile=_explain_the_wait)
     index, min_score = inkgrep.Library(folders), MIN_SCORE if min_score is None else min_score
     report = Report(output, limit, min_score, sheet, csv, summary, is_list=queries is not None)
     options: dict[str, Any] = {"within": within or None, "where": fields_wanted(where), "method": method}
@@ -112,6 +113,11 @@ def search(
             say(f"The collection has {', '.join(each.word for each in similar)}.")
     report.finish(queries.name if queries else asked[0])
     raise Exit(report.exit_code)
+
+
+def _explain_the_wait() -> None:
+    if sys.stderr.isatty():
+        say("Getting ready. The first search of each kind after installing takes a few seconds.")
 
 
 def _joined(words: Sequence[str]) -> str:

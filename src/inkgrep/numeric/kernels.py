@@ -19,11 +19,7 @@ def fastmath_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     return kernel(function, fastmath=True, error_model="numpy")
 
 
-def inline_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
-    """One that is compiled into the kernels that call it, which saves counting references to its arrays."""
-    return kernel(function, forceinline=True, error_model="numpy")
-
-
 def inner_kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """One that only kernels call, and that allocates nothing. It counts no references, and compiles quickly."""
-    return njit(function, forceinline=True, _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)  # type: ignore[no-any-return]
+    options: dict[str, Any] = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return njit(function, forceinline=True, **options)

@@ -4,8 +4,10 @@ import numpy as np
 
 from inkgrep.numeric.arrays import Bytes, Floats
 
+DIMENSIONS = 24
+"""Of every model's embeddings. Kernels are only vectorised if they are compiled for a fixed number."""
 STEPS, MIDDLE = 14.0, 7.5
-"""Levels to a unit, and the level of zero. They span 2.7 times the spread of a 24-dimensional embedding."""
+"""Levels to a unit, and the level of zero. They span 2.7 times the spread of each dimension."""
 
 
 def pack_embeddings(embeddings: Floats) -> Bytes:

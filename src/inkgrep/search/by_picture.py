@@ -30,7 +30,7 @@ def picture_matches(context: Context, query: PictureQuery, method: str, min_scor
     most = max(SHORTLIST, 2 * (limit or 0))
     while True:
         unscored = (picture_features(shard, each, negatives, method, most, context.on_progress) for each in templates)
-        found = [each.weighed(shard.model) for each in unscored]
+        found = [each.scored(shard.model) for each in unscored]
         matches = _narrowed(context, union(found), query)
         may_go_on = any((each["score"] >= min_score).sum() > most / 2 for each in found)
         if not may_go_on or (limit is not None and (matches["score"] > min_score).sum() > limit):

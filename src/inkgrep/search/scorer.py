@@ -12,7 +12,7 @@ from inkgrep.search.matches import Matches, scaled
 
 
 @dataclass(frozen=True)
-class Evidence:
+class UnscoredMatches:
     """What a search found, before it is scored."""
 
     kind: str
@@ -24,14 +24,14 @@ class Evidence:
     is_certain: Any = False
     """Which matches need no regression."""
 
-    def __getitem__(self, which: NDArray[Any]) -> "Evidence":
+    def __getitem__(self, which: NDArray[Any]) -> "UnscoredMatches":
         """Of some of the matches, by a mask or by their positions."""
         columns = {name: np.broadcast_to(values, len(self.matches))[which] for name, values in self.features.items()}
-        return Evidence(
+        return UnscoredMatches(
             self.kind, self.matches[which], columns, np.broadcast_to(self.is_certain, len(self.matches))[which]
         )
 
-    def weighed(self, model: Model) -> Matches:
+    def scored(self, model: Model) -> Matches:
         weights = model.config["calibration"][self.kind]
         return scaled(
             self.matches, np.maximum(probability(weights, self.features), self.is_certain) if len(self.matches) else 1

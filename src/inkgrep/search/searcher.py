@@ -17,7 +17,7 @@ from inkgrep.search.proximity import near_each_other
 from inkgrep.search.query.terms import And, Example, Leaf, Near, Or, Query, Term
 from inkgrep.search.text.retrieval import Context
 from inkgrep.search.text.terms import term_matches
-from inkgrep.search.verdicts import Search, judged
+from inkgrep.search.verdicts import Retrieve, with_verdicts
 from inkgrep.store.annotations import Annotations
 from inkgrep.store.shard import Shard
 from inkgrep.system.threads import Progress
@@ -41,25 +41,26 @@ class Searcher:
     def run(self, query: Query, min_score: float, limit: int | None) -> Matches:
         """The matches that score `min_score` or more. With a `limit`, those beyond it may be missing."""
         if query.is_by_picture:
-            matches = self._judged(query, partial(self._pictures, query), min_score, limit)
+            matches = self._with_verdicts(query, partial(self._pictures, query), min_score, limit)
         elif len(query.wanted) == 1 and not query.unwanted:
             matches = self._term(query.wanted[0], min_score, limit)
         else:
-            matches = self._judged(query, partial(self._unjudged, And(query.wanted, query.unwanted)), min_score, limit)
+            retrieve = partial(self._without_verdicts, And(query.wanted, query.unwanted))
+            matches = self._with_verdicts(query, retrieve, min_score, limit)
         return matches[(matches["score"] >= min_score) & (matches["score"] > 0)]
 
     @property
     def _context(self) -> Context:
         return Context(self.shard, self.annotations, self.on_progress, self.folder)
 
-    def _judged(self, query: Query, search: Search, floor: float, limit: int | None) -> Matches:
-        return judged(self.annotations, self.shard, query, search, floor, limit)
+    def _with_verdicts(self, query: Query, retrieve: Retrieve, floor: float, limit: int | None) -> Matches:
+        return with_verdicts(self.annotations, self.shard, query, retrieve, floor, limit)
 
     def _term(self, term: Term, floor: float, limit: int | None = None) -> Matches:
         """Verdicts on a term hold wherever it stands in a query."""
-        return self._judged(Query((term,)), partial(self._unjudged, term), floor, limit)
+        return self._with_verdicts(Query((term,)), partial(self._without_verdicts, term), floor, limit)
 
-    def _unjudged(self, term: Term, floor: float, limit: int | None) -> Matches:
+    def _without_verdicts(self, term: Term, floor: float, limit: int | None) -> Matches:
         if isinstance(term, Or):
             return union([self._term(choice, floor, limit) for choice in term.terms])
         if isinstance(term, And):
@@ -73,17 +74,17 @@ class Searcher:
         if self.method == "siamese":
             raise QueryError("--method siamese compares pictures: give it like:PATH, or leave the method out")
         if self.method == "phoc":
-            from inkgrep.search.text.phoc import string_evidence
+            from inkgrep.search.text.phoc import string_features
 
-            return string_evidence(self.shard, term, self.on_progress).weighed(self.shard.model)
+            return string_features(self.shard, term, self.on_progress).scored(self.shard.model)
         return term_matches(self._context, term, floor, limit)
 
     def _by_page(self, query: And, floor: float) -> Matches:
         found, search = self._in_turn(query.wanted, floor)
-        weighed = list(found)
+        rescored = list(found)
         for own, other in permutations(range(len(found)), 2):
-            weighed[own] = scaled(weighed[own], self._on_same_page(found[own], found[other]))
-        matches = union(weighed)
+            rescored[own] = scaled(rescored[own], self._on_same_page(found[own], found[other]))
+        matches = union(rescored)
         for term in query.unwanted:
             matches = scaled(matches, 1 - self._on_same_page(matches, search._term(term, LEAST_SCORE)))
         return matches

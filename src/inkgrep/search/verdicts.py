@@ -12,16 +12,16 @@ from cachetools import cached
 from numpy.typing import NDArray
 
 from inkgrep.language.respelling import respell
-from inkgrep.numeric.arrays import Integers
+from inkgrep.numeric.arrays import Flags, Integers
 from inkgrep.search.feedback import MOST_RESCORED, Feedback
 from inkgrep.search.matches import Matches, make_matches, overlapping, score_to_beat, union
 from inkgrep.search.query.parser import parse_stored
-from inkgrep.search.query.terms import WILDCARDS, And, Near, Query, Words, walk
+from inkgrep.search.query.terms import WILDCARDS, And, Near, Phrase, Query, walk
 from inkgrep.store.annotations import Annotations, Verdict
 from inkgrep.store.resolving import are_same_place
 from inkgrep.store.shard import Shard
 
-Search: TypeAlias = Callable[[float, int | None], Matches]
+Retrieve: TypeAlias = Callable[[float, int | None], Matches]
 """Gives the matches that reach a score, or at least one more of them than a limit."""
 
 # Iterative deepening: with feedback, a top-k search first asks only for matches with this score. That reads so little
@@ -39,13 +39,13 @@ def settled_text(query: str, reading: str) -> str:
 def _literal_text(query: Query) -> str:
     """The words of a query that has nothing else, or else ""."""
     match query:
-        case Query((Words(text, False),), (), (), ()) if not set(text) & set(WILDCARDS):
+        case Query((Phrase(text, False),), (), (), ()) if not set(text) & set(WILDCARDS):
             return text
     return ""
 
 
-def judged(
-    annotations: Annotations, shard: Shard, query: Query, search: Search, min_score: float, limit: int | None
+def with_verdicts(
+    annotations: Annotations, shard: Shard, query: Query, search: Retrieve, min_score: float, limit: int | None
 ) -> Matches:
     """The matches of `query` without the rejected, with the confirmed, and with the rest rescored."""
     confirmed, rejected = _verdicts_on(annotations, query)
@@ -136,7 +136,7 @@ def _verdicts_on(annotations: Annotations, query: Query) -> tuple[list[Verdict],
 
 def _without_variants(query: Query) -> Query:
     """A place that is not `word` is not `word~` either, and the other way round."""
-    return replace(query, wanted=tuple(Words(t.text) if isinstance(t, Words) else t for t in query.wanted))
+    return replace(query, wanted=tuple(Phrase(t.text) if isinstance(t, Phrase) else t for t in query.wanted))
 
 
 @cached(WeakKeyDictionary(), key=lambda annotations: annotations)
@@ -150,16 +150,17 @@ def _by_query(annotations: Annotations) -> dict[Query, list[tuple[Query, Verdict
     return groups
 
 
-def certainty(annotations: Annotations, shard: Shard, paths: NDArray[Any]) -> NDArray[np.float64]:
-    """1 for the paths that spell settled or transcribed text exactly, and NaN for all others."""
+def are_certain(annotations: Annotations, shard: Shard, paths: NDArray[Any]) -> Flags:
+    """Which paths spell settled or transcribed text exactly."""
     firsts, reach = _settled_spans(annotations)
-    is_within = paths["last"] <= reach[firsts.searchsorted(paths["first"], "right")]
+    is_within: Flags = paths["last"] <= reach[firsts.searchsorted(paths["first"], "right")]
     if any(len(arrays.texts) for arrays in shard.arrays):
         starts, ends = shard.locate(paths["first"]), shard.locate(paths["last"])
         for segment in np.unique(starts.segment).tolist():
             own, arrays = starts.segment == segment, shard.arrays[segment]
             is_within[own] |= arrays.are_transcribed(starts.line[own]) & arrays.are_transcribed(ends.line[own])
-    return np.where(is_within & (paths["cost"] == 0), 1, np.nan)
+    is_within &= paths["cost"] == 0
+    return is_within
 
 
 @cached(WeakKeyDictionary(), key=lambda annotations: annotations)

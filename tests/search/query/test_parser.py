@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from inkgrep.errors import QueryError
 from inkgrep.search.query.parser import parse, parse_stored
 from inkgrep.search.query.ranges import range_pattern
-from inkgrep.search.query.terms import And, Example, Near, Or, Query, Regex, Words
+from inkgrep.search.query.terms import And, Example, Near, Or, Phrase, Query, Regex
 
-A, B, C = map(Words, "abc")
+A, B, C = map(Phrase, "abc")
 
 
 @pytest.mark.parametrize(
@@ -23,7 +23,7 @@ A, B, C = map(Words, "abc")
         ("(a b) OR c", Query((Or((And((A, B)), C)),))),
         ("a NOT (b NOT c)", Query((A,), (And((B,), (C,)),))),
         ("a -b OR c", Query((A,), (Or((B, C)),))),
-        ("(/a|b/ OR c~)", Query((Or((Regex("a|b"), Words("c", True))),))),
+        ("(/a|b/ OR c~)", Query((Or((Regex("a|b"), Phrase("c", True))),))),
         ("like:scan(1).png AND a", Query((A,), (), (Example(Path("scan(1).png")),))),
         (
             'like:"my a.pdf"#3@1,2,3,4 NOT like:b',

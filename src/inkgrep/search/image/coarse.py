@@ -5,13 +5,11 @@ from numpy.typing import NDArray
 
 from inkgrep.numeric.arrays import Floats, Integers, offsets
 from inkgrep.numeric.kernels import fastmath_kernel
-from inkgrep.recognition.embeddings import MIDDLE, STEPS, unit
+from inkgrep.recognition.embeddings import DIMENSIONS, MIDDLE, STEPS, unit
 from inkgrep.recognition.page_arrays import PageArrays
 from inkgrep.search.image.warping import IMPOSSIBLE, WARP_COST, warp
 from inkgrep.search.places import Places, make_places
 
-# Of every model's embeddings. The kernels are only vectorised if they are compiled for a fixed number.
-DIMENSIONS = 24
 # A packed embedding is read as so many 32-bit integers. This picks the low four bits of each byte of one.
 CELLS, LOW_BITS = DIMENSIONS // 8, 0x0F0F0F0F
 # Impassable columns after each run. A path skips at most one.

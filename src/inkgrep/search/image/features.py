@@ -15,7 +15,7 @@ from inkgrep.search.image.shortlist import Alignment, Shortlist
 from inkgrep.search.image.templates import Template
 from inkgrep.search.matches import distinct, make_matches, union
 from inkgrep.search.places import Places, best_centred, between_spikes, make_places
-from inkgrep.search.scorer import Evidence
+from inkgrep.search.scorer import UnscoredMatches
 from inkgrep.search.text.letters import paths_in, widest_budget
 from inkgrep.store.shard import Shard
 from inkgrep.system.threads import Progress
@@ -92,12 +92,12 @@ def picture_features(
     method: str | None,
     most: int,
     on_progress: Progress | None = None,
-) -> Evidence:
+) -> UnscoredMatches:
     """The `most` places that are likeliest to show `template`, less any that turn out to be the same."""
     kind = f"{method or 'fused'} {'word' if template.is_whole else 'part'} picture"
     search, (retrieve, rerank, is_anchored) = PictureSearch(shard, template, most, on_progress), _METHODS[kind]
     if not len(found := retrieve(search)):
-        return Evidence(kind, union([]), {})
+        return UnscoredMatches(kind, union([]), {})
     reranking = _Reranking(search, negatives, Shortlist(shard, found), is_anchored)
     places, features, bonus, is_itself = rerank(reranking)
     similarity, brevity, is_open = places["similarity"], template.brevity, not template.is_whole
@@ -105,7 +105,7 @@ def picture_features(
     factors = np.exp(-NEGATIVE_NATS * reranking.penalty)
     matches = make_matches(places["first"], places["last"], factors, is_open, is_open)
     kept = distinct(places["first"], places["last"], similarity + bonus + is_itself)
-    return Evidence(kind, matches, features, is_itself)[kept]
+    return UnscoredMatches(kind, matches, features, is_itself)[kept]
 
 
 def _as_found(reranking: _Reranking) -> _Reranked:

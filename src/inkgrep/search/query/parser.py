@@ -23,11 +23,11 @@ from inkgrep.search.query.terms import (
     Leaf,
     Near,
     Or,
+    Phrase,
     Query,
     Range,
     Regex,
     Term,
-    Words,
     normalised,
     walk,
 )
@@ -204,7 +204,7 @@ def _leaf(token: Token) -> Leaf:
     if token.kind is Kind.REGEX:
         return Regex(token.match["body"])
     if token.kind is Kind.PHRASE:
-        term = Words(token.match["body"], bool(token.match["suffix"]))
+        term = Phrase(token.match["body"], bool(token.match["suffix"]))
     elif ends := RANGE.fullmatch(token.text):
         low, high = int(ends["low"]), int(ends["high"])
         if low > high:
@@ -214,7 +214,7 @@ def _leaf(token: Token) -> Leaf:
             raise token.error(f"a range runs upwards: type {meant}")
         return Range(low, high, ends["low"][0] == "0")
     else:
-        term = Words(token.text.replace("~", ""), "~" in token.text)
+        term = Phrase(token.text.replace("~", ""), "~" in token.text)
     if not words_of(term.text, also=WILDCARDS):
         raise token.error(f"{token.text!r} has no letters or digits to search for")
     return term

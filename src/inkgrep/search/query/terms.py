@@ -17,8 +17,8 @@ WILDCARDS = "*?"
 
 
 @dataclass(frozen=True)
-class Words:
-    """A word or a phrase, perhaps with wildcards."""
+class Phrase:
+    """One word or several in a row, perhaps with wildcards."""
 
     text: str
     variants: bool = False
@@ -58,7 +58,7 @@ class And:
     unwanted: tuple["Term", ...] = ()
 
 
-Leaf: TypeAlias = Words | Regex | Range
+Leaf: TypeAlias = Phrase | Regex | Range
 Term: TypeAlias = Leaf | Near | Or | And
 
 
@@ -98,7 +98,7 @@ class Query:
 def _canonical(terms: tuple[Term, ...]) -> tuple[Term, ...]:
     def of(term: Term) -> Term:
         match term:
-            case Words():
+            case Phrase():
                 return replace(term, text=normalised(term.text))
             case Regex():  # An escape keeps its case: \D is not \d.
                 return Regex(re.sub(r"(\\.)|[^\\]+", lambda part: part[1] or fold(part[0]), term.source))

@@ -55,7 +55,7 @@ def _forward(
     """A path starts at the last gap before the match and ends at the first after it, so none counts twice."""
     tokens = np.empty(2 * factors.size + 2, _TOKEN)  # Two halves: the last frame's, and this one's.
     slots, totals = np.zeros(factors.shape, np.int32), np.zeros(len(firsts))
-    listed, ratios = np.zeros(factors.shape[1] + 1, np.int32), np.zeros(factors.shape[1])
+    listed, ratios = np.zeros(factors.shape[1] + 1, np.int64), np.zeros(factors.shape[1])
     opening, unlisted = targets[0], np.exp(-UNLISTED)
     for match in range(len(firsts)):
         first, last, entry = firsts[match], lasts[match], line_entries[match]
@@ -64,7 +64,7 @@ def _forward(
         while skipped < start:
             entry += 1
             skipped += is_first(posteriors[entry])
-        begin, end = 0, 1
+        begin, end = np.int64(0), np.int64(1)
         tokens[0].state, tokens[0].letter, tokens[0].probability = opening, GAP, 1
         for frame in range(start, stop + 1):
             count, listed[0], best = 1, GAP, 1.0  # A certain gap is taken to stand beyond each end of the window.
@@ -82,14 +82,15 @@ def _forward(
             may_be_letter = first - LETTER_REACH <= frame <= last + LETTER_REACH
 
             earlier = range(begin, end)
-            begin = end = factors.size + 1 if begin == 0 else 0
+            begin = end = np.int64(factors.size + 1 if begin == 0 else 0)
             if frame < first + LETTER_REACH:
-                end = _add(tokens, slots, begin, end, opening, GAP, best * max(ratios[GAP], unlisted))
+                end = _add(tokens, slots, begin, end, opening, np.int64(GAP), best * max(ratios[GAP], unlisted))
             for slot in earlier:
-                state, letter, before = tokens[slot].state, tokens[slot].letter, tokens[slot].probability * best
+                state, letter = np.int64(tokens[slot].state), np.int64(tokens[slot].letter)
+                before = tokens[slot].probability * best
                 if before < floors[match]:
                     continue
-                end = _add(tokens, slots, begin, end, state, BLANK, before * max(ratios[BLANK], unlisted))
+                end = _add(tokens, slots, begin, end, state, np.int64(BLANK), before * max(ratios[BLANK], unlisted))
                 if letter != BLANK and state != opening and ratios[letter]:
                     end = _add(tokens, slots, begin, end, state, letter, before * ratios[letter])
                 for arc in range(first_arcs[state], first_arcs[state + 1]):
@@ -109,7 +110,7 @@ def _forward(
 
 
 @inner_kernel
-def _add(tokens: Any, slots: Any, begin: int, end: int, state: int, letter: int, probability: float) -> int:
+def _add(tokens: Any, slots: Any, begin: Any, end: Any, state: Any, letter: Any, probability: float) -> Any:
     """Add to the token with this state and letter, which may be new. Returns the new end of the tokens."""
     slot = slots[state, letter]
     if begin <= slot < end and tokens[slot].state == state and tokens[slot].letter == letter:

@@ -14,7 +14,7 @@ from inkgrep.recognition.posteriors import COST_UNIT
 from inkgrep.search.batches import Batch
 from inkgrep.search.matches import distinct, make_matches
 from inkgrep.search.query.automaton import Automaton
-from inkgrep.search.scorer import Evidence
+from inkgrep.search.scorer import UnscoredMatches
 from inkgrep.search.text.features import (
     MEASURES,
     at_best,
@@ -94,9 +94,9 @@ def cheapest(paths: NDArray[Any]) -> NDArray[Any]:
     return paths[distinct(paths["first"], paths["last"], -paths["cost"])] if len(paths) > 1 else paths
 
 
-def evidence_of(paths: NDArray[Any], measures: NDArray[Any], automaton: Automaton) -> Evidence:
+def with_features(paths: NDArray[Any], measures: NDArray[Any], automaton: Automaton) -> UnscoredMatches:
     matches = make_matches(paths["first"], paths["last"], 1, automaton.open_start, automaton.open_end)
-    return Evidence(kind_of(automaton), matches, text_features(measures, automaton))
+    return UnscoredMatches(kind_of(automaton), matches, text_features(measures, automaton))
 
 
 def _scores(model: Model, automaton: Automaton, measures: NDArray[Any]) -> NDArray[np.float64]:

@@ -9,14 +9,14 @@ from inkgrep.numeric.arrays import Floats
 from inkgrep.recognition.alphabet import Alphabet
 from inkgrep.search.matches import make_matches
 from inkgrep.search.phoc_windows import windows_of_string
-from inkgrep.search.query.terms import Leaf, Words, normalised
+from inkgrep.search.query.terms import Leaf, Phrase, normalised
 from inkgrep.search.query.words import letter_number
-from inkgrep.search.scorer import Evidence
+from inkgrep.search.scorer import UnscoredMatches
 from inkgrep.store.shard import Shard
 from inkgrep.system.threads import Progress
 
 
-def string_evidence(shard: Shard, term: Leaf, on_progress: Progress | None = None) -> Evidence:
+def string_features(shard: Shard, term: Leaf, on_progress: Progress | None = None) -> UnscoredMatches:
     """A word's end is one more letter: the gap."""
     gram = _gram(term, shard.alphabet)
     widths = letter_widths(shard.model, gram)
@@ -28,12 +28,12 @@ def string_evidence(shard: Shard, term: Leaf, on_progress: Progress | None = Non
     first, last = (found["first"] + (frames * middle).astype(int) for middle in middles[[0, -1]])
     cost = -found["similarity"] / len(gram)
     features = {"cost": cost, "brevity": 1 / len(gram), "cost_by_brevity": cost / len(gram)}
-    return Evidence("phoc string", make_matches(first, last, 1, True, True), features)
+    return UnscoredMatches("phoc string", make_matches(first, last, 1, True, True), features)
 
 
 def _gram(term: Leaf, alphabet: Alphabet) -> str:
     """The term's letters, with a space at each end that has no *."""
-    words = normalised(alphabet.reordered(term.text)) if isinstance(term, Words) and not term.variants else ""
+    words = normalised(alphabet.reordered(term.text)) if isinstance(term, Phrase) and not term.variants else ""
     inner = words.strip("*")
     if not inner.strip() or "*" in inner or "?" in inner:
         raise QueryError("--method phoc takes plain letters, with * only at the ends")

@@ -142,7 +142,8 @@ def _bounds(
             store(costs, row, broadcast(CEILING if row % len(program.states) else 0))
         # Step 0 is the gap that is taken to stand before each run, and the run's frames follow it.
         store(block, gap_class, broadcast(0))
-        latest[:] = -1
+        for lane in range(lanes):
+            latest[lane] = -1
         for step in range(0, frames[group, 1] - frames[group, 0] + 1, BLOCK_FRAMES):
             _unpack(posteriors, entries[group:], lanes, cell_of_symbol, shares_classes, block, step == 0)
             _advance(program, block, rows, costs, ends)
@@ -175,7 +176,7 @@ def _unpack(
     is_first_block: bool,
 ) -> None:
     """Fill a block, (frame and class, lane), from each lane's range of `entries`, and move its start past those."""
-    cells, stride = block.reshape(-1), block.size // BLOCK_FRAMES
+    cells, stride = block.reshape(block.size), block.size // BLOCK_FRAMES
     for lane in range(lanes):
         # Runs lie far apart in memory, so without this each would start with several cache misses.
         coming = entries[(lane + PREFETCH_LANES) % lanes, 0]

@@ -1,7 +1,7 @@
 """Finding the matches of one automaton in a shard: all that reach a score, or the best few."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +12,12 @@ from inkgrep.numeric.arrays import Floats, concatenate
 from inkgrep.search.batches import Batch
 from inkgrep.search.matches import MATCH, Matches, score_to_beat, union
 from inkgrep.search.query.automaton import Automaton
-from inkgrep.search.scorer import Evidence
+from inkgrep.search.scorer import UnscoredMatches
 from inkgrep.search.text import letters
 from inkgrep.search.text.candidates import Candidates
 from inkgrep.search.text.corrected import corrected_lines
 from inkgrep.search.text.letters import Cutoff
-from inkgrep.search.verdicts import certainty
+from inkgrep.search.verdicts import are_certain
 from inkgrep.store.annotations import Annotations
 from inkgrep.store.shard import Shard
 from inkgrep.system.threads import Progress
@@ -83,10 +83,8 @@ class Matcher:
         """The matches in some lines, and the cost of each. A score that misses the cutoff may be too low."""
         model, on_progress = self.context.shard.model, self.context.on_progress
         paths, measures = letters.measured_paths(batches, self.automaton, cutoff, model, on_progress)
-        return self._weighed(letters.evidence_of(paths, measures, self.automaton), paths), paths["cost"]
+        return self._with_certainty(letters.with_features(paths, measures, self.automaton), paths), paths["cost"]
 
-    def _weighed(self, evidence: Evidence, paths: NDArray[Any]) -> Matches:
+    def _with_certainty(self, unscored: UnscoredMatches, paths: NDArray[Any]) -> Matches:
         shard = self.context.shard
-        matches, known = evidence.weighed(shard.model), certainty(self.context.annotations, shard, paths)
-        matches["score"] = np.where(np.isnan(known), matches["score"], known)
-        return matches
+        return replace(unscored, is_certain=are_certain(self.context.annotations, shard, paths)).scored(shard.model)

@@ -27,7 +27,7 @@ from inkgrep.search.batches import Batch
 from inkgrep.search.matches import Matches, make_matches, scaled
 from inkgrep.search.query.automaton import Automaton
 from inkgrep.search.query.variants import VARIANT_BUDGET
-from inkgrep.search.scorer import Evidence
+from inkgrep.search.scorer import UnscoredMatches
 from inkgrep.search.text.features import MEASURES, features_of, kind_of, surprisal, viterbi_measures
 from inkgrep.search.text.letters import Cutoff
 from inkgrep.search.text.retrieval import Matcher
@@ -107,7 +107,7 @@ class VariantMatcher(Matcher):
         matches = make_matches(paths["first"], paths["last"], 1, self.exact.open_start, self.exact.open_end)
         matches["form"] = spellings["form"]
         features = self._features(measures, spellings["length"], spellings["surprisal"])
-        matches = self._weighed(Evidence(kind_of(self.exact), matches, features), paths)
+        matches = self._with_certainty(UnscoredMatches(kind_of(self.exact), matches, features), paths)
         return scaled(matches, _share(costs) * spellings["prior"]), costs
 
     def _features(self, measures: NDArray[Any], lengths: Any, surprisals: Any) -> Features:

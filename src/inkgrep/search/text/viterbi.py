@@ -5,6 +5,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 from cachetools import cached
+from numpy.typing import NDArray
 
 from inkgrep.numeric.arrays import Flags, Floats, Integers
 from inkgrep.numeric.kernels import inner_kernel, kernel
@@ -20,11 +21,14 @@ PATH = np.dtype([("first", np.int64), ("last", np.int64), ("cost", np.float32), 
 
 # Sums of the same costs in another order may differ by this much.
 ROUNDING = 1e-3
+# A search first has room for this many paths, letters and links. If that is too little, it is run again with more.
+FIRST_ROOM, ROOM_GROWTH = 1 << 15, 8
 
 # A token is the cheapest path so far that is in some state and has just read some letter or blank.
 # CTC needs the letter: the same again is no new letter unless a blank stands between.
-# For a traceback, its link is the record of its last letter, which points to that of the letter before.
 _TOKEN = np.dtype([("state", "i4"), ("letter", "i4"), ("first", "i4"), ("last", "i4"), ("cost", "f4"), ("link", "i4")])
+# For a traceback: a path's last letter, the link of the letter before, and the automaton's share of the cost so far.
+_LINK = np.dtype([("before", "i4"), ("letter", "i4"), ("own_cost", "f8")])
 
 
 class Traces(NamedTuple):
@@ -38,9 +42,40 @@ class Traces(NamedTuple):
     """The part of each path's cost that is the automaton's, and not the recogniser's."""
 
 
+class _Graph(NamedTuple):
+    """The arrays of an `Automaton`, as a kernel can take them."""
+
+    letter_of: Integers
+    weights: Floats
+    guesses: Integers
+    first_arcs: Integers
+    targets: Integers
+    arc_costs: Floats
+    is_final: Flags
+    lookahead: Lookahead
+
+
+class _Scratch(NamedTuple):
+    tokens: NDArray[Any]
+    """Two halves, which take turns to hold the last frame's tokens and this one's."""
+    slots: Integers
+    """(state, letter): where that token is, if there is one."""
+    listed: Integers
+    """The frame's letters, with a spare place after them."""
+    costs: Floats
+    """Of every letter in the frame."""
+    greedy_costs: Floats
+    """The cost of the greedy path up to each frame."""
+    to_go: Floats
+    steps: Floats
+    """As `look_ahead` takes them."""
+    links: NDArray[Any]
+    """Empty unless paths are traced. Link 0 stands before every path."""
+
+
 def best_paths(
     arrays: PageArrays, runs: Integers, automaton: Automaton, budget: float, windows: Integers | None = None
-) -> np.ndarray:
+) -> NDArray[Any]:
     """A PATH record for each path that costs at most `budget`. They may overlap.
 
     `runs`, (run, 2), are ranges of lines that are each read as one text. With `windows`, a range of frames in each,
@@ -51,158 +86,173 @@ def best_paths(
 
 def traced_paths(
     arrays: PageArrays, runs: Integers, automaton: Automaton, budget: float, windows: Integers | None = None
-) -> tuple[np.ndarray, Traces]:
+) -> tuple[NDArray[Any], Traces]:
     """The same paths, and what each spells."""
     return _search(arrays, runs, windows, automaton, budget, is_traced=True)
 
 
 def _search(
     arrays: PageArrays, runs: Integers, windows: Integers | None, automaton: Automaton, budget: float, is_traced: bool
-) -> tuple[np.ndarray, Traces]:
-    first_lines = runs[:, 0]
+) -> tuple[NDArray[Any], Traces]:
     if windows is None:
         windows = arrays.first_frames[runs]
     else:
-        first_lines = arrays.first_lines[arrays.first_lines.searchsorted(first_lines, "right") - 1]
-    spans = np.column_stack([first_lines, runs[:, 1]])
-    entries, frames = arrays.first_entries[spans], arrays.first_frames[spans]
-    to_go = np.empty((np.diff(frames).max(initial=0) + 1, len(automaton.weights)), np.float32)
-    found, letters, starts, own_costs = _scan(
-        *(arrays.posteriors, entries, frames[:, 1].copy(), windows, automaton.alphabet.letter_of),
-        *(automaton.weights, automaton.guesses, automaton.first_arcs, automaton.targets, automaton.arc_costs),
-        *(automaton.is_final, _lookahead_of(automaton), to_go, np.float32(budget), is_traced),
-    )
-    return found, Traces(letters, starts, own_costs)
+        pages = arrays.first_lines.searchsorted(runs[:, 0], "right") - 1
+        runs = np.column_stack([arrays.first_lines[pages], runs[:, 1]])
+    entries, frames = arrays.first_entries[runs], arrays.first_frames[runs]
+    (states, letters), longest, room = automaton.weights.shape, (frames[:, 1] - frames[:, 0]).max(initial=0), FIRST_ROOM
+    while True:
+        scratch = _Scratch(
+            *(np.empty(2 * (states * letters + 1), _TOKEN), np.zeros((states, letters), np.int32)),
+            *(np.empty(letters + 1, np.int32), np.full(letters, UNLISTED, np.float32), np.empty(longest + 1)),
+            *(np.empty((longest + 1, states), np.float32), np.empty(2 * states, np.float32)),
+            np.zeros(room * is_traced, _LINK),
+        )
+        paths, traced = np.empty(room, PATH), room * is_traced
+        traces = Traces(np.empty(traced, np.int64), np.zeros(traced + 1, np.int64), np.empty(traced))
+        graph, most = _graph_of(automaton), np.float32(budget)
+        if (count := _scan(arrays.posteriors, entries, frames, windows, graph, most, scratch, paths, traces)) >= 0:
+            starts = traces.starts[: count + 1]
+            return paths[:count], Traces(traces.letters[: starts[-1]], starts, traces.own_costs[:count])
+        room *= ROOM_GROWTH
 
 
 @cached(WeakKeyDictionary(), key=lambda automaton: automaton)
-def _lookahead_of(automaton: Automaton) -> Lookahead:
-    return Lookahead.of(automaton)
+def _graph_of(automaton: Automaton) -> _Graph:
+    arrays = (getattr(automaton, name) for name in _Graph._fields[1:-1])
+    return _Graph._make([automaton.alphabet.letter_of, *arrays, Lookahead.of(automaton)])
 
 
 @kernel
 def _scan(
     posteriors: Posteriors,
-    entry_runs: Integers,
-    end_frames: Integers,
+    entries: Integers,
+    frames: Integers,
     windows: Integers,
-    letter_of: Integers,
-    weights: Floats,
-    guesses: Integers,
-    first_arcs: Integers,
-    targets: Integers,
-    arc_costs: Floats,
-    is_final: Flags,
-    lookahead: Lookahead,
-    to_go: Floats,
+    graph: _Graph,
     budget: float,
-    is_traced: bool,
-) -> tuple[np.ndarray, Integers, Integers, Floats]:
-    tokens = np.empty(2 * weights.size + 2, _TOKEN)  # Two halves: the last frame's, and this one's.
-    slots = np.zeros(weights.shape, np.int32)
-    listed, costs = np.zeros(weights.shape[1] + 1, np.int32), np.full(weights.shape[1], UNLISTED, np.float32)
-    steps, neg_log_probs = np.empty(2 * len(weights), np.float32), np.zeros(len(to_go))
-    found, links = [], [(0, BLANK, 0.0)]  # A link is the one before, a letter, and the automaton's cost so far.
-    letters, starts, own_costs = [BLANK][:0], [0], [0.0][:0]
-    reach = budget + ROUNDING
+    scratch: _Scratch,
+    paths: NDArray[Any],
+    traces: Traces,
+) -> int:
+    """Fill `paths` and `traces`. Returns how many there are, or -1 if there is too little room."""
+    count = np.int64(0)
     for run in range(len(windows)):
-        entry = entry_runs[run, 0]
-        stop, end_frame = _next_gap(posteriors, letter_of, entry_runs[run, 1], end_frames[run], windows[run, 1])
-        skipped, frames = look_ahead(
-            lookahead, posteriors[entry:stop], letter_of, end_frame - windows[run, 0] + 1, reach, to_go, steps
+        stop, end_frame = _word_end(posteriors, graph.letter_of, entries[run, 1], frames[run, 1], windows[run, 1])
+        text, ending_frames = posteriors[entries[run, 0] : stop], end_frame - windows[run, 0] + 1
+        entry, length = look_ahead(
+            graph.lookahead, text, graph.letter_of, ending_frames, budget + ROUNDING, scratch.to_go, scratch.steps
         )
-        entry, offset, begin, end = entry + skipped, end_frame - frames, 0, 0
-        del links[1:]
-        for frame in range(0 if skipped else -1, frames):
-            count, listed[0] = 1, GAP  # Frame -1 is the gap that is taken to stand before each run.
-            if frame >= 0:
-                listed[0] = letter_of[symbol_of(posteriors[entry])]
-                neg_log_probs[frame + 1] = neg_log_probs[frame] + neg_log_prob_of(posteriors[entry])
-                entry += 1
-                while entry < stop and not is_first(posteriors[entry]) and count < len(costs):
-                    listed[count] = letter_of[symbol_of(posteriors[entry])]
-                    costs[listed[count]] = cost_of(posteriors[entry])
-                    count, entry = count + 1, entry + 1
-            is_certain = count == 2 and is_exclusive(posteriors[entry - 1])
-            if is_certain:
-                costs[:] = np.inf
-            costs[listed[0]] = 0
-
-            fresh, left = tokens[end], frames - frame - 1
-            fresh.state, fresh.letter, fresh.first, fresh.last, fresh.cost, fresh.link = 0, BLANK, -1, -1, 0, 0
-            earlier = range(begin, end + 1)
-            begin = end = weights.size + 1 if begin == 0 else 0
-            for slot in earlier:
-                t = tokens[slot]
-                most = min(budget, reach - to_go[left, t.state])
-                cost = t.cost + costs[t.letter]
-                if t.letter != BLANK and cost <= most:
-                    end = _offer(tokens, slots, begin, end, t, t.state, t.letter, frame, cost, t.link)
-                arcs = range(first_arcs[t.state], first_arcs[t.state + 1])
-                cost = t.cost + costs[BLANK]
-                if t.state and len(arcs) and cost <= most:
-                    end = _offer(tokens, slots, begin, end, t, t.state, BLANK, frame, cost, t.link)
-                for arc in arcs:
-                    target = targets[arc]
-                    most = min(budget, reach - to_go[left, target])
-                    if t.cost + arc_costs[arc] > most:
-                        continue
-                    listed[count] = guesses[target]
-                    for k in range(count + 1):
-                        cost = t.cost + arc_costs[arc] + costs[listed[k]] + weights[target, listed[k]]
-                        if cost <= most and listed[k] != t.letter:
-                            end = _offer(tokens, slots, begin, end, t, target, listed[k], frame, cost, len(links))
-                            if is_traced:
-                                own = links[t.link][2] + arc_costs[arc] + weights[target, listed[k]]
-                                links.append((int(t.link), int(listed[k]), own))
-
+        begin, end, links, offset = np.int64(0), np.int64(0), np.int64(1), end_frame - length
+        scratch.greedy_costs[0] = 0
+        # Frame -1 is the gap that is taken to stand before each run.
+        for frame in range(0 if entry else -1, length):
+            entry, listed, is_certain = _read_frame(text, entry, frame, graph.letter_of, scratch)
+            begin, end, links = _pass_tokens(graph, scratch, budget, frame, length, listed, begin, end, links)
+            if 0 < len(scratch.links) < links:
+                return -1
             for slot in range(begin, end):
-                t = tokens[slot]
-                if is_final[t.state] and t.letter != BLANK and t.first >= 0:
-                    found.append(
-                        (offset + t.first, offset + t.last, t.cost, neg_log_probs[t.last + 1] - neg_log_probs[t.first])
-                    )
-                    if is_traced:
-                        letters.extend(_traceback(links, t.link))
-                        starts.append(len(letters))
-                        own_costs.append(links[t.link][2])
-            for k in range(count):
-                costs[listed[k]] = UNLISTED
-            if is_certain:
-                costs[:] = UNLISTED
-
-    paths = np.empty(len(found), PATH)
-    for k in range(len(found)):
-        paths[k].first, paths[k].last, paths[k].cost, paths[k].greedy_cost = found[k]
-    return paths, np.array(letters), np.array(starts), np.array(own_costs)
+                token = scratch.tokens[slot]
+                if graph.is_final[token.state] and token.letter != BLANK and token.first >= 0:
+                    if count == len(paths) or not _trace(scratch.links, token.link, traces, count):
+                        return -1
+                    path, count = paths[count], count + 1
+                    path.first, path.last, path.cost = offset + token.first, offset + token.last, token.cost
+                    path.greedy_cost = scratch.greedy_costs[token.last + 1] - scratch.greedy_costs[token.first]
+            for k in range(len(scratch.costs) if is_certain else listed):
+                scratch.costs[k if is_certain else scratch.listed[k]] = UNLISTED
+    return int(count)
 
 
 @inner_kernel
-def _next_gap(
-    posteriors: Posteriors, letter_of: Integers, stop: int, end_frame: int, window_end: int
-) -> tuple[int, int]:
-    """The entry and the frame at which the word that holds a window's last frame ends, given those of its line.
+def _word_end(posteriors: Posteriors, letter_of: Integers, stop: int, end_frame: int, window_end: int) -> Any:
+    """From the entry and the frame at which a line ends, those at which the word with a window's last frame does.
 
     The search reads on to there, since a match's last letter may last for several frames.
     """
-    entry, frame, frame_end = stop, end_frame, stop
+    entry, frame, frame_stop = stop, end_frame, stop
     while frame >= window_end:
         entry -= 1
         if is_first(posteriors[entry]):
             if letter_of[symbol_of(posteriors[entry])] == GAP:
-                stop, end_frame = frame_end, frame
-            frame, frame_end = frame - 1, entry
+                stop, end_frame = frame_stop, frame
+            frame, frame_stop = frame - 1, entry
     return stop, end_frame
 
 
-@kernel
-def _traceback(links: list[tuple[int, int, float]], link: int) -> list[int]:
-    letters = [BLANK][:0]
-    while link:
-        link, letter, _ = links[link]
-        if letter != GAP or (link and len(letters)):
-            letters.append(letter)
-    return letters[::-1]
+@inner_kernel
+def _read_frame(posteriors: Posteriors, entry: int, frame: int, letter_of: Integers, scratch: _Scratch) -> Any:
+    """Set the frame's letters and costs. Returns the next entry, how many are listed, and if no others can be."""
+    listed, costs, count = scratch.listed, scratch.costs, 1
+    listed[0] = GAP
+    if frame >= 0:
+        listed[0] = letter_of[symbol_of(posteriors[entry])]
+        scratch.greedy_costs[frame + 1] = scratch.greedy_costs[frame] + neg_log_prob_of(posteriors[entry])
+        entry += 1
+        while entry < len(posteriors) and not is_first(posteriors[entry]) and count < len(costs):
+            listed[count] = letter_of[symbol_of(posteriors[entry])]
+            costs[listed[count]] = cost_of(posteriors[entry])
+            count, entry = count + 1, entry + 1
+    is_certain = count == 2 and is_exclusive(posteriors[entry - 1])
+    if is_certain:
+        for letter in range(len(costs)):
+            costs[letter] = np.inf
+    costs[listed[0]] = 0
+    return entry, count, is_certain
+
+
+@inner_kernel
+def _pass_tokens(
+    graph: _Graph,
+    scratch: _Scratch,
+    budget: float,
+    frame: int,
+    length: int,
+    count: int,
+    begin: int,
+    end: int,
+    links: int,
+) -> Any:
+    """Take the tokens from `begin` to `end`, and a new one, through a frame that lists `count` letters.
+
+    Returns where the tokens now begin and end, and how many links there are.
+    """
+    tokens, slots, listed, costs, left = (
+        scratch.tokens,
+        scratch.slots,
+        scratch.listed,
+        scratch.costs,
+        length - frame - 1,
+    )
+    new = tokens[end]
+    new.state, new.letter, new.first, new.last, new.cost, new.link = 0, BLANK, -1, -1, 0, 0
+    earlier = range(begin, end + 1)
+    begin = end = len(tokens) // 2 if begin == 0 else 0
+    for slot in earlier:
+        token = tokens[slot]
+        state, letter, link = np.int64(token.state), np.int64(token.letter), np.int64(token.link)
+        arcs = range(graph.first_arcs[state], graph.first_arcs[state + 1])
+        most = min(budget, budget + ROUNDING - scratch.to_go[left, state])
+        repeated, blank = token.cost + costs[letter], token.cost + costs[BLANK]
+        if letter != BLANK and repeated <= most:
+            end = _offer(tokens, slots, begin, end, token, state, letter, frame, repeated, link)
+        if state and len(arcs) and blank <= most:
+            end = _offer(tokens, slots, begin, end, token, state, np.int64(BLANK), frame, blank, link)
+        for arc in arcs:
+            target, paid = graph.targets[arc], token.cost + graph.arc_costs[arc]
+            most = min(budget, budget + ROUNDING - scratch.to_go[left, target])
+            listed[count] = graph.guesses[target]
+            for k in range(count + 1 if paid <= most else 0):
+                following = np.int64(listed[k])
+                cost = paid + costs[following] + graph.weights[target, following]
+                if cost <= most and following != letter:
+                    end = _offer(tokens, slots, begin, end, token, target, following, frame, cost, links)
+                    if links < len(scratch.links):
+                        own = scratch.links[link].own_cost + graph.arc_costs[arc] + graph.weights[target, following]
+                        added = scratch.links[links]
+                        added.before, added.letter, added.own_cost = link, following, own
+                    links += len(scratch.links) > 0
+    return begin, end, links
 
 
 @inner_kernel
@@ -212,11 +262,11 @@ def _offer(
     begin: int,
     end: int,
     source: Any,
-    state: int,
-    letter: int,
+    state: Any,
+    letter: Any,
     frame: int,
     cost: float,
-    link: int,
+    link: Any,
 ) -> int:
     """Keep a path unless a cheaper one has the same state and letter. Returns the new end of the tokens."""
     slot = slots[state, letter]
@@ -229,3 +279,22 @@ def _offer(
         token.first = frame if letter > GAP and source.first < 0 else source.first
         token.last = frame if letter > GAP else source.last
     return end + is_new
+
+
+@inner_kernel
+def _trace(links: Any, link: int, traces: Traces, path: int) -> bool:
+    """If there are `links`, follow them back from one, and note what the path spells. Returns whether that fits."""
+    if not len(links):
+        return True
+    traces.own_costs[path] = links[link].own_cost
+    start = end = traces.starts[path]
+    while link:
+        letter, link = links[link].letter, links[link].before
+        if letter != GAP or (link and end > start):
+            if end == len(traces.letters):
+                return False
+            traces.letters[end], end = letter, end + 1
+    traces.starts[path + 1] = end
+    for k in range((end - start) // 2):
+        traces.letters[start + k], traces.letters[end - 1 - k] = traces.letters[end - 1 - k], traces.letters[start + k]
+    return True

@@ -16,9 +16,9 @@ from inkgrep.search.image.examples import select_stored
 from inkgrep.search.image.features import picture_features
 from inkgrep.search.image.templates import Template
 from inkgrep.search.phoc_windows import line_sums, pool
-from inkgrep.search.query.terms import Words
+from inkgrep.search.query.terms import Phrase
 from inkgrep.search.searcher import Method
-from inkgrep.search.text.phoc import string_evidence
+from inkgrep.search.text.phoc import string_features
 from inkgrep.store.shard import Shard, Slot
 from inkgrep.store.snapshot import Snapshot
 from inkgrep.training.calibration.aligned_truth import AlignedTruth
@@ -43,7 +43,7 @@ def phoc_trials(truth: AlignedTruth, shard: Shard, count: int) -> Iterator[Trial
     for pattern in filter(str.strip, dict.fromkeys(patterns)):
         places = truth.places(pattern)
         searched, targets = _scope(truth, shard, rng, places, int(rng.integers(len(places))))
-        yield Trial.of(truth, string_evidence(searched, Words(query_of(pattern))), targets, MANY)
+        yield Trial.of(truth, string_features(searched, Phrase(query_of(pattern))), targets, MANY)
 
 
 def picture_trials(truth: AlignedTruth, snapshot: Snapshot, count: int) -> Iterator[Trial]:
@@ -59,8 +59,8 @@ def picture_trials(truth: AlignedTruth, snapshot: Snapshot, count: int) -> Itera
         searched, targets = _scope(truth, shard, rng, places, own)
         targets = targets[targets[:, 0] != places[own, 0]]
         for method in (None, *get_args(Method)) if len(targets) else ():
-            evidence = picture_features(searched, Template.of(selection), [], method, SHORTLIST + len(targets))
-            yield Trial.of(truth, evidence, targets, MANY, places[own : own + 1])
+            unscored = picture_features(searched, Template.of(selection), [], method, SHORTLIST + len(targets))
+            yield Trial.of(truth, unscored, targets, MANY, places[own : own + 1])
 
 
 def _scope(truth: AlignedTruth, shard: Shard, rng: Generator, places: Integers, own: int) -> tuple[Shard, Integers]:

@@ -11,7 +11,7 @@ from scipy.special import expit
 
 from inkgrep.numeric.arrays import Flags, Integers
 from inkgrep.numeric.logistic import BIAS, Features, Weights
-from inkgrep.search.scorer import Evidence
+from inkgrep.search.scorer import UnscoredMatches
 from inkgrep.training.calibration.aligned_truth import AlignedTruth
 
 # The precision of the Gaussian prior on each weight: just enough to settle features that are collinear.
@@ -34,16 +34,21 @@ class Trial:
 
     @classmethod
     def of(
-        cls, truth: AlignedTruth, evidence: Evidence, places: Integers, many: int, ignored: Integers | None = None
+        cls,
+        truth: AlignedTruth,
+        unscored: UnscoredMatches,
+        places: Integers,
+        many: int,
+        ignored: Integers | None = None,
     ) -> "Trial":
         """The matches where the text is known, without those on `ignored`. Those on `places` are right.
 
         A query with more than `many` places weighs no more than one with that many.
         """
-        is_known, is_right = truth.judge(evidence.matches, places)
+        is_known, is_right = truth.judge(unscored.matches, places)
         if ignored is not None:
-            is_known &= ~truth.judge(evidence.matches, ignored)[1]
-        return cls(evidence.kind, evidence[is_known].features, is_right[is_known], min(1, many / len(places)))
+            is_known &= ~truth.judge(unscored.matches, ignored)[1]
+        return cls(unscored.kind, unscored[is_known].features, is_right[is_known], min(1, many / len(places)))
 
 
 def by_kind(trials: Iterable[Trial]) -> dict[str, list[Trial]]:

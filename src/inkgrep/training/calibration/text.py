@@ -19,9 +19,9 @@ from inkgrep.numeric.arrays import Flags, Integers
 from inkgrep.numeric.logistic import Weights, probability
 from inkgrep.recognition.recall import recall_features
 from inkgrep.search.query.words import words_automaton
-from inkgrep.search.scorer import Evidence
+from inkgrep.search.scorer import UnscoredMatches
 from inkgrep.search.text.features import measure
-from inkgrep.search.text.letters import cheapest, evidence_of, widest_budget
+from inkgrep.search.text.letters import cheapest, widest_budget, with_features
 from inkgrep.search.text.viterbi import best_paths
 from inkgrep.system.threads import parallel_map
 from inkgrep.training.calibration.aligned_truth import AlignedTruth
@@ -123,18 +123,18 @@ def _present(truth: AlignedTruth, pattern: str) -> Trial:
 
 
 def _absent(truth: AlignedTruth, pattern: str, pages: Flags, weight: float) -> Trial:
-    evidence = _search(truth, pattern, pages)
-    if evidence.kind == "number":  # Unlike a name, it may well stand in writing that was not transcribed.
-        evidence = evidence[truth.judge(evidence.matches, truth.places(pattern))[0]]
-    return Trial(evidence.kind, evidence.features, np.zeros(len(evidence.matches), bool), weight)
+    unscored = _search(truth, pattern, pages)
+    if unscored.kind == "number":  # Unlike a name, it may well stand in writing that was not transcribed.
+        unscored = unscored[truth.judge(unscored.matches, truth.places(pattern))[0]]
+    return Trial(unscored.kind, unscored.features, np.zeros(len(unscored.matches), bool), weight)
 
 
-def _search(truth: AlignedTruth, pattern: str, pages: Flags) -> Evidence:
+def _search(truth: AlignedTruth, pattern: str, pages: Flags) -> UnscoredMatches:
     arrays, alphabet = truth.arrays, truth.alphabet
     automaton = words_automaton(alphabet.reordered(query_of(pattern)), alphabet)
     runs = np.column_stack([arrays.first_lines[:-1], arrays.first_lines[1:]])[pages & (arrays.pages["lines"] > 0)]
     paths = cheapest(best_paths(arrays, runs, automaton, min(widest_budget(automaton.length), DEAREST_MATCH)))
-    return evidence_of(paths, measure(arrays, paths, automaton), automaton)
+    return with_features(paths, measure(arrays, paths, automaton), automaton)
 
 
 def _names(truth: AlignedTruth, texts: Sequence[str]) -> Iterator[str]:
@@ -155,9 +155,9 @@ def recall_trials(truth: AlignedTruth, calibration: Mapping[str, Weights]) -> li
             by_page[int(truth.pages_of(place)[0])].append((word, place))
 
     def is_found(word: str, place: Integers, page: int) -> bool:
-        evidence = _search(truth, f" {word} ", np.arange(len(truth.sets)) == page)
-        scores = probability(calibration[evidence.kind], evidence.features)
-        return bool((scores[truth.judge(evidence.matches, place)[1]] >= MIN_SCORE).any())
+        unscored = _search(truth, f" {word} ", np.arange(len(truth.sets)) == page)
+        scores = probability(calibration[unscored.kind], unscored.features)
+        return bool((scores[truth.judge(unscored.matches, place)[1]] >= MIN_SCORE).any())
 
     def trial(page: int) -> Trial:
         found = np.array([is_found(word, place, page) for word, place in by_page[page][:WORDS_A_PAGE]])

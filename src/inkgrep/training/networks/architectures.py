@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from inkgrep.lines.strips import HEIGHT
+from inkgrep.recognition.embeddings import DIMENSIONS
 
 Stride: TypeAlias = int | tuple[int, int]
 
@@ -100,12 +101,12 @@ class EncoderNet(nn.Module):
 class EmbeddingHead(nn.Module):
     """The head that turns the trunk's features into an embedding of length 1 for each frame."""
 
-    EMBEDDING_SIZE, KERNEL_WIDTH = 24, 3
+    KERNEL_WIDTH = 3
 
     def __init__(self) -> None:
         super().__init__()
         self.mix = nn.Sequential(conv_block(EncoderNet.FEATURES, 256, (1, 1)), conv_block(256, 128, (1, 1)))
-        self.code = nn.Conv2d(128, self.EMBEDDING_SIZE, (1, self.KERNEL_WIDTH), padding=(0, self.KERNEL_WIDTH // 2))
+        self.code = nn.Conv2d(128, DIMENSIONS, (1, self.KERNEL_WIDTH), padding=(0, self.KERNEL_WIDTH // 2))
 
     def forward(self, features: Tensor) -> Tensor:
         return nn.functional.normalize(self.code(self.mix(features)), dim=1)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from inkgrep.model import CONFIG, DETECTOR, FORMAT, Model, config_file
+from inkgrep.recognition.embeddings import DIMENSIONS
 from inkgrep.training.calibration.text import bigram_counts
 from inkgrep.training.data.corpus import held_out_pages
 from inkgrep.training.networks.architectures import DetectorNet, EmbeddingHead
@@ -44,7 +45,7 @@ def release_model(work: ReleaseDirectory, out: Path, say: Callable[[str], None])
         "foreign_confidence": FOREIGN_CONFIDENCE,
         "rereads": True,
         "example_method": None,
-        "code_size": EmbeddingHead.EMBEDDING_SIZE,
+        "code_size": DIMENSIONS,
         "widths": features_of(work, mix, MEASURED_HANDS).widths(sampler.script),
         "uv_cost": UV_COST,
         "bigrams": dict(sorted(bigram_counts(texts).items())),
