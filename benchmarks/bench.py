@@ -55,6 +55,14 @@ def seconds(action, *arguments, **options):
     return time.perf_counter() - start
 
 
+def search_seconds(index, query, **options):
+    """Those that it takes to find the hits with their pages and scores, and those with their boxes and text too."""
+    start = time.perf_counter()
+    hits = list(index.search(query, **options))
+    found = time.perf_counter() - start
+    return found, found + seconds(lambda: [hit.as_record() for hit in hits])
+
+
 def command(*arguments):
     """Run inkgrep, and return the seconds that it took."""
     start = time.perf_counter()

@@ -9,7 +9,7 @@ import httpx
 import numpy as np
 
 import inkgrep
-from benchmarks.bench import command, seconds, serving, spread
+from benchmarks.bench import command, search_seconds, seconds, serving, spread
 
 WORDS = "testament maison lettre orders garden plants novembre ceste dominus paris december toujours herr jean with"
 FORENAMES = "jean joseph william johann marie anna pierre margaret thomas hendrik"
@@ -73,6 +73,7 @@ def names(bench):
         index.search(f"{asked[0]}~")
         wall, cpu = zip(*(_timed(index, f"{name}~") for name in asked), strict=True)
         yield f"`{kind}`, top 20, {size}", f"{spread(wall)}; CPU time {spread(cpu)}"
+        yield "the same with their text", spread([_in_python(index, f"{name}~") for name in asked])
     for name, options in (("a summary", ["--summary", bench.work / "log.csv"]), ("JSONL", ["--format", "jsonl"])):
         before = os.times()
         taken = command("search", "--queries", surnames, "--index", index.folder, *options)
@@ -82,11 +83,11 @@ def names(bench):
 
 
 def verdicts(bench):
-    plain, copy = bench.index("train"), bench.work / "verdicts.inkgrep"
+    unjudged, copy = bench.index("train"), bench.work / "verdicts.inkgrep"
     if not copy.exists():  # Beside the original, since an index finds its scans by relative paths.
-        notes = inkgrep.Index(shutil.copytree(plain.folder, copy)).notes
-        common = (each.word for each in plain.words(limit=5000) if len(each.word) > 4 and each.word.isascii())
-        hits = (hit for word in common for hit in plain.search(f'"{word}"', limit=VERDICTS_A_WORD))
+        notes = inkgrep.Index(shutil.copytree(unjudged.folder, copy)).notes
+        common = (each.word for each in unjudged.words(limit=5000) if len(each.word) > 4 and each.word.isascii())
+        hits = (hit for word in common for hit in unjudged.search(f'"{word}"', limit=VERDICTS_A_WORD))
         for number, hit in enumerate(islice(hits, VERDICTS)):
             (notes.reject if number % 3 == 2 else notes.confirm)(hit)
     judged = inkgrep.Index(copy)
@@ -94,7 +95,7 @@ def verdicts(bench):
     others = [word for word in WORDS.split() if f'"{word}"' not in {query.lower() for query in own}]
     others += (bench.shared / "data/surnames.txt").read_text("utf-8").split()[::100]
     for kind, asked in (("other words", others), ("words with verdicts of their own", own[::10])):
-        times = [[min(_timed(index, query)[1] for _ in range(2)) for index in (plain, judged)] for query in asked]
+        times = [[min(_timed(index, query)[1] for _ in range(2)) for index in (unjudged, judged)] for query in asked]
         without, among = np.median(times, axis=0)
         yield f"CPU time among {VERDICTS:,} verdicts against none, {kind}", f"{among / without:.2f}×"
 
@@ -106,7 +107,7 @@ def _timed(index, query):
 
 
 def _in_python(index, query, **options):
-    return seconds(lambda: list(index.search(query, limit=20, **options)))
+    return search_seconds(index, query, limit=20, **options)[1]
 
 
 def _three_ways(index, client, asked):

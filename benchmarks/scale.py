@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 import inkgrep
-from benchmarks.bench import seconds, spread
+from benchmarks.bench import search_seconds, seconds, spread
 from benchmarks.candidates import full_scan
 from inkgrep.model import Model
 from inkgrep.recognition.alphabet import GAP
@@ -89,6 +89,10 @@ def _map(bench, truth, task, index, **options):
     return bench.scorer.judge(truth, task, hits)["mAP"]
 
 
+def _spreads(times):
+    return " / ".join(map(spread, zip(*times, strict=True)))
+
+
 def _loss(whole, narrowed):
     return f"{whole - narrowed:.1f} ({whole} to {narrowed})"
 
@@ -114,8 +118,8 @@ def scale(bench):
         _grow(bench, index, size)
         for kind, asked in (("word", words[0]), ("suffix", truth.suffixes()[0]), ("example", examples[0])):
             index.search(next(iter(asked)), limit=100)
-            times = [seconds(lambda query: list(index.search(query, limit=100)), query) for query in asked]
-            yield f"{size:,} pages: {kind} query, top 100", spread(times)
+            times = [search_seconds(index, query, limit=100) for query in asked]
+            yield f"{size:,} pages: {kind} query, top 100 / with their text", _spreads(times)
         searcher = [sys.executable, "-c", SEARCHER, index.catalogue.folder, "orders", "*ment", "with"]
         opening, memory = map(float, subprocess.run(searcher, check=True, stdout=subprocess.PIPE).stdout.split())
         yield (
@@ -155,8 +159,8 @@ def library(bench):
         yield f"{name}, {pages:,} pages: in a new process / again", f"{1000 * first:.0f} / {1000 * again:.0f} ms"
     words, medians = list(bench.scorer.Truth(bench.data("washington")).words()[0])[::8], []
     for name, each in (("one index", whole), (f"{PARTS} indexes", inkgrep.Library(parts))):
-        each.search("orders", limit=100)[0]
-        times = [seconds(lambda word, each=each: list(each.search(word, limit=100)), word) for word in words]
-        medians.append(np.median(times))
-        yield f"word query, top 100, {name}", spread(times)
-    yield "their ratio", f"{medians[1] / medians[0]:.2f}×"
+        search_seconds(each, "orders", limit=100)
+        times = [search_seconds(each, word, limit=100) for word in words]
+        medians.append(np.median(times, axis=0))
+        yield f"word query, top 100 / with their text, {name}", _spreads(times)
+    yield "their ratios", " / ".join(f"{ratio:.2f}×" for ratio in medians[1] / medians[0])
