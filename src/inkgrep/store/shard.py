@@ -61,9 +61,10 @@ class Shard:
     def __len__(self) -> int:
         return sum(int(live.sum()) for live in self.live)
 
-    def live_lines(self, segment: int) -> int:
-        """How many lines a segment's live pages have."""
-        return int(self.arrays[segment].pages["lines"].sum(where=self.live[segment]))
+    @cached_property
+    def live_lines(self) -> list[int]:
+        """How many lines each segment's live pages have."""
+        return [int(arrays.pages["lines"] @ live) for arrays, live in zip(self.arrays, self.live, strict=True)]
 
     def only(self, readings: Integers, invert: bool = False) -> "Shard":
         """The same shard with no other readings than these or, inverted, without them."""

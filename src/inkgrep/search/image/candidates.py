@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from inkgrep.numeric.arrays import Bytes, Integers
 from inkgrep.numeric.kernels import kernel
-from inkgrep.search.batches import Batch, Runs, batches_of, everything, joined, line_count, page_runs, singly
+from inkgrep.search.batches import Batch, Runs, batches_of, everything, joined, singly
 from inkgrep.search.image.templates import Template
 from inkgrep.search.text.lookup import inverted_segments, look_up, unindexed_pages
 from inkgrep.search.text.trigrams import TrigramLattice
@@ -33,7 +33,7 @@ NO_WORD = 255
 
 def candidate_batches(shard: Shard, template: Template, places: int) -> list[Batch]:
     """The lines to scan for a shortlist of so many `places`."""
-    lines = line_count(page_runs(shard, inverted_segments(shard)))
+    lines = sum(shard.live_lines[segment] for segment in inverted_segments(shard))
     share = SHARE_A_PLACE * places
     is_distinctive = len(template.embeddings) >= FEWEST_FRAMES and template.confidence >= LEAST_CONFIDENCE
     # Only whole words are hashed.
