@@ -18,9 +18,10 @@ from rapidfuzz.distance import Indel
 from inkgrep.language.text import fold
 from inkgrep.lines.line import FRAMES_A_LETTER
 from inkgrep.numeric.arrays import Flags, Floats, Integers, Points
+from inkgrep.numeric.boxes import Box
 from inkgrep.recognition.alphabet import Alphabet
 from inkgrep.recognition.page_arrays import PageArrays
-from inkgrep.recognition.transcript import Box, Transcript
+from inkgrep.recognition.transcript import Transcript
 
 # A trigram that recurs more often on a page gives mostly false correspondences.
 MOST_REPEATS = 4
@@ -41,6 +42,8 @@ LARGEST_SCALE = 20
 
 @dataclass(frozen=True)
 class Landmarks:
+    """The words of a page's greedy transcript, and where they lie."""
+
     size: tuple[int, int]
     words: list[str]
     """Folded."""
@@ -56,9 +59,7 @@ class Landmarks:
         for line in (Transcript(page, number, alphabet) for number in range(len(page.lines))):
             if spans := line.words():
                 words += [fold(line.spelt(*span)) for span in spans]
-                confidences += [
-                    math.exp(-line.neg_log_probs[a : b + 1].sum() / max((b - a) / FRAMES_A_LETTER, 1)) for a, b in spans
-                ]
+                confidences += [_confidence(line, *span) for span in spans]
                 ends.append(line.line.to_page(alphabet.along(np.add(spans, 0.5), len(line)), 0))
         return cls(page.size(0), words, np.concatenate(ends), np.array(confidences))
 
@@ -94,7 +95,14 @@ class Landmarks:
         return float(np.linalg.norm(self.ends[:, 1] - self.ends[:, 0], axis=1).sum() / max(steps, 1))
 
     def holds(self, points: Points) -> Flags:
+        """Which of some points lie on the page."""
         return np.asarray(((points >= 0) & (points <= self.size)).all(axis=-1))
+
+
+def _confidence(line: Transcript, first: int, last: int) -> float:
+    """The geometric mean probability of a word's letters."""
+    letters = max((last - first) / FRAMES_A_LETTER, 1)
+    return math.exp(-line.neg_log_probs[first : last + 1].sum() / letters)
 
 
 @dataclass(frozen=True)
@@ -111,11 +119,13 @@ class Registration:
 
     def carry(self, box: Box) -> Box | None:
         """The box around the same ink. None if that has been cropped away, or replaced."""
-        middle = self.apply(np.add(box[:2], np.divide(box[2:], 2)))
+        half = np.divide(box[2:], 2)
+        middle = self.apply(old_middle := box[:2] + half)
         # A box keeps its proportions under a slight rotation, and swaps its sides under a quarter turn.
         sides = np.linalg.norm(self.matrix[:, :2], axis=0) * box[2:]
-        sides = sides[:: -1 if abs(self.matrix[1, 0]) > abs(self.matrix[0, 0]) else 1]
-        is_under = (abs(self.old.ends.mean(axis=1) - box[:2] - np.divide(box[2:], 2)) <= np.divide(box[2:], 2)).all(1)
+        if abs(self.matrix[1, 0]) > abs(self.matrix[0, 0]):
+            sides = sides[::-1]
+        is_under = (abs(self.old.ends.mean(axis=1) - old_middle) <= half).all(axis=1)
         if not self.new.holds(middle) or (self.contradicted[0] & is_under).any():
             return None
         low, high = (np.rint(middle + way * sides / 2).clip(0, self.new.size).astype(int) for way in (-1, 1))
@@ -127,8 +137,8 @@ class Registration:
         """Which old words a new one contradicts, and which could have been contradicted."""
         old, new = self.old, self.new
         is_wrong, is_checked = np.zeros((2, len(old.words)), bool)
-        middles, theirs = self.apply(old.ends.mean(axis=1)), _telling(new)
-        for k in _telling(old).tolist() if len(theirs) else ():
+        middles, theirs = self.apply(old.ends.mean(axis=1)), _reliable_words(new)
+        for k in _reliable_words(old).tolist() if len(theirs) else ():
             distances = np.linalg.norm(new.ends[theirs].mean(axis=1) - middles[k], axis=1)
             if distances.min() < TOLERANCE * new.letter_width:
                 is_checked[k] = True
@@ -145,8 +155,8 @@ class Registration:
         return agreeing, shown
 
 
-def _telling(landmarks: Landmarks) -> Integers:
-    """The words that can contradict another."""
+def _reliable_words(landmarks: Landmarks) -> Integers:
+    """The numbers of the words that are long and confident enough to contradict another."""
     return np.flatnonzero((landmarks.confidences >= CONFIDENT) & [len(word) >= LONG_WORD for word in landmarks.words])
 
 
