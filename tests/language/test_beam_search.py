@@ -77,6 +77,12 @@ def test_an_old_spelling_and_a_number_stay():
     assert decoded(written("190", {"7": 0.55, "2": 0.45})) == "1907"
 
 
+def test_a_word_is_not_lost_because_its_gap_is_spread_over_many_frames():
+    rows = [{"1": 1}, {"9": 1}, {"0": 1}, {"2": 0.72, " ": 0.28}, *[{"": 0.8, " ": 0.2}] * 12]
+    frames, model = frames_of(rows), LanguageModel(lexicons()["en"], NO_OWN_WORDS.trie, NO_MIXTURE)
+    assert beam_search(frames, range(len(rows)), model, BEAM)[0].labels == labels_of("1902 ")
+
+
 def test_the_collection_s_own_words_count_but_not_a_single_one():
     frames = written({"b": 0.6, "h": 0.4}, "ozzleby")
     assert decoded(frames, own=OwnWords.of([("hozzleby", 1, 1)])) == "bozzleby"

@@ -211,10 +211,8 @@ def _prune(candidates: Any, count: int, beam: Beam, prefixes: Any) -> tuple[int,
     scale = best.blank + best.letter
     for k in range(count):
         candidate, floor = candidates[k], beam.pruning * best.score
-        for other in range(count if beam.word_end_pruning and candidate.label == GAP_LABEL else 0):
-            if candidates[other].label == GAP_LABEL:
-                share = 1.0 if candidates[other].previous == candidate.previous else beam.word_end_pruning
-                floor = max(floor, share * candidates[other].score)
+        if beam.word_end_pruning and candidate.label == GAP_LABEL and candidate.score >= floor:
+            floor = _word_end_floor(candidates, count, candidate, beam)
         if candidate.score >= floor:
             prefixes[size] = candidate
             prefix, size = prefixes[size], size + 1
@@ -222,3 +220,17 @@ def _prune(candidates: Any, count: int, beam: Beam, prefixes: Any) -> tuple[int,
             prefix.blank, prefix.letter = prefix.blank / scale, prefix.letter / scale
             prefix.weight, prefix.finished = prefix.weight / best.weight, prefix.finished / best.weight
     return size, scale
+
+
+@inner_kernel
+def _word_end_floor(candidates: Any, count: int, prefix: Any, beam: Beam) -> float:
+    """The score that a prefix which ends in a gap needs, beside the others that do."""
+    floor = awaited = 0.0
+    for k in range(count):
+        other = candidates[k]
+        if other.label == GAP_LABEL:
+            floor = max(floor, other.score * (1.0 if other.previous == prefix.previous else beam.word_end_pruning))
+        elif other.hash == prefix.parent_hash:
+            # A gap may be spread over several frames. What is still in the parent can yet reach the prefix.
+            awaited = (other.blank + other.letter) * prefix.weight
+    return floor - awaited

@@ -17,6 +17,8 @@ from inkgrep.recognition.posteriors import Posteriors
 CLEAR_NAME = 0.9
 # And a number if each has this. The language model knows no numbers, and would rather drop one than pay for its digits.
 CLEAR_NUMBER = 0.5
+# Stored costs are rounded, so a frame's other letters may seem as likely as its best. This puts them just behind it.
+TIE_BREAK = 0.999
 
 
 class Labelling:
@@ -77,7 +79,9 @@ def _unpack(
                 is_number &= FIRST_DIGIT <= label < FIRST_OTHER
             starts[frames], frames, neg_log_prob = entries, frames + 1, neg_log_prob_of(entry)
         labels[entries], probabilities[entries] = label, math.exp(-neg_log_prob - cost_of(entry))
-        if is_first(entry) and label != GAP_LABEL:
+        if not is_first(entry):
+            probabilities[entries] *= TIE_BREAK
+        elif label != GAP_LABEL:
             least = min(least, probabilities[entries])
         entries += 1
     starts[frames] = entries
