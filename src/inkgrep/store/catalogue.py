@@ -8,7 +8,6 @@ from threading import RLock, local
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
-from filelock import FileLock
 
 from inkgrep.errors import StoreError
 from inkgrep.model import Model
@@ -66,7 +65,9 @@ class Catalogue:
         return self.format() > 0
 
     def lock(self) -> AbstractContextManager[object]:
-        """Take the writer's lock, or raise `filelock.Timeout` at once."""
+        """Take the writer's lock, or raise `TimeoutError` at once."""
+        from filelock import FileLock  # Searches never lock, and need not wait for it to load.
+
         return FileLock(self.folder / LOCK).acquire(blocking=False)
 
     @contextmanager

@@ -5,7 +5,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
 import numpy as np
-from filelock import Timeout
 
 from inkgrep.errors import StoreError
 from inkgrep.recognition.page_arrays import PageArrays
@@ -44,7 +43,7 @@ def writing(catalogue: Catalogue, create: bool = False) -> Iterator["Writer"]:
         folder.mkdir(parents=True, exist_ok=True)
     try:
         lock = catalogue.lock()
-    except Timeout:
+    except TimeoutError:
         raise StoreError(f"another inkgrep is writing to {folder}: wait for it to finish") from None
     with lock:
         catalogue.create()
