@@ -6,7 +6,6 @@ from pathlib import Path
 
 from inkgrep.export.description import PageLines, regions_of
 from inkgrep.export.drawing import draw_lines
-from inkgrep.export.jobs import Format as Format
 from inkgrep.export.jobs import Group, XmlFormat
 from inkgrep.export.xml.files import page_files
 from inkgrep.lines.layouts import Layout, Learned, Unsupervised
