@@ -28,8 +28,8 @@ if TYPE_CHECKING:
     from inkgrep.export.jobs import Format
     from inkgrep.export.runs import Exported
     from inkgrep.hits import Hits
+    from inkgrep.numeric.boxes import Box
     from inkgrep.overview import Overview
-    from inkgrep.recognition.transcript import Box
     from inkgrep.search.searcher import Method
     from inkgrep.system.threads import Progress
     from inkgrep.words import WordCount

@@ -1,31 +1,31 @@
 import pytest
 
 from inkgrep.errors import QueryError
-from inkgrep.language.forenames import Source, forenames
+from inkgrep.language.forenames import Attestation, forenames
 
 
 def forms(word, folder=None):
-    return {form.letters: form.source for form in forenames(folder).forms(word)}
+    return {form.letters: form.attestation for form in forenames(folder).forms(word)}
 
 
 @pytest.mark.parametrize(
-    ("word", "form", "source"),
+    ("word", "form", "attestation"),
     [
-        ("johann", "hans", Source.LISTED),
-        ("wm", "guillaume", Source.LISTED),
-        ("francois", "franz", Source.LISTED),
-        ("peter", "petri", Source.DERIVED),
+        ("johann", "hans", Attestation.LISTED),
+        ("wm", "guillaume", Attestation.LISTED),
+        ("francois", "franz", Attestation.LISTED),
+        ("peter", "petri", Attestation.DERIVED),
         ("barbara", "barbar", None),
-        ("leonard", "leon", Source.DERIVED),
-        ("gilbert", "gilbt", Source.DERIVED),
-        ("regiment", "regt", Source.GUESSED),
+        ("leonard", "leon", Attestation.DERIVED),
+        ("gilbert", "gilbt", Attestation.DERIVED),
+        ("regiment", "regt", Attestation.GUESSED),
         ("regiment", "rt", None),
         ("regiment", "reg", None),
         ("jean", "jean", None),
     ],
 )
-def test_forms_are_listed_or_derived(word, form, source):
-    assert forms(word).get(form) == source
+def test_forms_are_listed_or_derived(word, form, attestation):
+    assert forms(word).get(form) == attestation
 
 
 def test_only_listed_names_can_be_different():

@@ -11,7 +11,8 @@ from rapidfuzz.distance import Levenshtein
 
 from inkgrep.language.text import HYPHENS, words_of
 from inkgrep.lines.tracing import outlined
-from inkgrep.recognition.transcript import Box, Word
+from inkgrep.numeric.boxes import Box
+from inkgrep.recognition.transcript import Word
 from inkgrep.scans.truth import TrueLine
 
 _BROKEN = re.compile(rf"\w[{re.escape(''.join(HYPHENS))}]$")

@@ -10,9 +10,10 @@ from rapidfuzz.distance import Levenshtein
 from inkgrep.evaluation.ground_truth import GroundTruth
 from inkgrep.language.text import words_of
 from inkgrep.numeric.arrays import Flags
+from inkgrep.numeric.boxes import Box
 from inkgrep.recognition.alphabet import Alphabet
 from inkgrep.recognition.page_arrays import PageArrays
-from inkgrep.recognition.transcript import Box, Transcript
+from inkgrep.recognition.transcript import Transcript
 
 TRIGRAM = 3
 

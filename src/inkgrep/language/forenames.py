@@ -25,7 +25,7 @@ _STEMS = (re.compile("[^aeiouy]*[aeiouy]+[^aeiouy]{1,3}"), re.compile("(?:[^aeio
 _SHORTEST_STEM = 3
 
 
-class Source(IntEnum):
+class Attestation(IntEnum):
     """Why a form is taken to be one of a name. The strongest comes first."""
 
     LISTED = 0
@@ -38,7 +38,7 @@ class Source(IntEnum):
 class Form(NamedTuple):
     letters: str
     """Folded, with a space between words."""
-    source: Source
+    attestation: Attestation
     is_abbreviation: bool
 
 
@@ -67,7 +67,7 @@ class Forenames:
 def _latin_cases(form: Form) -> Iterator[Form]:
     for ending, cases in _LATIN_CASES.items():
         if form.letters.endswith(ending) and len(form.letters) > SHORTEST_ABBREVIATED and not form.is_abbreviation:
-            yield from (Form(form.letters.removesuffix(ending) + case, Source.DERIVED, False) for case in cases)
+            yield from (Form(form.letters.removesuffix(ending) + case, Attestation.DERIVED, False) for case in cases)
 
 
 def _abbreviations(word: str, listed: set[Form]) -> Iterator[Form]:
@@ -86,7 +86,7 @@ def _abbreviations(word: str, listed: set[Form]) -> Iterator[Form]:
         short |= {stem + word[-1] for stem in stems if len(stem) < len(word) - 2}
         if listed:
             short.add(word[0] + word[-1])
-    yield from (Form(letters, Source.DERIVED if listed else Source.GUESSED, True) for letters in short)
+    yield from (Form(letters, Attestation.DERIVED if listed else Attestation.GUESSED, True) for letters in short)
 
 
 def forenames(folder: Path | None = None) -> Forenames:
@@ -108,7 +108,9 @@ def _names_in(text: str, path: Path) -> Iterator[list[Form]]:
     """Forms may be parted as a spreadsheet parts its cells."""
     for number, line in enumerate(text.splitlines(), 1):
         cells = (cell.strip(' "') for cell in re.split("[,;\t=]", line.partition("#")[0]))
-        forms = [Form(" ".join(words), Source.LISTED, cell[-1] == ".") for cell in cells if (words := words_of(cell))]
+        forms = [
+            Form(" ".join(words), Attestation.LISTED, cell[-1] == ".") for cell in cells if (words := words_of(cell))
+        ]
         if forms and line.lower()[:4] != "sep=" and not 1 < len(forms) <= MOST_FORMS:
             raise QueryError(
                 f"{path}, line {number}: a line needs 2 to {MOST_FORMS} forms of one name, with commas between"

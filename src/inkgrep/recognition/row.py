@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from inkgrep.recognition.transcript import Box
+from inkgrep.numeric.boxes import Box
 
 
 @dataclass(frozen=True)

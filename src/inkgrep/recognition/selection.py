@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from inkgrep.numeric.boxes import Box
 from inkgrep.recognition.alphabet import Alphabet
 from inkgrep.recognition.page_arrays import PageArrays
-from inkgrep.recognition.transcript import Box, Transcript
+from inkgrep.recognition.transcript import Transcript
 
 # Frames by which a selection may miss a word's outer marks and still be that word.
 TIGHT = 1

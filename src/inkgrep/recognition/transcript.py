@@ -11,7 +11,7 @@ import numpy as np
 from inkgrep.language.text import compose, is_mark
 from inkgrep.lines.line import FRAMES_A_LETTER
 from inkgrep.numeric.arrays import Floats, Points
-from inkgrep.numeric.boxes import Box as Box
+from inkgrep.numeric.boxes import Box
 from inkgrep.recognition.alphabet import BLANK, GAP, Alphabet
 from inkgrep.recognition.decoding import emitting_frames
 from inkgrep.recognition.page_arrays import EXTENT_UNIT, PageArrays

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 from inkgrep.errors import QueryError
 from inkgrep.language.text import fold, words_of
-from inkgrep.recognition.transcript import Box
+from inkgrep.numeric.boxes import Box
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from inkgrep.language.forenames import Forenames, Form, Source
+from inkgrep.language.forenames import Attestation, Forenames, Form
 from inkgrep.recognition.alphabet import Alphabet
 from inkgrep.search.query.automaton import MOST_STATES, Automaton, Builder, Fragment
 from inkgrep.search.query.words import letter_number, literal, pattern_of, plain_word
@@ -43,7 +43,7 @@ SILENT, SILENT_COST, DOUBLE_COST, EDIT_COST = "ehs", 2.0, 0.5, 4.0
 SILENT_INITIAL = "h"
 # With any letter added or dropped, a shorter word is just another word.
 SHORTEST_EDITED = 5
-FORM_COSTS = {Source.LISTED: 1.5, Source.DERIVED: 2.5, Source.GUESSED: 3.5}
+FORM_COSTS = {Attestation.LISTED: 1.5, Attestation.DERIVED: 2.5, Attestation.GUESSED: 3.5}
 RAISED_COST = 1.0
 # In a form no longer than this, i does not stand for j: "in" is not Jn.
 LONGEST_STRICT = 3
@@ -122,9 +122,9 @@ def _or_forms(builder: Builder, fragment: Fragment, forms: list[Form]) -> Fragme
 
 def _written(form: Form) -> Iterator[tuple[str, float]]:
     """A form and its cost. The last letter of an abbreviation may be raised, and follow a stop."""
-    yield form.letters, FORM_COSTS[form.source]
-    if form.is_abbreviation and form.source is Source.LISTED:
-        yield f"{form.letters[:-1]} {form.letters[-1]}", FORM_COSTS[form.source] + RAISED_COST
+    yield form.letters, FORM_COSTS[form.attestation]
+    if form.is_abbreviation and form.attestation is Attestation.LISTED:
+        yield f"{form.letters[:-1]} {form.letters[-1]}", FORM_COSTS[form.attestation] + RAISED_COST
 
 
 def _trie(builder: Builder, costs: Mapping[str, float], is_strict: bool) -> Fragment:

@@ -11,10 +11,10 @@ from inkgrep.evaluation.text import judged, trigrams
 from inkgrep.index import Index
 from inkgrep.language.text import words_of
 from inkgrep.numeric.arrays import Integers
+from inkgrep.numeric.boxes import Box
 from inkgrep.numeric.logistic import Features, Weights
 from inkgrep.page import Page
 from inkgrep.recognition.page_decoder import PageDecoder, language_of
-from inkgrep.recognition.transcript import Box
 from inkgrep.recognition.word_confidence import word_features
 from inkgrep.recognition.word_counts import occurrences
 from inkgrep.scans.truth import read_truth
