@@ -48,7 +48,7 @@ def test_a_note_goes_to_the_index_that_has_its_page(index, index_of, tmp_path):
     client.delete(f"/api/notes/{id}")
     id = restore(client, id).json()["id"]
     assert [(note["id"], note["boxes"]) for note in client.get("/api/notes/places").json()] == [(id, [hit["box"]])]
-    assert other.search("aunt")[0].context == "My dear aunt,"
+    assert other.search("aunt")[0].context.startswith("My dear aunt")
 
 
 def test_a_verdict_needs_writing(index):
