@@ -192,7 +192,17 @@ def test_no_xml_names_a_user_s_file_for_its_image(tmp_path):
 
 def test_only_the_chosen_scans_are_exported(index, run, tmp_path):
     done = run(
-        "export", "--index", index.catalogue.folder, "--format", "tei", "--out", "o", "--in", "le*", "--in", "di*"
+        "export",
+        "--index",
+        index.catalogue.folder,
+        "--format",
+        "tei",
+        "--out",
+        "o",
+        "--in",
+        "let*.jpg",
+        "--in",
+        "di*.jpg",
     )
     assert done.returncode == 0, done.stderr
     assert sorted(path.name for path in tmp_path.glob("o/*.xml")) == ["diary.tei.xml", "letter.tei.xml"]
