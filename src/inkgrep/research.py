@@ -1,9 +1,9 @@
 """A research log: what each query of a list found, and what its nil results are worth."""
 
 import io
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 from inkgrep.errors import InkgrepError, QueryError, ScanError
 from inkgrep.export.table import as_file, write_row
 from inkgrep.sources.access import Source
+from inkgrep.system.threads import thread_pool
 
 if TYPE_CHECKING:
     from inkgrep.hits import Hits
@@ -21,8 +22,8 @@ COLUMNS = ("query", "hits", "best_score", "pages", "searchable", "found_on", "no
 MARK = ",".join(COLUMNS) + "\r\n"
 # A spreadsheet's cell holds 32,767 characters, and a reader wants far fewer.
 MOST_PAGES_NAMED = 50
-# About a quarter of a search holds Python's global lock, so more would only wait for one another.
-QUERIES_AT_ONCE = 3
+# Queries that are started ahead for each core, so that one slow query leaves none idle.
+QUERIES_A_CORE = 4
 
 Answer: TypeAlias = "Hits | InkgrepError"
 
@@ -96,13 +97,16 @@ def answers(index: Searchable, queries: Iterable[str], **options: Any) -> Iterat
         except (QueryError, ScanError) as error:
             return query, error
 
-    with ThreadPoolExecutor(QUERIES_AT_ONCE) as threads:
+    with thread_pool() as threads:
         started = (threads.submit(answer, query) for query in queries)
-        running = deque(islice(started, QUERIES_AT_ONCE))
-        while running:
-            done = running.popleft().result()
-            running.extend(islice(started, 1))
-            yield done
+        running = deque(islice(started, QUERIES_A_CORE * (os.cpu_count() or 1)))
+        try:
+            while running:
+                done = running.popleft().result()
+                running.extend(islice(started, 1))
+                yield done
+        finally:
+            threads.shutdown(cancel_futures=True)
 
 
 def log_spreadsheet(entries: Iterable[LogEntry], name: Callable[[Source], str] = str) -> bytes:

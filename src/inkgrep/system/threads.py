@@ -21,9 +21,12 @@ class _ThreadState(threading.local):
 _thread = _ThreadState()
 
 
-@functools.cache
-def _pool() -> ThreadPoolExecutor:
+def thread_pool() -> ThreadPoolExecutor:
+    """A thread for each core. Its tasks are what runs in parallel, so `parallel_map` is serial inside them."""
     return ThreadPoolExecutor(os.cpu_count(), "inkgrep", setattr, (_thread, "is_in_pool", True))
+
+
+_pool = functools.cache(thread_pool)
 
 
 # A forked child inherits the pool but none of its threads, and would wait for them for ever. Windows cannot fork.
@@ -34,7 +37,7 @@ if hasattr(os, "register_at_fork"):
 def parallel_map(
     work: Callable[[Item], Result], items: Sequence[Item], on_progress: Progress | None = None
 ) -> list[Result]:
-    """The results, in order. On one of the pool's own threads it runs serially, since waiting there could deadlock."""
+    """The results, in order. On a thread of a `thread_pool` it runs serially, since waiting there could deadlock."""
     if _thread.is_in_pool:
         return _gathered(map(work, items), len(items), on_progress)
     futures = [_pool().submit(work, item) for item in items]
