@@ -5,6 +5,7 @@ if the rest were alike. Any for which that guess turns out too high is asked aga
 """
 
 import math
+import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -15,9 +16,12 @@ from inkgrep.search.request import Request
 from inkgrep.search.results import Results
 from inkgrep.store.filters import Filter
 from inkgrep.store.snapshot import Scope, Snapshot
+from inkgrep.system.threads import thread_pool
 
 # Parts of a search run on one core, so a second index fills the others. With more, the threshold would rise later.
 INDEXES_AT_ONCE = 2
+# With this many indexes for each core, it is quicker to give each index one core, and hand no work between threads.
+MANY_A_CORE = 3
 # Some indexes are expected to hold their even share of the best hits, and this many standard deviations more.
 DEVIATIONS = 2.0
 
@@ -94,5 +98,6 @@ def _each(work: Callable[[int], None], numbers: Sequence[int]) -> None:
     if len(numbers) == 1:
         work(numbers[0])
     elif numbers:
-        with ThreadPoolExecutor(INDEXES_AT_ONCE) as threads:
+        are_many = len(numbers) >= MANY_A_CORE * (os.cpu_count() or 1)
+        with thread_pool() if are_many else ThreadPoolExecutor(INDEXES_AT_ONCE) as threads:
             list(threads.map(work, numbers))
