@@ -5,6 +5,7 @@ Commands import what they need when they run, so that `--help` answers at once.
 
 import atexit
 import gc
+import os
 import sys
 
 import click
@@ -33,6 +34,8 @@ def main() -> None:
     # Importing numba makes many objects that never die. Checking them for cycles would be a third of a search.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    # Commands share out their own work. OpenBLAS's threads would only spin while they wait for some.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")  # type: ignore[union-attr]
     try:
