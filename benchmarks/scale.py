@@ -103,6 +103,7 @@ def _adding(bench, large):
         index.remove(*scans)
         return taken
 
+    large.words(limit=1)  # Its made-up pages have not had their words counted, which adding would otherwise do.
     scans = sorted(bench.data("arabic").glob("*.webp"))[:10]
     with tempfile.TemporaryDirectory() as empty:
         return f"{add(large, scans) / add(inkgrep.Index(Path(empty, 'index')), scans):.2f}×"
