@@ -93,22 +93,22 @@ def test_a_threshold_as_people_write_it(hits):
 
 
 def test_on_windows_only_paths_are_expanded(call, monkeypatch, tmp_path):
-    given = []
+    app, given = arguments.Group(), []
     for name in ("hamburg", "marburg", "scan[1].jpg", "scan1.jpg"):
         (tmp_path / name).touch()
 
-    @click.command(cls=arguments.Command)
+    @app.command()
     @click.argument("query")
     @click.argument("paths", nargs=-1, type=PATH)
     @click.option("--out", type=PATH)
-    def app(query, paths, out):
+    def run(query, paths, out):
         given.append((query, list(map(str, paths)), str(out)))
 
     monkeypatch.setenv("PLACE", "ham")
     monkeypatch.setattr(arguments, "sys", type("Windows", (), {"platform": "win32"}))
-    call("*burg", "*burg", "scan[1].jpg", "*.tif", "--out", "${PLACE}*", app=app)
+    call("run", "*burg", "*burg", "scan[1].jpg", "*.tif", "--out", "${PLACE}*", app=app)
     assert given == [("*burg", ["hamburg", "marburg", "scan[1].jpg", "*.tif"], "hamburg")]
-    assert "matches 2 paths" in call("a", "b", "--out", "*burg", app=app)[2]
+    assert "matches 2 paths" in call("run", "a", "b", "--out", "*burg", app=app)[2]
 
 
 def test_ctrl_c_does_not_exit_as_no_hits_does(call, monkeypatch):
