@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 import click
 from click.exceptions import Exit
@@ -16,7 +16,7 @@ from inkgrep.errors import ScanError
 from inkgrep.language.plurals import counted
 
 if TYPE_CHECKING:
-    from inkgrep.export.jobs import Format
+    from inkgrep.export.jobs import Format, XmlFormat
     from inkgrep.export.runs import Exported
 
 _out_option = click.option("--out", type=PATH, metavar="DIR", required=True, help="Where the files go.")
@@ -29,9 +29,7 @@ _out_option = click.option("--out", type=PATH, metavar="DIR", required=True, hel
 @format_option(["page", "alto"])
 @click.option("--main-text", is_flag=True, help="Leave out glosses and marginal notes.")
 @click.option("--draw", is_flag=True, help="Also write each page with its lines coloured.")
-def lines(
-    paths: Sequence[Path], out: Path, method: str, output: Literal["page", "alto"], main_text: bool, draw: bool
-) -> None:
+def lines(paths: Sequence[Path], out: Path, method: str, output: "XmlFormat", main_text: bool, draw: bool) -> None:
     """Find each line's outline, baseline and place in reading order.
 
     A PATH is a scan, a PDF or a folder of them.

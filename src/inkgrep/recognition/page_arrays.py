@@ -85,6 +85,10 @@ class PageArrays:
     def first_entries(self) -> Integers:
         return offsets(self.lines["entries"])
 
+    def pages_of(self, lines: Any) -> Any:
+        """The page of a line, or of each of an array of them."""
+        return self.first_lines.searchsorted(lines, "right") - 1
+
     def page(self, page: int) -> "PageArrays":
         lines = self.first_lines[page : page + 2]
         return PageArrays(

@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from inkgrep.numeric.arrays import Integers
+from inkgrep.numeric.arrays import Integers, concatenate
 from inkgrep.search.matches import Matches, best_overlap, distinct, make_matches
 
 PLACE = np.dtype([("first", np.int64), ("last", np.int64), ("similarity", np.float32)])
@@ -21,7 +21,7 @@ def make_places(first: Integers, last: Integers, similarity: ArrayLike) -> Place
 
 
 def concatenated(*groups: Places) -> Places:
-    return np.concatenate([np.empty(0, PLACE), *groups])
+    return concatenate(groups, PLACE)
 
 
 def unsuppressed(places: Places) -> Places:

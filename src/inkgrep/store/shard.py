@@ -140,7 +140,7 @@ class Shard:
         for number in np.flatnonzero(np.bincount(segments)).tolist():
             own, arrays = np.flatnonzero(segments == number), self.arrays[number]
             lines[own] = arrays.first_frames.searchsorted(frames[own], "right") - 1
-            pages[own] = arrays.first_lines.searchsorted(lines[own], "right") - 1
+            pages[own] = arrays.pages_of(lines[own])
             frames[own] -= arrays.first_frames[lines[own]]
             readings[own] = self.segments[number].readings[pages[own]]
         return Locations(segments, pages, lines, frames, readings)

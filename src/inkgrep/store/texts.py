@@ -49,9 +49,9 @@ class Texts:
 
     def page_of_line(self, segment: int, line: int) -> tuple["PageText", int]:
         """The page of a segment's line, and the line's number within it."""
-        first_lines = self.shard.arrays[segment].first_lines
-        page = int(first_lines.searchsorted(line, "right")) - 1
-        return self.page(Slot(segment, page)), line - int(first_lines[page])
+        arrays = self.shard.arrays[segment]
+        page = int(arrays.pages_of(line))
+        return self.page(Slot(segment, page)), line - int(arrays.first_lines[page])
 
     @cachedmethod(lambda self: self._lines, lock=lambda self: self._lock)
     def transcript(self, segment: int, line: int) -> Transcript:

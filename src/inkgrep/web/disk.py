@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from inkgrep.errors import ScanError
+from inkgrep.sources.access import as_path
 from inkgrep.sources.folders import INDEX_SUFFIX, SUFFIXES
 from inkgrep.sources.names import as_text, counting_order
 
@@ -19,7 +20,7 @@ MOUNT_POINTS = ("/Volumes", "/media", "/run/media", "/mnt")
 
 def typed_path(text: str) -> Path:
     """A path as people paste it: in quotes, with ~, or with a byte written out as `as_text` does."""
-    path = Path(os.path.expanduser(text.strip().strip("\"'"))).absolute()  # noqa: PTH111
+    path = as_path(text.strip().strip("\"'")).absolute()
     if "\0" in text:
         raise ScanError("a path cannot hold a null character")
     if path.exists():

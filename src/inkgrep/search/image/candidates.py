@@ -10,7 +10,7 @@ from inkgrep.numeric.arrays import Bytes, Integers
 from inkgrep.numeric.kernels import kernel
 from inkgrep.search.batches import Batch, Runs, batches_of, everything, joined, singly
 from inkgrep.search.image.templates import Template
-from inkgrep.search.text.lookup import inverted_segments, look_up, unindexed_pages
+from inkgrep.search.text.lookup import indexed_lines, inverted_segments, look_up, unindexed_pages
 from inkgrep.search.text.trigrams import TrigramLattice
 from inkgrep.store.inverting import binary_hash
 from inkgrep.store.shard import Shard
@@ -33,7 +33,7 @@ NO_WORD = 255
 
 def candidate_batches(shard: Shard, template: Template, places: int) -> list[Batch]:
     """The lines to scan for a shortlist of so many `places`."""
-    lines = sum(shard.live_lines[segment] for segment in inverted_segments(shard))
+    lines = indexed_lines(shard)
     share = SHARE_A_PLACE * places
     is_distinctive = len(template.embeddings) >= FEWEST_FRAMES and template.confidence >= LEAST_CONFIDENCE
     # Only whole words are hashed.

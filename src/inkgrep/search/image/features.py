@@ -170,7 +170,7 @@ def _letter_features(reranking: _Reranking, places: Places) -> dict[str, Any]:
     """How well the letters read at each place fit those read in the example. Agreement is from 0 to 1."""
     shard, template, automaton = reranking.search.shard, reranking.search.template, reranking.search.automaton
     budget, confidence = AGREEMENT_BUDGET * widest_budget(automaton.length), template.confidence
-    paths = paths_in(shard, window_batches(shard, reranking.shortlist.windows.ranges), automaton, budget)
+    paths = paths_in(window_batches(shard, reranking.shortlist.windows.ranges), automaton, budget)
     slack = SAME_MIDDLE + 2 * ((places["last"] - places["first"]) // AGREEMENT_SLACK)
     agreement = best_centred(places, make_places(paths["first"], paths["last"], 1 - paths["cost"] / budget), slack)
     features = {

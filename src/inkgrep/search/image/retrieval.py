@@ -91,7 +91,7 @@ def by_letters(search: PictureSearch) -> Places:
     shard, automaton, budget = search.shard, search.automaton, search.budget
     candidates, paths = Candidates(shard, automaton, budget, budget, search.on_progress), np.empty(0, PATH)
     for batches, least_cost_left in candidates.rounds(is_top_k=True):
-        found = paths_in(shard, batches, automaton, candidates.budget, search.on_progress)
+        found = paths_in(batches, automaton, candidates.budget, search.on_progress)
         paths = _cheapest(np.concatenate([paths, found]), search.most)
         if len(paths) == search.most:
             candidates.budget = min(budget, float(_costs(paths).max()))
@@ -106,7 +106,7 @@ def by_letters_and_embeddings(search: PictureSearch) -> Places:
         return by_letters(search)
     shortlist = Shortlist(search.shard, alike)
     batches = window_batches(search.shard, shortlist.windows.ranges)
-    paths = _cheapest(paths_in(search.shard, batches, search.automaton, search.budget), search.most)
+    paths = _cheapest(paths_in(batches, search.automaton, search.budget), search.most)
     is_common = (paths["cost"] == 0).sum() > ENOUGH_FITS * search.most
     spelt = _as_places(paths, search.automaton) if is_common else by_letters(search)
     alike = between_spikes(shortlist.moved(shortlist.align(search.template)))

@@ -33,6 +33,7 @@ from inkgrep.search.text.lookup import (
     UNIT,
     break_costs,
     deficit_without_trigrams,
+    indexed_lines,
     inverted_segments,
     look_up,
     unindexed_pages,
@@ -87,7 +88,7 @@ class Candidates:
         """May be lowered between rounds."""
         self._shard, self._automaton, self._on_progress = shard, automaton, on_progress
         self._lookup_budget, self._lines_read = lookup_budget, 0
-        self._indexed_lines = sum(shard.live_lines[segment] for segment in inverted_segments(shard))
+        self._indexed_lines = indexed_lines(shard)
         self._is_large = self._indexed_lines > SCANNED_LINES
 
     @property

@@ -63,7 +63,7 @@ class CorrectedLines:
     def _patch(self, segment: int, gaps: int | None) -> _Patch:
         arrays, corrections = self._arrays[segment], self._corrections[segment]
         corrected = np.array(sorted(corrections))
-        pages = arrays.first_lines.searchsorted(corrected, "right") - 1
+        pages = arrays.pages_of(corrected)
         around = len(arrays.lines) if gaps is None else 1 + gaps
         firsts = np.maximum(corrected - around, arrays.first_lines[pages])
         runs = merged(np.column_stack([firsts, np.minimum(corrected + around + 1, arrays.first_lines[pages + 1])]))
@@ -91,7 +91,7 @@ def _patched(
             own, frames = _corrected(own, corrections[line], alphabet)
         posteriors.append(own)
         true_frames.append(frames + arrays.first_frames[line])
-    lines, pages = arrays.lines[numbers], arrays.first_lines.searchsorted(runs[:, 0], "right") - 1
+    lines, pages = arrays.lines[numbers], arrays.pages_of(runs[:, 0])
     lines["frames"], lines["entries"] = list(map(len, true_frames)), list(map(len, posteriors))
     records = arrays.pages[pages]
     records["lines"] = runs[:, 1] - runs[:, 0]

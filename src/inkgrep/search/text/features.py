@@ -63,7 +63,7 @@ def viterbi_measures(arrays: PageArrays, paths: NDArray[Any]) -> NDArray[Any]:
     measures["cost"], measures["greedy_cost"] = paths["cost"], paths["greedy_cost"]
     measures["posterior_cost"] = paths["cost"] + paths["greedy_cost"]
     lines = arrays.first_frames.searchsorted(paths["first"], "right") - 1
-    measures["page_error"] = 1 - arrays.pages["confidence"][arrays.first_lines.searchsorted(lines, "right") - 1]
+    measures["page_error"] = 1 - arrays.pages["confidence"][arrays.pages_of(lines)]
     return measures
 
 

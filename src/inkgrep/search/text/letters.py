@@ -25,7 +25,6 @@ from inkgrep.search.text.features import (
     viterbi_measures,
 )
 from inkgrep.search.text.viterbi import PATH, best_paths
-from inkgrep.store.shard import Shard
 from inkgrep.system.threads import Progress, parallel_map
 
 # In nats: no hit costs more than the first and so much for each letter, nor ever more than the last.
@@ -56,7 +55,7 @@ def budget(model: Model, automaton: Automaton, min_score: float) -> float:
 
 
 def paths_in(
-    shard: Shard, batches: Sequence[Batch], automaton: Automaton, most: float, on_progress: Progress | None = None
+    batches: Sequence[Batch], automaton: Automaton, most: float, on_progress: Progress | None = None
 ) -> NDArray[Any]:
     """The Viterbi path of each occurrence that costs at `most`, as PATH records with frame ids."""
     return _placed(batches, parallel_map(partial(_occurrences, automaton, most), batches, on_progress))

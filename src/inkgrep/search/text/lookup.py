@@ -54,6 +54,11 @@ def inverted_segments(shard: Shard) -> dict[int, InvertedIndex]:
     return {n: s.inverted_index for n, s in enumerate(shard.segments) if s.inverted_index and shard.live[n].any()}
 
 
+def indexed_lines(shard: Shard) -> int:
+    """How many live lines those segments have."""
+    return sum(shard.live_lines[segment] for segment in inverted_segments(shard))
+
+
 def unindexed_pages(shard: Shard) -> Runs:
     """The live pages of the segments that are too small to have an inverted index."""
     return page_runs(shard, (n for n, segment in enumerate(shard.segments) if not segment.inverted_index))

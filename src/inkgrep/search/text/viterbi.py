@@ -97,10 +97,11 @@ def _search(
     if windows is None:
         windows = arrays.first_frames[runs]
     else:
-        pages = arrays.first_lines.searchsorted(runs[:, 0], "right") - 1
+        pages = arrays.pages_of(runs[:, 0])
         runs = np.column_stack([arrays.first_lines[pages], runs[:, 1]])
     entries, frames = arrays.first_entries[runs], arrays.first_frames[runs]
     (states, letters), longest, room = automaton.weights.shape, (frames[:, 1] - frames[:, 0]).max(initial=0), FIRST_ROOM
+    graph, most = _graph_of(automaton), np.float32(budget)
     while True:
         scratch = _Scratch(
             *(np.empty(2 * (states * letters + 1), _TOKEN), np.zeros((states, letters), np.int32)),
@@ -110,7 +111,6 @@ def _search(
         )
         paths, traced = np.empty(room, PATH), room * is_traced
         traces = Traces(np.empty(traced, np.int64), np.zeros(traced + 1, np.int64), np.empty(traced))
-        graph, most = _graph_of(automaton), np.float32(budget)
         if (count := _scan(arrays.posteriors, entries, frames, windows, graph, most, scratch, paths, traces)) >= 0:
             starts = traces.starts[: count + 1]
             return paths[:count], Traces(traces.letters[: starts[-1]], starts, traces.own_costs[:count])
@@ -119,8 +119,16 @@ def _search(
 
 @cached(WeakKeyDictionary(), key=lambda automaton: automaton)
 def _graph_of(automaton: Automaton) -> _Graph:
-    arrays = (getattr(automaton, name) for name in _Graph._fields[1:-1])
-    return _Graph._make([automaton.alphabet.letter_of, *arrays, Lookahead.of(automaton)])
+    return _Graph(
+        letter_of=automaton.alphabet.letter_of,
+        weights=automaton.weights,
+        guesses=automaton.guesses,
+        first_arcs=automaton.first_arcs,
+        targets=automaton.targets,
+        arc_costs=automaton.arc_costs,
+        is_final=automaton.is_final,
+        lookahead=Lookahead.of(automaton),
+    )
 
 
 @kernel
